@@ -1,0 +1,83 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import typescript from "typescript-eslint";
+
+// The folders of the core, lowest first. Each may import only those before it.
+const LAYERS = [
+  "json",
+  "time",
+  "resource",
+  "kinds",
+  "client",
+  "cache",
+  "queue",
+  "events",
+  "reconcile",
+  "operator",
+];
+
+// The workspace packages that each package may import.
+const PACKAGES = { core: [], testing: ["core"] };
+
+const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test/**", "e2e/**", "**/vitest.config.ts"];
+
+const forbid = (files, patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
+
+const otherPackages = (name) => [
+  {
+    regex: `^(trimtab($|/)|@trimtab/${PACKAGES[name].map((allowed) => `(?!${allowed}($|/))`).join("")})`,
+    message: `packages/${name} may import only: ${PACKAGES[name].join(", ") || "no other package"}.`,
+  },
+  {
+    regex: `^(\\.\\./)+(packages/)?(${Object.keys(PACKAGES).join("|")})/src/`,
+    message: "Import another package by its name.",
+  },
+];
+
+export default defineConfig(
+  { ignores: ["**/dist/", "**/.turbo/"] },
+  js.configs.recommended,
+  typescript.configs.recommendedTypeChecked,
+  {
+    languageOptions: { parserOptions: { project: "./tsconfig.json", tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      eqeqeq: "error",
+      "no-undef": "off",
+      "@typescript-eslint/no-non-null-assertion": "error",
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": [
+        "error",
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  { files: [...TESTS, "eslint.config.js"], extends: [typescript.configs.disableTypeChecked] },
+  {
+    files: TESTS,
+    rules: {
+      "@typescript-eslint/no-non-null-assertion": "off",
+      "no-restricted-properties": [
+        "error",
+        { object: "vi", property: "mock", message: "Test against the real thing." },
+        { property: "only", message: "This would switch the other tests off." },
+      ],
+    },
+  },
+  Object.keys(PACKAGES).map((name) => forbid([`packages/${name}/**`], otherPackages(name))),
+  LAYERS.map((layer, index) =>
+    forbid(
+      [`packages/core/src/${layer}/**`],
+      [
+        ...otherPackages("core"),
+        {
+          regex: `^(\\.\\./)+(${[...LAYERS.slice(index + 1), "index\\.ts", "internal\\.ts"].join("|")})($|/)`,
+          message: `Each folder imports only those before it: ${LAYERS.join(" → ")}.`,
+        },
+      ],
+    ),
+  ),
+  forbid(
+    ["examples/**"],
+    [{ regex: "^@trimtab/|/packages/", message: 'An example imports only "trimtab".' }],
+  ),
+);

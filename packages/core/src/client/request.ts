@@ -1,0 +1,50 @@
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+
+/** One call to the API server, before it becomes HTTP. */
+export interface ApiRequest {
+  readonly verb: "get" | "list" | "watch" | "create" | "update" | "patch" | "delete";
+  readonly kind: Kind;
+  /** Absent for a cluster-scoped kind, and for a list or a watch of all namespaces. */
+  readonly namespace?: string;
+  /** For `create` it only names the object in errors and records. */
+  readonly name?: string;
+  readonly subresource?: string;
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  readonly body?: unknown;
+  readonly patchType?: "merge" | "strategic" | "json" | "apply";
+  /** Asks for `PartialObjectMetadata` in place of whole objects. */
+  readonly metadataOnly?: boolean;
+  readonly signal?: AbortSignal;
+  /** The deadline in milliseconds, retries included. For a watch, the time until it must be open. */
+  readonly timeout?: number;
+  /** `false` sends it once (a refreshed credential aside), for a caller with a backoff of its own. */
+  readonly retry?: boolean;
+}
+
+/** A successful answer. Objects in it, a list's items too, carry the `apiVersion` and `kind` asked for. */
+export interface ApiResponse {
+  readonly status: number;
+  readonly body: unknown;
+}
+
+/** One line of a watch. A bookmark's object holds only `metadata.resourceVersion`. */
+export interface WatchEvent<TObject extends KubeObject = KubeObject> {
+  readonly type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK";
+  readonly object: TObject;
+}
+
+/**
+ * The way to an API server. The client is built on one, so wrapping a channel sees every call. Failures
+ * are `ApiError`s, except that an aborted call rejects with its signal's reason.
+ */
+export interface Channel {
+  /** The namespace of the kubeconfig's context or of the Pod, for calls that name none. */
+  readonly namespace: string;
+  send(request: ApiRequest): Promise<ApiResponse>;
+  /**
+   * Opens one watch, and resolves when the server has accepted it. The events end when the server closes
+   * it, and throw when it breaks or reports an error. Nothing is retried or resumed.
+   */
+  watch(request: ApiRequest): Promise<AsyncIterable<WatchEvent>>;
+}

@@ -1,0 +1,3 @@
+export type { BodyOf, Kind, ObjectOf } from "./resource/kind.ts";
+export type { Condition, KubeObject, ObjectMeta } from "./resource/object.ts";
+export type { Duration } from "./time/duration.ts";

@@ -1,0 +1,2 @@
+// What the other workspace packages share with the core. The published package does not export it.
+export { toMilliseconds } from "./time/duration.ts";

@@ -1,0 +1,55 @@
+// Objects are plain JSON as on the wire. These few operations run on every event, so they assume
+// exactly that and are several times faster than their general counterparts in Node.
+
+/** A JSON object whose members have not been looked at. */
+export type JsonObject = Record<string, unknown>;
+
+/** Whether `value` is an object with members, and so neither `null` nor an array. */
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Reads a member without falling through to `Object.prototype`: a map's key may be `constructor`. */
+export function member(object: JsonObject, key: string): unknown {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** Sets a member, also one named `__proto__`. */
+export function setMember(object: JsonObject, key: string, value: unknown): void {
+  if (key === "__proto__") {
+    Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  } else {
+    object[key] = value;
+  }
+}
+
+/** A deep copy of a value that is already plain JSON. */
+export function clone<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(clone) as T;
+  if (!isJsonObject(value)) return value;
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) setMember(copy, key, clone(value[key]));
+  return copy as T;
+}
+
+/** A copy of a user's value as the server would receive it: no `undefined`, and dates as strings. */
+export function toWire<T extends object>(value: T): T {
+  return JSON.parse(JSON.stringify(value)) as T;
+}
+
+/** Deep equality of plain JSON. The order of an object's members does not count. */
+export function equal(left: unknown, right: unknown): boolean {
+  if (left === right) return true;
+  if (Array.isArray(left)) {
+    return (
+      Array.isArray(right) &&
+      left.length === right.length &&
+      left.every((item, index) => equal(item, right[index]))
+    );
+  }
+  if (!isJsonObject(left) || !isJsonObject(right)) return false;
+  const keys = Object.keys(left);
+  return (
+    keys.length === Object.keys(right).length && keys.every((key) => equal(left[key], member(right, key)))
+  );
+}
