@@ -1,0 +1,93 @@
+// The models of @kubernetes/client-node describe what its serializer returns. We do not use that serializer,
+// so these types turn each model back into the JSON that the server sends.
+import type { Sent, Stored } from "../resource/define-kind.ts";
+import type { Kind, Scope } from "../resource/kind.ts";
+import { describeKind } from "../resource/names.ts";
+import type { KubeObject } from "../resource/object.ts";
+
+interface WireNames {
+  _continue: "continue";
+  _default: "default";
+  _enum: "enum";
+  _from: "from";
+  _int: "int";
+  ref: "$ref";
+  schema: "$schema";
+  x_kubernetes_embedded_resource: "x-kubernetes-embedded-resource";
+  x_kubernetes_int_or_string: "x-kubernetes-int-or-string";
+  x_kubernetes_list_map_keys: "x-kubernetes-list-map-keys";
+  x_kubernetes_list_type: "x-kubernetes-list-type";
+  x_kubernetes_map_type: "x-kubernetes-map-type";
+  x_kubernetes_preserve_unknown_fields: "x-kubernetes-preserve-unknown-fields";
+  x_kubernetes_validations: "x-kubernetes-validations";
+}
+
+// A CRD's version has a field that really is named `schema`. Only in a JSON schema, beside `ref`, is it `$schema`.
+type Renamed<T> = keyof T & ("ref" extends keyof T ? keyof WireNames : Exclude<keyof WireNames, "schema">);
+
+// TypeScript keeps a field's doc comment through a mapping that filters keys, but not through one that
+// renames them. So the few renamed fields are mapped apart.
+type WireFields<T> = string extends keyof T
+  ? Record<string, Wire<T[keyof T]>>
+  : [Renamed<T>] extends [never]
+    ? { [Key in keyof T]: Wire<T[Key]> }
+    : { [Key in keyof T as Exclude<Key, Renamed<T>>]: Wire<T[Key]> } & {
+        [Key in Renamed<T> as WireNames[Key]]?: Wire<T[Key]>;
+      };
+
+/** A model as it is on the wire. */
+export type Wire<T> = unknown extends T
+  ? unknown
+  : T extends Date
+    ? string
+    : T extends (infer Item)[]
+      ? Wire<Item>[]
+      : T extends object
+        ? WireFields<T>
+        : T;
+
+/** A stored object of a built-in kind. */
+export type BuiltIn<TApiVersion extends string, TKind extends string, TModel> = Stored<TApiVersion, TKind> & {
+  [Key in keyof TModel as Exclude<Key, keyof KubeObject>]: Wire<TModel[Key]>;
+};
+
+// The server returns a quantity as a string, but also takes a number: `limits: { cpu: 1 }`.
+type QuantityMap = "limits" | "requests" | "hard" | "overhead" | "podFixed" | "capacity" | "allocatable";
+type LimitMap = "max" | "min" | "default" | "defaultRequest" | "maxLimitRequestRatio";
+type Quantity = "sizeLimit" | "divisor" | "averageValue";
+
+type BodyField<Key, T> = Key extends QuantityMap | LimitMap
+  ? T extends Record<string, string>
+    ? Record<string, string | number>
+    : Body<T>
+  : Key extends Quantity
+    ? T | number
+    : Body<T>;
+
+// Every field is optional, because an apply holds only its writer's fields.
+type Body<T> = T extends (infer Item)[]
+  ? readonly Body<Item>[]
+  : T extends object
+    ? { [Key in keyof T]?: BodyField<Key, T[Key]> }
+    : T;
+
+/** The descriptor of a built-in kind. */
+export type BuiltInKind<TObject extends KubeObject> = Kind<
+  TObject,
+  Sent<TObject["apiVersion"], TObject["kind"]> & {
+    [Key in keyof TObject as Exclude<Key, keyof KubeObject>]?: BodyField<Key, TObject[Key]>;
+  }
+>;
+
+/** Describes a built-in kind. The compiler holds the names to the object's type. */
+export function builtIn<TObject extends KubeObject>(
+  apiVersion: TObject["apiVersion"],
+  kind: TObject["kind"],
+  scope: Scope,
+  plural?: string,
+): BuiltInKind<TObject> {
+  const slash = apiVersion.indexOf("/");
+  const group = apiVersion.slice(0, Math.max(slash, 0));
+  const version = apiVersion.slice(slash + 1);
+  return Object.freeze(describeKind({ group, version, kind, plural, scope })) as BuiltInKind<TObject>;
+}

@@ -1,0 +1,72 @@
+import type { Kind } from "./kind.ts";
+import { DefinitionError, describeKind, nameProblems } from "./names.ts";
+import type { ApiVersion, KindNames } from "./names.ts";
+import type { ObjectMeta } from "./object.ts";
+
+/** What every stored object of one kind has. */
+export interface Stored<TApiVersion extends string, TKind extends string> {
+  apiVersion: TApiVersion;
+  kind: TKind;
+  metadata: ObjectMeta;
+}
+
+/** What every body of one kind may have. */
+export interface Sent<TApiVersion extends string, TKind extends string> {
+  apiVersion?: TApiVersion;
+  kind?: TKind;
+  metadata?: Partial<ObjectMeta>;
+}
+
+/** Any part of `T`. An apply holds only its writer's fields, and the server checks the merged whole. */
+export type Part<T> = T extends readonly (infer Item)[]
+  ? readonly Part<Item>[]
+  : T extends object
+    ? { [Key in keyof T]?: Part<T[Key]> }
+    : T;
+
+/** The fields of a kind that was given no types. */
+export interface LooseFields {
+  spec?: Record<string, unknown>;
+  status?: Record<string, unknown>;
+}
+
+type OwnFields<TFields> = {
+  [Key in keyof TFields as Exclude<Key, keyof Sent<string, string>>]: TFields[Key];
+};
+
+/** A third party's kind, as `defineKind` returns it. */
+export type ForeignKind<TApiVersion extends string, TKind extends string, TFields> = [TFields] extends [never]
+  ? Kind<
+      Stored<TApiVersion, TKind> & LooseFields,
+      Sent<TApiVersion, TKind> & { spec?: object; status?: object; [field: string]: unknown }
+    >
+  : Kind<
+      Stored<TApiVersion, TKind> & OwnFields<TFields>,
+      Sent<TApiVersion, TKind> & Part<OwnFields<TFields>>
+    >;
+
+/**
+ * Names a kind whose CRD belongs to someone else, so that it can be read, owned or reconciled.
+ *
+ * ```ts
+ * const Certificate = defineKind({
+ *   group: "cert-manager.io", version: "v1", kind: "Certificate",
+ *   fields: {} as { spec: { secretName: string } },
+ * });
+ * ```
+ */
+export function defineKind<
+  TGroup extends string,
+  TVersion extends string,
+  TKind extends string,
+  TFields extends object = never,
+>(
+  definition: KindNames<TGroup, TVersion, TKind> & {
+    /** The type of the fields beside `metadata`, written `{} as MyFields`. Nothing checks it at run time. */
+    fields?: TFields;
+  },
+): NoInfer<ForeignKind<ApiVersion<TGroup, TVersion>, TKind, TFields>> {
+  const problems = nameProblems(definition);
+  if (problems.length > 0) throw new DefinitionError(definition.kind, problems);
+  return Object.freeze(describeKind(definition)) as ForeignKind<ApiVersion<TGroup, TVersion>, TKind, TFields>;
+}
