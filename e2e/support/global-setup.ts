@@ -1,0 +1,15 @@
+import { startControlPlane } from "@trimtab/testing";
+import type { TestProject } from "vitest/node";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    planeFolder: string;
+  }
+}
+
+/** Starts the one control plane that the test files of this run share. */
+export default async function setup(project: TestProject): Promise<() => Promise<void>> {
+  const plane = await startControlPlane();
+  project.provide("planeFolder", plane.folder);
+  return () => plane.stop();
+}
