@@ -1,0 +1,51 @@
+import { Credentials } from "./config/credentials.ts";
+import {
+  type ConnectOptions,
+  type Environment,
+  loadConfiguration,
+  processEnvironment,
+} from "./config/load.ts";
+import type { Channel } from "./request.ts";
+import { ServerChannel } from "./server-channel.ts";
+
+export type { ConnectOptions };
+
+/** The channel to one API server. */
+export interface Connection extends Channel {
+  /** The server's URL. */
+  readonly server: string;
+  /** Closes every socket. Calls under way, and later ones, fail with the reason `Closed`. */
+  close(): void;
+}
+
+const LIMITS = {
+  /** The most bytes in an answer or a watch event. Node's longest string has four times as many. */
+  responseBytes: 128 * 1024 * 1024,
+  /** A dead connection is dropped after three of these at most. Like the rest, in milliseconds. */
+  pingInterval: 5000,
+  rereadInterval: 60_000,
+  pluginTimeout: 60_000,
+};
+
+/** What tests replace. */
+export interface ConnectInternals extends Partial<typeof LIMITS> {
+  readonly environment?: Environment;
+}
+
+/** Loads the configuration, and throws if there is none. The first call opens the first socket. */
+export async function connect(
+  options: ConnectOptions = {},
+  internals: ConnectInternals = {},
+): Promise<Connection> {
+  const { environment = processEnvironment(), ...limits } = { ...LIMITS, ...internals };
+  const configuration = await loadConfiguration(options, environment);
+  const lifetime = new AbortController();
+  const credentials = new Credentials(configuration, {
+    userAgent: options.userAgent ?? "trimtab",
+    env: environment.env,
+    timeout: limits.pluginTimeout,
+    rereadInterval: limits.rereadInterval,
+    signal: lifetime.signal,
+  });
+  return new ServerChannel(configuration, credentials, lifetime, limits);
+}

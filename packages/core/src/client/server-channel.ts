@@ -1,0 +1,221 @@
+// The life of a call: credentials, attempts until the deadline, and the error if none succeeds.
+
+import type { Credential, Credentials } from "./config/credentials.ts";
+import type { Configuration } from "./config/load.ts";
+import { Deadline } from "./deadline.ts";
+import { diagnose, doubt, networkError, type Prober } from "./diagnosis.ts";
+import { ApiError, messageOf } from "./errors.ts";
+import type { ApiRequest, ApiResponse, Channel, WatchEvent } from "./request.ts";
+import { retryDelay } from "./retry.ts";
+import { readStatus } from "./status.ts";
+import type { Route } from "./transport/dial.ts";
+import { type HttpRequest, type HttpResponse, NetworkError, readBody } from "./transport/http.ts";
+import { Pool } from "./transport/pool.ts";
+import { watchEvents } from "./watch-stream.ts";
+import { decodeResponse, encodeRequest, parseJson } from "./wire.ts";
+
+const DEFAULT_TIMEOUT = 30_000;
+// An error may quote a whole object several times over.
+const LONGEST_REFUSAL = 16 * 1024 * 1024;
+
+interface Limits {
+  readonly responseBytes: number;
+  readonly pingInterval: number;
+}
+
+/** The channel that really reaches a server. */
+export class ServerChannel implements Channel {
+  readonly server: string;
+  readonly namespace: string;
+  readonly #route: Route;
+  readonly #destination: string;
+  readonly #credentials: Credentials;
+  readonly #lifetime: AbortController;
+  readonly #limits: Limits;
+  readonly #calls = new Set<Deadline>();
+  /** The newest first. The others have earlier client certificates, and last as long as their calls. */
+  #pools: Pool[] = [];
+
+  constructor(
+    { route, namespace }: Configuration,
+    credentials: Credentials,
+    lifetime: AbortController,
+    limits: Limits,
+  ) {
+    this.server = route.server.href.replace(/\/+$/, "");
+    this.namespace = namespace;
+    this.#route = route;
+    this.#destination = route.proxy ? `${this.server} through the proxy ${route.proxy.host}` : this.server;
+    this.#credentials = credentials;
+    this.#lifetime = lifetime;
+    this.#limits = limits;
+  }
+
+  async send(request: ApiRequest): Promise<ApiResponse> {
+    const http = encodeRequest(request);
+    const deadline = this.#begin(request);
+    try {
+      return await this.#call(request, http, deadline, (response) => this.#read(request, response));
+    } finally {
+      this.#finish(deadline);
+    }
+  }
+
+  async watch(request: ApiRequest): Promise<AsyncIterable<WatchEvent>> {
+    const http = encodeRequest(request);
+    const deadline = this.#begin(request);
+    const release = (): void => this.#finish(deadline);
+    try {
+      const response = await this.#call(request, http, deadline, (accepted) => accepted);
+      deadline.restartTimer(undefined);
+      response.body.once("close", () => this.#calls.delete(deadline));
+      const explain = (failure: NetworkError): unknown =>
+        deadline.ending === "timeout"
+          ? new ApiError(request, `the watch on ${this.#destination} went silent.`, { reason: "Timeout" })
+          : this.#explain(request, deadline, failure);
+      return watchEvents({
+        request,
+        response,
+        deadline,
+        limit: this.#limits.responseBytes,
+        explain,
+        release,
+      });
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#lifetime.abort();
+    for (const deadline of this.#calls) deadline.end("closed");
+    this.#calls.clear();
+    for (const pool of this.#pools.splice(0)) pool.close();
+  }
+
+  #begin(request: ApiRequest): Deadline {
+    request.signal?.throwIfAborted();
+    if (this.#lifetime.signal.aborted) throw closedError(request);
+    const deadline = new Deadline(request.timeout ?? DEFAULT_TIMEOUT, request.signal);
+    this.#calls.add(deadline);
+    return deadline;
+  }
+
+  #finish(deadline: Deadline): void {
+    deadline.release();
+    this.#calls.delete(deadline);
+  }
+
+  async #call<T>(
+    request: ApiRequest,
+    http: HttpRequest,
+    deadline: Deadline,
+    accept: (response: HttpResponse) => T | Promise<T>,
+  ): Promise<T> {
+    let renewed = false;
+    for (let failures = 1; ; failures++) {
+      let failure: NetworkError | ApiError;
+      try {
+        const credential =
+          this.#credentials.fresh ?? (await authenticate(request, deadline, this.#credentials.load()));
+        const response = await this.#exchange(http, credential, deadline);
+        if (response.status >= 200 && response.status < 300) return await accept(response);
+        failure = await this.#refusal(request, response, credential, deadline);
+        if (failure.code === 401 && !renewed) {
+          renewed = true;
+          if (await authenticate(request, deadline, this.#credentials.replace(credential))) continue;
+        }
+      } catch (error) {
+        if (!(error instanceof NetworkError || error instanceof ApiError)) throw error;
+        failure = error;
+      }
+      const delay = deadline.ending ? undefined : retryDelay(request, failure, failures);
+      if (delay === undefined || delay >= deadline.remaining) throw this.#explain(request, deadline, failure);
+      await deadline.sleep(delay);
+      if (deadline.ending) throw this.#explain(request, deadline, failure);
+    }
+  }
+
+  #exchange(
+    http: HttpRequest,
+    { headers, cert, key }: Credential,
+    deadline: Deadline,
+  ): Promise<HttpResponse> {
+    if (deadline.ending) return Promise.reject(new NetworkError("the call was ended", false));
+    let [pool] = this.#pools;
+    // A certificate belongs to a connection, so a new one needs new connections.
+    if (!pool || pool.route.cert !== cert || pool.route.key !== key) {
+      pool = new Pool({ ...this.#route, cert, key }, this.#limits.pingInterval);
+      this.#pools = [pool, ...this.#pools.filter(({ busy }) => busy)];
+    }
+    return pool.send(http, headers, deadline);
+  }
+
+  async #read(request: ApiRequest, response: HttpResponse): Promise<ApiResponse> {
+    const { status } = response;
+    const text = await readBody(response, this.#limits.responseBytes);
+    if (text === undefined) {
+      const fix = request.verb === "list" ? " Ask for smaller pages." : "";
+      const problem = `the answer is longer than ${this.#limits.responseBytes} bytes.${fix}`;
+      throw new ApiError(request, problem, { code: status, reason: "ResponseTooLarge" });
+    }
+    const body = decodeResponse(request, text);
+    if (body) return { status, body };
+    const problem = `${this.#destination} answered ${status}, but not with a Kubernetes object. Check the server's address in the kubeconfig.`;
+    throw new ApiError(request, problem + doubt(request), {
+      code: status,
+      reason: "InvalidResponse",
+      transient: true,
+    });
+  }
+
+  async #refusal(
+    request: ApiRequest,
+    response: HttpResponse,
+    credential: Credential,
+    deadline: Deadline,
+  ): Promise<ApiError> {
+    const text = await readBody(response, LONGEST_REFUSAL);
+    const status = readStatus(request, {
+      code: response.status,
+      body: parseJson(text ?? "") ?? text,
+      retryAfter: response.retryAfter,
+      authorization: credential.authorization,
+    });
+    const get: Prober["get"] = async (path, accept) => {
+      try {
+        const answer = await this.#exchange({ method: "GET", path, accept }, credential, deadline);
+        return { code: answer.status, body: parseJson((await readBody(answer, LONGEST_REFUSAL)) ?? "") };
+      } catch {
+        // The first failure is the one to report, with less advice.
+        return undefined;
+      }
+    };
+    return diagnose(request, status, { namespace: this.namespace, get });
+  }
+
+  #explain(request: ApiRequest, deadline: Deadline, failure: NetworkError | ApiError): unknown {
+    if (deadline.ending === "aborted") return request.signal?.reason;
+    if (deadline.ending === "closed") return closedError(request);
+    if (failure instanceof ApiError) return failure;
+    if (!deadline.ending || failure.code) return networkError(request, failure, this.#destination);
+    const problem = `no answer from ${this.#destination} within ${deadline.timeout / 1000} s.`;
+    return new ApiError(request, problem + (failure.sent ? doubt(request) : ""), { reason: "Timeout" });
+  }
+}
+
+async function authenticate<T>(request: ApiRequest, deadline: Deadline, loading: Promise<T>): Promise<T> {
+  try {
+    return await deadline.race(loading);
+  } catch (error) {
+    if (!deadline.ending)
+      throw new ApiError(request, `${messageOf(error).replace(/\.$/, "")}.`, { reason: "NoCredentials" });
+    const problem = `no credentials within ${deadline.timeout / 1000} s. Run the kubeconfig's credential plugin by hand: it may want a login.`;
+    throw new ApiError(request, problem, { reason: "Timeout" });
+  }
+}
+
+function closedError(request: ApiRequest): ApiError {
+  return new ApiError(request, "the client has been closed.", { reason: "Closed", transient: false });
+}

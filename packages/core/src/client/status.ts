@@ -1,0 +1,95 @@
+// Reads the server's account of a failure, and takes out of it what must not reach a log.
+
+import { STATUS_CODES } from "node:http";
+import { isJsonObject, type JsonObject } from "../json/value.ts";
+import type { ApiErrorCause } from "./errors.ts";
+import type { ApiRequest } from "./request.ts";
+
+const LONGEST_MESSAGE = 4000;
+const LONGEST_FOREIGN_MESSAGE = 200;
+const MOST_CAUSES = 100;
+// Hiding a shorter value would hide ordinary words, and so give it away.
+const SHORTEST_SECRET = 4;
+
+/** A failure as the server, or a proxy before it, told it. */
+export interface Status {
+  readonly code: number;
+  readonly reason: string;
+  readonly message: string;
+  readonly causes: ApiErrorCause[];
+  readonly retryAfter: number | undefined;
+  /** The object that it speaks of, which may be the namespace. */
+  readonly subject: { readonly resource?: string; readonly name?: string };
+}
+
+/** An answer that is no success. `body` is parsed if it was JSON. */
+export interface Refusal {
+  readonly code: number;
+  readonly body: unknown;
+  readonly retryAfter?: string;
+  /** The header that was sent, in case a proxy quotes it. */
+  readonly authorization?: string;
+}
+
+/** Makes sense of a refusal, whether or not it is a Kubernetes `Status`. */
+export function readStatus(request: ApiRequest, { code, body, retryAfter, authorization }: Refusal): Status {
+  const secrets = [authorization?.replace(/^\S+ /, ""), ...secretValues(request)];
+  const clean = (text: unknown, longest = LONGEST_MESSAGE): string | undefined =>
+    typeof text === "string" && text ? cut(redact(text, secrets), longest) : undefined;
+  const status = isJsonObject(body) ? body : {};
+  const details = isJsonObject(status.details) ? status.details : {};
+  const causes: unknown[] = Array.isArray(details.causes) ? details.causes.slice(0, MOST_CAUSES) : [];
+  const phrase = STATUS_CODES[code] ?? "Unknown";
+  return {
+    code,
+    reason: clean(status.reason) ?? (code === 500 ? "InternalError" : phrase.replace(/\W/g, "")),
+    message: clean(status.message) ?? clean(body, LONGEST_FOREIGN_MESSAGE) ?? phrase,
+    causes: causes.filter(isJsonObject).map((cause) => ({
+      reason: clean(cause.reason),
+      field: clean(cause.field),
+      message: clean(cause.message),
+    })),
+    retryAfter: parseRetryAfter(retryAfter, details),
+    subject: { resource: clean(details.kind), name: clean(details.name) },
+  };
+}
+
+function parseRetryAfter(header: string | undefined, { retryAfterSeconds }: JsonObject): number | undefined {
+  if (!header) return typeof retryAfterSeconds === "number" ? retryAfterSeconds * 1000 : undefined;
+  const delay = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(delay) ? undefined : Math.max(0, delay);
+}
+
+function redact(text: string, secrets: readonly (string | undefined)[]): string {
+  // For a patch that it cannot decode, the server quotes the whole patched object.
+  let clean = text.replace(/Invalid value: "(?:\{|\[|map\[)[^"\\]*(?:\\.[^"\\]*)*"/g, "Invalid value");
+  // For an apply, it prints the value that has the wrong type.
+  clean = clean.replace(/, got &(?:value\.\w+)?\{.*/g, "");
+  for (const secret of secrets) {
+    if (secret && secret.length >= SHORTEST_SECRET) clean = clean.replaceAll(secret, "[redacted]");
+  }
+  return clean.trim();
+}
+
+// An admission webhook may quote anything that it was sent.
+function secretValues({ kind, body }: ApiRequest): string[] {
+  if (kind.group !== "" || kind.kind !== "Secret") return [];
+  const parts = Array.isArray(body)
+    ? body.filter(isJsonObject).map(({ value }) => value)
+    : isJsonObject(body)
+      ? [body.data, body.stringData]
+      : [];
+  return parts
+    .flatMap((part) => (isJsonObject(part) ? Object.values(part) : [part]))
+    .filter((value) => typeof value === "string")
+    .flatMap((value) => [
+      value,
+      JSON.stringify(value).slice(1, -1),
+      Buffer.from(value).toString("base64"),
+      Buffer.from(value, "base64").toString(),
+    ]);
+}
+
+function cut(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest)}…` : text;
+}
