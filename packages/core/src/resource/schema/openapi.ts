@@ -1,0 +1,75 @@
+/** A CEL rule, which the API server evaluates on each write. */
+export interface ValidationRule {
+  rule: string;
+  /** What the writer is told when the rule fails. */
+  message?: string;
+  /** A CEL expression that computes the message. */
+  messageExpression?: string;
+  /** The field to blame, from where the rule stands: `.minReplicas`. */
+  fieldPath?: string;
+  reason?: "FieldValueInvalid" | "FieldValueForbidden" | "FieldValueRequired" | "FieldValueDuplicate";
+  /** Evaluates a rule that uses `oldSelf` on creation too, with `oldSelf` as a CEL optional. */
+  optionalOldSelf?: boolean;
+}
+
+/** The part of OpenAPI that a CRD may use. */
+export interface OpenApiSchema {
+  type?: "object" | "array" | "string" | "integer" | "number" | "boolean";
+  title?: string;
+  description?: string;
+  example?: unknown;
+  default?: unknown;
+  nullable?: boolean;
+  enum?: unknown[];
+  format?: string;
+  pattern?: string;
+  minLength?: number;
+  maxLength?: number;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: boolean;
+  exclusiveMaximum?: boolean;
+  multipleOf?: number;
+  items?: OpenApiSchema;
+  minItems?: number;
+  maxItems?: number;
+  properties?: Record<string, OpenApiSchema>;
+  required?: string[];
+  additionalProperties?: OpenApiSchema;
+  maxProperties?: number;
+  allOf?: OpenApiSchema[];
+  anyOf?: OpenApiSchema[];
+  oneOf?: OpenApiSchema[];
+  not?: OpenApiSchema;
+  "x-kubernetes-int-or-string"?: boolean;
+  "x-kubernetes-preserve-unknown-fields"?: boolean;
+  "x-kubernetes-list-type"?: "atomic" | "set" | "map";
+  "x-kubernetes-list-map-keys"?: string[];
+  "x-kubernetes-map-type"?: "atomic" | "granular";
+  "x-kubernetes-validations"?: ValidationRule[];
+}
+
+/** The schema's CEL rules. */
+export function rulesOf(schema: OpenApiSchema): ValidationRule[] {
+  return schema["x-kubernetes-validations"] ?? [];
+}
+
+/** Adds a CEL rule after those that the schema has. */
+export function addRule(schema: OpenApiSchema, rule: ValidationRule): void {
+  schema["x-kubernetes-validations"] = [...rulesOf(schema), rule];
+}
+
+/** Adds a constraint whose keyword can stand only once in a schema. */
+export function constrain<Key extends "pattern" | "multipleOf">(
+  schema: OpenApiSchema,
+  keyword: Key,
+  value: OpenApiSchema[Key],
+): void {
+  if (schema[keyword] === undefined) schema[keyword] = value;
+  else (schema.allOf ??= []).push({ [keyword]: value });
+}
+
+/** Whether the schema is of a string, a number or a boolean. */
+export function isScalar(schema: OpenApiSchema): boolean {
+  return schema.type !== undefined && schema.type !== "object" && schema.type !== "array";
+}
