@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Client, createClient, type Kind, type ObjectOf } from "@trimtab/core";
+import { type Client, type ConnectedClient, createClient, type Kind, type ObjectOf } from "@trimtab/core";
 import type { Binaries } from "../binaries/locate.ts";
 import { type ObjectWaitOptions, type UntilOptions, waitForAbsence, waitForObject } from "../wait/object.ts";
 import { AdminApi } from "./admin-api.ts";
@@ -50,11 +50,16 @@ export class ControlPlane implements AsyncDisposable {
   readonly #api: AdminApi;
   readonly #control: AdminApi;
   readonly #shutDown: (() => Promise<void>) | undefined;
-  #client?: Client;
+  readonly #client: ConnectedClient;
   #stopped?: Promise<void>;
 
-  constructor(folder: string, shutDown?: () => Promise<void>) {
-    const description = JSON.parse(readFileSync(join(folder, DESCRIPTION_FILE), "utf8")) as Description;
+  constructor(
+    folder: string,
+    description: Description,
+    client: ConnectedClient,
+    shutDown?: () => Promise<void>,
+  ) {
+    this.#client = client;
     this.folder = folder;
     this.kubeconfig = description.kubeconfig;
     this.url = description.url;
@@ -68,7 +73,7 @@ export class ControlPlane implements AsyncDisposable {
 
   /** An administrator's client. */
   get client(): Client {
-    return (this.#client ??= createClient({ kubeconfig: this.kubeconfig }));
+    return this.#client;
   }
 
   /** Creates a namespace for one test, and returns its name. It lasts as long as the plane. */
@@ -157,7 +162,7 @@ export class ControlPlane implements AsyncDisposable {
     return (this.#stopped ??= (async () => {
       this.#api.close();
       this.#control.close();
-      await this.#client?.close();
+      this.#client.close();
       await this.#shutDown?.();
     })());
   }
@@ -172,13 +177,15 @@ export class ControlPlane implements AsyncDisposable {
 }
 
 /** Uses a plane that another process started, such as a test runner's global set-up. Give it `plane.folder`. */
-export function attachControlPlane(folder: string): ControlPlane {
+export async function attachControlPlane(folder: string): Promise<ControlPlane> {
+  let description: Description;
   try {
-    return new ControlPlane(folder);
+    description = JSON.parse(await readFile(join(folder, DESCRIPTION_FILE), "utf8")) as Description;
   } catch (cause) {
     throw new Error(
       `No control plane is running in ${JSON.stringify(folder)}. Pass the \`folder\` of one that has not been stopped.`,
       { cause },
     );
   }
+  return new ControlPlane(folder, description, await createClient({ kubeconfig: description.kubeconfig }));
 }

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createClient } from "@trimtab/core";
 import { type BinariesOptions, ensureBinaries } from "../binaries/install.ts";
 import { Scratch } from "../process/scratch.ts";
 import { ControlPlane, type Description, DESCRIPTION_FILE } from "./control-plane.ts";
@@ -72,7 +73,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
       binaries,
     };
     writeFileSync(join(folder, DESCRIPTION_FILE), JSON.stringify(description), { mode: 0o600 });
-    return new ControlPlane(folder, shutDown);
+    return new ControlPlane(folder, description, await createClient({ kubeconfig }), shutDown);
   } catch (error) {
     await shutDown();
     throw error;

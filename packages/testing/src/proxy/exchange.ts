@@ -80,8 +80,8 @@ export class Exchange {
     const replyHolds = rules.filter((rule) => rule.fault.hold === "replies");
     const reply = await this.#parts.forward(signal);
     for (const rule of replyHolds) {
+      rule.underWay.delete(this.request);
       rule.hits += 1;
-      rule.underWay -= 1;
     }
     await Promise.all(replyHolds.map((rule) => rule.waitInLine(answered)));
     signal.throwIfAborted();
@@ -98,7 +98,7 @@ export class Exchange {
       if (rule.isEnding && met.some((other) => other.isEnding)) continue;
       if (!rule.meetsRequest(this.request)) continue;
       // A held reply counts only once the server has acted, which is what a test waits for.
-      if (rule.fault.hold === "replies") rule.underWay += 1;
+      if (rule.fault.hold === "replies") rule.underWay.add(this.request);
       else rule.hits += 1;
       met.push(rule);
     }
@@ -142,6 +142,7 @@ export class Exchange {
 
   #finish(): void {
     this.request.open = false;
+    for (const rule of this.#parts.rules()) rule.underWay.delete(this.request);
     this.#over.abort();
   }
 }

@@ -78,7 +78,7 @@ export class Rule implements FaultHandle {
   readonly isEnding: boolean;
   hits = 0;
   /** Requests that it has met, and that are not yet counted as hits. */
-  underWay = 0;
+  readonly underWay = new Set<ProxiedRequest>();
   readonly #cleared = new AbortController();
   #line = new Promise((resolve) => this.#cleared.signal.addEventListener("abort", resolve));
   #failure?: { error: unknown };
@@ -137,7 +137,7 @@ export class Rule implements FaultHandle {
   }
 
   #meets(request: ProxiedRequest): boolean {
-    if (this.isCleared || this.hits + this.underWay >= (this.fault.times ?? Infinity)) return false;
+    if (this.isCleared || this.hits + this.underWay.size >= (this.fault.times ?? Infinity)) return false;
     try {
       return matches(this.fault.match, request);
     } catch (error) {
