@@ -2,6 +2,7 @@ import { isJsonObject } from "../json/value.ts";
 import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
 import { toMilliseconds } from "../time/duration.ts";
+import { checkOptions } from "./check-options.ts";
 import { ApiError } from "./errors.ts";
 import type {
   ApplyOptions,
@@ -183,9 +184,7 @@ export class Client {
         'The first argument must be a kind, such as ConfigMap from "trimtab/kinds" or what defineResource gives.',
       );
     }
-    if (!isJsonObject(options satisfies object as unknown)) {
-      throw new TypeError('The options must be an object, such as { namespace: "default" }.');
-    }
+    checkOptions(options);
     return {
       verb,
       kind,
@@ -218,7 +217,7 @@ export class Client {
   }
 
   #withObject(verb: ApiRequest["verb"], kind: Kind, body: KubeBody, options: WriteOptions): ApiRequest {
-    if (!isJsonObject(body satisfies object as unknown)) {
+    if (typeof body !== "object" || body === null || Array.isArray(body)) {
       throw new TypeError('The kind must be followed by an object, such as { metadata: { name: "a" } }.');
     }
     const request = this.#write(verb, kind, options, body.metadata?.namespace);

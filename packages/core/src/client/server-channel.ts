@@ -3,7 +3,7 @@
 import type { Credential, Credentials } from "./config/credentials.ts";
 import type { Configuration } from "./config/load.ts";
 import { Deadline } from "./deadline.ts";
-import { diagnose, doubt, networkError, type Prober } from "./diagnosis.ts";
+import { diagnose, doubt, isRead, networkError, type Prober } from "./diagnosis.ts";
 import { ApiError, messageOf } from "./errors.ts";
 import type { ApiRequest, ApiResponse, Channel, WatchEvent } from "./request.ts";
 import { retryDelay } from "./retry.ts";
@@ -114,6 +114,7 @@ export class ServerChannel implements Channel {
     accept: (response: HttpResponse) => T | Promise<T>,
   ): Promise<T> {
     let renewed = false;
+    let earlier: NetworkError | ApiError | undefined;
     for (let failures = 1; ; failures++) {
       let failure: NetworkError | ApiError;
       try {
@@ -130,6 +131,11 @@ export class ServerChannel implements Channel {
         if (!(error instanceof NetworkError || error instanceof ApiError)) throw error;
         failure = error;
       }
+      // When time runs out in a retry, what made it necessary says more, unless a write is now in doubt.
+      if (earlier && deadline.ending && failure instanceof NetworkError) {
+        if (isRead(request.verb) || !failure.sent) failure = earlier;
+      }
+      earlier = failure;
       const delay = deadline.ending ? undefined : retryDelay(request, failure, failures);
       if (delay === undefined || delay >= deadline.remaining) throw this.#explain(request, deadline, failure);
       await deadline.sleep(delay);

@@ -42,16 +42,21 @@ export function readStatus(request: ApiRequest, { code, body, retryAfter, author
   const phrase = STATUS_CODES[code] ?? "Unknown";
   return {
     code,
-    reason: clean(status.reason) ?? (code === 500 ? "InternalError" : phrase.replace(/\W/g, "")),
+    reason: word(status.reason) ?? (code === 500 ? "InternalError" : phrase.replace(/\W/g, "")),
     message: clean(status.message) ?? clean(body, LONGEST_FOREIGN_MESSAGE) ?? phrase,
     causes: causes.filter(isJsonObject).map((cause) => ({
-      reason: clean(cause.reason),
+      reason: word(cause.reason),
       field: clean(cause.field),
       message: clean(cause.message),
     })),
     retryAfter: parseRetryAfter(retryAfter, details),
-    subject: { resource: clean(details.kind), name: clean(details.name) },
+    subject: { resource: word(details.kind), name: word(details.name) },
   };
+}
+
+// Programs compare these, so they are not redacted: a Secret's value may be "Found".
+function word(value: unknown): string | undefined {
+  return typeof value === "string" && value ? cut(value, LONGEST_FOREIGN_MESSAGE) : undefined;
 }
 
 function parseRetryAfter(header: string | undefined, { retryAfterSeconds }: JsonObject): number | undefined {

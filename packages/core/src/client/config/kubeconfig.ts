@@ -109,7 +109,11 @@ async function parseYaml(source: string, path: string): Promise<unknown> {
       `The kubeconfig ${path} is not valid YAML. Correct line ${error.linePos?.[0].line ?? 1}.`,
     );
   }
-  return document.toJS();
+  try {
+    return document.toJS();
+  } catch {
+    throw new Error(`The kubeconfig ${path} is not valid YAML. Quote any value that begins with "*".`);
+  }
 }
 
 /** Checks the shape of a kubeconfig. `subject` names it in the error. */

@@ -50,7 +50,7 @@ export class Http2Session implements Sender {
     session.on("error", (error: Error) => (this.#failure ??= error));
     session.on("goaway", () => this.retire());
     this.ready = new Promise((resolve, reject) => {
-      session.on("remoteSettings", ({ maxConcurrentStreams = MOST_STREAMS }) => {
+      session.on("remoteSettings", ({ maxConcurrentStreams = MOST_STREAMS }: http2.Settings) => {
         clearTimeout(greeting);
         this.capacity = Math.max(1, Math.floor(Math.min(maxConcurrentStreams, MOST_STREAMS) * 0.9));
         if (!session.destroyed) session.setLocalWindowSize(16 * MEBIBYTE);
@@ -76,7 +76,7 @@ export class Http2Session implements Sender {
         const sent = answered || stream.rstCode !== NGHTTP2_REFUSED_STREAM;
         return new NetworkError(this.#failure ?? error ?? "the connection was reset", sent);
       };
-      stream.on("error", (thrown) => (error = thrown));
+      stream.on("error", (thrown: Error) => (error = thrown));
       stream.on("response", (received) => {
         answered = true;
         resolve({

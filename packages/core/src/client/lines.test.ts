@@ -1,0 +1,32 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { LineSplitter } from "./lines.ts";
+
+test("lines come out whole wherever the bytes are cut", () => {
+  const line = fc.string({ unit: "binary", minLength: 1 }).filter((text) => !text.includes("\n"));
+  fc.assert(
+    fc.property(
+      fc.array(line),
+      fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1 }),
+      (lines, sizes) => {
+        const bytes = Buffer.from(lines.map((text) => `${text}\n\n`).join(""));
+        const splitter = new LineSplitter(1000);
+        const found: string[] = [];
+        for (let start = 0, turn = 0; start < bytes.length; turn++) {
+          found.push(...splitter.push(bytes.subarray(start, (start += sizes[turn % sizes.length]!))));
+        }
+        expect(found).toEqual(lines);
+        expect(splitter.unfinished).toBe(false);
+      },
+    ),
+    { seed: 1 },
+  );
+});
+
+test("a line over the limit stops the stream, after the lines before it", () => {
+  const splitter = new LineSplitter(4);
+  expect(splitter.push(Buffer.from("1234\n123"))).toEqual(["1234"]);
+  expect(splitter).toMatchObject({ overflowed: false, unfinished: true });
+  expect(splitter.push(Buffer.from("45\nok\n"))).toEqual([]);
+  expect(splitter.overflowed).toBe(true);
+});

@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { Secret } from "../kinds/index.ts";
+import { statusError } from "./diagnosis.ts";
+import type { ApiRequest } from "./request.ts";
+import { readStatus, type Refusal } from "./status.ts";
+
+const request: ApiRequest = { verb: "create", kind: Secret, namespace: "n", name: "a" };
+const errorFor = (refusal: Refusal, body?: unknown) =>
+  statusError(request, readStatus({ ...request, body }, refusal));
+
+test("a proxy's page is cut short and made printable, and loses the token that it quotes", () => {
+  const body = `<p>\u001b[2JBearer the-token\n${"x".repeat(100_000)}`;
+  const error = errorFor({ code: 502, body, authorization: "Bearer the-token" });
+  expect(error).toMatchObject({ reason: "BadGateway", transient: true });
+  expect(error.message).toContain("<p>\\u001b[2JBearer [redacted] xxx");
+  expect(error.message.length).toBeLessThan(300);
+});
+
+test("a Secret's values are hidden in both encodings, and never change the reason", () => {
+  const body = { reason: "AlreadyExists", message: `denied: hunter2 ${btoa("hunter2")}` };
+  const error = errorFor({ code: 409, body }, { data: { a: btoa("hunter2") }, stringData: { b: "Exists" } });
+  expect(error.message).toContain("denied: [redacted] [redacted]");
+  expect(error.reason).toBe("AlreadyExists");
+});
+
+test("Retry-After may be seconds or a date, and nonsense is ignored", () => {
+  const delay = (retryAfter?: string, body = {}) => errorFor({ code: 429, body, retryAfter }).retryAfter;
+  expect(delay("2")).toBe(2000);
+  expect(delay("Thu, 01 Jan 2015 00:00:00 GMT")).toBe(0);
+  expect(delay("soon")).toBeUndefined();
+  expect(delay(undefined, { details: { retryAfterSeconds: 3 } })).toBe(3000);
+});
