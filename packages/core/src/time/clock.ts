@@ -13,6 +13,10 @@ const LONGEST_TIMEOUT = 2 ** 31 - 1;
 export const systemClock: Clock = {
   now: () => performance.now(),
   after(delay, callback) {
+    if (delay <= 0) {
+      const immediate = setImmediate(callback);
+      return () => clearImmediate(immediate);
+    }
     let timer: NodeJS.Timeout;
     const arm = (remaining: number): void => {
       timer =
@@ -24,3 +28,20 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Waits, or rejects with the signal's reason. */
+export function sleep(delay: number, signal: AbortSignal): Promise<void> {
+  let cancel: (() => void) | undefined;
+  const elapsed = new Promise<void>((resolve) => (cancel = systemClock.after(delay, resolve)));
+  return abortable(elapsed, signal).finally(cancel);
+}
+
+/** Settles as `promise` does, or rejects with the signal's reason. The work itself goes on. */
+export function abortable<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    else signal.addEventListener("abort", abort, { once: true });
+    void promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

@@ -1,0 +1,41 @@
+import type { ApiRequest, ApiResponse } from "../client/request.ts";
+import type { Kind } from "../resource/kind.ts";
+import { kindId } from "./key.ts";
+import { KindCache, type KindCacheOptions } from "./kind-cache.ts";
+
+/** How an operator caches. */
+export interface CacheOptions extends Omit<KindCacheOptions, "whole"> {
+  /** The kinds of which some controller wants every object. */
+  readonly whole: readonly Kind[];
+}
+
+/** An operator's watches, shared by its controllers. */
+export class Cache {
+  readonly #options: CacheOptions;
+  readonly #kinds = new Map<string, KindCache>();
+
+  constructor(options: CacheOptions) {
+    this.#options = options;
+  }
+
+  of(kind: Kind): KindCache {
+    const id = kindId(kind);
+    let cache = this.#kinds.get(id);
+    if (!cache) {
+      const whole = this.#options.whole.some((candidate) => kindId(candidate) === id);
+      cache = new KindCache(kind, { ...this.#options, whole });
+      this.#kinds.set(id, cache);
+    }
+    return cache;
+  }
+
+  /** Sends a request on behalf of `writer`, so that later reads see its answer and its echo is known. */
+  send(request: ApiRequest, writer: object): Promise<ApiResponse> {
+    const send = (): Promise<ApiResponse> => this.#options.channel.send(request);
+    return request.verb === "list" ? send() : this.of(request.kind).track(request, writer, send);
+  }
+
+  stop(): void {
+    for (const cache of this.#kinds.values()) cache.stop();
+  }
+}

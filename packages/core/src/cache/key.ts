@@ -1,0 +1,31 @@
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+
+/** An object's place within its kind: `namespace/name`, or the name alone for a cluster-scoped one. */
+export function keyFor(namespace: string | undefined, name: string): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** The key of a stored object. */
+export function keyOf(object: KubeObject): string {
+  return keyFor(object.metadata.namespace, object.metadata.name);
+}
+
+/** The parts of a key. No name holds a slash. */
+export function parseKey(key: string): { namespace: string | undefined; name: string } {
+  const slash = key.indexOf("/");
+  return { namespace: slash < 0 ? undefined : key.slice(0, slash), name: key.slice(slash + 1) };
+}
+
+/** Equal for two descriptors of the same kind and version. */
+export function kindId(kind: Pick<Kind, "apiVersion" | "kind">): string {
+  return `${kind.apiVersion}/${kind.kind}`;
+}
+
+/**
+ * Whether resourceVersion `left` is later than `right`. Within a kind they order as integers, which may
+ * be too large for a number.
+ */
+export function isLater(left: string, right: string): boolean {
+  return left.length === right.length ? left > right : left.length > right.length;
+}

@@ -1,0 +1,112 @@
+import type { ApiRequest, ApiResponse } from "../client/request.ts";
+import { formatFields, formatLabels, type Selector } from "../client/selector.ts";
+import { clone } from "../json/value.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { Bodies } from "./bodies.ts";
+import { keyFor, keyOf } from "./key.ts";
+import { EVERYWHERE, View, type ViewHost } from "./view.ts";
+import { answerOf, Write, type Answer } from "./write.ts";
+
+/** How one kind is cached. */
+export interface KindCacheOptions extends Omit<ViewHost, "inFlight"> {
+  /** The namespaces that the operator works in, or just `EVERYWHERE`. */
+  readonly namespaces: readonly string[];
+  /** Whether some controller wants every object of the kind, so that one watch can serve all needs. */
+  readonly whole: boolean;
+  /** Matches the operator's children. */
+  readonly children: Selector;
+}
+
+/** Everything that is held of one kind. Each view is shared by all who ask for it, and starts on demand. */
+export class KindCache {
+  readonly kind: Kind;
+  readonly namespaces: readonly string[];
+  readonly bodies = new Bodies();
+  readonly #options: KindCacheOptions;
+  readonly #host: ViewHost;
+  readonly #inFlight = new Set<Write>();
+  readonly #views = new Map<string, View>();
+  #children: View | undefined;
+
+  constructor(kind: Kind, options: KindCacheOptions) {
+    this.kind = kind;
+    this.namespaces = kind.scope === "Cluster" ? [EVERYWHERE] : options.namespaces;
+    this.#options = options;
+    this.#host = { ...options, inFlight: this.#inFlight };
+  }
+
+  /** Whole objects that match a selector. */
+  selected(selector: Selector): View {
+    const id = `${formatLabels(selector.labels ?? {})}|${formatFields(selector.fields ?? {})}`;
+    return this.#view(id, selector, this.namespaces);
+  }
+
+  /** Whole objects that include the operator's children. */
+  children(): View {
+    return (this.#children ??= this.selected(this.#options.whole ? {} : this.#options.children));
+  }
+
+  /** The view of children, if some controller owns this kind. */
+  get childrenIfWatched(): View | undefined {
+    return this.#children;
+  }
+
+  /** A view that hears of every object in these namespaces. It holds metadata unless the whole is at hand. */
+  everything(namespaces: readonly string[] = this.namespaces): View {
+    const whole = this.#options.whole ? this.selected({}) : undefined;
+    if (whole && namespaces.every((namespace) => whole.covers(namespace))) return whole;
+    const everywhere = this.namespaces.includes(EVERYWHERE);
+    return this.#view("metadata", { metadataOnly: true }, everywhere ? this.namespaces : namespaces);
+  }
+
+  /** Sends a request for one object, and shows its answer to later reads at once. */
+  async track(request: ApiRequest, writer: object, send: () => Promise<ApiResponse>): Promise<ApiResponse> {
+    const key = request.name === undefined ? undefined : keyFor(request.namespace, request.name);
+    const write = request.verb === "get" ? undefined : new Write(writer, key, request, this.#bodyOf(key));
+    let answer: Answer | undefined;
+    if (write) this.#inFlight.add(write);
+    try {
+      const response = await send();
+      answer = answerOf(request, response);
+      if (answer?.type === "stored") answer = { ...answer, object: clone(answer.object) };
+      return response;
+    } finally {
+      if (write) this.#inFlight.delete(write);
+      const answeredKey = answer?.type === "stored" ? keyOf(answer.object) : key;
+      if (answer && answeredKey !== undefined) this.#learn(answeredKey, answer, write);
+      write?.settle(answer);
+    }
+  }
+
+  /** Takes in an object from a list that was made outside the watch. The object becomes the cache's. */
+  observe(object: KubeObject): void {
+    this.#learn(keyOf(object), { type: "stored", object, created: false });
+  }
+
+  stop(): void {
+    for (const view of this.#views.values()) view.stop();
+  }
+
+  #learn(key: string, answer: Answer, write?: Write): void {
+    for (const view of this.#views.values()) view.learn(key, answer, write);
+    if (answer.type !== "stored") return;
+    this.bodies.offer(key, answer.object, this.#views.get("metadata")?.get(key)?.metadata.resourceVersion);
+  }
+
+  #bodyOf(key: string | undefined): KubeObject | undefined {
+    if (key === undefined) return undefined;
+    for (const view of this.#views.values()) {
+      const object = view.metadataOnly ? undefined : view.get(key);
+      if (object) return object;
+    }
+    return this.bodies.get(key);
+  }
+
+  #view(id: string, options: Selector & { metadataOnly?: boolean }, namespaces: readonly string[]): View {
+    const view = this.#views.get(id) ?? new View(this.kind, options, this.#host);
+    this.#views.set(id, view);
+    for (const namespace of namespaces) view.cover(namespace);
+    return view;
+  }
+}

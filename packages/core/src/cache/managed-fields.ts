@@ -1,0 +1,75 @@
+// Reads `metadata.managedFields`, the server's account of who set each field. In its tree `f:name` is a
+// member, `k:{…}` a list item by its keys, `v:…` a set's item by its value, and `{}` a field owned whole.
+import { diff, type Edit } from "../json/diff.ts";
+import type { Path } from "../json/path.ts";
+import { equal, isJsonObject, member, type JsonObject } from "../json/value.ts";
+import type { KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
+
+/** Whether a node of the tree owns its field whole. */
+export function isLeaf(node: JsonObject): boolean {
+  return Object.keys(node).length === 0;
+}
+
+/** The node for an object's member. */
+export function memberNode(node: JsonObject, name: string): JsonObject | undefined {
+  return node[`f:${name}`] as JsonObject | undefined;
+}
+
+/** The name of the node for a list's item. A key that the item leaves out is one that the server defaults. */
+export function itemName(node: JsonObject, item: unknown): string | undefined {
+  return Object.keys(node).find((name) => {
+    if (name.startsWith("v:")) return equal(JSON.parse(name.slice(2)), item);
+    if (!name.startsWith("k:") || !isJsonObject(item)) return false;
+    const keys = Object.entries(JSON.parse(name.slice(2)) as JsonObject);
+    return keys.every(([key, value]) => !Object.hasOwn(item, key) || equal(item[key], value));
+  });
+}
+
+function owns(entry: ManagedFieldsEntry, object: KubeObject, path: Path): boolean {
+  let node = entry.fieldsV1 as JsonObject | undefined;
+  let value: unknown = object;
+  for (const step of path) {
+    if (!node) return false;
+    if (isLeaf(node)) return value !== object;
+    if (typeof step === "number") {
+      value = (value as unknown[])[step];
+      node = node[itemName(node, value) ?? ""] as JsonObject | undefined;
+    } else {
+      value = member(value as JsonObject, step);
+      node = memberNode(node, step);
+    }
+  }
+  return node !== undefined;
+}
+
+const BOOKKEEPING = new Set<unknown>(["resourceVersion", "generation", "managedFields"]);
+
+/** What differs between two versions of an object, leaving out the server's own bookkeeping. */
+export function changesBetween(before: KubeObject, after: KubeObject): Edit[] {
+  return diff(before, after).filter(({ path }) => path[0] !== "metadata" || !BOOKKEEPING.has(path[1]));
+}
+
+/** The field managers who own what `edits` put into `after`. A removal leaves no trace of its author. */
+export function authorsOf(after: KubeObject, edits: readonly Edit[]): string[] {
+  const authors = (after.metadata.managedFields ?? [])
+    .filter((entry) => edits.some((edit) => edit.op !== "remove" && owns(entry, after, edit.path)))
+    .map((entry) => entry.manager ?? "");
+  return [...new Set(authors)];
+}
+
+/**
+ * Whether `manager` changed the object between two versions. A write that changes nothing is answered
+ * with somebody else's version, so the answer alone does not show who made it.
+ */
+export function wasChangedBy(manager: string, before: KubeObject, after: KubeObject): boolean {
+  const times = (object: KubeObject): string[] =>
+    (object.metadata.managedFields ?? [])
+      .filter((entry) => entry.manager === manager)
+      .map((entry) => `${entry.operation} ${entry.subresource} ${entry.time}`);
+  const earlier = times(before);
+  // Times are in whole seconds, so two quick writes show only in what they set.
+  return (
+    times(after).some((time) => !earlier.includes(time)) ||
+    authorsOf(after, changesBetween(before, after)).includes(manager)
+  );
+}

@@ -1,0 +1,152 @@
+// A read is a subscription. Each read here listens first and looks second, so no change falls in between.
+import type { Client } from "../client/client.ts";
+import { ApiError } from "../client/errors.ts";
+import { labelMatcher, type LabelSelector } from "../client/selector.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { abortable } from "../time/clock.ts";
+import type { Cache } from "./cache.ts";
+import { keyFor, keyOf } from "./key.ts";
+import type { KindCache } from "./kind-cache.ts";
+import { EVERYWHERE, type ChangeListener, type View } from "./view.ts";
+
+/** How a read reaches the server when the cache cannot answer it. */
+export interface Fallback {
+  /** Sends through the cache, which learns from the answers. */
+  readonly client: Client;
+  readonly signal: AbortSignal;
+}
+
+// With more bodies than this to fetch, one list is cheaper than a get for each.
+const MOST_SINGLE_FETCHES = 4;
+
+/** The reads of one run. What they return is the cache's own, and must be copied before a user sees it. */
+export class Reads {
+  readonly #cache: Cache;
+  readonly #listener: ChangeListener;
+  #releases: (() => void)[] | undefined = [];
+
+  constructor(cache: Cache, listener: ChangeListener) {
+    this.#cache = cache;
+    this.#listener = listener;
+  }
+
+  async get(
+    kind: Kind,
+    namespace: string | undefined,
+    name: string,
+    via: Fallback,
+  ): Promise<KubeObject | undefined> {
+    const cache = this.#cache.of(kind);
+    const key = keyFor(namespace, name);
+    const child = cache.childrenIfWatched?.get(key);
+    const view = child ? cache.children() : cache.everything([namespace ?? EVERYWHERE]);
+
+    let seen: string | undefined;
+    this.#hold(
+      view.onKey(key, (change) => {
+        if (seen === undefined || change.current?.metadata.resourceVersion !== seen) this.#listener(change);
+      }),
+    );
+    if (view.metadataOnly) this.#hold(cache.bodies.retain(key));
+    if (!child) await loaded(view, [namespace ?? EVERYWHERE], via.signal);
+
+    // That the watch has not shown an object does not prove it absent, so the server is asked.
+    const object = child ?? bodyAtHand(cache, view, key) ?? (await fetch(kind, namespace, name, via));
+    seen = object?.metadata.resourceVersion;
+    return object;
+  }
+
+  /** With no namespace, lists all that the operator works in. Sorted by namespace and name. */
+  async list(
+    kind: Kind,
+    namespace: string | undefined,
+    labels: LabelSelector,
+    via: Fallback,
+  ): Promise<KubeObject[]> {
+    const cache = this.#cache.of(kind);
+    const namespaces = namespace === undefined ? cache.namespaces : [namespace];
+    const view = cache.everything(namespaces);
+    const matcher = labelMatcher(labels);
+    const matches = (object: KubeObject | undefined): object is KubeObject =>
+      object !== undefined && matcher(object.metadata.labels);
+
+    await loaded(view, namespaces, via.signal);
+    const lists = namespaces.map(async (scope) => {
+      this.#hold(
+        view.onNamespace(scope, (change) => {
+          if (change.source === "relist" || matches(change.previous) || matches(change.current)) {
+            this.#listener(change);
+          }
+        }),
+      );
+      const listed = view.inNamespace(scope).filter(matches);
+      if (!view.metadataOnly) return listed;
+      return (await this.#withBodies(cache, view, listed, { scope, labels }, via)).filter(matches);
+    });
+    return (await Promise.all(lists)).flat().sort((left, right) => (keyOf(left) < keyOf(right) ? -1 : 1));
+  }
+
+  /** Ends the subscriptions, and lets go of the bodies that only they needed. */
+  release(): void {
+    for (const release of this.#releases ?? []) release();
+    this.#releases = undefined;
+  }
+
+  #hold(release: () => void): void {
+    if (this.#releases) this.#releases.push(release);
+    else release();
+  }
+
+  async #withBodies(
+    cache: KindCache,
+    view: View,
+    listed: readonly KubeObject[],
+    { scope, labels }: { scope: string; labels: LabelSelector },
+    via: Fallback,
+  ): Promise<(KubeObject | undefined)[]> {
+    for (const object of listed) this.#hold(cache.bodies.retain(keyOf(object)));
+    const bodies = listed.map((object) => bodyAtHand(cache, view, keyOf(object)));
+    if (bodies.filter((body) => !body).length <= MOST_SINGLE_FETCHES) {
+      return Promise.all(
+        listed.map(
+          async ({ metadata }, index) =>
+            bodies[index] ?? fetch(cache.kind, metadata.namespace, metadata.name, via),
+        ),
+      );
+    }
+    const place = scope === EVERYWHERE ? { allNamespaces: true } : { namespace: scope };
+    const objects = await via.client.list(cache.kind, { ...place, labels });
+    for (const object of objects) cache.observe(object);
+    return objects;
+  }
+}
+
+async function loaded(view: View, namespaces: readonly string[], signal: AbortSignal): Promise<void> {
+  for (const namespace of namespaces) {
+    const store = view.cover(namespace);
+    if (store.state === "loading") await abortable(store.loaded(), signal);
+  }
+}
+
+function bodyAtHand(cache: KindCache, view: View, key: string): KubeObject | undefined {
+  const known = view.get(key);
+  if (!known || !view.metadataOnly) return known;
+  return [cache.bodies.get(key), cache.childrenIfWatched?.get(key)].find(
+    (body) => body?.metadata.resourceVersion === known.metadata.resourceVersion,
+  );
+}
+
+async function fetch(
+  kind: Kind,
+  namespace: string | undefined,
+  name: string,
+  via: Fallback,
+): Promise<KubeObject | undefined> {
+  try {
+    return await via.client.get(kind, name, { namespace });
+  } catch (error) {
+    if (error instanceof ApiError && error.kindMissing) return undefined;
+    throw error;
+  }
+}

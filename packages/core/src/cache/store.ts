@@ -1,0 +1,94 @@
+import type { Channel, WatchEvent } from "../client/request.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { Overlay, type Change, type ViewListener } from "./overlay.ts";
+import type { WatchFault } from "./watch-state.ts";
+import { Watcher, type WatchSink, type WatchTarget } from "./watcher.ts";
+import type { Write } from "./write.ts";
+
+/** What a store reports. */
+export interface StoreListener {
+  readonly shown: ViewListener;
+  changed(change: Change<Write>): void;
+  /** `synced` or `served` changed. */
+  progressed(): void;
+  health(store: Store, fault: WatchFault | undefined): void;
+}
+
+/** One watch and the objects that it holds: a kind in one namespace, or in all. */
+export class Store implements WatchSink {
+  readonly target: WatchTarget;
+  readonly overlay: Overlay<Write>;
+  /** `missing` while the kind is not served, and the store is therefore empty. */
+  state: "loading" | "synced" | "missing" = "loading";
+  readonly #listener: StoreListener;
+  readonly #watcher: Watcher;
+  #attempt = nextAttempt();
+
+  constructor(channel: Channel, target: WatchTarget, listener: StoreListener) {
+    this.target = target;
+    this.overlay = new Overlay(listener.shown);
+    this.#listener = listener;
+    this.#watcher = new Watcher(channel, target, this);
+    void this.#watcher.run();
+  }
+
+  /** Resolves once the store can answer, and rejects if the next attempt to fill it fails. */
+  async loaded(): Promise<void> {
+    if (this.state !== "loading") return;
+    const error = await this.#attempt.ended;
+    if (error) throw error;
+  }
+
+  stop(): void {
+    this.#watcher.stop();
+    this.#attempt.end(new Error("The watch was stopped"));
+  }
+
+  trim(object: KubeObject): KubeObject {
+    if (!this.target.metadataOnly) return object;
+    // Annotations are left out on purpose: last-applied-configuration holds the whole body.
+    const { name, namespace, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp } =
+      object.metadata;
+    return {
+      apiVersion: this.target.kind.apiVersion,
+      kind: this.target.kind.kind,
+      metadata: { name, namespace, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp },
+    };
+  }
+
+  listing(): void {
+    this.overlay.listing();
+  }
+
+  listed(objects: KubeObject[], version: string | undefined): void {
+    const changes = this.overlay.listed(objects, version);
+    this.state = version === undefined ? "missing" : "synced";
+    for (const change of changes) this.#listener.changed(change);
+    this.#attempt.end(undefined);
+    this.#listener.progressed();
+  }
+
+  event(event: WatchEvent): void {
+    const change = this.overlay.event(event);
+    if (change) this.#listener.changed(change);
+  }
+
+  failed(fault: WatchFault): void {
+    if (fault.type === "missing") {
+      if (this.state !== "missing") this.listed([], undefined);
+    } else if (this.state === "loading") {
+      this.#attempt.end(fault.error);
+      this.#attempt = nextAttempt();
+    }
+  }
+
+  health(fault: WatchFault | undefined): void {
+    this.#listener.health(this, fault);
+  }
+}
+
+function nextAttempt(): { ended: Promise<Error | undefined>; end: (error: Error | undefined) => void } {
+  let end!: (error: Error | undefined) => void;
+  const ended = new Promise<Error | undefined>((resolve) => (end = resolve));
+  return { ended, end };
+}

@@ -1,0 +1,164 @@
+import type { Channel } from "../client/request.ts";
+import { formatFields, formatLabels, labelMatcher, type Selector } from "../client/selector.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { keyOf, parseKey } from "./key.ts";
+import { Multimap } from "./multimap.ts";
+import type { Change } from "./overlay.ts";
+import { Store, type StoreListener } from "./store.ts";
+import type { Answer, Write } from "./write.ts";
+
+/** Hears of changes as the watch shows them. */
+export type ChangeListener = (change: Change<Write>) => void;
+
+/** Gives the value that an object is filed under in an index, if any. */
+export type Indexer = (object: KubeObject) => string | undefined;
+
+/** What a view needs from the cache around it. */
+export interface ViewHost extends Pick<StoreListener, "health" | "progressed"> {
+  readonly channel: Channel;
+  /** The writes to this kind that have not been answered. */
+  readonly inFlight: ReadonlySet<Write>;
+}
+
+/** Stands for every namespace, and for the place of cluster-scoped objects. */
+export const EVERYWHERE = "";
+
+const byNamespace: Indexer = (object) => object.metadata.namespace ?? EVERYWHERE;
+const inOneHeap: Indexer = () => EVERYWHERE;
+
+/** The objects of a kind that match one selector, over the namespaces that it was asked to cover. */
+export class View {
+  readonly kind: Kind;
+  readonly metadataOnly: boolean;
+  readonly #host: ViewHost;
+  readonly #query: { labelSelector?: string; fieldSelector?: string };
+  readonly #matchesLabels: ReturnType<typeof labelMatcher>;
+  readonly #stores = new Map<string, Store>();
+  readonly #indexes = new Map<Indexer, Multimap<string>>();
+  readonly #keyListeners = new Multimap<ChangeListener>();
+  readonly #namespaceListeners = new Multimap<ChangeListener>();
+
+  constructor(kind: Kind, options: Selector & { metadataOnly?: boolean }, host: ViewHost) {
+    this.kind = kind;
+    this.metadataOnly = options.metadataOnly ?? false;
+    this.#host = host;
+    this.#query = {
+      labelSelector: formatLabels(options.labels ?? {}) || undefined,
+      fieldSelector: formatFields(options.fields ?? {}) || undefined,
+    };
+    this.#matchesLabels = labelMatcher(options.labels ?? {});
+    this.#indexes.set(inOneHeap, new Multimap());
+  }
+
+  /** Whether every watch has had its first whole list. */
+  get synced(): boolean {
+    return [...this.#stores.values()].every((store) => store.state === "synced");
+  }
+
+  /** The watch that covers a namespace, started if there is none. */
+  cover(namespace: string): Store {
+    const existing = this.#storeFor(namespace);
+    if (existing) return existing;
+    const { kind, metadataOnly } = this;
+    const store = new Store(
+      this.#host.channel,
+      { kind, metadataOnly, namespace: namespace || undefined, query: this.#query },
+      {
+        shown: (key, before, after) => this.#reindex(key, before, after),
+        changed: (change) => this.#announce(change),
+        progressed: () => this.#host.progressed(),
+        health: (source, fault) => this.#host.health(source, fault),
+      },
+    );
+    this.#stores.set(namespace, store);
+    return store;
+  }
+
+  covers(namespace: string): boolean {
+    return this.#storeFor(namespace) !== undefined;
+  }
+
+  /** The cache's own object. It must be copied before a user sees it. */
+  get(key: string): KubeObject | undefined {
+    return this.#storeOfKey(key)?.overlay.get(key);
+  }
+
+  inNamespace(namespace: string): KubeObject[] {
+    return this.lookUp(namespace === EVERYWHERE ? inOneHeap : byNamespace, namespace);
+  }
+
+  /** The objects that `indexer` files under `value`. An index is built when it is first asked. */
+  lookUp(indexer: Indexer, value: string): KubeObject[] {
+    let index = this.#indexes.get(indexer);
+    if (!index) {
+      index = new Multimap();
+      for (const object of this.inNamespace(EVERYWHERE)) {
+        const filed = indexer(object);
+        if (filed !== undefined) index.add(filed, keyOf(object));
+      }
+      this.#indexes.set(indexer, index);
+    }
+    return [...index.get(value)].flatMap((key) => this.get(key) ?? []);
+  }
+
+  /** Listens to one object. Returns the function that ends this. */
+  onKey(key: string, listener: ChangeListener): () => void {
+    this.#keyListeners.add(key, listener);
+    return () => this.#keyListeners.delete(key, listener);
+  }
+
+  /** Listens to a namespace, or to `EVERYWHERE`. Returns the function that ends this. */
+  onNamespace(namespace: string, listener: ChangeListener): () => void {
+    this.#namespaceListeners.add(namespace, listener);
+    return () => this.#namespaceListeners.delete(namespace, listener);
+  }
+
+  /** Takes in what the server answered, ahead of the watch. */
+  learn(key: string, answer: Answer, write?: Write): void {
+    const store = this.#storeOfKey(key);
+    if (!store) return;
+    if (answer.type === "removed") return store.overlay.removed(key, answer.uid, write);
+    // Only the server can judge a field selector, so for those the watch alone brings objects in.
+    if (this.#query.fieldSelector && store.overlay.get(key)?.metadata.uid !== answer.object.metadata.uid)
+      return;
+    const inView = this.#matchesLabels(answer.object.metadata.labels);
+    const missed = store.overlay.answered(store.trim(answer.object), inView, write);
+    if (missed) this.#announce(missed);
+  }
+
+  stop(): void {
+    for (const store of this.#stores.values()) store.stop();
+  }
+
+  #storeFor(namespace: string): Store | undefined {
+    return this.#stores.get(EVERYWHERE) ?? this.#stores.get(namespace);
+  }
+
+  #storeOfKey(key: string): Store | undefined {
+    return this.#stores.get(EVERYWHERE) ?? this.#stores.get(parseKey(key).namespace ?? EVERYWHERE);
+  }
+
+  #reindex(key: string, before: KubeObject | undefined, after: KubeObject | undefined): void {
+    for (const [indexer, index] of this.#indexes) {
+      const from = before && indexer(before);
+      const to = after && indexer(after);
+      if (from === to) continue;
+      if (from !== undefined) index.delete(from, key);
+      if (to !== undefined) index.add(to, key);
+    }
+  }
+
+  #announce(shown: Change<Write>): void {
+    const { key } = shown;
+    const unanswered = [...this.#host.inFlight].filter((write) => (write.key ?? key) === key);
+    const change = unanswered.length > 0 ? { ...shown, writes: [...shown.writes, ...unanswered] } : shown;
+    const { namespace } = parseKey(key);
+    const listeners = [
+      ...this.#namespaceListeners.get(EVERYWHERE),
+      ...(namespace ? this.#namespaceListeners.get(namespace) : []),
+      ...this.#keyListeners.get(key),
+    ];
+    for (const listener of listeners) listener(change);
+  }
+}

@@ -1,0 +1,171 @@
+// Carries out what the watch's state machine decides: paged lists, watches and waits.
+import { ApiError } from "../client/errors.ts";
+import type { ApiRequest, Channel, WatchEvent } from "../client/request.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { sleep, systemClock } from "../time/clock.ts";
+import { INITIAL_WATCH_STATE, step, type WatchFault, type WatchInput } from "./watch-state.ts";
+
+/** What is watched. */
+export type WatchTarget = Pick<ApiRequest, "kind" | "namespace" | "query" | "metadataOnly">;
+
+/** Where a watcher delivers. */
+export interface WatchSink {
+  /** Cuts an object down to what is kept, as soon as it arrives. */
+  trim(object: KubeObject): KubeObject;
+  listing(): void;
+  /** A whole list. One that broke off between pages is never delivered. */
+  listed(objects: KubeObject[], version: string): void;
+  event(event: WatchEvent): void;
+  /** An attempt failed, and another will follow. */
+  failed(fault: WatchFault): void;
+  /** A fault worth telling began or went on, or, with `undefined`, is over. */
+  health(fault: WatchFault | undefined): void;
+}
+
+interface Page {
+  items: KubeObject[] | null;
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+const PAGE_SIZE = 500;
+const HELD_AFTER = 1000;
+// A ping proves only the next hop, and bookmarks come once a minute. So each watch asks the server to end
+// it after 15 to 20 s, and one that stays silent for longer than that is dead.
+const SHORTEST_WATCH_SECONDS = 15;
+const SILENCE_LIMIT = 25_000;
+
+/** Keeps a sink in step with the server, through any fault, until it is stopped. */
+export class Watcher {
+  readonly #channel: Channel;
+  readonly #target: WatchTarget;
+  readonly #sink: WatchSink;
+  #state = INITIAL_WATCH_STATE;
+  #attempt = new AbortController();
+  #stopped = false;
+  #pageSize = PAGE_SIZE;
+
+  constructor(channel: Channel, target: WatchTarget, sink: WatchSink) {
+    this.#channel = channel;
+    this.#target = target;
+    this.#sink = sink;
+  }
+
+  /** Resolves once stopped. */
+  async run(): Promise<void> {
+    while (!this.#stopped) {
+      this.#attempt = new AbortController();
+      try {
+        this.#advance(await this.#perform(this.#attempt.signal));
+      } catch (error) {
+        if (this.#stopped) return;
+        const fault = toFault(error);
+        this.#sink.failed(fault);
+        this.#advance({ type: "failed", fault });
+      }
+    }
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#attempt.abort(new Error("The watch was stopped"));
+  }
+
+  #advance(input: WatchInput): void {
+    const before = this.#state.fault;
+    this.#state = step(this.#state, input);
+    if (this.#state.fault !== before && !this.#stopped) this.#sink.health(this.#state.fault);
+  }
+
+  async #perform(signal: AbortSignal): Promise<WatchInput> {
+    const state = this.#state;
+    switch (state.phase) {
+      case "listing":
+        return { type: "listed", version: await this.#list(signal) };
+      case "watching":
+        await this.#watch(state.version, signal);
+        return { type: "closed" };
+      case "waiting":
+        await sleep(state.delay, signal);
+        return { type: "waited" };
+    }
+  }
+
+  async #list(signal: AbortSignal): Promise<string> {
+    this.#sink.listing();
+    const objects: KubeObject[] = [];
+    let page: Page | undefined;
+    do {
+      page = await this.#page(page?.metadata.continue, signal);
+      for (const item of page.items ?? []) objects.push(this.#sink.trim(item));
+    } while (page.metadata.continue);
+    signal.throwIfAborted();
+    this.#sink.listed(objects, page.metadata.resourceVersion);
+    return page.metadata.resourceVersion;
+  }
+
+  async #page(token: string | undefined, signal: AbortSignal): Promise<Page> {
+    const query = { ...this.#target.query, limit: String(this.#pageSize), continue: token };
+    try {
+      const { body } = await this.#channel.send({
+        ...this.#target,
+        verb: "list",
+        query,
+        signal,
+        retry: false,
+      });
+      return body as Page;
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.reason !== "ResponseTooLarge" || this.#pageSize === 1)
+        throw error;
+      this.#pageSize = Math.ceil(this.#pageSize / 4);
+      return this.#page(token, signal);
+    }
+  }
+
+  async #watch(version: string, signal: AbortSignal): Promise<void> {
+    const attempt = this.#attempt;
+    const query = {
+      ...this.#target.query,
+      resourceVersion: version,
+      allowWatchBookmarks: "true",
+      timeoutSeconds: String(SHORTEST_WATCH_SECONDS + Math.floor(Math.random() * 6)),
+    };
+    const silence = setTimeout(
+      () => attempt.abort(new Error(`A watch was silent for ${SILENCE_LIMIT / 1000} s`)),
+      SILENCE_LIMIT,
+    );
+    let cancelHeld: (() => void) | undefined;
+    try {
+      const events = await this.#channel.watch({
+        ...this.#target,
+        verb: "watch",
+        query,
+        signal,
+        retry: false,
+      });
+      cancelHeld = systemClock.after(HELD_AFTER, () => this.#advance({ type: "held" }));
+      for await (const { type, object } of events) {
+        signal.throwIfAborted();
+        silence.refresh();
+        this.#sink.event({ type, object: type === "BOOKMARK" ? object : this.#sink.trim(object) });
+        this.#advance({ type: "progressed", version: object.metadata.resourceVersion });
+      }
+    } finally {
+      clearTimeout(silence);
+      cancelHeld?.();
+    }
+  }
+}
+
+function toFault(error: unknown): WatchFault {
+  if (!(error instanceof ApiError)) {
+    return { type: "failed", error: error instanceof Error ? error : new Error(String(error)) };
+  }
+  const { retryAfter } = error;
+  if (error.kindMissing) return { type: "missing", error };
+  // A version from the future, as after a restore of etcd, is as useless as one that was compacted.
+  if (error.code === 410 || error.causes.some(({ reason }) => reason === "ResourceVersionTooLarge")) {
+    return { type: "expired", error, retryAfter };
+  }
+  return { type: error.code === 429 ? "throttled" : "failed", error, retryAfter };
+}

@@ -1,0 +1,89 @@
+// Tells a write's exact echo on the watch from every other change.
+import type { ApiRequest, ApiResponse } from "../client/request.ts";
+import { isJsonObject } from "../json/value.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { wasChangedBy } from "./managed-fields.ts";
+import type { Change } from "./overlay.ts";
+
+/** What an answer says of an object: this is its state, or the one with this uid is gone. */
+export type Answer =
+  | { readonly type: "stored"; readonly object: KubeObject; readonly created: boolean }
+  | { readonly type: "removed"; readonly uid: string };
+
+/** What a successful call says of the object that it named, if anything. */
+export function answerOf(request: ApiRequest, { status, body }: ApiResponse): Answer | undefined {
+  if (request.query?.dryRun || request.metadataOnly || !isJsonObject(body)) return undefined;
+  if (body.kind === "Status") {
+    const uid = isJsonObject(body.details) ? body.details.uid : undefined;
+    return request.verb === "delete" && typeof uid === "string" ? { type: "removed", uid } : undefined;
+  }
+  const object = body as unknown as KubeObject;
+  if (body.kind !== request.kind.kind || !object.metadata?.resourceVersion) return undefined;
+  if (request.verb !== "get" && isGone(object, request.verb === "delete")) {
+    return { type: "removed", uid: object.metadata.uid };
+  }
+  return { type: "stored", object, created: status === 201 };
+}
+
+// A delete, or the removal of the last finalizer, is answered with the object that it has just removed.
+function isGone(object: KubeObject & { spec?: { finalizers?: unknown[] } }, deleted: boolean): boolean {
+  const { deletionTimestamp, deletionGracePeriodSeconds, finalizers } = object.metadata;
+  if (!deletionTimestamp) return deleted && !finalizers?.length;
+  const heldAsNamespace = object.kind === "Namespace" && Boolean(object.spec?.finalizers?.length);
+  return !finalizers?.length && !deletionGracePeriodSeconds && !heldAsNamespace;
+}
+
+/** One of our writes, from when it is sent. Its echo can arrive before its answer does. */
+export class Write {
+  /** Whose write it is. Only to them is its echo no news. */
+  readonly writer: object;
+  /** Absent while the server has yet to choose the name. */
+  readonly key: string | undefined;
+  readonly #request: Pick<ApiRequest, "verb"> & { manager: string };
+  readonly #before: KubeObject | undefined;
+  #answer: Answer | undefined;
+  #waiting: (() => void)[] | undefined = [];
+
+  constructor(writer: object, key: string | undefined, request: ApiRequest, before: KubeObject | undefined) {
+    this.writer = writer;
+    this.key = key;
+    this.#request = { verb: request.verb, manager: request.query?.fieldManager ?? "" };
+    this.#before = before;
+  }
+
+  /** Without an answer the write failed, or may have: whatever the watch shows then counts as news. */
+  settle(answer: Answer | undefined): void {
+    this.#answer = answer;
+    const waiting = this.#waiting ?? [];
+    this.#waiting = undefined;
+    for (const callback of waiting) callback();
+  }
+
+  whenSettled(callback: () => void): void {
+    if (this.#waiting) this.#waiting.push(callback);
+    else callback();
+  }
+
+  /** Whether this write, and nobody else, made the step. */
+  made({ previous, current, source }: Change<Write>): boolean {
+    const answer = this.#answer;
+    if (!answer || source !== "watch") return false;
+    if (answer.type === "removed") return !current && previous?.metadata.uid === answer.uid;
+    if (current?.metadata.resourceVersion !== answer.object.metadata.resourceVersion) return false;
+    if (answer.created) return true;
+    if (this.#request.verb === "delete") return !previous?.metadata.deletionTimestamp;
+    return this.#before !== undefined && wasChangedBy(this.#request.manager, this.#before, answer.object);
+  }
+}
+
+/** Calls back with whether `change` is the echo of a write by `writer`, once those in flight are answered. */
+export function judgeEcho(change: Change<Write>, writer: object, callback: (echo: boolean) => void): void {
+  const own = change.writes.filter((write) => write.writer === writer);
+  let open = own.length;
+  if (open === 0) callback(false);
+  for (const write of own) {
+    write.whenSettled(() => {
+      if (--open === 0) callback(own.some((candidate) => candidate.made(change)));
+    });
+  }
+}

@@ -1,0 +1,89 @@
+// One outage breaks every watch and every run at once. This turns all those reports into two events:
+// one when the fault begins, and one when the last who suffered from it has recovered.
+import { ApiError } from "../client/errors.ts";
+import type { Clock } from "../time/clock.ts";
+import type { LogLevel } from "./event.ts";
+import { describeError } from "./serialize.ts";
+import type { EventStream } from "./stream.ts";
+
+/** The faults that are going on. A source is whatever reports one: a watch, or an object's runs. */
+export class Faults {
+  readonly #events: EventStream;
+  readonly #clock: Clock;
+  readonly #open = new Map<string, { since: number; sources: number }>();
+  readonly #bySource = new Map<unknown, Set<string>>();
+
+  constructor(events: EventStream, clock: Clock) {
+    this.#events = events;
+    this.#clock = clock;
+  }
+
+  /** A source stays a party to each fault that it reported until it is cleared, so a mix does not flap. */
+  report(source: unknown, error: Error): void {
+    const { fault, level } = classify(error);
+    const reported = this.#bySource.get(source) ?? new Set();
+    if (reported.has(fault)) return;
+    this.#bySource.set(source, reported.add(fault));
+
+    const open = this.#open.get(fault);
+    if (open) {
+      open.sources++;
+      return;
+    }
+    this.#open.set(fault, { since: this.#clock.now(), sources: 1 });
+    this.#events.emit({
+      type: "fault-began",
+      fault,
+      level,
+      error: describeError(error, this.#events.redactor),
+    });
+  }
+
+  clear(source: unknown): void {
+    const reported = this.#bySource.get(source);
+    if (!reported) return;
+    this.#bySource.delete(source);
+    for (const fault of reported) {
+      const open = this.#open.get(fault);
+      if (!open || --open.sources > 0) continue;
+      this.#open.delete(fault);
+      this.#events.emit({ type: "fault-ended", fault, duration: this.#clock.now() - open.since });
+    }
+  }
+}
+
+/** Whether an error is the cluster's doing, and the same for every object, rather than one run's. */
+export function isClusterFault(error: ApiError): boolean {
+  return error.transient || error.kindMissing || error.reason === "NoStatusSubresource";
+}
+
+// What needs someone to act is an error. What passes by itself is a warning.
+function classify(error: Error): { fault: string; level: LogLevel } {
+  if (!(error instanceof ApiError) || error.code === undefined) {
+    return { fault: "the connection to the API server is failing", level: "warn" };
+  }
+  const { kind, apiVersion, namespace } = error.request;
+  const named = `${kind} (${apiVersion})`;
+  if (error.kindMissing) return { fault: `${named} is not served`, level: "warn" };
+  if (error.reason === "NoStatusSubresource")
+    return { fault: `${named} has no status subresource`, level: "error" };
+  switch (error.code) {
+    case 401:
+      return { fault: "the API server refuses our credentials", level: "error" };
+    case 403:
+      return {
+        fault: `access to ${named}${namespace ? ` in ${namespace}` : ""} is forbidden`,
+        level: "error",
+      };
+    case 410:
+      return { fault: "a watch fell too far behind", level: "info" };
+    case 429:
+      return { fault: "the API server is throttling", level: "warn" };
+    case 502:
+    case 503:
+    case 504:
+      return { fault: "the API server is unavailable", level: "warn" };
+    default:
+      return { fault: `requests for ${named} are failing`, level: error.transient ? "warn" : "error" };
+  }
+}

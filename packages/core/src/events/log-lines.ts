@@ -1,0 +1,95 @@
+// Which events are worth a log line, and in what words.
+import type { ObjectRef } from "../queue/cause.ts";
+import type { LogLevel, OperatorEvent, RunRef } from "./event.ts";
+
+/** One line of the log. */
+export interface LogLine {
+  readonly level: LogLevel;
+  readonly message: string;
+  readonly fields: Readonly<Record<string, unknown>>;
+}
+
+/** An object as people name it: `Website shop/home`. */
+export function describeObject({ kind, namespace, name }: ObjectRef): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+/** A length of time as people say it: `250 ms`, `4.2 s`, `5 min`. */
+export function describeDelay(milliseconds: number): string {
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
+  if (milliseconds < 120_000) return `${Math.round(milliseconds / 100) / 10} s`;
+  return `${Math.round(milliseconds / 60_000)} min`;
+}
+
+const OPERATOR_MESSAGES = {
+  started: "Started",
+  ready: "Ready: every watch is in step with the cluster",
+  stopping: "Stopping: waiting for the runs in progress",
+  stopped: "Stopped",
+};
+
+/** The line for an event, if it gets one. */
+export function logLineOf(event: OperatorEvent): LogLine | undefined {
+  switch (event.type) {
+    case "log":
+      return {
+        level: event.level,
+        message: event.message,
+        fields: { ...event.fields, ...runFields(event.run) },
+      };
+    case "operator":
+      return {
+        level: "info",
+        message: OPERATOR_MESSAGES[event.state],
+        fields: event.state === "started" ? { server: event.server } : {},
+      };
+    case "fault-began":
+      return { level: event.level, message: event.error.message, fields: { fault: event.fault } };
+    case "fault-ended":
+      return {
+        level: "info",
+        message: `Recovered after ${describeDelay(event.duration)}`,
+        fields: { fault: event.fault },
+      };
+    case "run-started":
+      return {
+        level: "debug",
+        message: `Running ${event.handler}`,
+        fields: { ...runFields(event.run), causes: event.causes },
+      };
+    case "run-ended":
+      return endLine(event);
+    default:
+      return undefined;
+  }
+}
+
+function endLine(event: OperatorEvent & { type: "run-ended" }): LogLine {
+  const { outcome, reason, message, error, next } = event;
+  const fields = { ...runFields(event.run), ...(error && { error }) };
+  // A run that changed nothing is not news.
+  const routine = event.writes > 0 ? "info" : "debug";
+  switch (outcome) {
+    case "ready":
+      return { level: routine, message: "Reconciled", fields };
+    case "finalized":
+      return { level: routine, message: "Finalized", fields };
+    case "waiting":
+      return { level: routine, message: `Waiting (${reason}): ${message}`, fields };
+    case "stalled":
+      return { level: "error", message: `Stalled (${reason}): ${message}`, fields };
+    case "failed":
+      return {
+        level: event.clusterFault ? "debug" : "error",
+        message: `Failed${next ? `, and will be retried in ${describeDelay(next.delay)}` : ""}: ${message}`,
+        fields,
+      };
+    case "conflict":
+    case "cancelled":
+      return { level: "debug", message, fields };
+  }
+}
+
+function runFields(run: RunRef | undefined): Record<string, unknown> {
+  return run ? { controller: run.controller, object: describeObject(run.object), run: run.id } : {};
+}

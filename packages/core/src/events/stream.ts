@@ -1,0 +1,77 @@
+import type { JsonObject } from "../json/value.ts";
+import type { EventBody, LogLevel, OperatorEvent, RunRef } from "./event.ts";
+import { Redactor } from "./redactor.ts";
+import { describeError, safeText, serialize } from "./serialize.ts";
+
+/** Hears every event, synchronously. It should return at once, and must not change the event. */
+export type EventListener = (event: OperatorEvent) => void;
+
+/** Writes log lines. Fields may hold anything, errors and cycles too. */
+export type Log = Record<LogLevel, (message: string, fields?: object) => void>;
+
+/** An operator's events, and those who listen. No listener can make the operator fail. */
+export class EventStream {
+  readonly redactor = new Redactor();
+  readonly #toLog: EventListener;
+  readonly #listeners = new Set<EventListener>();
+
+  /** `toLog` does not count as a subscriber: logs need none of the costly details. */
+  constructor(toLog: EventListener) {
+    this.#toLog = toLog;
+  }
+
+  /** Whether anyone but the log listens. Until then, details are not worked out. */
+  get detailed(): boolean {
+    return this.#listeners.size > 0;
+  }
+
+  subscribe(listener: EventListener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  emit(body: EventBody): void {
+    const event: OperatorEvent = { ...body, time: Date.now() };
+    try {
+      this.#toLog(event);
+    } catch {
+      // A logger that throws leaves nowhere to say so.
+    }
+    for (const listener of this.#listeners) {
+      try {
+        const result: unknown = listener(event);
+        if (result instanceof Promise) result.catch((error: unknown) => this.#expel(listener, error));
+      } catch (error) {
+        this.#expel(listener, error);
+      }
+    }
+  }
+
+  /** A log whose lines belong to `run`, or to the operator. */
+  log(run?: RunRef): Log {
+    const at = (level: LogLevel) => (message: unknown, fields?: object) => {
+      const text = typeof message === "string" ? message : JSON.stringify(serialize(message, this.redactor));
+      this.emit({
+        type: "log",
+        ...(run && { run }),
+        level,
+        message: safeText(text ?? "", this.redactor),
+        ...(fields !== undefined && { fields: this.#fields(fields) }),
+      });
+    };
+    return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+  }
+
+  #fields(fields: unknown): JsonObject {
+    const value = serialize(fields instanceof Error ? { error: fields } : fields, this.redactor);
+    return typeof value === "object" && value !== null && !Array.isArray(value)
+      ? (value as JsonObject)
+      : { value };
+  }
+
+  #expel(listener: EventListener, error: unknown): void {
+    if (!this.#listeners.delete(listener)) return;
+    const { message } = describeError(error, this.redactor);
+    this.log().error(`A plugin's listener threw, and gets no more events: ${message}`, { error });
+  }
+}

@@ -1,0 +1,68 @@
+import type { Path } from "./path.ts";
+import { equal, isJsonObject, member, setMember, type JsonObject } from "./value.ts";
+
+/** One step of a JSON patch. Until it is sent, its path is a list of steps. */
+export type Edit<TPath = Path> =
+  | { readonly op: "add" | "replace" | "test"; readonly path: TPath; readonly value: unknown }
+  | { readonly op: "remove"; readonly path: TPath };
+
+/**
+ * The edits that turn `before` into `after`. They name only what differs, so sending them never rewrites
+ * a value that JavaScript cannot hold exactly, such as an integer above 2^53.
+ */
+export function diff(before: unknown, after: unknown, path: Path = []): Edit[] {
+  if (equal(before, after)) return [];
+  if (isJsonObject(before) && isJsonObject(after)) return diffMembers(before, after, path);
+  if (Array.isArray(before) && Array.isArray(after)) return diffItems(before, after, path);
+  return [{ op: "replace", path, value: after }];
+}
+
+function diffMembers(before: JsonObject, after: JsonObject, path: Path): Edit[] {
+  const removed = Object.keys(before)
+    .filter((key) => !Object.hasOwn(after, key))
+    .map((key): Edit => ({ op: "remove", path: [...path, key] }));
+  const rest = Object.entries(after).flatMap(([key, value]): Edit[] =>
+    Object.hasOwn(before, key)
+      ? diff(before[key], value, [...path, key])
+      : [{ op: "add", path: [...path, key], value }],
+  );
+  return [...removed, ...rest];
+}
+
+// Finds one insertion or removal anywhere in the list, by setting aside the tail that both share.
+function diffItems(before: unknown[], after: unknown[], path: Path): Edit[] {
+  let oldEnd = before.length;
+  let newEnd = after.length;
+  while (oldEnd > 0 && newEnd > 0 && equal(before[oldEnd - 1], after[newEnd - 1])) {
+    oldEnd--;
+    newEnd--;
+  }
+  const edits = after
+    .slice(0, newEnd)
+    .flatMap((value, index): Edit[] =>
+      index < oldEnd
+        ? diff(before[index], value, [...path, index])
+        : [{ op: "add", path: [...path, index], value }],
+    );
+  for (let index = oldEnd - 1; index >= newEnd; index--) edits.push({ op: "remove", path: [...path, index] });
+  return edits;
+}
+
+/** Edits as RFC 6902 spells them. */
+export function toJsonPatch(edits: readonly Edit[]): Edit<string>[] {
+  return edits.map((edit) => ({
+    ...edit,
+    path: edit.path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""),
+  }));
+}
+
+/** The result of an RFC 7386 merge patch: objects merge, `null` removes, anything else replaces. */
+export function mergePatch(target: unknown, patch: unknown): unknown {
+  if (!isJsonObject(patch)) return patch;
+  const result: JsonObject = isJsonObject(target) ? { ...target } : {};
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) delete result[key];
+    else setMember(result, key, mergePatch(member(result, key), value));
+  }
+  return result;
+}

@@ -1,0 +1,173 @@
+// An operator between one start and its stop.
+import { setMaxListeners } from "node:events";
+import { Cache } from "../cache/cache.ts";
+import { EVERYWHERE } from "../cache/view.ts";
+import { Client } from "../client/client.ts";
+import { connect, type Connection } from "../client/connection.ts";
+import { Faults } from "../events/faults.ts";
+import { logTo, type Logger } from "../events/logger.ts";
+import { EventStream } from "../events/stream.ts";
+import type { ControllerDefinition } from "../reconcile/definition.ts";
+import { OPERATOR_LABEL } from "../reconcile/identity.ts";
+import { Loop } from "../reconcile/loop.ts";
+import { Interruption } from "../reconcile/outcome.ts";
+import type { Resource } from "../resource/resource.ts";
+import { systemClock as clock } from "../time/clock.ts";
+import { toMilliseconds } from "../time/duration.ts";
+import { installCrds } from "./install-crds.ts";
+import type { RunOptions } from "./options.ts";
+import type { Plugin } from "./plugin.ts";
+
+/** Everything that an instance is made from. */
+export interface Blueprint extends RunOptions {
+  readonly name: string;
+  readonly definitions: readonly ControllerDefinition[];
+  readonly resources: readonly Resource[];
+  readonly logger: Logger;
+}
+
+// How long the runs that a stop has aborted get to write their status.
+const LAST_WRITES = 2000;
+
+/** A started operator. */
+export class Instance {
+  /** Resolves when every controller runs, and rejects if the operator is stopped before that. */
+  readonly ready: Promise<void>;
+  readonly #blueprint: Blueprint;
+  readonly #connection: Connection;
+  readonly #events: EventStream;
+  readonly #faults: Faults;
+  readonly #cache: Cache;
+  readonly #closing = new AbortController();
+  readonly #plugins: Plugin[] = [];
+  #loops: Loop[] | undefined;
+  #state: "started" | "ready" | "stopping" | "stopped" = "started";
+  #settleReady!: { resolve: () => void; reject: (error: Error) => void };
+
+  /** Throws if there is no usable kubeconfig or a plugin fails. A cluster that does not answer is waited for. */
+  static async start(blueprint: Blueprint): Promise<Instance> {
+    const { kubeconfig, context, name } = blueprint;
+    const instance = new Instance(
+      blueprint,
+      await connect({ kubeconfig, context, userAgent: `${name} (trimtab)` }),
+    );
+    try {
+      await instance.#startPlugins();
+    } catch (error) {
+      await instance.#close();
+      throw error;
+    }
+    instance.#enter("started");
+    void instance.#startControllers();
+    return instance;
+  }
+
+  private constructor(blueprint: Blueprint, connection: Connection) {
+    const { name, definitions, namespaces, logger, logLevel = "info" } = blueprint;
+    this.#blueprint = blueprint;
+    this.#connection = connection;
+    this.#events = new EventStream(logTo(logger, logLevel));
+    this.#faults = new Faults(this.#events, clock);
+    this.#cache = new Cache({
+      channel: connection,
+      namespaces: namespaces ? [...new Set(namespaces)] : [EVERYWHERE],
+      whole: definitions.filter(({ selector }) => !selector).map(({ kind }) => kind),
+      children: { labels: { [OPERATOR_LABEL]: name } },
+      progressed: () => this.#startSynced(),
+      health: (store, fault) => (fault ? this.#faults.report(store, fault.error) : this.#faults.clear(store)),
+    });
+    setMaxListeners(0, this.#closing.signal);
+    this.ready = new Promise((resolve, reject) => (this.#settleReady = { resolve, reject }));
+    // Nobody has to ask.
+    this.ready.catch(() => undefined);
+  }
+
+  /** Lets the runs in progress end, aborts those that take too long, and closes everything. */
+  async stop(): Promise<void> {
+    this.#enter("stopping");
+    this.#settleReady.reject(
+      new Error("The operator was stopped before it was ready. Its log says what it waited for."),
+    );
+    const drainTimeout = toMilliseconds(this.#blueprint.drainTimeout ?? { seconds: 25 }, "drainTimeout");
+    const timers = [
+      clock.after(drainTimeout, () => this.interrupt()),
+      clock.after(drainTimeout + LAST_WRITES, () => this.#closing.abort(stopped())),
+    ];
+    await Promise.all((this.#loops ?? []).map((loop) => loop.drain()));
+    for (const cancel of timers) cancel();
+    this.#enter("stopped");
+    await this.#close();
+  }
+
+  /** Aborts the runs in progress. */
+  interrupt(): void {
+    for (const loop of this.#loops ?? []) loop.interrupt(stopped());
+  }
+
+  async #startPlugins(): Promise<void> {
+    const { name, definitions: controllers, plugins = [] } = this.#blueprint;
+    const events = this.#events;
+    for (const plugin of plugins) {
+      await plugin.start({
+        name,
+        controllers,
+        subscribe: (listener) => events.subscribe(listener),
+        log: events.log(),
+      });
+      this.#plugins.unshift(plugin);
+    }
+  }
+
+  async #startControllers(): Promise<void> {
+    const { name, definitions, resources } = this.#blueprint;
+    const { signal: closing } = this.#closing;
+    if (this.#blueprint.installCrds) {
+      const client = new Client(this.#connection, { fieldManager: name });
+      // It fails only when the operator has stopped.
+      await installCrds(resources, { client, faults: this.#faults, signal: closing }).catch(() => undefined);
+      if (this.#state !== "started") return;
+    }
+    let runs = 0;
+    const environment = {
+      name,
+      channel: this.#connection,
+      cache: this.#cache,
+      events: this.#events,
+      faults: this.#faults,
+      clock,
+      closing,
+      nextRunId: () => ++runs,
+    };
+    this.#loops = definitions.map((definition) => new Loop(environment, definition));
+    this.#startSynced();
+  }
+
+  // Each controller starts by itself, so one that waits for a CRD holds up no other.
+  #startSynced(): void {
+    if (this.#state !== "started" || !this.#loops?.map((loop) => loop.startIfSynced()).every(Boolean)) return;
+    this.#enter("ready");
+    this.#settleReady.resolve();
+  }
+
+  #enter(state: "started" | "ready" | "stopping" | "stopped"): void {
+    this.#state = state;
+    this.#events.emit({ type: "operator", state, server: this.#connection.server });
+  }
+
+  async #close(): Promise<void> {
+    this.#closing.abort(stopped());
+    this.#cache.stop();
+    this.#connection.close();
+    for (const plugin of this.#plugins) {
+      try {
+        await plugin.stop?.();
+      } catch (error) {
+        this.#events.log().error(`The ${plugin.name} plugin failed to stop`, { error });
+      }
+    }
+  }
+}
+
+function stopped(): Interruption {
+  return new Interruption("cancelled", "Stopped", "The operator stopped during the run");
+}

@@ -1,0 +1,122 @@
+import type { LogLevel } from "../events/event.ts";
+import { defaultLogger } from "../events/logger.ts";
+import { Redactor } from "../events/redactor.ts";
+import { describeError } from "../events/serialize.ts";
+import { definitionOf, type Controller } from "../reconcile/definition.ts";
+import { checkName } from "../reconcile/identity.ts";
+import { isResource, type Resource } from "../resource/resource.ts";
+import { abortable } from "../time/clock.ts";
+import { Instance } from "./instance.ts";
+import { checkControllers, checkRunOptions, type OperatorOptions, type RunOptions } from "./options.ts";
+
+/** Controllers that run together, on shared watches. */
+export interface Operator extends AsyncDisposable {
+  readonly name: string;
+  readonly controllers: readonly Controller[];
+  /** The resources that its controllers reconcile and whose status is Trimtab's: the CRDs to install. */
+  readonly resources: readonly Resource[];
+  /**
+   * Runs until SIGTERM or SIGINT, drains, and exits the process with 0. A second signal cuts the draining
+   * short. If it cannot start, it logs why and exits with 1.
+   */
+  run(options?: RunOptions): Promise<never>;
+  /**
+   * Starts without touching the process, and without waiting for the cluster. It rejects only for a mistake
+   * that waiting cannot mend, such as a missing kubeconfig.
+   */
+  start(options?: RunOptions): Promise<void>;
+  /** Resolves once every controller's watches are in step. Rejects if the operator stops before that. */
+  ready(options?: { signal?: AbortSignal }): Promise<void>;
+  /** Lets the runs in progress end, and closes everything. The operator can then be started again. */
+  stop(): Promise<void>;
+}
+
+/** Defines an operator. Nothing happens until it is run or started. */
+export function createOperator(options: OperatorOptions): Operator {
+  const { name, controllers, ...defaults } = options;
+  checkName(name, "The operator's name");
+  checkRunOptions(defaults);
+  if (!Array.isArray(controllers))
+    throw new TypeError("An operator needs controllers: a list of what defineController returns.");
+  const definitions = controllers.map(definitionOf);
+  checkControllers(definitions);
+  const kinds = new Set(definitions.map(({ kind }) => kind));
+  const resources = [...kinds].filter(isResource).filter((resource) => resource.managesStatus);
+
+  let instance: Promise<Instance> | undefined;
+  let stopping: Promise<void> | undefined;
+
+  async function launch(overrides: RunOptions): Promise<Instance> {
+    const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
+    const settings: RunOptions = { ...defaults, ...given };
+    const logLevel =
+      settings.logLevel ?? ((process.env.TRIMTAB_LOG_LEVEL || undefined) as LogLevel | undefined);
+    checkRunOptions({ ...settings, logLevel });
+    const logger = settings.logger ?? (await defaultLogger());
+    return Instance.start({ ...settings, logLevel, logger, name, definitions, resources });
+  }
+
+  async function start(overrides: RunOptions = {}): Promise<void> {
+    if (stopping) await stopping;
+    if (instance)
+      throw new Error(`The ${name} operator is already running. Stop it before starting it again.`);
+    const launched = (instance = launch(overrides));
+    try {
+      await launched;
+    } catch (error) {
+      if (instance === launched) instance = undefined;
+      throw error;
+    }
+  }
+
+  function stop(): Promise<void> {
+    const running = instance;
+    instance = undefined;
+    if (running) {
+      stopping = running
+        .then(
+          (started) => started.stop(),
+          () => undefined,
+        )
+        .finally(() => (stopping = undefined));
+    }
+    return stopping ?? Promise.resolve();
+  }
+
+  async function ready({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    if (!instance) throw new Error(`The ${name} operator is not running. Call start() before ready().`);
+    const synced = instance.then((started) => started.ready);
+    return signal ? abortable(synced, signal) : synced;
+  }
+
+  async function run(overrides: RunOptions = {}): Promise<never> {
+    let running: Promise<Instance> | undefined;
+    const signalled = new Promise<void>((resolve) => {
+      let signals = 0;
+      const onSignal = (): void =>
+        ++signals === 1 ? resolve() : void running?.then((started) => started.interrupt());
+      process.on("SIGTERM", onSignal).on("SIGINT", onSignal);
+    });
+    try {
+      await start(overrides);
+      running = instance;
+    } catch (error) {
+      const logger = overrides.logger ?? defaults.logger ?? (await defaultLogger());
+      logger.error({}, describeError(error, new Redactor()).message);
+      return exit(1);
+    }
+    // Idle connections and signal handlers do not keep Node alive.
+    setInterval(() => undefined, 2 ** 30);
+    await signalled;
+    await stop();
+    return exit(0);
+  }
+
+  return { name, controllers: definitions, resources, run, start, ready, stop, [Symbol.asyncDispose]: stop };
+}
+
+// Standard output may be a pipe that has not taken the last lines yet.
+async function exit(code: number): Promise<never> {
+  await new Promise((resolve) => process.stdout.write("", resolve));
+  process.exit(code);
+}

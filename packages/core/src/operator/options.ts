@@ -1,0 +1,104 @@
+import type { ConnectOptions } from "../client/connection.ts";
+import type { LogLevel } from "../events/event.ts";
+import { LOG_LEVELS, type Logger } from "../events/logger.ts";
+import { kindId } from "../cache/key.ts";
+import { KSTATUS_TYPES } from "../reconcile/conditions.ts";
+import type { Controller, ControllerDefinition } from "../reconcile/definition.ts";
+import { checkOptionNames } from "../reconcile/option-names.ts";
+import { toMilliseconds, type Duration } from "../time/duration.ts";
+import type { Plugin } from "./plugin.ts";
+
+/** Where and how an operator runs. What `start` or `run` is given replaces what `createOperator` was. */
+export interface RunOptions extends Pick<ConnectOptions, "kubeconfig" | "context"> {
+  /** The namespaces to work in. By default all, which needs a ClusterRole. */
+  readonly namespaces?: readonly string[];
+  /** Applies the CRDs of the controllers' own resources at the start. By default the operator waits for them. */
+  readonly installCrds?: boolean;
+  /** By default lines for people on a terminal, and JSON lines elsewhere. */
+  readonly logger?: Logger;
+  /** By default `TRIMTAB_LOG_LEVEL`, or else `info`. */
+  readonly logLevel?: LogLevel;
+  readonly plugins?: readonly Plugin[];
+  /** How long a stop waits for runs before it aborts them. By default 25 s, within a Pod's grace period. */
+  readonly drainTimeout?: Duration;
+}
+
+/** What an operator is. */
+export interface OperatorOptions extends RunOptions {
+  /** Part of the field managers, the finalizers and the children's labels. Changing it orphans them all. */
+  readonly name: string;
+  readonly controllers: readonly Controller[];
+}
+
+const RUN_OPTIONS: Record<keyof RunOptions, true> = {
+  kubeconfig: true,
+  context: true,
+  namespaces: true,
+  installCrds: true,
+  logger: true,
+  logLevel: true,
+  plugins: true,
+  drainTimeout: true,
+};
+
+/** Refuses options that could not work. */
+export function checkRunOptions(options: RunOptions): void {
+  checkOptionNames(options, RUN_OPTIONS, "An operator");
+  const { logger, logLevel, drainTimeout } = options;
+  const namespaces: unknown = options.namespaces;
+  const isName = (name: unknown): boolean =>
+    typeof name === "string" && /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name);
+  if (
+    namespaces !== undefined &&
+    !(Array.isArray(namespaces) && namespaces.length > 0 && namespaces.every(isName))
+  ) {
+    throw new TypeError(
+      `namespaces must be a list of one or more names, such as ["shop"], and not ${JSON.stringify(namespaces)}. ` +
+        `Leave it out to work in all namespaces.`,
+    );
+  }
+  if (logLevel !== undefined && !LOG_LEVELS.includes(logLevel)) {
+    throw new TypeError(
+      `${JSON.stringify(logLevel)} is not a log level. Use one of: ${LOG_LEVELS.join(", ")}.`,
+    );
+  }
+  if (logger && !LOG_LEVELS.every((level) => typeof logger[level] === "function")) {
+    throw new TypeError(
+      `A logger needs the methods ${LOG_LEVELS.join(", ")}, each taking (fields, message).`,
+    );
+  }
+  if (drainTimeout) toMilliseconds(drainTimeout, "drainTimeout");
+}
+
+/** Refuses controllers that would get in each other's way. */
+export function checkControllers(definitions: readonly ControllerDefinition[]): void {
+  definitions.forEach((definition, index) => {
+    const { name, kind, condition, finalizer } = definition;
+    if (condition !== undefined && condition !== "Ready" && KSTATUS_TYPES.includes(condition)) {
+      throw new TypeError(
+        `The ${name} controller cannot report in ${condition}, which goes with Ready. Name another.`,
+      );
+    }
+    for (const earlier of definitions.slice(0, index)) {
+      if (earlier.name === name) {
+        throw new TypeError(
+          `Two controllers are named "${name}", and would share a field manager and a finalizer. Give one a name: ` +
+            `defineController(${kind.kind}, { name: "…" }).`,
+        );
+      }
+      if (kindId(earlier.kind) !== kindId(kind)) continue;
+      const both = `The ${earlier.name} and ${name} controllers`;
+      if (condition !== undefined && earlier.condition === condition) {
+        throw new TypeError(
+          `${both} would both write the ${condition} condition of a ${kind.kind}. Give one a condition of its ` +
+            `own, such as { condition: "DnsReady" }.`,
+        );
+      }
+      if (finalizer !== undefined && earlier.finalizer === finalizer) {
+        throw new TypeError(
+          `${both} share the finalizer ${finalizer}, so one could skip the other's cleanup. Rename one.`,
+        );
+      }
+    }
+  });
+}

@@ -1,0 +1,21 @@
+import type { EventListener, Log } from "../events/stream.ts";
+import type { Controller } from "../reconcile/definition.ts";
+
+/** What a plugin is given. */
+export interface PluginHost {
+  /** The operator's name. */
+  readonly name: string;
+  readonly controllers: readonly Controller[];
+  /** Hears every event from now on. Returns the function that ends this. A listener that throws is removed. */
+  subscribe(listener: EventListener): () => void;
+  readonly log: Log;
+}
+
+/** Something that runs beside an operator and watches its events. */
+export interface Plugin {
+  readonly name: string;
+  /** Called before the first event. If it throws, the operator does not start. */
+  start(host: PluginHost): void | Promise<void>;
+  /** Called after the last event. */
+  stop?(): void | Promise<void>;
+}

@@ -1,0 +1,229 @@
+// Decides when each object runs. No I/O, and time comes from the clock that is passed in.
+import { backoffDelay, type Backoff } from "../time/backoff.ts";
+import type { Clock } from "../time/clock.ts";
+import { mergeCause, type Cause } from "./cause.ts";
+import { laneOf, Lanes, type Lane, type Ticket } from "./lanes.ts";
+
+/** How a run ended, as far as scheduling cares. `over` needs no resync. Delays are in milliseconds. */
+export type Ending =
+  | { readonly type: "done"; readonly timer?: number | undefined }
+  | { readonly type: "conflict" | "over" }
+  | { readonly type: "failed"; readonly atLeast?: number | undefined; readonly atMost?: number | undefined };
+
+/** When an object will run again if nothing changes, and why. */
+export interface NextRun {
+  readonly cause: "retry" | "timer" | "resync";
+  /** In milliseconds from now. */
+  readonly delay: number;
+}
+
+/** One object's turn. */
+export interface Job {
+  readonly key: string;
+  readonly causes: readonly Cause[];
+  /** Milliseconds since the first of the causes. */
+  readonly queuedFor: number;
+  /** 1, plus the failures in a row before this run. */
+  readonly attempt: number;
+  /** Frees the slot, and sets the object's one timer. */
+  finish(ending: Ending): NextRun | undefined;
+  /** Lets the object run again. It comes after `finish`, and later than it when a handler hangs. */
+  unlock(): void;
+}
+
+/** How a queue behaves. Times are in milliseconds. */
+export interface QueueOptions {
+  readonly clock: Clock;
+  readonly concurrency: number;
+  readonly backoff: Backoff;
+  readonly resync?: number | undefined;
+  readonly random?: () => number;
+  readonly run: (job: Job) => void;
+}
+
+interface Item {
+  readonly key: string;
+  causes: Cause[];
+  since: number;
+  lane: Lane | undefined;
+  ticket: Ticket<Item> | undefined;
+  locked: boolean;
+  /** Rises when the object is forgotten, so that the run of a predecessor schedules nothing. */
+  life: number;
+  failures: number;
+  conflicts: number;
+  cancelTimer: (() => void) | undefined;
+}
+
+/** Conflicts in a row that are retried with no delay. */
+export const FREE_CONFLICTS = 5;
+/** The delays for conflicts after those. */
+export const CONFLICT_BACKOFF: Backoff = { first: 10, longest: 2000 };
+
+/** Runs each key at most once at a time, and at least once after each `add`. */
+export class Queue {
+  readonly #options: QueueOptions;
+  readonly #items = new Map<string, Item>();
+  readonly #lanes = new Lanes<Item>();
+  #state: "held" | "open" | "closed" = "held";
+  #active = 0;
+  #dispatching = false;
+
+  constructor(options: QueueOptions) {
+    this.#options = options;
+  }
+
+  /** How many objects the queue knows: waiting, running or with a timer. */
+  get size(): number {
+    return this.#items.size;
+  }
+
+  /** Until this is called, the queue only collects. */
+  open(): void {
+    if (this.#state === "held") this.#state = "open";
+    this.#dispatch();
+  }
+
+  /** Starts nothing more, and drops every timer. */
+  close(): void {
+    this.#state = "closed";
+    for (const item of this.#items.values()) cancelTimer(item);
+  }
+
+  add(key: string, cause: Cause): void {
+    if (this.#state === "closed") return;
+    const item = this.#items.get(key) ?? newItem(key);
+    this.#items.set(key, item);
+    if (item.causes.length === 0) item.since = this.#options.clock.now();
+    mergeCause(item.causes, cause);
+
+    const lane = laneOf(cause);
+    if (item.lane === undefined || (lane === "fresh" && item.lane !== "fresh")) {
+      item.lane = lane;
+      this.#line(item);
+    }
+  }
+
+  /** Drops an object's causes, timer and failures. A run in progress keeps its name locked. */
+  forget(key: string): void {
+    const item = this.#items.get(key);
+    if (!item) return;
+    cancelTimer(item);
+    if (item.ticket) this.#lanes.leave(item.ticket);
+    Object.assign(item, newItem(key), { locked: item.locked, life: item.life + 1 });
+    this.#dropIfIdle(item);
+  }
+
+  #line(item: Item): void {
+    if (item.locked || item.lane === undefined) return;
+    if (item.ticket) this.#lanes.leave(item.ticket);
+    item.ticket = this.#lanes.join(item, item.lane);
+    this.#dispatch();
+  }
+
+  // Waiting a turn of the event loop merges what one event caused. It also lets new events in between the
+  // runs of a backlog that needs no I/O.
+  #dispatch(): void {
+    if (this.#dispatching || !this.#hasRoom()) return;
+    this.#dispatching = true;
+    this.#options.clock.after(0, () => {
+      this.#dispatching = false;
+      while (this.#hasRoom()) {
+        const item = this.#lanes.take();
+        if (!item) break;
+        this.#options.run(this.#begin(item));
+      }
+    });
+  }
+
+  #hasRoom(): boolean {
+    return this.#state === "open" && this.#active < this.#options.concurrency;
+  }
+
+  #begin(item: Item): Job {
+    const { key, causes, life } = item;
+    cancelTimer(item);
+    item.causes = [];
+    item.lane = item.ticket = undefined;
+    item.locked = true;
+    this.#active++;
+    return {
+      key,
+      causes,
+      queuedFor: this.#options.clock.now() - item.since,
+      attempt: item.failures + 1,
+      finish: (ending) => {
+        const next =
+          item.life === life && this.#state !== "closed" ? this.#schedule(item, ending) : undefined;
+        this.#active--;
+        this.#dispatch();
+        return next;
+      },
+      unlock: () => {
+        item.locked = false;
+        this.#dropIfIdle(item);
+        this.#line(item);
+      },
+    };
+  }
+
+  #schedule(item: Item, ending: Ending): NextRun | undefined {
+    item.conflicts = ending.type === "conflict" ? item.conflicts + 1 : 0;
+    if (ending.type !== "conflict") item.failures = ending.type === "failed" ? item.failures + 1 : 0;
+    const next = this.#next(item, ending);
+    if (next) {
+      item.cancelTimer = this.#options.clock.after(next.delay, () => {
+        item.cancelTimer = undefined;
+        this.add(item.key, { type: next.cause });
+      });
+    }
+    return next;
+  }
+
+  #next({ failures, conflicts }: Item, ending: Ending): NextRun | undefined {
+    const { backoff, resync, random = Math.random } = this.#options;
+    switch (ending.type) {
+      case "over":
+        return undefined;
+      case "conflict": {
+        const paid = conflicts - FREE_CONFLICTS;
+        return { cause: "retry", delay: paid > 0 ? backoffDelay(CONFLICT_BACKOFF, paid, random) : 0 };
+      }
+      case "failed": {
+        const longest = Math.min(backoff.longest, ending.atMost ?? Infinity);
+        const delay = backoffDelay({ first: backoff.first, longest }, failures, random);
+        return { cause: "retry", delay: Math.max(delay, ending.atLeast ?? 0) };
+      }
+      case "done": {
+        const resyncDelay = resync === undefined ? Infinity : resync * (1 - random() / 10);
+        if (ending.timer !== undefined && ending.timer <= resyncDelay)
+          return { cause: "timer", delay: ending.timer };
+        return resync === undefined ? undefined : { cause: "resync", delay: resyncDelay };
+      }
+    }
+  }
+
+  #dropIfIdle(item: Item): void {
+    if (!item.locked && item.lane === undefined && !item.cancelTimer) this.#items.delete(item.key);
+  }
+}
+
+function newItem(key: string): Item {
+  return {
+    key,
+    causes: [],
+    since: 0,
+    lane: undefined,
+    ticket: undefined,
+    locked: false,
+    life: 0,
+    failures: 0,
+    conflicts: 0,
+    cancelTimer: undefined,
+  };
+}
+
+function cancelTimer(item: Item): void {
+  item.cancelTimer?.();
+  item.cancelTimer = undefined;
+}

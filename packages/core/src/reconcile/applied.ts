@@ -1,0 +1,110 @@
+// Whether an apply would change anything. Comparing a body with the live object cannot tell: the server
+// adds defaults and respells quantities. But whoever changes a field takes it from us in managedFields.
+// So nothing would change if the body is the one last applied, and all its fields are still ours.
+import { createHash } from "node:crypto";
+import { isLeaf, itemName, memberNode } from "../cache/managed-fields.ts";
+import { isJsonObject, member, type JsonObject } from "../json/value.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
+import { APPLIED_ANNOTATION } from "./identity.ts";
+
+type SecretBody = KubeBody & { data?: JsonObject; stringData?: Record<string, string> };
+
+/** Whether a kind is the core group's Secret. */
+export function isSecret({ apiVersion, kind }: Pick<KubeBody, "apiVersion" | "kind"> | Kind): boolean {
+  return kind === "Secret" && apiVersion === "v1";
+}
+
+/** Moves a Secret's `stringData` into `data`. The server never stores the former, so it cannot be compared. */
+export function foldStringData(body: SecretBody): void {
+  if (!isSecret(body) || !body.stringData) return;
+  const encoded = Object.entries(body.stringData).map(([key, text]) => [
+    key,
+    Buffer.from(text).toString("base64"),
+  ]);
+  body.data = { ...body.data, ...(Object.fromEntries(encoded) as JsonObject) };
+  delete body.stringData;
+}
+
+/**
+ * A hash of a body, whatever the order of its members. A Secret's values stay out of it, since `kubectl
+ * describe` shows annotations, and a hash lets its reader try passwords. They are compared directly.
+ */
+export function hashOf(body: SecretBody): string {
+  const hashed = isSecret(body) ? { ...body, data: Object.keys(body.data ?? {}).sort() } : body;
+  return createHash("sha256").update(canonical(hashed)).digest("base64url").slice(0, 22);
+}
+
+function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (!isJsonObject(value)) return JSON.stringify(value);
+  const members = Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  return `{${members.join(",")}}`;
+}
+
+/** What `manager` last applied to an object. */
+export function applyEntry(live: KubeObject, manager: string): ManagedFieldsEntry | undefined {
+  return live.metadata.managedFields?.find(
+    (entry) => entry.manager === manager && entry.operation === "Apply" && !entry.subresource,
+  );
+}
+
+/** Whether applying `body`, which carries its own hash, would leave `live` as it is. */
+export function isApplied(body: SecretBody, live: KubeObject & SecretBody, manager: string): boolean {
+  const { apiVersion: _version, kind: _kind, metadata, ...rest } = body;
+  if (metadata?.annotations?.[APPLIED_ANNOTATION] !== live.metadata.annotations?.[APPLIED_ANNOTATION])
+    return false;
+  if (isSecret(body) && !contains(live.data, body.data)) return false;
+  const fields = applyEntry(live, manager)?.fieldsV1 as JsonObject | undefined;
+  if (!fields) return false;
+
+  // The server keeps no account of an object's name, nor of a status that has its own subresource.
+  const { name: _name, namespace: _namespace, ...accounted } = metadata ?? {};
+  const declared: JsonObject = { ...rest, metadata: accounted };
+  if (!memberNode(fields, "status")) delete declared.status;
+  return isOwned(declared, live, fields);
+}
+
+function isOwned(declared: unknown, live: unknown, node: JsonObject | undefined): boolean {
+  if (isEmpty(declared)) return true;
+  if (!node) return false;
+  if (Array.isArray(declared)) return isLeaf(node) || areItemsOwned(declared, live, node);
+  if (!isJsonObject(declared)) return true;
+  // An object that is owned whole looks the same as a map's entry whose members have all been taken.
+  if (isLeaf(node)) return contains(live, declared);
+  return Object.entries(declared).every(([key, value]) =>
+    isOwned(value, isJsonObject(live) ? member(live, key) : undefined, memberNode(node, key)),
+  );
+}
+
+// The order counts too: an env var can refer to those before it.
+function areItemsOwned(declared: unknown[], live: unknown, node: JsonObject): boolean {
+  if (!Array.isArray(live)) return false;
+  const liveNames = live.map((item) => itemName(node, item));
+  let from = 0;
+  return declared.every((item) => {
+    const name = itemName(node, item);
+    const index = name === undefined ? -1 : liveNames.indexOf(name, from);
+    from = index + 1;
+    return index >= 0 && isOwned(item, live[index], node[name ?? ""] as JsonObject);
+  });
+}
+
+function isEmpty(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return value === null || (isJsonObject(value) && Object.values(value).every(isEmpty));
+}
+
+// The server leaves out most zero values, and fills in defaults.
+function contains(live: unknown, declared: unknown): boolean {
+  if (live === undefined) return !declared || isEmpty(declared);
+  if (Array.isArray(declared)) {
+    return Array.isArray(live) && declared.every((item, index) => contains(live[index], item));
+  }
+  if (!isJsonObject(declared)) return declared === undefined || declared === null || live === declared;
+  return (
+    isJsonObject(live) && Object.entries(declared).every(([key, value]) => contains(member(live, key), value))
+  );
+}

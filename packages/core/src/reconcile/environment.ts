@@ -1,0 +1,41 @@
+import type { Cache } from "../cache/cache.ts";
+import type { Reads } from "../cache/reads.ts";
+import type { Channel } from "../client/request.ts";
+import type { Faults } from "../events/faults.ts";
+import type { EventStream } from "../events/stream.ts";
+import type { Clock } from "../time/clock.ts";
+import type { ControllerDefinition } from "./definition.ts";
+import type { Identity } from "./identity.ts";
+import type { EventHistory } from "./kube-events.ts";
+
+/** What a started operator gives each of its controllers. */
+export interface OperatorEnvironment {
+  readonly name: string;
+  readonly channel: Channel;
+  readonly cache: Cache;
+  readonly events: EventStream;
+  readonly faults: Faults;
+  readonly clock: Clock;
+  /** Aborted when the operator stops for good. The runtime's own writes go on until then. */
+  readonly closing: AbortSignal;
+  nextRunId(): number;
+}
+
+/** What a controller gives each of its runs. */
+export interface Environment extends OperatorEnvironment {
+  readonly definition: ControllerDefinition;
+  readonly identity: Identity;
+}
+
+/** What is remembered of an object between runs. It is tied to the uid, so a namesake inherits none of it. */
+export interface Memory {
+  readonly uid: string;
+  runs: number;
+  /** The subscriptions of the last run. */
+  reads?: Reads | undefined;
+  events?: EventHistory;
+  /** A write got no answer, so the cluster may hold a child that the cache does not show yet. */
+  unsure?: boolean;
+  /** The object is gone or no longer ours, though a run of it may not have ended yet. */
+  forgotten?: boolean;
+}

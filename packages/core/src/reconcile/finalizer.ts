@@ -1,0 +1,31 @@
+// The edits that put one finalizer on and take it off. A merge patch would replace the whole list, and an
+// apply would create the object again if it were gone.
+import type { Edit } from "../json/diff.ts";
+import type { KubeObject } from "../resource/object.ts";
+
+/** Whether the object carries the finalizer. */
+export function holds(object: KubeObject | undefined, finalizer: string): boolean {
+  return object?.metadata.finalizers?.includes(finalizer) ?? false;
+}
+
+/** Nothing, if the finalizer is there already, or if deletion has begun and it is too late. */
+export function addFinalizerEdits(object: KubeObject, finalizer: string): Edit[] {
+  const { finalizers, deletionTimestamp } = object.metadata;
+  if (holds(object, finalizer) || deletionTimestamp) return [];
+  return [
+    { op: "test", path: ["metadata", "deletionTimestamp"], value: null },
+    { op: "test", path: ["metadata", "finalizers"], value: finalizers ?? null },
+    { op: "add", path: ["metadata", "finalizers"], value: [...(finalizers ?? []), finalizer] },
+  ];
+}
+
+/** Nothing, if the finalizer is not there. */
+export function removeFinalizerEdits(object: KubeObject, finalizer: string): Edit[] {
+  const positions = (object.metadata.finalizers ?? []).flatMap((name, index) =>
+    name === finalizer ? [index] : [],
+  );
+  return positions.reverse().flatMap((index): Edit[] => [
+    { op: "test", path: ["metadata", "finalizers", index], value: finalizer },
+    { op: "remove", path: ["metadata", "finalizers", index] },
+  ]);
+}

@@ -1,0 +1,49 @@
+// The names that Trimtab leaves in a cluster. They are stored data: none may ever change.
+
+/** On a child: the operator's name. Watches of owned kinds select by it. */
+export const OPERATOR_LABEL = "trimtab.dev/operator";
+/** On a child: the controller's name. */
+export const CONTROLLER_LABEL = "trimtab.dev/controller";
+/** On a child: the owner's uid. A name would be too long for a label, and would fit a namesake too. */
+export const OWNER_UID_LABEL = "trimtab.dev/owner-uid";
+/** On a child: the owner's `namespace/name`, or its name alone when it is cluster-scoped. */
+export const OWNER_ANNOTATION = "trimtab.dev/owner";
+/** On a child: a hash of the body that was last applied. */
+export const APPLIED_ANNOTATION = "trimtab.dev/applied";
+/** On a child that outlives its owner and is never pruned: `"true"`. */
+export const KEEP_ANNOTATION = "trimtab.dev/keep";
+
+/** Who a controller is in the cluster. */
+export interface Identity {
+  readonly operator: string;
+  readonly controller: string;
+  readonly fieldManager: string;
+  readonly finalizer: string;
+}
+
+/** The identity that follows from the two names. */
+export function identityOf(operator: string, controller: string, finalizer?: string): Identity {
+  return {
+    operator,
+    controller,
+    fieldManager: `${operator}/${controller}`,
+    finalizer: finalizer ?? `${operator}.trimtab.dev/${controller}`,
+  };
+}
+
+/** Refuses a name that could not be a label's value or a part of a finalizer. */
+export function checkName(name: unknown, what: string): void {
+  if (typeof name === "string" && /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name)) return;
+  throw new TypeError(
+    `${what} ${JSON.stringify(name)} cannot be used. It goes into labels, so it must be 1 to 63 lower-case ` +
+      `letters, digits and dashes, with no dash at either end, such as "my-app".`,
+  );
+}
+
+/** Refuses a finalizer that the server would refuse. */
+export function checkFinalizer(name: string): void {
+  if (/^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/.test(name)) return;
+  throw new TypeError(
+    `${JSON.stringify(name)} is not a finalizer's name. Use a form such as "example.com/cleanup".`,
+  );
+}

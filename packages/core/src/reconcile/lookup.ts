@@ -1,0 +1,85 @@
+// `ctx.get` and `ctx.list`, and the checks that every call which names a kind goes through.
+import { kindId } from "../cache/key.ts";
+import type { Reads } from "../cache/reads.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import type { InNamespace, ListOptions } from "./context.ts";
+import { TerminalError } from "./outcome.ts";
+import type { Scope } from "./scope.ts";
+
+/** Refuses a kind that is not in one of the controller's lists. TypeScript has said so already. */
+export function checkDeclared(
+  { env: { definition } }: Scope,
+  kind: Kind,
+  list: "owns" | "reads" | "writes",
+): void {
+  const { owns, reads, writes } = definition;
+  const declared = list === "reads" ? [definition.kind, ...owns, ...reads, ...writes] : definition[list];
+  if (typeof kind?.kind !== "string") {
+    throw new TerminalError('The first argument must be a kind, such as ConfigMap from "trimtab/kinds".', {
+      reason: "UndeclaredKind",
+    });
+  }
+  if (declared.some((candidate) => candidate === kind || kindId(candidate) === kindId(kind))) return;
+  throw new TerminalError(
+    `${kind.kind} (${kind.apiVersion}) is not declared: add it to the ${definition.name} controller's ${list}.`,
+    { reason: "UndeclaredKind" },
+  );
+}
+
+/** The namespace that a call means, for one object. */
+export function namespaceFor(scope: Scope, kind: Kind, given: string | undefined): string | undefined {
+  if (kind.scope === "Cluster") return undefined;
+  const namespace = given || scope.ref.object.namespace;
+  if (namespace) return namespace;
+  throw new TerminalError(
+    `A ${kind.kind} lives in a namespace, and a ${scope.ref.object.kind} has none to lend it. Name the namespace.`,
+    { reason: "NamespaceMissing" },
+  );
+}
+
+/** One run's reads. What they return is the cache's own, and must be copied before a user sees it. */
+export class Lookup {
+  readonly #scope: Scope;
+  readonly #reads: Reads;
+
+  constructor(scope: Scope, reads: Reads) {
+    this.#scope = scope;
+    this.#reads = reads;
+  }
+
+  async get(kind: Kind, name: string, options: InNamespace = {}): Promise<KubeObject | undefined> {
+    checkDeclared(this.#scope, kind, "reads");
+    if (typeof name !== "string" || name === "" || name.includes("/")) {
+      throw new TerminalError(`${JSON.stringify(name)} cannot be the name of a ${kind.kind}.`, {
+        reason: "InvalidName",
+      });
+    }
+    const namespace = namespaceFor(this.#scope, kind, options.namespace);
+    const object = await this.#reads.get(kind, namespace, name, this.#scope);
+    this.#note("get", kind, { namespace, name }, object ? [object] : []);
+    return object;
+  }
+
+  async list(kind: Kind, options: ListOptions = {}): Promise<KubeObject[]> {
+    checkDeclared(this.#scope, kind, "reads");
+    const everywhere = kind.scope === "Cluster" || options.allNamespaces;
+    const namespace = everywhere ? undefined : options.namespace || this.#scope.ref.object.namespace;
+    const objects = await this.#reads.list(kind, namespace, options.labels ?? {}, this.#scope);
+    this.#note("list", kind, { namespace }, objects);
+    return objects;
+  }
+
+  #note(
+    verb: "get" | "list",
+    kind: Kind,
+    place: { namespace?: string; name?: string },
+    found: KubeObject[],
+  ): void {
+    const { env, ref } = this.#scope;
+    for (const object of found) this.#scope.learn(kind, object);
+    if (!env.events.detailed) return;
+    const target = { apiVersion: kind.apiVersion, kind: kind.kind, ...place };
+    env.events.emit({ type: "read", run: ref, verb, target, found: found.length });
+  }
+}

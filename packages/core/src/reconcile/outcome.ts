@@ -1,0 +1,102 @@
+import { ApiError } from "../client/errors.ts";
+import type { ErrorInfo, RunOutcome } from "../events/event.ts";
+import { isClusterFault } from "../events/faults.ts";
+import type { Redactor } from "../events/redactor.ts";
+import { describeError } from "../events/serialize.ts";
+import { checkReason } from "./conditions.ts";
+
+/**
+ * Throw this when trying again cannot help. The object is marked Stalled, and runs again only when it, a
+ * child or something that it read changes.
+ */
+export class TerminalError extends Error {
+  override readonly name = "TerminalError";
+  /** The reason of the conditions: one CamelCase word. */
+  readonly reason: string;
+
+  constructor(message: string, options: { reason?: string; cause?: unknown } = {}) {
+    super(message, options);
+    this.reason = checkReason(options.reason ?? "TerminalError");
+  }
+}
+
+/** What `ctx.wait` gives. Return it from the handler. */
+export class Wait {
+  readonly reason: string;
+  readonly message: string;
+  /** In milliseconds. */
+  readonly retryAfter: number | undefined;
+  // Keeps an object of the same shape from passing for one.
+  declare private readonly brand: never;
+
+  constructor(reason: string, message: string, retryAfter?: number) {
+    this.reason = checkReason(reason);
+    this.message = message;
+    this.retryAfter = retryAfter;
+  }
+}
+
+/** Ends a run from inside the runtime, with an outcome of its choice. */
+export class Interruption extends Error {
+  override readonly name: string;
+  readonly outcome: "waiting" | "failed" | "cancelled";
+  readonly reason: string;
+
+  constructor(outcome: Interruption["outcome"], reason: string, message: string) {
+    super(message);
+    // What `fetch` and its like expect an aborted signal's reason to be called.
+    this.name = reason === "Timeout" ? "TimeoutError" : "AbortError";
+    this.outcome = outcome;
+    this.reason = reason;
+  }
+}
+
+/** How a run ended, in the words that go into conditions. */
+export interface Result {
+  readonly outcome: RunOutcome;
+  readonly reason: string;
+  readonly message: string;
+  readonly error?: ErrorInfo;
+  /** Set when the cluster, and not the handler, is at fault. */
+  readonly fault?: ApiError;
+}
+
+/** Whether a write lost a race. A fight over a field's ownership has the same code, but does not pass. */
+export function isConflict(error: unknown): boolean {
+  return (
+    error instanceof ApiError &&
+    error.reason === "Conflict" &&
+    !error.causes.some(({ reason }) => reason === "FieldManagerConflict")
+  );
+}
+
+/** Whether a JSON patch did not fit the object. Unlike a failed validation, the answer names no field. */
+export function isFailedTest(error: unknown): boolean {
+  return error instanceof ApiError && error.code === 422 && error.causes.length === 0;
+}
+
+/** Whether the server refused because the namespace is being deleted. */
+export function isNamespaceTerminating(error: unknown): boolean {
+  return error instanceof ApiError && error.causes.some(({ reason }) => reason === "NamespaceTerminating");
+}
+
+/** The result of a run that threw. */
+export function resultOfError(thrown: unknown, redactor: Redactor): Result {
+  if (thrown instanceof Interruption) {
+    return { outcome: thrown.outcome, reason: thrown.reason, message: redactor.redact(thrown.message) };
+  }
+  if (isConflict(thrown)) {
+    return {
+      outcome: "conflict",
+      reason: "Conflict",
+      message: "A write met a newer version, so the run is repeated",
+    };
+  }
+  const error = describeError(thrown, redactor);
+  const { message } = error;
+  if (thrown instanceof TerminalError) return { outcome: "stalled", reason: thrown.reason, message };
+  if (!(thrown instanceof ApiError)) return { outcome: "failed", reason: "Error", message, error };
+  if (isClusterFault(thrown))
+    return { outcome: "failed", reason: "ClusterFault", message, error, fault: thrown };
+  return { outcome: "failed", reason: thrown.code === 403 ? "Forbidden" : "Rejected", message, error };
+}

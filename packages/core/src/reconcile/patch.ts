@@ -1,0 +1,76 @@
+// `ctx.patch`: the smallest edit of an object that is somebody else's.
+import { ApiError } from "../client/errors.ts";
+import { describeObject } from "../events/log-lines.ts";
+import { diff, mergePatch, toJsonPatch } from "../json/diff.ts";
+import { clone, toWire } from "../json/value.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { foldStringData } from "./applied.ts";
+import { Contention } from "./contention.ts";
+import type { InNamespace } from "./context.ts";
+import { checkDeclared, namespaceFor, type Lookup } from "./lookup.ts";
+import { isConflict, isFailedTest } from "./outcome.ts";
+import type { Scope } from "./scope.ts";
+
+/** A merge patch, or a function that edits a draft. */
+export type Alteration = object | ((draft: KubeObject) => unknown);
+
+/** Reads the object, so that a later change runs the handler again, and sends what differs. */
+export async function patchObject(
+  scope: Scope,
+  lookup: Lookup,
+  { kind, name, change }: { kind: Kind; name: string; change: Alteration },
+  options: InNamespace = {},
+): Promise<KubeObject> {
+  checkDeclared(scope, kind, "writes");
+  const namespace = namespaceFor(scope, kind, options.namespace);
+  const contention = new Contention(scope.signal);
+  let live = await lookup.get(kind, name, { namespace });
+  for (;;) {
+    if (!live) {
+      throw new Error(
+        `${describeObject({ ...kind, namespace, name })} cannot be patched, because it does not exist. To wait ` +
+          `for it, read it with ctx.get first. To make it, use ctx.apply.`,
+      );
+    }
+    const wanted = altered(live, change);
+    scope.learn(kind, wanted);
+    const edits = diff(live, wanted);
+    if (edits.length === 0) {
+      scope.skipped("patch", { kind, namespace, name });
+      return clone(live);
+    }
+    // The edits were worked out from this version, and list positions mean nothing in another.
+    const version = live.metadata.resourceVersion;
+    const patch = toJsonPatch([
+      ...edits,
+      { op: "replace", path: ["metadata", "resourceVersion"], value: version },
+    ]);
+    try {
+      return await scope.client.patch(kind, name, patch, { type: "json", namespace });
+    } catch (error) {
+      if (!isConflict(error) && !isFailedTest(error) && !(error instanceof ApiError && error.code === 404))
+        throw error;
+      await contention.lost(error);
+      live = await scope.client.get(kind, name, { namespace });
+      if (live?.metadata.resourceVersion === version && !isConflict(error)) throw error;
+    }
+  }
+}
+
+function altered(live: KubeObject, change: Alteration): KubeObject {
+  let wanted: KubeObject;
+  if (typeof change === "function") {
+    const draft = clone(live);
+    if (change(draft) instanceof Promise) {
+      throw new TypeError(
+        "The function given to ctx.patch cannot be async. Await what it needs before the call.",
+      );
+    }
+    wanted = toWire(draft);
+  } else {
+    wanted = { ...(mergePatch(live, toWire(change)) as KubeObject) };
+  }
+  foldStringData(wanted);
+  return wanted;
+}

@@ -1,0 +1,98 @@
+// Puts a run's parts together as the `ctx` that a handler is given.
+import { clone } from "../json/value.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeBody } from "../resource/object.ts";
+import { toMilliseconds } from "../time/duration.ts";
+import type { Children } from "./children.ts";
+import { checkReason } from "./conditions.ts";
+import type { ApplyOptions, Context, InNamespace, ListOptions } from "./context.ts";
+import { EVENT_BURST, type Notice } from "./kube-events.ts";
+import type { Lookup } from "./lookup.ts";
+import { Wait } from "./outcome.ts";
+import { patchObject, type Alteration } from "./patch.ts";
+import type { Scope } from "./scope.ts";
+import type { StatusDraft } from "./status.ts";
+import type { Subject } from "./subject.ts";
+
+/** What a handler has asked to be done when its run ends. */
+export interface Wishes {
+  /** In milliseconds. */
+  timer?: number;
+  /** The last that `ctx.wait` made, to notice one that was not returned. */
+  wait?: Wait;
+  readonly notices: Notice[];
+}
+
+/** The parts of one run. */
+export interface RunParts {
+  readonly scope: Scope;
+  readonly subject: Subject;
+  readonly lookup: Lookup;
+  readonly children: Children;
+  readonly status: StatusDraft;
+  readonly wishes: Wishes;
+}
+
+/** Its members are closures, so a handler can destructure it. */
+export function createContext({ scope, subject, lookup, children, status, wishes }: RunParts): Context {
+  return {
+    get: (kind: Kind, name: string, options?: InNamespace) =>
+      scope.call("ctx.get", async () => clone(await lookup.get(kind, name, options))),
+    list: (kind: Kind, options?: ListOptions) =>
+      scope.call("ctx.list", async () => clone(await lookup.list(kind, options))),
+    apply: (kind: Kind, body: KubeBody, options?: ApplyOptions) =>
+      scope.call("ctx.apply", () => children.apply(kind, body, options)),
+    prune: (options) => scope.call("ctx.prune", () => children.prune(options)),
+    children: (kind: Kind) =>
+      scope.call("ctx.children", () => {
+        const found = children.list(kind);
+        scope.learn(kind, { items: found });
+        return Promise.resolve(clone(found));
+      }),
+    delete: (kind: Kind, name: string, options?: InNamespace) =>
+      scope.call("ctx.delete", () => children.delete(kind, name, options)),
+    patch: (kind: Kind, name: string, change: Alteration, options?: InNamespace) =>
+      scope.call("ctx.patch", () => patchObject(scope, lookup, { kind, name, change }, options)),
+
+    setStatus(fields) {
+      scope.checkOpen("ctx.setStatus");
+      status.setFields(fields);
+    },
+    saveStatus: (fields) =>
+      scope.call("ctx.saveStatus", () => {
+        status.setFields(fields);
+        return subject.edit("running", (object) => status.edits(object, new Date()), "status");
+      }),
+    setCondition(condition) {
+      scope.checkOpen("ctx.setCondition");
+      status.setCondition(condition);
+    },
+
+    wait(reason, message, options) {
+      const retryAfter = options?.retryAfter && toMilliseconds(options.retryAfter, "ctx.wait's retryAfter");
+      return (wishes.wait = new Wait(reason, String(message ?? ""), retryAfter));
+    },
+    requeueAfter(duration) {
+      scope.checkOpen("ctx.requeueAfter");
+      wishes.timer = Math.min(
+        wishes.timer ?? Infinity,
+        toMilliseconds(duration, "The argument of ctx.requeueAfter"),
+      );
+    },
+    now: () => new Date(),
+    event(reason, message, { type = "Normal" } = {}) {
+      scope.checkOpen("ctx.event");
+      if (type !== "Normal" && type !== "Warning")
+        throw new TypeError('An Event\'s type is "Normal" or "Warning".');
+      const notice = { type, reason: checkReason(reason), message: String(message ?? "") };
+      const repeated = wishes.notices.some(
+        (other) => other.reason === reason && other.message === notice.message,
+      );
+      if (!repeated && wishes.notices.length < EVENT_BURST) wishes.notices.push(notice);
+    },
+
+    log: scope.env.events.log(scope.ref),
+    signal: scope.signal,
+    client: scope.client,
+  } as Context;
+}

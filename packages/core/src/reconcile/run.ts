@@ -1,0 +1,225 @@
+// One run, from the object that the queue named to the outcome that the queue is told.
+import { Reads } from "../cache/reads.ts";
+import type { ChangeListener, View } from "../cache/view.ts";
+import { ApiError } from "../client/errors.ts";
+import { describeDelay } from "../events/log-lines.ts";
+import { safeText } from "../events/serialize.ts";
+import { clone } from "../json/value.ts";
+import type { Ending, Job } from "../queue/queue.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { isResource } from "../resource/resource.ts";
+import { beingDeleted } from "./apply.ts";
+import { Children } from "./children.ts";
+import { conclude } from "./conclude.ts";
+import { LONGEST_MESSAGE_BYTES } from "./conditions.ts";
+import type { Environment, Memory } from "./environment.ts";
+import { addFinalizerEdits, holds } from "./finalizer.ts";
+import { Lookup } from "./lookup.ts";
+import {
+  Interruption,
+  isNamespaceTerminating,
+  resultOfError,
+  TerminalError,
+  Wait,
+  type Result,
+} from "./outcome.ts";
+import { createContext, type RunParts } from "./run-context.ts";
+import { Scope } from "./scope.ts";
+import { StatusDraft } from "./status.ts";
+import { Subject } from "./subject.ts";
+import { refOf } from "./triggers.ts";
+
+/** What is to be run. */
+export interface Assignment {
+  readonly job: Job;
+  readonly object: KubeObject;
+  readonly handler: "reconcile" | "finalize";
+  readonly memory: Memory;
+  /** The controller's own objects. */
+  readonly view: View;
+  /** Hears of changes to what this run reads. */
+  readonly onRead: ChangeListener;
+}
+
+// When the cluster is at fault, an object should not sit out a long backoff after it has recovered.
+const LONGEST_FAULT_BACKOFF = 10_000;
+const MOST_PROBLEMS_SHOWN = 10;
+
+/** A run in progress. */
+export class Run {
+  /** Resolves when the run has been reported and its slot is free. A hung handler may outlast it. */
+  readonly ended: Promise<void>;
+  readonly #assignment: Assignment;
+  readonly #parts: RunParts;
+  readonly #reads: Reads;
+
+  constructor(env: Environment, assignment: Assignment) {
+    const { object, memory, view, handler } = assignment;
+    const ref = {
+      id: env.nextRunId(),
+      controller: env.definition.name,
+      object: { ...refOf(object), uid: memory.uid },
+    };
+    const scope = new Scope(env, memory, ref);
+    const subject = new Subject(scope, view, object);
+    this.#assignment = assignment;
+    this.#reads = new Reads(env.cache, assignment.onRead);
+    const lookup = new Lookup(scope, this.#reads);
+    const isFirst = memory.runs++ === 0 && !wasReconciled(object);
+    const stage = handler === "finalize" ? "finalizing" : isFirst ? "first" : "later";
+    this.#parts = {
+      scope,
+      subject,
+      lookup,
+      children: new Children({ scope, subject, lookup, stage }),
+      status: new StatusDraft(env.definition, env.events.redactor),
+      wishes: { notices: [] },
+    };
+    this.ended = this.#execute();
+  }
+
+  interrupt(reason: Interruption): void {
+    this.#parts.scope.interrupt(reason);
+  }
+
+  async #execute(): Promise<void> {
+    const { job, handler, memory } = this.#assignment;
+    const { scope } = this.#parts;
+    const { events, clock, definition, faults } = scope.env;
+    const { causes, queuedFor, attempt } = job;
+    const started = clock.now();
+    events.emit({ type: "run-started", run: scope.ref, handler, causes, queuedFor, attempt });
+
+    const cancelTimeout = clock.after(definition.timeout, () => {
+      const advice = "Pass ctx.signal to whatever it waits for, or raise the controller's timeout";
+      scope.interrupt(
+        new Interruption(
+          "failed",
+          "Timeout",
+          `${handler} took longer than ${describeDelay(definition.timeout)}. ${advice}`,
+        ),
+      );
+    });
+    const work = this.#handle();
+    const handled = await Promise.race([work, scope.interrupted.then((reason) => this.#resultOf(reason))]);
+    cancelTimeout();
+    scope.end();
+    // The old subscriptions have lasted until now, so that the bodies which both runs read stay cached.
+    memory.reads?.release();
+    memory.reads = this.#reads;
+    if (memory.forgotten) this.#reads.release();
+
+    const routine = causes.every(({ type }) => type === "startup" || type === "resync" || type === "timer");
+    const result = await conclude(this.#parts, handled, routine);
+    if (result.fault && !memory.forgotten) faults.report(memory, result.fault);
+    else faults.clear(memory);
+
+    const next = job.finish(this.#endingOf(result));
+    const { outcome, reason, message, error, fault } = result;
+    events.emit({
+      type: "run-ended",
+      run: scope.ref,
+      outcome,
+      reason,
+      message: safeText(message, events.redactor, LONGEST_MESSAGE_BYTES),
+      ...(error && { error }),
+      clusterFault: fault !== undefined,
+      writes: scope.writes,
+      duration: clock.now() - started,
+      ...(next && { next }),
+    });
+    void work.then(() => job.unlock());
+  }
+
+  async #handle(): Promise<Result> {
+    const { pending } = this.#parts.scope;
+    try {
+      const result = await this.#invoke();
+      const unawaited = await pending.settled();
+      return unawaited ? this.#resultOf(unawaited.error) : result;
+    } catch (error) {
+      await pending.settled();
+      return this.#resultOf(error);
+    }
+  }
+
+  async #invoke(): Promise<Result> {
+    const { scope, subject, status, wishes } = this.#parts;
+    const { definition, identity } = scope.env;
+    const { handler } = this.#assignment;
+    let stored = this.#assignment.object;
+    status.generation = stored.metadata.generation;
+    if (handler === "reconcile" && definition.handlers.finalize && !holds(stored, identity.finalizer)) {
+      await subject.edit("running", (object) => addFinalizerEdits(object, identity.finalizer));
+      stored = subject.latest;
+      status.generation = stored.metadata.generation;
+      if (stored.metadata.deletionTimestamp) throw beingDeleted();
+    }
+
+    scope.learn(definition.kind, stored);
+    const object = this.#parse(clone(stored));
+    const returned: unknown = await definition.handlers[handler]?.(object, createContext(this.#parts));
+    if (returned instanceof Wait) {
+      wishes.timer =
+        returned.retryAfter === undefined
+          ? wishes.timer
+          : Math.min(returned.retryAfter, wishes.timer ?? Infinity);
+      return { outcome: "waiting", reason: returned.reason, message: returned.message };
+    }
+    if (wishes.wait) {
+      throw new Error(
+        `ctx.wait("${wishes.wait.reason}", …) was called, but not returned. Write: return ctx.wait(…).`,
+      );
+    }
+    return handler === "reconcile"
+      ? { outcome: "ready", reason: "Reconciled", message: "" }
+      : { outcome: "finalized", reason: "Finalized", message: "" };
+  }
+
+  #parse(object: KubeObject): KubeObject {
+    const { kind } = this.#parts.scope.env.definition;
+    if (!isResource(kind)) return object;
+    const parsed = kind.parse(object);
+    if (parsed.valid) return parsed.object;
+    if (this.#assignment.handler === "finalize") return object;
+    const shown = parsed.problems
+      .slice(0, MOST_PROBLEMS_SHOWN)
+      .map(({ path, message }) => `${path}: ${message}`);
+    const more = parsed.problems.length - shown.length;
+    throw new TerminalError(
+      `The ${kind.kind} does not fit its schema (${shown.join("; ")}${more > 0 ? `; and ${more} more` : ""}). ` +
+        `Correct it. If the server should have refused it, install the current CRD.`,
+      { reason: "InvalidSpec" },
+    );
+  }
+
+  #resultOf(error: unknown): Result {
+    const { scope } = this.#parts;
+    // The object is about to go with its namespace. A finalize must go on trying, though.
+    const here = error instanceof ApiError && error.request.namespace === scope.ref.object.namespace;
+    const doomed = here && isNamespaceTerminating(error);
+    if (doomed && this.#assignment.handler === "reconcile") {
+      return {
+        outcome: "cancelled",
+        reason: "NamespaceTerminating",
+        message: "The namespace is being deleted",
+      };
+    }
+    return resultOfError(error, scope.env.events.redactor);
+  }
+
+  #endingOf({ outcome, fault }: Result): Ending {
+    if (outcome === "conflict") return { type: "conflict" };
+    if (outcome === "finalized" || outcome === "stalled") return { type: "over" };
+    if (outcome === "failed")
+      return { type: "failed", atLeast: fault?.retryAfter, atMost: fault && LONGEST_FAULT_BACKOFF };
+    return {
+      type: "done",
+      timer: outcome === "ready" || outcome === "waiting" ? this.#parts.wishes.timer : undefined,
+    };
+  }
+}
+
+function wasReconciled(object: KubeObject & { status?: { observedGeneration?: number } }): boolean {
+  return (object.status?.observedGeneration ?? 0) > 0;
+}

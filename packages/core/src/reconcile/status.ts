@@ -1,0 +1,142 @@
+// Status is changed in memory during a run, and turned into one patch at its end. No I/O.
+import type { Redactor } from "../events/redactor.ts";
+import { safeText } from "../events/serialize.ts";
+import type { Edit } from "../json/diff.ts";
+import { equal, isJsonObject, member, toWire, type JsonObject } from "../json/value.ts";
+import type { Condition, KubeObject } from "../resource/object.ts";
+import {
+  checkConditionType,
+  checkReason,
+  conditionsFor,
+  KSTATUS_TYPES,
+  LONGEST_MESSAGE_BYTES,
+  mergeConditions,
+  type ConditionState,
+} from "./conditions.ts";
+import type { ConditionInput } from "./context.ts";
+import type { ControllerDefinition } from "./definition.ts";
+import type { Result } from "./outcome.ts";
+
+type Rules = Pick<ControllerDefinition, "managesStatus" | "condition">;
+
+/** What one run wants its object's status to be. */
+export class StatusDraft {
+  /** The generation of the version that the handler was given. */
+  generation: number | undefined;
+  readonly #rules: Rules;
+  readonly #redactor: Redactor;
+  readonly #fields = new Map<string, unknown>();
+  readonly #conditions = new Map<string, ConditionState | null>();
+
+  constructor(rules: Rules, redactor: Redactor) {
+    this.#rules = rules;
+    this.#redactor = redactor;
+  }
+
+  /** Whether the run has said anything about status. */
+  get touched(): boolean {
+    return this.#fields.size + this.#conditions.size > 0;
+  }
+
+  setFields(fields: object): void {
+    if (!isJsonObject(fields))
+      throw new TypeError("ctx.setStatus takes an object of fields, such as { url }.");
+    if (fields.conditions !== undefined) {
+      throw new TypeError(
+        "ctx.setStatus cannot set conditions, since others' would be lost. Use ctx.setCondition.",
+      );
+    }
+    if (this.#rules.managesStatus && fields.observedGeneration !== undefined) {
+      throw new TypeError(
+        "ctx.setStatus cannot set observedGeneration: Trimtab does that when the run ends.",
+      );
+    }
+    for (const [name, value] of Object.entries(toWire(fields))) this.#fields.set(name, value);
+  }
+
+  setCondition(input: ConditionInput): void {
+    const { condition, managesStatus } = this.#rules;
+    const { type } = input;
+    checkConditionType(type);
+    if (type === condition || (KSTATUS_TYPES.includes(type) && (managesStatus || condition === "Ready"))) {
+      throw new TypeError(
+        `ctx.setCondition cannot set ${type}: it follows from how the run ends. Return, return ctx.wait(…) or throw.`,
+      );
+    }
+    if (input.status === null) return void this.#conditions.set(type, null);
+    if (!["True", "False", "Unknown"].includes(input.status)) {
+      throw new TypeError(
+        `The status of condition ${type} must be the text "True", "False" or "Unknown", or null.`,
+      );
+    }
+    this.#put({
+      type,
+      status: input.status,
+      reason: checkReason(input.reason),
+      message: input.message ?? "",
+    });
+  }
+
+  /** Adds what the run's end says, if this controller reports it in a condition. */
+  conclude(result: Result): void {
+    const { condition, managesStatus } = this.#rules;
+    const changes = condition === undefined ? [] : conditionsFor(condition, result);
+    for (const [type, state] of changes) {
+      if (state) this.#put(state);
+      else this.#conditions.set(type, null);
+    }
+    if (changes.length > 0 && managesStatus && condition === "Ready" && this.generation !== undefined) {
+      this.#fields.set("observedGeneration", this.generation);
+    }
+  }
+
+  /** Forgets everything, after the server has refused it, so that the refusal itself can be reported. */
+  clear(): void {
+    this.#fields.clear();
+    this.#conditions.clear();
+  }
+
+  /** The edits that bring `object` in line with the draft. None if it is. */
+  edits(object: KubeObject & { status?: unknown }, now: Date): Edit[] {
+    const status = isJsonObject(object.status) ? object.status : undefined;
+    const current = (status?.conditions ?? undefined) as Condition[] | undefined;
+    const wanted = new Map(this.#fields);
+    const merged = mergeConditions(current ?? [], this.#conditions, now);
+    const conditionsDiffer = !equal(merged, current ?? []);
+    if (conditionsDiffer) wanted.set("conditions", merged);
+
+    const differing = [...wanted].filter(
+      ([name, value]) => !equal(value, (status && member(status, name)) ?? null),
+    );
+    if (differing.length === 0) return [];
+    if (!status) {
+      const value: JsonObject = Object.fromEntries(differing);
+      return [
+        { op: "test", path: ["status"], value: null },
+        { op: "add", path: ["status"], value },
+      ];
+    }
+    const guard: Edit[] = conditionsDiffer
+      ? [{ op: "test", path: ["status", "conditions"], value: current ?? null }]
+      : [];
+    const changes = differing.map(([name, value]): Edit =>
+      value === null
+        ? { op: "remove", path: ["status", name] }
+        : { op: "add", path: ["status", name], value },
+    );
+    return [...guard, ...changes];
+  }
+
+  #put(state: ConditionState): void {
+    // Not every foreign kind's conditions have this field, and the server refuses one that it does not know.
+    const observedGeneration = this.#rules.managesStatus ? this.generation : undefined;
+    this.#conditions.set(state.type, {
+      ...state,
+      message: safeText(String(state.message), this.#redactor, LONGEST_MESSAGE_BYTES).replace(
+        /\p{Cs}/gu,
+        "\ufffd",
+      ),
+      ...(observedGeneration !== undefined && { observedGeneration }),
+    });
+  }
+}

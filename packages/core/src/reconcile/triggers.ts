@@ -1,0 +1,48 @@
+// Which changes cause a run, and the cause that each is told as. No I/O.
+import { authorsOf, changesBetween } from "../cache/managed-fields.ts";
+import type { Change } from "../cache/overlay.ts";
+import { formatPath } from "../json/path.ts";
+import { equal } from "../json/value.ts";
+import { MOST_DETAILS, type Cause, type ObjectRef } from "../queue/cause.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { holds } from "./finalizer.ts";
+
+/** Names an object. */
+export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {
+  return { apiVersion, kind, ...(namespace && { namespace }), name };
+}
+
+/** Why a change of a controller's own object should run it, if it should. Status alone does not. */
+export function triggerOf(change: Change<unknown>, finalizer: string): Cause["type"] | undefined {
+  const { previous, current, source } = change;
+  if (!current) return undefined;
+  if (previous?.metadata.uid !== current.metadata.uid) return source === "first-list" ? "startup" : "created";
+  const before = previous.metadata;
+  const after = current.metadata;
+  if (after.deletionTimestamp && !before.deletionTimestamp) return "deleting";
+  const relevant =
+    // A relist hides the steps in between, and a run may have seen one of those.
+    source === "relist" ||
+    after.generation === undefined ||
+    after.generation !== before.generation ||
+    !equal(before.labels, after.labels) ||
+    !equal(before.annotations, after.annotations) ||
+    (!after.deletionTimestamp && holds(previous, finalizer) && !holds(current, finalizer));
+  return relevant ? "edited" : undefined;
+}
+
+/** The cause for a change. With `detailed`, it says which fields changed and who changed them. */
+export function causeOf(
+  type: Cause["type"],
+  { previous, current }: Change<unknown>,
+  detailed: boolean,
+): Cause {
+  const updated = previous !== undefined && previous.metadata.uid === current?.metadata.uid;
+  const other = type === "child" || type === "read" ? (current ?? previous) : undefined;
+  const cause: Cause = other
+    ? { type, object: refOf(other), change: updated ? "updated" : current ? "created" : "deleted" }
+    : { type };
+  if (!detailed || !updated) return cause;
+  const edits = changesBetween(previous, current).slice(0, MOST_DETAILS);
+  return { ...cause, paths: edits.map(({ path }) => formatPath(path)), managers: authorsOf(current, edits) };
+}
