@@ -3,19 +3,21 @@ import { DefinitionError, describeKind, nameProblems } from "./names.ts";
 import type { ApiVersion, KindNames } from "./names.ts";
 import type { ObjectMeta } from "./object.ts";
 
+// Aliases, not interfaces: a user's declaration file can spell out an alias that the package does not export.
+
 /** What every stored object of one kind has. */
-export interface Stored<TApiVersion extends string, TKind extends string> {
+export type Stored<TApiVersion extends string, TKind extends string> = {
   apiVersion: TApiVersion;
   kind: TKind;
   metadata: ObjectMeta;
-}
+};
 
 /** What every body of one kind may have. */
-export interface Sent<TApiVersion extends string, TKind extends string> {
+export type Sent<TApiVersion extends string, TKind extends string> = {
   apiVersion?: TApiVersion;
   kind?: TKind;
   metadata?: Partial<ObjectMeta>;
-}
+};
 
 /** Any part of `T`. An apply holds only its writer's fields, and the server checks the merged whole. */
 export type Part<T> = T extends readonly (infer Item)[]
@@ -25,10 +27,10 @@ export type Part<T> = T extends readonly (infer Item)[]
     : T;
 
 /** The fields of a kind that was given no types. */
-export interface LooseFields {
+export type LooseFields = {
   spec?: Record<string, unknown>;
   status?: Record<string, unknown>;
-}
+};
 
 type OwnFields<TFields> = {
   [Key in keyof TFields as Exclude<Key, keyof Sent<string, string>>]: TFields[Key];

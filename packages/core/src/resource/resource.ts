@@ -27,11 +27,11 @@ export interface Resource<
 }
 
 /** The fields that Trimtab adds to a status that it manages. */
-export interface ManagedStatus {
+export type ManagedStatus = {
   /** The `metadata.generation` that this status speaks of, or -1 before the first reconcile. */
   observedGeneration?: number;
   conditions?: Condition[];
-}
+};
 
 type ObjectSchema = z.core.$ZodType<object | undefined>;
 

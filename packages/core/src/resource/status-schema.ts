@@ -54,7 +54,7 @@ export function statusSchema(
   const { required, ...schema } = converted.schema;
 
   const isObject =
-    schema.type === "object" && !schema.oneOf && !schema.additionalProperties && !schema.nullable;
+    schema.type === "object" && !schema.allOf && !schema.additionalProperties && !schema.nullable;
   if (problems.length === 0 && !isObject) {
     problems.push({
       path: "status",

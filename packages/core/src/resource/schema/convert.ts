@@ -5,6 +5,7 @@ import { extensionOf } from "../k8s.ts";
 import type { Problem } from "../names.ts";
 import { applyChecks } from "./checks.ts";
 import { applyDefault, isPlainJson, refuseVaryingDefaults } from "./defaults.ts";
+import { convertDiscriminatedUnion } from "./discriminated-union.ts";
 import { convertObject, convertRecord } from "./objects.ts";
 import type { OpenApiSchema } from "./openapi.ts";
 import {
@@ -17,7 +18,7 @@ import {
   type Schema,
 } from "./place.ts";
 import { applyPattern } from "./strings.ts";
-import { convertDiscriminatedUnion, convertUnion, convertValues } from "./unions.ts";
+import { convertUnion, convertValues } from "./unions.ts";
 
 const MAX_DEPTH = 128;
 

@@ -39,7 +39,6 @@ export interface OpenApiSchema {
   maxProperties?: number;
   allOf?: OpenApiSchema[];
   anyOf?: OpenApiSchema[];
-  oneOf?: OpenApiSchema[];
   not?: OpenApiSchema;
   "x-kubernetes-int-or-string"?: boolean;
   "x-kubernetes-preserve-unknown-fields"?: boolean;

@@ -50,16 +50,16 @@ export function applyFormat(schema: OpenApiSchema, definition: z.core.$ZodCheckD
           String.raw`A CRD cannot take a URL apart. Use z.url().regex(/^https?:\/\//) or the like.`,
         );
       }
-      schema.format = "uri";
+      setFormat(schema, "uri");
       return constrain(schema, "pattern", URL_PATTERN);
     case "hostname":
       schema.maxLength = Math.min(schema.maxLength ?? Infinity, 253);
       return constrain(schema, "pattern", `^${HOST_LABEL}(\\.${HOST_LABEL})*\\.?$`);
     case "ipv6":
-      schema.format = "ipv6";
+      setFormat(schema, "ipv6");
       return;
     case "cidrv6":
-      schema.format = "cidr";
+      setFormat(schema, "cidr");
       return constrain(schema, "pattern", String.raw`:.*/(0|[1-9]\d*)$`);
     case "base64":
       return applyPattern(schema, z.regexes.base64, place);
@@ -74,7 +74,12 @@ export function applyFormat(schema: OpenApiSchema, definition: z.core.$ZodCheckD
   }
   applyPattern(schema, check.pattern, place);
   const format = serverFormat(check);
-  if (format) schema.format = format;
+  if (format) setFormat(schema, format);
+}
+
+// Where a string has a format, the server's type check also lets a list through. No list fits these bounds.
+function setFormat(schema: OpenApiSchema, format: string): void {
+  Object.assign(schema, { format, minItems: 1, maxItems: 0 });
 }
 
 function serverFormat(check: FormatCheck): string | undefined {
