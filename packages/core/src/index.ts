@@ -5,7 +5,7 @@ export { defineKind } from "./resource/define-kind.ts";
 export { k8s } from "./resource/k8s.ts";
 export { DefinitionError } from "./resource/names.ts";
 export { isReady, readiness, type Readiness } from "./resource/readiness.ts";
-export { defineResource, type Resource } from "./resource/resource.ts";
+export { type DefinedResource, defineResource, type Resource } from "./resource/resource.ts";
 export { z } from "zod";
 export type { Client } from "./client/client.ts";
 export { type ClientOptions, type ConnectedClient, createClient } from "./client/create-client.ts";
