@@ -1,0 +1,113 @@
+// Builds the published package into dist/: our own code bundled, third parties' code left to npm.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import ts from "typescript";
+import { root } from "./workspace.js";
+
+// The name in dist/ of each export of package.json, and its source.
+const ENTRIES = {
+  index: "@trimtab/core",
+  kinds: "@trimtab/core/kinds",
+  testing: "@trimtab/testing",
+};
+
+// What the declarations rely on, whatever the user's `lib` and `types` are.
+const REFERENCES = '/// <reference lib="esnext.disposable" />\n/// <reference types="node" />\n';
+
+const dist = join(root, "dist");
+
+rmSync(dist, { recursive: true, force: true });
+await bundleCode();
+emitDeclarations();
+
+async function bundleCode() {
+  /** @type {unknown} */
+  const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const { dependencies } = /** @type {{ dependencies: object }} */ (manifest);
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: Object.entries(ENTRIES).map(([out, name]) => ({ out, in: sourceOf(name) })),
+    outdir: dist,
+    chunkNames: "chunks/[name]-[hash]",
+    bundle: true,
+    // One copy of each module, so that `instanceof` holds across the entries.
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    sourcemap: true,
+    external: Object.keys(dependencies),
+    metafile: true,
+    logLevel: "warning",
+  });
+  const stray = Object.keys(metafile.inputs).find((input) => input.includes("node_modules/"));
+  if (stray) throw new Error(`${stray} was bundled. Add its package to the dependencies in package.json.`);
+}
+
+function emitDeclarations() {
+  const config = ts.readConfigFile(join(root, "tsconfig.base.json"), (path) => ts.sys.readFile(path));
+  const { options } = ts.parseJsonConfigFileContent(config.config, ts.sys, root);
+  const program = ts.createProgram(Object.values(ENTRIES).map(sourceOf), {
+    ...options,
+    noEmit: false,
+    // Checking is the job of `npm run typecheck`, and would make every install slower.
+    noCheck: true,
+    declaration: true,
+    emitDeclarationOnly: true,
+    rootDir: join(root, "packages"),
+    outDir: join(dist, "types"),
+  });
+  /** @type {Map<string, string>} */
+  const emitted = new Map();
+  const { diagnostics } = program.emit(undefined, (path, text) => emitted.set(join(path), text));
+  if (diagnostics.length > 0) {
+    throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)));
+  }
+
+  const entries = Object.entries(ENTRIES).map(([out, name]) => {
+    const path = join(dist, `${out}.d.ts`);
+    emitted.set(path, `${REFERENCES}export * from "${name}";\n`);
+    return path;
+  });
+  // The set grows as it is walked, so only declarations that a user can reach are written.
+  const reached = new Set(entries);
+  for (const path of reached) {
+    const text = emitted.get(path);
+    if (text === undefined) throw new Error(`No declaration was emitted for ${path}.`);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(
+      path,
+      relink(path, text, (target) => reached.add(target)),
+    );
+  }
+}
+
+/**
+ * Points a declaration's imports of our own modules at their declarations, as `./name.js`.
+ * @param {string} path
+ * @param {string} text
+ * @param {(target: string) => void} reach
+ */
+function relink(path, text, reach) {
+  for (const { fileName } of ts.preProcessFile(text).importedFiles) {
+    if (!fileName.startsWith(".") && !fileName.startsWith("@trimtab/")) continue;
+    const module = fileName.startsWith(".")
+      ? join(dirname(path), fileName)
+      : join(dist, "types", relative(join(root, "packages"), sourceOf(fileName)));
+    const stem = module.replace(/\.[jt]s$/, "");
+    reach(`${stem}.d.ts`);
+    const link = relative(dirname(path), stem).replaceAll("\\", "/");
+    const specifier = `${link.startsWith(".") ? "" : "./"}${link}.js`;
+    for (const lead of ["from ", "import ", "import("]) {
+      text = text.replaceAll(`${lead}"${fileName}"`, `${lead}"${specifier}"`);
+    }
+  }
+  return text;
+}
+
+/** @param {string} name */
+function sourceOf(name) {
+  return fileURLToPath(import.meta.resolve(name));
+}

@@ -1,0 +1,112 @@
+// Runs the workspaces' test suites, and counts the results from vitest's own reports.
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { root, turbo } from "./workspace.js";
+
+/** @typedef {{ passed: number, failed: number }} Tally */
+/** @typedef {{ testResults: { status: string, assertionResults: { status: string }[] }[] }} Report */
+
+const REPORT = ".reports/tests.json";
+
+/**
+ * Runs every suite, or the one that is named, narrowed by vitest's own arguments.
+ * @param {string[]} args
+ * @returns {Promise<Tally>}
+ */
+export async function runSuites([name, ...vitestArgs]) {
+  const all = findSuites();
+  let suites = all.filter((suite) => name === undefined || name === suite || name === basename(suite));
+  if (suites.length === 0) {
+    console.error(
+      `There is no suite ${JSON.stringify(name)}. Choose from: ${all.map((suite) => basename(suite)).join(", ")}.`,
+    );
+    return { passed: 0, failed: 1 };
+  }
+
+  const tally = { passed: 0, failed: 0 };
+  const onCluster = suites.filter((suite) => !suite.startsWith("packages/"));
+  const installCommand = onCluster.length > 0 ? await commandForMissingBinaries() : undefined;
+  if (installCommand) suites = suites.filter((suite) => !onCluster.includes(suite));
+
+  if (suites.length > 0) {
+    for (const suite of suites) rmSync(join(root, suite, REPORT), { force: true });
+    const succeeded = turbo([
+      ...["run", "test", "--only", "--continue", "--concurrency=1", "--log-prefix=none"],
+      ...suites.map((suite) => `--filter=./${suite}`),
+      ...["--", "--reporter=default", "--reporter=json", `--outputFile.json=${REPORT}`, ...vitestArgs],
+    ]);
+    for (const suite of suites) count(join(root, suite, REPORT), tally);
+    // An unhandled rejection or a failed global set-up fails the run, and no test.
+    if (!succeeded && tally.failed === 0) tally.failed = 1;
+  }
+
+  for (const suite of installCommand ? onCluster : []) {
+    const verdict = process.env.CI ? "Failed" : "Skipped";
+    console.error(`${verdict} ${suite}: it needs a control plane. To install one: ${installCommand}`);
+    if (process.env.CI) tally.failed++;
+  }
+  return tally;
+}
+
+/**
+ * Prints the last line of a run, and sets the exit code.
+ * @param {Tally} tally
+ */
+export function conclude({ passed, failed }) {
+  console.log(`${passed} passed, ${failed} failed`);
+  process.exitCode = failed > 0 ? 1 : 0;
+}
+
+function findSuites() {
+  const { workspaces } = /** @type {{ workspaces: string[] }} */ (readJson(join(root, "package.json")));
+  return workspaces
+    .flatMap((pattern) => {
+      const parent = pattern.replace(/\/\*$/, "");
+      return parent === pattern
+        ? [pattern]
+        : readdirSync(join(root, parent)).map((name) => `${parent}/${name}`);
+    })
+    .filter((folder) => {
+      const path = join(root, folder, "package.json");
+      return (
+        existsSync(path) && /** @type {{ scripts?: { test?: string } }} */ (readJson(path)).scripts?.test
+      );
+    });
+}
+
+async function commandForMissingBinaries() {
+  const { BinariesUnavailableError, ensureBinaries } = await import("trimtab/testing");
+  try {
+    await ensureBinaries();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof BinariesUnavailableError)) throw error;
+    console.error(error.message);
+    return error.installCommand;
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {Tally} tally
+ */
+function count(path, tally) {
+  if (!existsSync(path)) {
+    tally.failed++;
+    return;
+  }
+  for (const file of /** @type {Report} */ (readJson(path)).testResults) {
+    const failed = file.assertionResults.filter(({ status }) => status === "failed").length;
+    tally.passed += file.assertionResults.filter(({ status }) => status === "passed").length;
+    // A file that cannot be loaded has no failed test, and still is a failure.
+    tally.failed += failed || Number(file.status === "failed");
+  }
+}
+
+/**
+ * @param {string} path
+ * @returns {unknown}
+ */
+function readJson(path) {
+  return JSON.parse(readFileSync(path, "utf8"));
+}

@@ -1,0 +1,46 @@
+// The set-up that every script shares. It imports only Node's own modules, since it runs before any install.
+import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** The checkout's top folder. */
+export const root = fileURLToPath(new URL("..", import.meta.url));
+
+/**
+ * Runs a program in the checkout, and tells whether it succeeded.
+ * @param {string} command
+ * @param {string[]} args
+ */
+export function run(command, args) {
+  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
+  const { status, error } = spawnSync(command, args, { cwd: root, env, stdio: "inherit" });
+  if (error) console.error(`Cannot run ${command}: ${error.message}`);
+  return status === 0;
+}
+
+/** @param {string[]} args */
+export function turbo(args) {
+  return run(join(root, "node_modules/.bin/turbo"), args);
+}
+
+/** Installs the dependencies if they are missing or stale, and builds dist/. Tells whether it succeeded. */
+export function setUp() {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major < 20 || (major === 20 && minor < 19)) {
+    console.error(`Trimtab needs Node 20.19 or later, and this is ${process.version}.`);
+    return false;
+  }
+  const installed = join(root, "node_modules/.package-lock.json");
+  const isCurrent =
+    existsSync(installed) &&
+    existsSync(join(root, "node_modules/.bin/turbo")) &&
+    statSync(installed).mtimeMs >= statSync(join(root, "package-lock.json")).mtimeMs;
+  if (!isCurrent) {
+    // No dependency needs its install script, and the build follows below.
+    const flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+    const command = existsSync(installed) ? ["install", "--no-save"] : ["ci"];
+    if (!run("npm", [...command, ...flags])) return false;
+  }
+  return turbo(["run", "//#build", "--output-logs=errors-only"]);
+}
