@@ -1,0 +1,66 @@
+// These tests install and build, so they work on a copy: the real checkout's dist/ may be in use.
+import { execFile } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { afterAll } from "vitest";
+
+const root = join(import.meta.dirname, "../..");
+
+/** The environment of a user's own shell, without what npm, turbo, git and vitest have added for this run. */
+export const shellEnv: NodeJS.ProcessEnv = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) =>
+        !/^(npm_(package|lifecycle|config_(local_prefix|workspace))|TURBO_|VITEST|GIT_|NODE_ENV$|NODE_PATH$|CI$)/.test(
+          name,
+        ),
+    ),
+  ),
+  PATH: process.env.PATH?.split(delimiter)
+    .filter((folder) => !folder.includes("node_modules"))
+    .join(delimiter),
+  NO_COLOR: "1",
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+  npm_config_update_notifier: "false",
+};
+
+/** Runs a program to its end. */
+export function attempt(cwd: string, [command, ...args]: string[], env: NodeJS.ProcessEnv = {}) {
+  return new Promise<{ succeeded: boolean; stdout: string; stderr: string }>((resolve) => {
+    const options = { cwd, env: { ...shellEnv, ...env }, maxBuffer: 2 ** 26, timeout: 300_000 };
+    execFile(command!, args, options, (error, stdout, stderr) =>
+      resolve({ succeeded: !error, stdout, stderr: stderr || (error?.message ?? "") }),
+    );
+  });
+}
+
+/** Runs a program that must succeed, and returns what it printed. */
+export async function run(cwd: string, words: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {
+  const { succeeded, stdout, stderr } = await attempt(cwd, words, env);
+  if (!succeeded) throw new Error(`${words.join(" ")} failed:\n${stdout}${stderr}`);
+  return stdout;
+}
+
+/** An empty folder that goes when the file or suite that asked for it ends. */
+export function emptyFolder(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "trimtab-package-")));
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A new repository with one commit: the working tree as it is now, less what git ignores. */
+export async function freshClone(): Promise<string> {
+  const clone = emptyFolder();
+  const files = await run(root, ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  for (const file of files.split("\0")) {
+    if (file && existsSync(join(root, file))) cpSync(join(root, file), join(clone, file));
+  }
+  const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"];
+  await run(clone, ["git", "init"]);
+  await run(clone, ["git", "add", "."]);
+  await run(clone, ["git", ...settings.flatMap((setting) => ["-c", setting]), "commit", "--message", "Copy"]);
+  return clone;
+}

@@ -1,0 +1,69 @@
+import { spawn } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { waitFor } from "@trimtab/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { descendantsOf, survivors } from "../support/processes.ts";
+import { emptyFolder, freshClone, run, shellEnv } from "./checkout.ts";
+
+const clone = await freshClone();
+const home = emptyFolder();
+
+test("in a fresh clone, npm start runs the website operator until Ctrl-C", { timeout: 420_000 }, async () => {
+  const usersKubeconfig = join(home, "kubeconfig");
+  writeFileSync(usersKubeconfig, "not: [to be read");
+  const npm = spawn("npm", ["start"], {
+    cwd: clone,
+    env: { ...shellEnv, KUBECONFIG: usersKubeconfig },
+    detached: true,
+  });
+  const ended = new AbortController();
+  let output = "";
+  for (const stream of [npm.stdout, npm.stderr]) stream.on("data", (chunk) => (output += chunk));
+  npm.on("close", () => ended.abort(new Error(`npm start has ended:\n${output}`)));
+  onTestFinished(() => void (ended.signal.aborted || process.kill(-npm.pid!, "SIGKILL")));
+
+  const printedInstructions = () => {
+    expect(output).toContain("Ctrl-C");
+    return true;
+  };
+  await waitFor(printedInstructions, { timeout: { minutes: 5 }, signal: ended.signal });
+  const KUBECONFIG = /export KUBECONFIG=(\S+)/.exec(output)![1]!;
+  const program = /alias kubectl=(\S+)/.exec(output)![1]!;
+  const kubectl = (line: string) =>
+    run(home, [program, ...line.split(" ")], { KUBECONFIG, KUBECACHEDIR: join(home, "cache") });
+  const children = () =>
+    kubectl("get configmap/mine deployment/mine service/mine --ignore-not-found -o name");
+  expect(output).toContain("runs no containers");
+  await kubectl("wait --for=condition=Ready website/hello");
+
+  const site = {
+    apiVersion: "example.com/v1",
+    kind: "Website",
+    metadata: { name: "mine" },
+    spec: { html: "Mine" },
+  };
+  writeFileSync(join(home, "site.json"), JSON.stringify(site));
+  await kubectl("apply -f site.json");
+  await kubectl("wait --for=condition=Ready website/mine");
+  expect(await children()).toBe("configmap/mine\ndeployment.apps/mine\nservice/mine\n");
+
+  const uid = () => kubectl("get deployment/mine -o jsonpath={.metadata.uid}");
+  const deleted = await uid();
+  await kubectl("delete deployment/mine --wait=false");
+  await waitFor(async () => (await uid()) !== deleted);
+
+  await kubectl("delete website/mine");
+  await waitFor(async () => (await children()) === "");
+
+  const started = descendantsOf(npm.pid!);
+  expect(started.map(({ command }) => command).join()).toContain("kube-apiserver");
+  process.kill(-npm.pid!, "SIGINT");
+  await waitFor(() => ended.signal.aborted, { timeout: { minutes: 1 } });
+
+  await waitFor(() => survivors(started).length === 0);
+  expect(existsSync(dirname(KUBECONFIG))).toBe(false);
+  expect(output).not.toMatch(/"level":"?(error|warn|[45]0)/);
+  expect(readFileSync(usersKubeconfig, "utf8")).toBe("not: [to be read");
+  expect(await run(clone, ["git", "status", "--short"])).toBe("");
+});

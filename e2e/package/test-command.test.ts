@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { attempt, emptyFolder, freshClone, run } from "./checkout.ts";
+
+const clone = await freshClone();
+const machine = emptyFolder();
+
+async function npmTest(args: string[], env = {}) {
+  const { succeeded, stdout, stderr } = await attempt(clone, ["npm", "test", "--", ...args], env);
+  return { succeeded, stderr, lastLine: stdout.trim().split("\n").at(-1) };
+}
+
+function plant(name: string, body: string): void {
+  writeFileSync(
+    join(clone, `packages/testing/src/${name}.test.ts`),
+    `import { test } from "vitest";\n${body}`,
+  );
+}
+
+describe("npm test in a fresh clone", { timeout: 300_000 }, () => {
+  test("installs what it needs, and ends on the count", async () => {
+    plant("planted-good", 'test("a", () => {}); test("b", () => {}); test.skip("c", () => {});');
+    expect(await npmTest(["testing", "planted-good"])).toMatchObject({
+      succeeded: true,
+      lastLine: "2 passed, 0 failed",
+    });
+  });
+
+  test("counts a failed test and a file that cannot be loaded", async () => {
+    plant("planted-bad-test", 'test("a", () => {}); test("b", () => { throw new Error(); });');
+    plant("planted-bad-file", "throw new Error();");
+    expect(await npmTest(["testing", "planted-bad"])).toMatchObject({
+      succeeded: false,
+      lastLine: "1 passed, 2 failed",
+    });
+  });
+
+  test("skips by name a suite whose programs cannot be installed, and under CI fails it", async () => {
+    const mirror = createServer((_, response) => response.writeHead(404).end()).listen(0, "127.0.0.1");
+    await once(mirror, "listening");
+    onTestFinished(() => void mirror.close());
+    const PATH = join(machine, "bin");
+    mkdirSync(PATH);
+    for (const name of ["node", "npm", "sh", "git"]) {
+      symlinkSync((await run(clone, ["sh", "-c", `command -v ${name}`])).trim(), join(PATH, name));
+    }
+    const bare = {
+      PATH,
+      KUBEBUILDER_ASSETS: "",
+      TRIMTAB_CACHE_DIR: join(machine, "cache"),
+      TRIMTAB_ENVTEST_INDEX: `http://127.0.0.1:${(mirror.address() as AddressInfo).port}/`,
+    };
+
+    const local = await npmTest(["website"], bare);
+    expect(local.stderr).toMatch(/Skipped examples\/website: .*micromamba create/);
+    expect(local.succeeded).toBe(true);
+    expect(await npmTest(["website"], { ...bare, CI: "true" })).toMatchObject({
+      succeeded: false,
+      lastLine: "0 passed, 1 failed",
+    });
+  });
+});
