@@ -1,0 +1,57 @@
+/** What the command line sets. */
+export interface Settings {
+  /** How many objects. Each benchmark has its own default. */
+  readonly sizes?: readonly number[];
+  /** How often each size is run. Medians are reported. */
+  readonly runs: number;
+  /** Gets a line of progress. */
+  readonly log: (line: string) => void;
+}
+
+/** A promise of the project, and how this run measured against it. */
+export interface Target {
+  readonly goal: string;
+  readonly measured: string;
+  readonly met: boolean;
+}
+
+/** What a benchmark found. */
+export interface Findings {
+  /** The rows of a table, by column heading. */
+  readonly rows: readonly Readonly<Record<string, string>>[];
+  readonly targets: readonly Target[];
+}
+
+/** One named measurement. To add one, list it in main.ts. */
+export interface Benchmark {
+  readonly name: string;
+  readonly description: string;
+  run(settings: Settings): Promise<Findings>;
+}
+
+/** The middle value, or the mean of the middle two. */
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
+
+/** Findings as Markdown, which reads well on a terminal and can be pasted into the docs. */
+export function formatFindings({ rows, targets }: Findings): string {
+  const verdicts = targets.map(
+    ({ goal, measured, met }) => `- ${met ? "met" : "MISSED"}: ${goal} (${measured})`,
+  );
+  const headings = Object.keys(rows[0] ?? {});
+  const widths = headings.map((heading) =>
+    Math.max(heading.length, ...rows.map((row) => row[heading]?.length ?? 0)),
+  );
+  const line = (cells: readonly string[]) =>
+    `| ${cells.map((cell, column) => cell.padStart(widths[column] ?? 0)).join(" | ")} |`;
+  return [
+    line(headings),
+    line(widths.map((width) => ":".padStart(width, "-"))),
+    ...rows.map((row) => line(headings.map((heading) => row[heading] ?? ""))),
+    "",
+    ...verdicts,
+  ].join("\n");
+}

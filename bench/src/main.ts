@@ -1,0 +1,58 @@
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { backlog } from "./backlog/backlog.ts";
+import { type Benchmark, formatFindings } from "./benchmark.ts";
+
+const BENCHMARKS: readonly Benchmark[] = [backlog];
+
+const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 1]
+
+${BENCHMARKS.map(({ name, description }) => `  ${name}: ${description}`).join("\n")}
+
+It exits with 1 if a target is missed.`;
+
+const { chosen, sizes, runs } = readCommandLine();
+console.log(`Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model ?? process.arch}`);
+for (const benchmark of chosen) {
+  console.log(`\n## ${benchmark.name}\n\n${benchmark.description}\n`);
+  const findings = await benchmark.run({ sizes, runs, log: console.error });
+  console.log(formatFindings(findings));
+  if (findings.targets.some(({ met }) => !met)) process.exitCode = 1;
+}
+
+function readCommandLine() {
+  try {
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
+      options: {
+        sizes: { type: "string" },
+        runs: { type: "string", default: "1" },
+        help: { type: "boolean" },
+      },
+    });
+    if (values.help) {
+      console.log(USAGE);
+      process.exit(0);
+    }
+    return {
+      chosen: positionals.length > 0 ? positionals.map(benchmarkNamed) : BENCHMARKS,
+      sizes: values.sizes?.split(",").map((size) => wholeNumber(size, "--sizes")),
+      runs: wholeNumber(values.runs, "--runs"),
+    };
+  } catch (error) {
+    console.error(`${(error as Error).message}\n\n${USAGE}`);
+    process.exit(2);
+  }
+}
+
+function benchmarkNamed(name: string): Benchmark {
+  const benchmark = BENCHMARKS.find((candidate) => candidate.name === name);
+  if (!benchmark) throw new Error(`There is no benchmark ${JSON.stringify(name)}.`);
+  return benchmark;
+}
+
+function wholeNumber(text: string, option: string): number {
+  if (!/^[1-9]\d*$/.test(text))
+    throw new Error(`${option} takes whole numbers from 1, not ${JSON.stringify(text)}.`);
+  return Number(text);
+}

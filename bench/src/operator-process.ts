@@ -1,0 +1,44 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+
+/** What a process has used since it started. */
+export interface Usage {
+  readonly cpuSeconds: number;
+  readonly peakRssBytes: number;
+  /** How many different objects it has reconciled. */
+  readonly reconciled: number;
+}
+
+/** An operator in a process of its own, with no loader and no flags. It answers any message with its usage. */
+export class OperatorProcess implements Disposable {
+  /** Aborts when the process ends. */
+  readonly exited: AbortSignal;
+  readonly #child: ChildProcess;
+
+  constructor(script: URL, kubeconfig: string) {
+    const exit = new AbortController();
+    this.exited = exit.signal;
+    this.#child = fork(script, [kubeconfig], { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+    this.#child.on("exit", (code, signal) =>
+      exit.abort(new Error(`The operator exited with ${code ?? signal}.`)),
+    );
+  }
+
+  async usage(): Promise<Usage> {
+    this.exited.throwIfAborted();
+    this.#child.send("usage");
+    const [usage] = (await once(this.#child, "message", { signal: this.exited })) as [Usage];
+    return usage;
+  }
+
+  /** Lets it drain, so that every write that it has begun is counted. */
+  async stop(signal: AbortSignal): Promise<void> {
+    this.exited.throwIfAborted();
+    this.#child.kill("SIGTERM");
+    await once(this.#child, "exit", { signal });
+  }
+
+  [Symbol.dispose](): void {
+    this.#child.kill("SIGKILL");
+  }
+}
