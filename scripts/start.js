@@ -44,9 +44,9 @@ function instructions(plane) {
 The website operator is running. In another terminal:
 
   export KUBECONFIG=${quote(plane.kubeconfig)}
-  alias kubectl=${quote(plane.binaries.kubectl)}    # if you have none of your own
   kubectl get websites,deployments,services,configmaps
 
+If you have no kubectl, there is one at ${quote(plane.binaries.kubectl)}
 Pods are marked ready by a simulated node, which runs no containers.
 Ctrl-C stops everything and deletes the cluster's data.
 `;

@@ -4,7 +4,8 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSyn
 import { get } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ConfigMap } from "@trimtab/core/kinds";
+import { isReady } from "@trimtab/core";
+import { ConfigMap, Pod } from "@trimtab/core/kinds";
 import { attachControlPlane, startControlPlane, waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { plane as shared } from "../support/plane.ts";
@@ -52,6 +53,9 @@ test("a plane wants a credential on every port, keeps its data over a restart, a
   await attached.restartApiServer();
   expect(survivors([before])).toEqual([]);
   expect(await plane.client.get(ConfigMap, "kept")).toEqual(created);
+  const spec = { containers: [{ name: "main", image: "none" }] };
+  await plane.client.create(Pod, { metadata: { name: "after" }, spec });
+  await plane.waitFor(Pod, "after", { until: isReady });
 
   await plane.stop();
   expect(servers()).toEqual([]);

@@ -29,13 +29,13 @@ test("in a fresh clone, npm start runs the website operator until Ctrl-C", { tim
   };
   await waitFor(printedInstructions, { timeout: { minutes: 5 }, signal: ended.signal });
   const KUBECONFIG = /export KUBECONFIG=(\S+)/.exec(output)![1]!;
-  const program = /alias kubectl=(\S+)/.exec(output)![1]!;
+  const program = /there is one at (\S+)/.exec(output)![1]!;
   const kubectl = (line: string) =>
     run(home, [program, ...line.split(" ")], { KUBECONFIG, KUBECACHEDIR: join(home, "cache") });
   const children = () =>
     kubectl("get configmap/mine deployment/mine service/mine --ignore-not-found -o name");
   expect(output).toContain("runs no containers");
-  await kubectl("wait --for=condition=Ready website/hello");
+  await kubectl("wait --for=condition=Ready websites --all");
 
   const site = {
     apiVersion: "example.com/v1",

@@ -46,6 +46,7 @@ test("an edit reaches the page", async () => {
 
 test("a Website waits for its Secret, and rolls its Pods when the certificate is renewed", async () => {
   const { namespace, kubectl } = await applySample("shop");
+  await kubectl("patch", "website", "shop", "--type=merge", "-p", '{"spec":{"tlsSecret":"shop-tls"}}');
   await plane.waitFor(Website, "shop", {
     namespace,
     until: ({ status }) => status?.conditions?.some(({ reason }) => reason === "SecretMissing"),
@@ -55,8 +56,12 @@ test("a Website waits for its Secret, and rolls its Pods when the certificate is
   const site = await plane.waitFor(Website, "shop", { namespace, until: isReady });
   expect(site.status?.url).toBe(`https://shop.${namespace}.svc`);
 
+  const before = await plane.waitFor(Deployment, "shop", { namespace });
   await kubectl("patch", "secret", "shop-tls", "-p", '{"stringData":{"tls.crt":"second"}}');
-  await plane.waitFor(Deployment, "shop", { namespace, until: ({ metadata }) => metadata.generation === 2 });
+  await plane.waitFor(Deployment, "shop", {
+    namespace,
+    until: ({ metadata }) => metadata.generation !== before.metadata.generation,
+  });
 });
 
 test("deleting a Website removes its children", async () => {
