@@ -1,5 +1,6 @@
 import { startControlPlane } from "@trimtab/testing";
 import type { TestProject } from "vitest/node";
+import { RESOURCES } from "../runtime/resources.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -9,7 +10,7 @@ declare module "vitest" {
 
 /** Starts the one control plane that the test files of this run share. */
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  const plane = await startControlPlane();
+  const plane = await startControlPlane({ crds: RESOURCES });
   project.provide("planeFolder", plane.folder);
   return () => plane.stop();
 }

@@ -42,7 +42,7 @@ export class Reads {
     const child = cache.childrenIfWatched?.get(key);
     const view = child ? cache.children() : cache.everything([namespace ?? EVERYWHERE]);
 
-    let seen: string | undefined;
+    let seen: string | undefined = undefined;
     this.#hold(
       view.onKey(key, (change) => {
         if (seen === undefined || change.current?.metadata.resourceVersion !== seen) this.#listener(change);

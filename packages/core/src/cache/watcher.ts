@@ -30,9 +30,8 @@ interface Page {
 const PAGE_SIZE = 500;
 const HELD_AFTER = 1000;
 // A ping proves only the next hop, and bookmarks come once a minute. So each watch asks the server to end
-// it after 15 to 20 s, and one that stays silent for longer than that is dead.
+// it after 15 to 20 s, and the channel gives up on one that stays silent for 5 s longer than that.
 const SHORTEST_WATCH_SECONDS = 15;
-const SILENCE_LIMIT = 25_000;
 
 /** Keeps a sink in step with the server, through any fault, until it is stopped. */
 export class Watcher {
@@ -40,8 +39,7 @@ export class Watcher {
   readonly #target: WatchTarget;
   readonly #sink: WatchSink;
   #state = INITIAL_WATCH_STATE;
-  #attempt = new AbortController();
-  #stopped = false;
+  readonly #stop = new AbortController();
   #pageSize = PAGE_SIZE;
 
   constructor(channel: Channel, target: WatchTarget, sink: WatchSink) {
@@ -52,12 +50,12 @@ export class Watcher {
 
   /** Resolves once stopped. */
   async run(): Promise<void> {
-    while (!this.#stopped) {
-      this.#attempt = new AbortController();
+    const { signal } = this.#stop;
+    while (!signal.aborted) {
       try {
-        this.#advance(await this.#perform(this.#attempt.signal));
+        this.#advance(await this.#perform(signal));
       } catch (error) {
-        if (this.#stopped) return;
+        if (signal.aborted) return;
         const fault = toFault(error);
         this.#sink.failed(fault);
         this.#advance({ type: "failed", fault });
@@ -66,14 +64,13 @@ export class Watcher {
   }
 
   stop(): void {
-    this.#stopped = true;
-    this.#attempt.abort(new Error("The watch was stopped"));
+    this.#stop.abort(new Error("The watch was stopped"));
   }
 
   #advance(input: WatchInput): void {
     const before = this.#state.fault;
     this.#state = step(this.#state, input);
-    if (this.#state.fault !== before && !this.#stopped) this.#sink.health(this.#state.fault);
+    if (this.#state.fault !== before && !this.#stop.signal.aborted) this.#sink.health(this.#state.fault);
   }
 
   async #perform(signal: AbortSignal): Promise<WatchInput> {
@@ -123,17 +120,12 @@ export class Watcher {
   }
 
   async #watch(version: string, signal: AbortSignal): Promise<void> {
-    const attempt = this.#attempt;
     const query = {
       ...this.#target.query,
       resourceVersion: version,
       allowWatchBookmarks: "true",
       timeoutSeconds: String(SHORTEST_WATCH_SECONDS + Math.floor(Math.random() * 6)),
     };
-    const silence = setTimeout(
-      () => attempt.abort(new Error(`A watch was silent for ${SILENCE_LIMIT / 1000} s`)),
-      SILENCE_LIMIT,
-    );
     let cancelHeld: (() => void) | undefined;
     try {
       const events = await this.#channel.watch({
@@ -146,12 +138,10 @@ export class Watcher {
       cancelHeld = systemClock.after(HELD_AFTER, () => this.#advance({ type: "held" }));
       for await (const { type, object } of events) {
         signal.throwIfAborted();
-        silence.refresh();
         this.#sink.event({ type, object: type === "BOOKMARK" ? object : this.#sink.trim(object) });
         this.#advance({ type: "progressed", version: object.metadata.resourceVersion });
       }
     } finally {
-      clearTimeout(silence);
       cancelHeld?.();
     }
   }

@@ -3,6 +3,8 @@
 
 import { isJsonObject } from "../json/value.ts";
 import { qualifiedPlural } from "../resource/kind.ts";
+import { pluralOf } from "../resource/names.ts";
+import type { KubeBody } from "../resource/object.ts";
 import { ApiError, type ApiErrorDetails } from "./errors.ts";
 import type { ApiRequest } from "./request.ts";
 import type { Status } from "./status.ts";
@@ -74,7 +76,7 @@ function plainFinding(request: ApiRequest, { code, reason, message }: Status): F
 
 async function forbidden(request: ApiRequest, status: Status, prober: Prober): Promise<Finding | undefined> {
   const [, user, verb, resource, group, namespace, remark] = RBAC_DENIAL.exec(status.message) ?? [];
-  if (user === undefined) return undefined;
+  if (user === undefined) return ownerReferenceDenial(request, status);
   const scope = namespace ? `in namespace ${namespace}` : "at the cluster scope";
   const denial = `"${user}" may not ${verb} ${resource} ${scope} (403 Forbidden${remark ? `: ${remark}` : ""}).`;
   if (user === "system:anonymous") {
@@ -100,6 +102,29 @@ async function forbidden(request: ApiRequest, status: Status, prober: Prober): P
   }
   const role = namespace ? "a Role in that namespace" : "a ClusterRole";
   return { problem: `${denial} Add this rule to ${role} that is bound to it: ${rule}.` };
+}
+
+// The admission plugin OwnerReferencesPermissionEnforcement, which OpenShift runs, asks for more than RBAC does.
+function ownerReferenceDenial({ kind, body }: ApiRequest, { message }: Status): Finding | undefined {
+  const owner = (body as KubeBody | undefined)?.metadata?.ownerReferences?.find(
+    (it) => it.blockOwnerDeletion,
+  );
+  if (message.includes("cannot set an ownerRef on a resource you can't delete")) {
+    const rule = `{ apiGroups: ["${kind.group}"], resources: ["${kind.plural}"], verbs: ["delete"] }`;
+    return {
+      problem: `only who may delete an object may change its owners (403 Forbidden). Add the rule ${rule}.`,
+    };
+  }
+  if (!owner || !message.includes("cannot set blockOwnerDeletion")) return undefined;
+  if (message.includes("cannot find RESTMapping")) {
+    const problem = `the server does not know its owner's kind, ${owner.kind}, yet (403 Forbidden). It learns of a new CRD within 30 s.`;
+    return { problem, transient: true };
+  }
+  const group = owner.apiVersion.slice(0, Math.max(0, owner.apiVersion.indexOf("/")));
+  const rule = `{ apiGroups: ["${group}"], resources: ["${pluralOf(owner.kind)}/finalizers"], verbs: ["update"] }`;
+  return {
+    problem: `its reference to a ${owner.kind} blocks that owner's deletion, which is not allowed (403 Forbidden). Add the rule ${rule}.`,
+  };
 }
 
 async function notFound(

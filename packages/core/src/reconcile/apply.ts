@@ -3,7 +3,7 @@ import { keyFor } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import { ApiError } from "../client/errors.ts";
 import { describeObject } from "../events/log-lines.ts";
-import { clone, isJsonObject, toWire } from "../json/value.ts";
+import { clone, toWire } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject, ObjectMeta } from "../resource/object.ts";
 import { foldStringData, isApplied } from "./applied.ts";
@@ -47,7 +47,7 @@ export function declareChild(
 ): Declaration {
   checkDeclared(scope, kind, "owns");
   checkOptionNames(options, OPTIONS, "ctx.apply");
-  const name = isJsonObject(input as unknown) ? input.metadata?.name : undefined;
+  const name = input?.metadata?.name;
   if (!name)
     throw invalid(`The ${kind.kind} given to ctx.apply needs a metadata.name, by which later runs find it.`);
   if ((input.kind ?? kind.kind) !== kind.kind || (input.apiVersion ?? kind.apiVersion) !== kind.apiVersion) {

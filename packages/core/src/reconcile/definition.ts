@@ -149,7 +149,7 @@ export function defineController<
       first: period("backoff.first", options.backoff?.first ?? { milliseconds: 100 }),
       longest: period("backoff.longest", options.backoff?.longest ?? { minutes: 5 }),
     },
-    handlers: options as unknown as ControllerDefinition["handlers"],
+    handlers: options,
   };
   return definition;
 }

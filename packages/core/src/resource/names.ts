@@ -95,7 +95,8 @@ export function describeKind({ group, version, kind, plural, scope }: KindNames)
 }
 
 // The result names a CRD, and so the stored objects. These rules can never change.
-function pluralOf(kind: string): string {
+/** The plural that a kind has unless it names another. */
+export function pluralOf(kind: string): string {
   const singular = kind.toLowerCase();
   if (/(s|x|z|ch|sh)$/.test(singular)) return `${singular}es`;
   if (/[^aeiou]y$/.test(singular)) return `${singular.slice(0, -1)}ies`;

@@ -1,0 +1,376 @@
+import { defineController, readiness, TerminalError } from "@trimtab/core";
+import { ConfigMap, Event } from "@trimtab/core/kinds";
+import { waitFor } from "@trimtab/testing";
+import { describe, expect, test } from "vitest";
+import { plane } from "../support/plane.ts";
+import { Foreign, Widget } from "./resources.ts";
+import { condition, gate, stage } from "./stage.ts";
+
+const summary = ({ status }) =>
+  status.conditions.map(({ type, status, reason }) => `${type}=${status} ${reason}`).sort();
+const statusWrite = { resource: "widgets", subresource: "status" };
+const echoText = defineController(Widget, {
+  reconcile: ({ spec }, ctx) => ctx.setStatus({ text: spec.text }),
+});
+
+const moody = (kind, mood) =>
+  defineController(kind, {
+    reconcile({ spec }, ctx) {
+      if (mood(spec) === "wait") return ctx.wait("Pending", "Not yet");
+      if (mood(spec) === "fail") throw new Error("It broke");
+      if (mood(spec) === "stall") throw new TerminalError("It cannot work", { reason: "Hopeless" });
+    },
+  });
+
+describe("outcomes", () => {
+  test("each gives the conditions that kstatus expects", async () => {
+    const s = await stage();
+    await s.start(moody(Widget, ({ text }) => text));
+    await s.widget("a", { text: "wait" });
+    const waiting = await s.reason("a", "Pending");
+    expect(summary(waiting)).toEqual(["Ready=False Pending", "Reconciling=True Pending"]);
+    expect(readiness(waiting).state).toBe("progressing");
+
+    await s.patch(Widget, "a", { spec: { text: "fail" } });
+    const failed = await s.reason("a", "Error");
+    expect(summary(failed)).toEqual(["Ready=False Error", "Reconciling=True Error"]);
+    expect(condition(failed).message).toBe("It broke");
+
+    await s.patch(Widget, "a", { spec: { text: "stall" } });
+    const stalled = await s.reason("a", "Hopeless");
+    expect(summary(stalled)).toEqual(["Ready=False Hopeless", "Stalled=True Hopeless"]);
+    expect(readiness(stalled).state).toBe("failed");
+    await waitFor(() => s.ends("a").at(-1).outcome === "stalled");
+    expect(s.ends("a").map(({ outcome, next }) => `${outcome} ${next?.cause}`)).toEqual(
+      expect.arrayContaining(["waiting undefined", "failed retry", "stalled undefined"]),
+    );
+
+    await s.patch(Widget, "a", { spec: { text: "fine" } });
+    await plane.kubectl([
+      "wait",
+      "--for=condition=Ready",
+      "-n",
+      s.namespace,
+      "widgets.runtime.example.com/a",
+    ]);
+    expect(summary(await s.get(Widget, "a"))).toEqual(["Ready=True Reconciled"]);
+  });
+
+  test("a wait that is not returned fails the run", async () => {
+    const s = await stage();
+    await s.start(defineController(Widget, { reconcile: (_widget, ctx) => void ctx.wait("Pending", "") }));
+    await s.widget("a");
+    expect(condition(await s.reason("a", "Error")).message).toContain("Write: return ctx.wait(…)");
+  });
+
+  test("an apply that is not awaited still fails the run when it fails", async () => {
+    const s = await stage();
+    await s.start(
+      defineController(Widget, {
+        owns: [ConfigMap],
+        reconcile: (_widget, ctx) => void ctx.apply(ConfigMap, { metadata: { name: "NO" } }),
+      }),
+    );
+    await s.widget("a");
+    expect(condition(await s.reason("a", "Rejected")).message).toContain("Cannot apply ConfigMap");
+  });
+
+  const circular = Object.assign(new Error("It loops"), { request: {} });
+  circular.request.error = circular;
+  const loop = { code: 7 };
+  loop.self = loop;
+  test.for([
+    ["a circular error", circular, /^It loops$/],
+    ["a circular object", loop, /"code":7.*is no Error/],
+    ["a string", "oops", /^oops .*is no Error/],
+    ["undefined", undefined, /^undefined .*is no Error/],
+    ["an error of 100 KB", new Error("é".repeat(100_000)), /^é+… \(cut\)$/],
+  ])("throwing %s gives a readable condition and log line", async ([, thrown, expected]) => {
+    const s = await stage();
+    await s.start(defineController(Widget, { reconcile: () => Promise.reject(thrown) }));
+    await s.widget("a");
+    expect(condition(await s.reason("a", "Error")).message).toMatch(expected);
+    await s.ended("a", 1);
+    expect(JSON.parse(JSON.stringify(s.problems()[0])).error.message).toMatch(expected);
+  });
+});
+
+describe("status", () => {
+  test("setStatus replaces the fields given, keeps the rest, removes on null, and is written once, even on a throw", async () => {
+    const s = await stage();
+    await s.start(
+      defineController(Widget, {
+        reconcile({ spec }, ctx) {
+          if (spec.text === "one") {
+            ctx.setStatus({ id: "1", text: "draft" });
+            return ctx.setStatus({ text: "x", nested: { a: "1", b: "2" } });
+          }
+          ctx.setStatus({ text: null, count: null, nested: { b: "3" } });
+          throw new TerminalError("Stop");
+        },
+      }),
+    );
+    await s.widget("a");
+    expect((await s.ready("a")).status).toMatchObject({ id: "1", text: "x" });
+    await s.patch(Widget, "a", { spec: { text: "two" } });
+    const { conditions: _, ...fields } = (await s.reason("a", "TerminalError")).status;
+    expect(fields).toEqual({ id: "1", nested: { b: "3" }, observedGeneration: 2 });
+    expect(s.writes()).toHaveLength(2);
+  });
+
+  test("saveStatus writes before the run goes on, and claims no generation yet", async () => {
+    const s = await stage();
+    let stored;
+    await s.start(
+      defineController(Widget, {
+        async reconcile(_widget, ctx) {
+          await ctx.saveStatus({ id: "42" });
+          stored = (await s.get(Widget, "a")).status;
+        },
+      }),
+    );
+    await s.widget("a");
+    await s.ready("a");
+    expect(stored).toEqual({ id: "42", observedGeneration: -1 });
+  });
+
+  test("holding the time causes no loop, and lastTransitionTime moves only with the status", async () => {
+    const s = await stage();
+    const old = "2020-01-01T00:00:00Z";
+    await s.widget("a");
+    const conditions = ["Ready", "Flipped"].map((type) => ({
+      type,
+      status: "False",
+      reason: "Old",
+      message: "",
+      lastTransitionTime: old,
+    }));
+    await s.patch(Widget, "a", { status: { conditions } }, { subresource: "status" });
+    await s.start(
+      defineController(Widget, {
+        reconcile(_widget, ctx) {
+          ctx.setStatus({ text: ctx.now().toISOString() });
+          ctx.setCondition({ type: "Flipped", status: "True", reason: "New" });
+          return ctx.wait("New", "Another message");
+        },
+      }),
+    );
+    const widget = await s.reason("a", "New");
+    expect(condition(widget).lastTransitionTime).toBe(old);
+    expect(condition(widget, "Flipped").lastTransitionTime).not.toBe(old);
+    await s.flush();
+    expect(s.runs("a")).toHaveLength(1);
+  });
+
+  test("a conflict retries the write and not the handler, and others' conditions and big integers survive", async () => {
+    const s = await stage();
+    await s.start(echoText);
+    const theirs = {
+      type: "Theirs",
+      status: "True",
+      reason: "Fine",
+      message: "",
+      lastTransitionTime: "2020-01-01T00:00:00Z",
+    };
+    const status = `{"status":{"foreign":{"big":9007199254740993},"conditions":${JSON.stringify([theirs])}}}`;
+    const target = ["widgets.runtime.example.com/a", "-n", s.namespace];
+    s.proxy.inject({ match: statusWrite, status: 409, times: 7 });
+    s.proxy.inject({
+      match: statusWrite,
+      times: 1,
+      before: async () =>
+        void (await plane.kubectl([
+          "patch",
+          ...target,
+          "--subresource=status",
+          "--type=merge",
+          "-p",
+          status,
+        ])),
+    });
+    await s.widget("a");
+    expect(condition(await s.ready("a"), "Theirs")).toEqual(theirs);
+    expect(await plane.kubectl(["get", ...target, "-o", "json"])).toContain("9007199254740993");
+    expect(s.runs("a")).toHaveLength(1);
+    s.expectQuietLog();
+  });
+
+  test("a spec edit that lands just before the status write is reconciled", async () => {
+    const s = await stage();
+    await s.start(echoText);
+    s.proxy.inject({
+      match: statusWrite,
+      times: 1,
+      before: async () => void (await s.patch(Widget, "a", { spec: { text: "two" } })),
+    });
+    await s.widget("a");
+    await s.until(Widget, "a", ({ status }) => status.text === "two" && status.observedGeneration === 2);
+    expect(s.causes("a")).toEqual(["created", "edited"]);
+  });
+
+  test("a namesake does not get its predecessor's status", async () => {
+    const s = await stage();
+    await s.start(echoText);
+    s.proxy.inject({
+      match: statusWrite,
+      times: 1,
+      async before() {
+        s.proxy.inject({ hold: "events" });
+        await s.delete(Widget, "a");
+        await s.widget("a", { text: "two" });
+      },
+    });
+    await s.widget("a");
+    expect((await s.ended("a", 1)).outcome).toBe("cancelled");
+    expect((await s.get(Widget, "a")).status).toEqual({ observedGeneration: -1 });
+    s.expectQuietLog();
+  });
+
+  test("a lost reply costs no run", async () => {
+    const s = await stage();
+    await s.start(echoText);
+    s.proxy.inject({ match: statusWrite, loseReply: true, times: 1 });
+    await s.widget("a");
+    expect((await s.ended("a", 1)).outcome).toBe("ready");
+  });
+
+  test.for([
+    [{ count: -1 }, /status\.count/],
+    [{ misspelt: 1 }, /misspelt/],
+  ])("a status of %j, which the server refuses, is reported in the condition", async ([fields, expected]) => {
+    const s = await stage();
+    await s.start(defineController(Widget, { reconcile: (_widget, ctx) => ctx.setStatus(fields) }));
+    await s.widget("a");
+    expect(condition(await s.reason("a", "StatusRejected")).message).toMatch(expected);
+  });
+
+  test("a conflict through ctx.client repeats the run at once, and shows in neither status nor log", async () => {
+    const s = await stage();
+    await s.create(ConfigMap, "c");
+    await s.start(
+      defineController(Widget, {
+        reads: [ConfigMap],
+        async reconcile(_widget, ctx) {
+          await ctx.client.update(ConfigMap, { ...(await ctx.get(ConfigMap, "c")), data: { by: "us" } });
+        },
+      }),
+    );
+    s.proxy.inject({ match: { resource: "configmaps" }, hold: "events" });
+    s.proxy.inject({
+      match: { verb: "update" },
+      times: 6,
+      before: async () => void (await s.patch(ConfigMap, "c", { data: { by: String(Math.random()) } })),
+    });
+    await s.widget("a");
+    await s.ended("a", 7);
+    expect(s.ends("a").map(({ outcome, next }) => `${outcome} ${next?.delay === 0}`)).toEqual([
+      ...Array(5).fill("conflict true"),
+      "conflict false",
+      "ready false",
+    ]);
+    expect(s.writes().filter((write) => write.endsWith("status"))).toHaveLength(1);
+    s.expectQuietLog();
+  });
+
+  test("two controllers share a kind, one with Ready and one with a condition of its own", async () => {
+    const s = await stage();
+    const { opened, open } = gate();
+    await s.start([
+      defineController(Widget, { reconcile: () => opened, finalize() {} }),
+      defineController(Widget, {
+        name: "dns",
+        condition: "DnsReady",
+        reconcile: (_, ctx) => ctx.wait("Slow", ""),
+        finalize() {},
+      }),
+    ]);
+    await s.widget("a");
+    expect((await s.until(Widget, "a", (it) => condition(it, "DnsReady"))).status.observedGeneration).toBe(
+      -1,
+    );
+    open();
+    const widget = await s.ready("a");
+    expect(summary(widget)).toEqual(["DnsReady=False Slow", "Ready=True Reconciled"]);
+    expect(widget.metadata.finalizers.sort()).toEqual(["test.trimtab.dev/dns", "test.trimtab.dev/widget"]);
+    expect(s.proxy.requests.filter(({ verb }) => verb === "list")).toHaveLength(1);
+    await s.delete(Widget, "a");
+    await s.gone(Widget, "a");
+    s.expectQuietLog();
+  });
+});
+
+describe("a kind whose status is someone else's", () => {
+  test("gets no status, and its waits and failures become Events", async () => {
+    const s = await stage();
+    await s.start(moody(Foreign, ({ mode }) => mode));
+    for (const mode of ["wait", "stall", "fine"]) await s.create(Foreign, mode, { spec: { mode } });
+    await waitFor(() => s.ends().length === 3);
+    const events = (await s.list(Event)).map(
+      ({ regarding, type, reason, note }) => `${regarding.name} ${type} ${reason} ${note}`,
+    );
+    expect(events).toEqual(["stall Warning Hopeless It cannot work", "wait Normal Pending Not yet"]);
+    expect(s.writes().filter((write) => write.includes("foreigns"))).toEqual([]);
+  });
+
+  test("gets exactly the fields that the handler sets", async () => {
+    const s = await stage();
+    await s.create(Foreign, "a", { spec: {} });
+    await s.patch(Foreign, "a", { status: { phase: "Theirs" } }, { subresource: "status" });
+    await s.create(Foreign, "b", { spec: {} });
+    await s.start(
+      defineController(Foreign, { reconcile: (_foreign, ctx) => ctx.setStatus({ note: "ours" }) }),
+    );
+    await waitFor(() => s.ends().length === 2);
+    expect((await s.list(Foreign)).map(({ status }) => status)).toEqual([
+      { phase: "Theirs", note: "ours" },
+      { note: "ours" },
+    ]);
+  });
+});
+
+describe("Events", () => {
+  test("a repeat raises the count of one Event, and a restart writes none", async () => {
+    const s = await stage();
+    const operator = await s.start(
+      defineController(Widget, { reconcile: (_widget, ctx) => ctx.event("Seen", "x".repeat(5000)) }),
+    );
+    await s.widget("a");
+    for (const size of [2, 3]) {
+      await s.ended("a", size - 1);
+      await s.patch(Widget, "a", { spec: { size } });
+    }
+    await s.ended("a", 3);
+    await operator.stop();
+    s.proxy.clearLog();
+    await operator.start();
+    await s.ended("a", 4);
+    expect(s.writes()).toEqual([]);
+    await s.patch(Widget, "a", { spec: { size: 4 } });
+    await s.ended("a", 5);
+    expect(await s.list(Event)).toMatchObject([
+      { reason: "Seen", series: { count: 4 }, note: expect.stringMatching(/\(cut\)$/) },
+    ]);
+  });
+
+  test("a flood is limited, and an Event that cannot be written fails no run", async () => {
+    const s = await stage();
+    let number = 0;
+    await s.start(
+      defineController(Widget, {
+        reconcile: (_widget, ctx) =>
+          Array.from({ length: 100 }).forEach(() => ctx.event("Noise", String(number++))),
+      }),
+    );
+    await s.widget("a");
+    await s.ended("a", 1);
+    await s.patch(Widget, "a", { spec: { size: 2 } });
+    await s.ended("a", 2);
+    expect(await s.list(Event)).toHaveLength(25);
+
+    s.proxy.inject({ match: { resource: "events" }, status: 403 });
+    await s.widget("b");
+    await s.widget("c");
+    expect([(await s.ended("b", 1)).outcome, (await s.ended("c", 1)).outcome]).toEqual(["ready", "ready"]);
+    expect(s.problems()).toHaveLength(1);
+  });
+});
