@@ -21,6 +21,8 @@ interface Ahead<TWrite> {
   inView: boolean;
   sequence: number;
   writes: { version: string; write: TWrite }[];
+  /** The latest answer that matched the selector. A reader may hold it, though `get` no longer gives it. */
+  seen: KubeObject | undefined;
 }
 
 interface Removal<TWrite> {
@@ -28,6 +30,8 @@ interface Removal<TWrite> {
   sequence: number;
   write: TWrite | undefined;
 }
+
+const MOST_GONE = 1000;
 
 /** Told whenever `get(key)` gives something else than before. */
 export type ViewListener = (
@@ -42,6 +46,8 @@ export class Overlay<TWrite> {
   readonly #ahead = new Map<string, Ahead<TWrite>>();
   // By uid: the answer to a delete has no resourceVersion.
   readonly #removed = new Map<string, Removal<TWrite>>();
+  // The latest removals by uid, held or not: a late answer or event must not bring one back.
+  readonly #gone = new Map<string, { key: string; sequence: number }>();
   readonly #onView: ViewListener;
   #position: string | undefined;
   #listedOnce = false;
@@ -60,7 +66,9 @@ export class Overlay<TWrite> {
   get(key: string): KubeObject | undefined {
     const ahead = this.#ahead.get(key);
     const object = ahead ? (ahead.inView ? ahead.object : undefined) : this.#watched.get(key);
-    return object && !this.#removed.has(object.metadata.uid) ? object : undefined;
+    if (!object) return undefined;
+    const { uid } = object.metadata;
+    return this.#removed.has(uid) || this.#gone.has(uid) ? undefined : object;
   }
 
   /** The server answered with `object`. Gives a change when the watch has passed it by without showing it. */
@@ -76,23 +84,34 @@ export class Overlay<TWrite> {
 
     const writes = ahead?.writes ?? [];
     if (write !== undefined) writes.push({ version, write });
+    const seen = inView && !isAfter(ahead?.seen, version) ? object : ahead?.seen;
     if (!ahead || isLater(version, ahead.object.metadata.resourceVersion)) {
-      this.#alter(key, () => this.#ahead.set(key, { object, inView, sequence: ++this.#sequence, writes }));
+      const sequence = ++this.#sequence;
+      this.#alter(key, () => this.#ahead.set(key, { object, inView, sequence, writes, seen }));
+    } else {
+      ahead.seen = seen;
     }
     return undefined;
   }
 
   /** The server answered that the object with this uid is gone. */
   removed(key: string, uid: string, write?: TWrite): void {
-    if (!this.#holds(key, uid)) return;
-    this.#alter(key, () => this.#removed.set(uid, { key, sequence: ++this.#sequence, write }));
+    const sequence = ++this.#sequence;
+    this.#alter(key, () => {
+      this.#gone.set(uid, { key, sequence });
+      if (this.#holds(key, uid)) this.#removed.set(uid, { key, sequence, write });
+    });
+    this.#forgetOldest();
   }
 
   /** The watch showed an event. */
   event({ type, object }: WatchEvent): Change<TWrite> | undefined {
     const { uid, resourceVersion: version } = object.metadata;
     this.#position = version;
-    if (type === "BOOKMARK") return undefined;
+    if (type === "BOOKMARK") {
+      this.#dropPassed(version);
+      return undefined;
+    }
 
     const key = keyOf(object);
     const previous = this.#watched.get(key);
@@ -128,13 +147,16 @@ export class Overlay<TWrite> {
     const changes = keys.flatMap((key, index): Change<TWrite>[] => {
       const current = listed.get(key);
       const ahead = this.#ahead.get(key);
-      const passed =
-        ahead && (covered(ahead.sequence) || !isLater(ahead.object.metadata.resourceVersion, version ?? ""));
+      const isPassed = (object: KubeObject | undefined): boolean =>
+        ahead !== undefined && (covered(ahead.sequence) || !isAfter(object, version ?? ""));
+      const passed = isPassed(ahead?.object);
       if (passed) this.#ahead.delete(key);
       const watched = this.#watched.get(key);
       // What only the overlay showed was seen by someone, who must hear that it is not so any more.
-      const previous = isSame(watched, current) && passed ? shown[index] : watched;
-      return isSame(previous, current) ? [] : [{ key, previous, current, source, writes: [] }];
+      const seen = isPassed(ahead?.seen) ? ahead?.seen : undefined;
+      const known = [watched, seen ?? watched, passed ? shown[index] : watched];
+      const differing = known.findIndex((object) => !isSame(object, current));
+      return differing < 0 ? [] : [{ key, previous: known[differing], current, source, writes: [] }];
     });
 
     this.#watched = listed;
@@ -143,8 +165,24 @@ export class Overlay<TWrite> {
     for (const [uid, { key, sequence }] of this.#removed) {
       if (covered(sequence) || !this.#holds(key, uid)) this.#removed.delete(uid);
     }
+    for (const [uid, { sequence }] of this.#gone) if (covered(sequence)) this.#gone.delete(uid);
     keys.forEach((key, index) => this.#onView(key, shown[index], this.get(key)));
     return changes;
+  }
+
+  // A watch with a selector never shows the versions that do not match it, so no event ends these.
+  #dropPassed(version: string): void {
+    for (const [key, { object }] of this.#ahead) {
+      if (!isAfter(object, version)) this.#alter(key, () => this.#ahead.delete(key));
+    }
+    for (const [uid, { key }] of this.#removed) if (!this.#holds(key, uid)) this.#removed.delete(uid);
+  }
+
+  #forgetOldest(): void {
+    for (const [uid, { key }] of this.#gone) {
+      if (this.#gone.size <= MOST_GONE) return;
+      this.#alter(key, () => this.#gone.delete(uid));
+    }
   }
 
   #holds(key: string, uid: string): boolean {
@@ -157,6 +195,10 @@ export class Overlay<TWrite> {
     const after = this.get(key);
     if (before !== after) this.#onView(key, before, after);
   }
+}
+
+function isAfter(object: KubeObject | undefined, version: string): boolean {
+  return object !== undefined && isLater(object.metadata.resourceVersion, version);
 }
 
 function isSame(left: KubeObject | undefined, right: KubeObject | undefined): boolean {

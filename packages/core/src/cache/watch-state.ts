@@ -78,7 +78,8 @@ function fail(
   const failures = trouble.last === "missing" && fault.type !== "missing" ? 1 : trouble.failures + 1;
   // A healthy server does each of these once: it closes watches when a CRD is edited, and answers 429
   // while it fills its cache for a new one.
-  const routine = (fault.type === "closed" || fault.type === "throttled") && trouble.last !== fault.type;
+  const routine =
+    (fault.type === "closed" || fault.type === "throttled") && trouble.last !== fault.type && failures <= 2;
   const delay = backoffDelay(fault.type === "missing" ? POLLING : RECOVERY, failures, random);
   return {
     phase: "waiting",

@@ -54,15 +54,23 @@ export function serialize(value: unknown, redactor: Redactor): unknown {
         ...new Set(["name", "message", "stack", "cause", "errors", ...Object.keys(object)]),
       ]);
     }
-    if (Array.isArray(object) || types.isSet(object) || types.isMap(object)) {
-      const items = [...(object as Iterable<unknown>)];
-      const shown = items.slice(0, MOST_MEMBERS).map((item) => visit(() => item) ?? null);
-      return items.length > MOST_MEMBERS ? [...shown, `[${items.length - MOST_MEMBERS} more]`] : shown;
-    }
+    if (types.isBoxedPrimitive(object)) return scalar(object.valueOf(), redactor);
+    if (types.isSet(object) || types.isMap(object)) return items(object, object.size);
+    if (Array.isArray(object))
+      return isCredentialPair(object) ? [object[0], REDACTED] : items(object, object.length);
     const { toJSON } = object as { toJSON?: unknown };
     return typeof toJSON === "function"
       ? visit(() => toJSON.call(object))
       : members(object, Object.keys(object));
+  }
+
+  function items(collection: Iterable<unknown>, size: number): unknown[] {
+    const shown: unknown[] = [];
+    for (const item of collection) {
+      if (shown.length === MOST_MEMBERS) return [...shown, `[${size - MOST_MEMBERS} more]`];
+      shown.push(visit(() => item) ?? null);
+    }
+    return shown;
   }
 
   function members(object: object, keys: readonly string[]): JsonObject {
@@ -76,6 +84,11 @@ export function serialize(value: unknown, redactor: Redactor): unknown {
   }
 
   return visit(() => value);
+}
+
+// Headers also come as a map, or as a list of names with their values.
+function isCredentialPair(list: unknown[]): list is [string, unknown] {
+  return list.length === 2 && typeof list[0] === "string" && CREDENTIAL_FIELD.test(list[0]);
 }
 
 function scalar(value: unknown, redactor: Redactor): unknown {

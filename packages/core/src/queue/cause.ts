@@ -65,7 +65,8 @@ function isAlike(left: Cause, right: Cause): boolean {
     left.type === right.type &&
     left.object?.name === right.object?.name &&
     left.object?.namespace === right.object?.namespace &&
-    left.object?.kind === right.object?.kind
+    left.object?.kind === right.object?.kind &&
+    left.object?.apiVersion === right.object?.apiVersion
   );
 }
 
