@@ -1,0 +1,91 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { diff, mergePatch, toJsonPatch, type Edit } from "./diff.ts";
+import { formatPath } from "./path.ts";
+import { clone, equal, member, toWire, type JsonObject } from "./value.ts";
+
+// Few names and values, so that two values often share some.
+const { json } = fc.letrec((tie) => ({
+  json: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom<unknown>(null, 0, 1, "", "a", false),
+    fc.array(tie("json"), { maxLength: 4 }),
+    fc
+      .array(fc.tuple(fc.constantFrom("a", "0", "", "~1/", "__proto__", "constructor"), tie("json")), {
+        maxLength: 3,
+      })
+      .map(Object.fromEntries),
+  ),
+}));
+
+const canonical = (value: unknown) =>
+  JSON.stringify(value, (_, inner: unknown) =>
+    inner && typeof inner === "object" && !Array.isArray(inner)
+      ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : inner,
+  );
+
+function applyJsonPatch(document: unknown, patch: Edit<string>[]): unknown {
+  const root = JSON.parse(JSON.stringify({ document })) as JsonObject;
+  for (const edit of patch) {
+    const steps = `document${edit.path}`
+      .split("/")
+      .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+    const last = steps.pop()!;
+    const parent = steps.reduce((value, step) => value[step] as JsonObject, root);
+    const values = edit.op === "remove" ? [] : [edit.value];
+    if (edit.op !== "add") expect(Object.hasOwn(parent, last)).toBe(true);
+    if (Array.isArray(parent)) parent.splice(Number(last), edit.op === "add" ? 0 : 1, ...values);
+    else if (edit.op === "remove") delete parent[last];
+    else Object.defineProperty(parent, last, { value: edit.value, enumerable: true, configurable: true });
+  }
+  return root.document;
+}
+
+test("a diff, sent as a JSON patch, turns the one value into the other", () => {
+  const property = fc.property(json, json, (before, after) => {
+    expect(canonical(applyJsonPatch(before, toJsonPatch(diff(before, after))))).toBe(canonical(after));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test("values are equal when their sorted JSON is, and a copy is equal", () => {
+  const property = fc.property(json, json, (left, right) => {
+    expect(equal(left, right)).toBe(canonical(left) === canonical(right));
+    expect(equal(left, JSON.parse(canonical(left)))).toBe(true);
+    expect(JSON.stringify(clone(left))).toBe(JSON.stringify(left));
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+test("a diff names only the item that came or went", () => {
+  expect(diff([1, 2 ** 60], [0, 1, 2 ** 60])).toEqual([{ op: "add", path: [0], value: 0 }]);
+  expect(diff([1, 2, 3], [1, 3])).toEqual([{ op: "remove", path: [1] }]);
+});
+
+test("a copy shares nothing with its original", () => {
+  const original = { items: [{ count: 1 }] };
+  clone(original).items[0]!.count++;
+  expect(original).toEqual({ items: [{ count: 1 }] });
+});
+
+test("a merge patch merges objects, replaces lists, removes on null and leaves its target alone", () => {
+  const target = { a: { b: 1, c: 2 }, list: [1, 2], text: "x" };
+  const patch = { a: { b: null }, list: [null], text: { gone: null, new: 1 } };
+  expect(mergePatch(target, patch)).toEqual({ a: { c: 2 }, list: [null], text: { new: 1 } });
+  expect(target.a).toEqual({ b: 1, c: 2 });
+});
+
+test("members named after those of Object.prototype are ordinary members", () => {
+  expect(JSON.stringify(mergePatch({}, JSON.parse('{"__proto__":{"a":1}}')))).toBe('{"__proto__":{"a":1}}');
+  expect(member({}, "constructor")).toBeUndefined();
+});
+
+test("on the wire there is no undefined, and a date is text", () => {
+  expect(toWire({ a: undefined, at: new Date(0) })).toStrictEqual({ at: "1970-01-01T00:00:00.000Z" });
+});
+
+test("a path is printed as Kubernetes prints it", () => {
+  expect(formatPath(["spec", "ports", 0, "name"])).toBe("spec.ports[0].name");
+  expect(formatPath(["labels", "a.io/b", "0", ""])).toBe('labels["a.io/b"]["0"][""]');
+});

@@ -1,0 +1,96 @@
+import { expectTypeOf, test } from "vitest";
+import { ConfigMap, Deployment, Secret, Service } from "../kinds/index.ts";
+import type { ObjectOf } from "../resource/kind.ts";
+import type { Context, Declared } from "./context.ts";
+import { defineController } from "./definition.ts";
+import { Website } from "./test/website.ts";
+
+test("each call takes the kinds that are declared for it, and answers in their types", () => {
+  defineController(Website, {
+    owns: [ConfigMap],
+    reads: [Secret],
+    writes: [Service],
+    async reconcile({ spec }, ctx) {
+      expectTypeOf(spec).toEqualTypeOf<{ html: string; replicas: number }>();
+      expectTypeOf(await ctx.get(Secret, "a")).toEqualTypeOf<ObjectOf<typeof Secret> | undefined>();
+      expectTypeOf(await ctx.list(Website)).toEqualTypeOf<ObjectOf<typeof Website>[]>();
+      expectTypeOf(await ctx.apply(ConfigMap, { data: {} })).toEqualTypeOf<ObjectOf<typeof ConfigMap>>();
+      await ctx.patch(
+        Service,
+        "a",
+        (draft) => void expectTypeOf(draft).toEqualTypeOf<ObjectOf<typeof Service>>(),
+      );
+      // @ts-expect-error It is in no list.
+      await ctx.get(Deployment, "a");
+      // @ts-expect-error It is only read.
+      await ctx.apply(Secret, {});
+      // @ts-expect-error It is only read.
+      await ctx.prune({ kinds: [Secret] });
+      // @ts-expect-error It is owned, not written.
+      await ctx.patch(ConfigMap, "a", {});
+      // @ts-expect-error A ConfigMap has no spec.
+      await ctx.apply(ConfigMap, { spec: {} });
+    },
+  });
+});
+
+test("with no lists only the controller's own kind can be read, and the error is a sentence", () => {
+  defineController(Website, {
+    async reconcile(_, ctx) {
+      expectTypeOf<
+        Parameters<typeof ctx.get<typeof Secret>>[0]
+      >().toEqualTypeOf<"Secret is not declared: add it to the controller's reads">();
+      // @ts-expect-error Nothing is owned.
+      await ctx.children(Website);
+    },
+  });
+  expectTypeOf<
+    Declared<typeof Secret, typeof ConfigMap, "owns">
+  >().toEqualTypeOf<"Secret is not declared: add it to the controller's owns">();
+});
+
+test("status takes the schema's fields, or null", () => {
+  defineController(Website, {
+    reconcile(_, ctx) {
+      ctx.setStatus({ url: "a" });
+      ctx.setStatus({ url: null });
+      // @ts-expect-error It is text.
+      ctx.setStatus({ url: 1 });
+      // @ts-expect-error There is no such field.
+      ctx.setStatus({ link: "a" });
+      // @ts-expect-error Conditions have a call of their own.
+      ctx.setStatus({ conditions: [] });
+    },
+  });
+});
+
+test("finalize cannot count on a valid spec", () => {
+  defineController(Website, {
+    reconcile: (_, ctx) => ctx.wait("Starting", ""),
+    finalize(site) {
+      expectTypeOf(site.spec).toEqualTypeOf<{ html?: string; replicas?: number }>();
+      expectTypeOf(site.metadata.uid).toBeString();
+    },
+  });
+});
+
+test("a handler returns nothing or a wait", () => {
+  // @ts-expect-error That is how other frameworks ask for a timer.
+  defineController(Website, { reconcile: async () => ({ requeueAfter: 5 }) });
+});
+
+test("a function can ask for a context with fewer kinds than the controller declares", () => {
+  const applyPage = (ctx: Context<typeof Website, typeof ConfigMap, never, never>) =>
+    ctx.apply(ConfigMap, {});
+  const readKey = (ctx: Context<typeof Website, never, typeof Secret, never>) => ctx.get(Secret, "a");
+  const logOnly = (ctx: Context) => ctx.log.info("a");
+  defineController(Website, {
+    owns: [ConfigMap, Deployment],
+    reads: [Secret, Service],
+    async reconcile(_, ctx) {
+      expectTypeOf(await applyPage(ctx)).toEqualTypeOf<ObjectOf<typeof ConfigMap>>();
+      await readKey(ctx);
+      logOnly(ctx);
+    },
+  });
+});
