@@ -42,18 +42,13 @@ export class Reads {
     const child = cache.childrenIfWatched?.get(key);
     const view = child ? cache.children() : cache.everything([namespace ?? EVERYWHERE]);
 
-    let seen: string | undefined = undefined;
-    this.#hold(
-      view.onKey(key, (change) => {
-        if (seen === undefined || change.current?.metadata.resourceVersion !== seen) this.#listener(change);
-      }),
-    );
+    const seen = this.#followKey(view, key);
     if (view.metadataOnly) this.#hold(cache.bodies.retain(key));
     if (!child) await loaded(view, [namespace ?? EVERYWHERE], via.signal);
 
     // That the watch has not shown an object does not prove it absent, so the server is asked.
     const object = child ?? bodyAtHand(cache, view, key) ?? (await fetch(kind, namespace, name, via));
-    seen = object?.metadata.resourceVersion;
+    seen.version = object?.metadata.resourceVersion;
     return object;
   }
 
@@ -67,19 +62,11 @@ export class Reads {
     const cache = this.#cache.of(kind);
     const namespaces = namespace === undefined ? cache.namespaces : [namespace];
     const view = cache.everything(namespaces);
-    const matcher = labelMatcher(labels);
-    const matches = (object: KubeObject | undefined): object is KubeObject =>
-      object !== undefined && matcher(object.metadata.labels);
+    const matches = matcherOf(labels);
 
     await loaded(view, namespaces, via.signal);
     const lists = namespaces.map(async (scope) => {
-      this.#hold(
-        view.onNamespace(scope, (change) => {
-          if (change.source === "relist" || matches(change.previous) || matches(change.current)) {
-            this.#listener(change);
-          }
-        }),
-      );
+      this.#followList(view, scope, matches);
       const listed = view.inNamespace(scope).filter(matches);
       if (!view.metadataOnly) return listed;
       return (await this.#withBodies(cache, view, listed, { scope, labels }, via)).filter(matches);
@@ -91,6 +78,24 @@ export class Reads {
   release(): void {
     for (const release of this.#releases ?? []) release();
     this.#releases = undefined;
+  }
+
+  // Listeners outlive the run. They are made apart from it, so that their closures do not keep it in memory.
+  #followKey(view: View, key: string): { version?: string | undefined } {
+    const seen: { version?: string | undefined } = {};
+    const listener: ChangeListener = (change) => {
+      if (!change.current || change.current.metadata.resourceVersion !== seen.version) this.#listener(change);
+    };
+    this.#hold(view.onKey(key, listener));
+    return seen;
+  }
+
+  #followList(view: View, namespace: string, matches: Matcher): void {
+    const listener: ChangeListener = (change) => {
+      if (change.source === "relist" || matches(change.previous) || matches(change.current))
+        this.#listener(change);
+    };
+    this.#hold(view.onNamespace(namespace, listener));
   }
 
   #hold(release: () => void): void {
@@ -120,6 +125,13 @@ export class Reads {
     for (const object of objects) cache.observe(object);
     return objects;
   }
+}
+
+type Matcher = (object: KubeObject | undefined) => object is KubeObject;
+
+function matcherOf(labels: LabelSelector): Matcher {
+  const matches = labelMatcher(labels);
+  return (object): object is KubeObject => object !== undefined && matches(object.metadata.labels);
 }
 
 async function loaded(view: View, namespaces: readonly string[], signal: AbortSignal): Promise<void> {

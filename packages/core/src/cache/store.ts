@@ -1,5 +1,6 @@
 import type { Channel, WatchEvent } from "../client/request.ts";
 import type { KubeObject } from "../resource/object.ts";
+import { shareFieldTrees } from "./field-trees.ts";
 import { Overlay, type Change, type ViewListener } from "./overlay.ts";
 import type { WatchFault } from "./watch-state.ts";
 import { Watcher, type WatchSink, type WatchTarget } from "./watcher.ts";
@@ -45,7 +46,7 @@ export class Store implements WatchSink {
   }
 
   trim(object: KubeObject): KubeObject {
-    if (!this.target.metadataOnly) return object;
+    if (!this.target.metadataOnly) return shareFieldTrees(object);
     // Annotations are left out on purpose: last-applied-configuration holds the whole body.
     const { name, namespace, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp } =
       object.metadata;

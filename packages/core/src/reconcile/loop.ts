@@ -1,7 +1,7 @@
 // A running controller: changes go into its queue, and the queue's jobs become runs.
 import { keyOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
-import { EVERYWHERE, type View } from "../cache/view.ts";
+import { EVERYWHERE, type ChangeListener, type View } from "../cache/view.ts";
 import { judgeEcho, type Write } from "../cache/write.ts";
 import type { Cause } from "../queue/cause.ts";
 import { Queue, type Job } from "../queue/queue.ts";
@@ -107,10 +107,12 @@ export class Loop {
     for (const key of owners) this.#trigger(key, "child", change);
   }
 
-  #onRead(key: string, change: Change<Write>): void {
-    const { current, previous } = change;
-    const isChild = ownerKeyOf(current ?? previous, this.#env.identity) === key;
-    this.#trigger(key, isChild ? "child" : "read", change);
+  // Made apart from the run, which a closure beside it would keep in memory for as long as the object lives.
+  #readListener(key: string): ChangeListener {
+    return (change) => {
+      const isChild = ownerKeyOf(change.current ?? change.previous, this.#env.identity) === key;
+      this.#trigger(key, isChild ? "child" : "read", change);
+    };
   }
 
   #trigger(key: string, type: Cause["type"], change: Change<Write>): void {
@@ -170,7 +172,7 @@ export class Loop {
     }
     const memory = known ?? { uid: due.object.metadata.uid, runs: 0 };
     this.#memories.set(key, memory);
-    const onRead = (change: Change<Write>): void => this.#onRead(key, change);
+    const onRead = this.#readListener(key);
     const run = new Run(this.#env, { ...due, job, memory, view: this.#selection.matching, onRead });
     this.#runs.set(key, run);
     void run.ended.then(() => this.#runs.get(key) === run && this.#runs.delete(key));
