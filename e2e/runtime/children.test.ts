@@ -1,5 +1,5 @@
 import { defineController, isReady } from "@trimtab/core";
-import { ClusterRole, ConfigMap, Deployment, Namespace, Secret } from "@trimtab/core/kinds";
+import { ClusterRole, ConfigMap, Deployment, Namespace, NetworkPolicy, Secret } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
@@ -33,6 +33,7 @@ const deployment = (name) => ({
             image: "web",
             args: ["--serve"],
             ports: [{ containerPort: 80 }],
+            volumeMounts: [],
             resources: { limits: { cpu: "1000m" } },
             env: [
               { name: "A", value: "" },
@@ -146,6 +147,36 @@ describe("drift", () => {
     const after = await s.until(Deployment, "a", ({ spec }) => spec.replicas === 1);
     expect(after.metadata).toMatchObject(metadata);
     expect(after.spec.template.spec.containers.map(({ name }) => name).sort()).toEqual(["sidecar", "web"]);
+  });
+
+  test.for([{ podSelector: { matchLabels: { a: "b" } } }, { ingress: [{}] }])(
+    "an empty value that is filled in as %j is emptied again",
+    async (spec) => {
+      const s = await stage();
+      const body = { metadata: { name: "a" }, spec: { podSelector: {}, ingress: [] } };
+      await s.start(
+        defineController(Widget, {
+          owns: [NetworkPolicy],
+          reconcile: async (_, ctx) => void (await ctx.apply(NetworkPolicy, body)),
+        }),
+      );
+      await s.widget("a");
+      const before = await s.until(NetworkPolicy, "a");
+      await s.patch(NetworkPolicy, "a", { spec });
+      await s.until(NetworkPolicy, "a", (it) => JSON.stringify(it.spec) === JSON.stringify(before.spec));
+    },
+  );
+
+  test("someone's item in a list that we declare empty is left alone, with no write", async () => {
+    const s = await stage();
+    await s.start(deployments);
+    await s.widget("a");
+    await s.ready("a");
+    const containers = [{ name: "web", volumeMounts: [{ name: "scratch", mountPath: "/tmp" }] }];
+    await s.patch(Deployment, "a", { spec: { template: { spec: { containers } } } }, { type: "strategic" });
+    await s.patch(Widget, "a", { spec: { size: 2 } });
+    await s.ready("a");
+    expect(s.writes().filter((write) => write.includes("deployments"))).toHaveLength(1);
   });
 
   test("the cause names the child, the field and who changed it", async () => {
@@ -466,6 +497,49 @@ describe("ownership", () => {
     await waitFor(() => s.ends("a").some(({ outcome }) => outcome === "cancelled"));
     expect(s.writes().filter((write) => write.includes("configmaps"))).toHaveLength(1);
     s.expectQuietLog();
+  });
+
+  test("orphaned children stay, though the owner has a finalizer of ours", async () => {
+    const s = await stage();
+    await s.start(
+      defineController(Widget, {
+        owns: [ConfigMap],
+        reconcile: async (_widget, ctx) => void (await ctx.apply(ConfigMap, { metadata: { name: "c" } })),
+        async finalize(_widget, ctx) {
+          const [child] = await ctx.children(ConfigMap);
+          if (child.metadata.ownerReferences) return ctx.wait("NotOrphanedYet", "");
+        },
+      }),
+    );
+    await s.widget("a");
+    await s.ready("a");
+    await s.delete(Widget, "a", { propagation: "Orphan" });
+    await s.gone(Widget, "a");
+    expect(await s.get(ConfigMap, "c")).toBeDefined();
+  });
+
+  test("orphaned children are not attached again, though the owner's watch lags", async () => {
+    const s = await stage();
+    await s.start(configMaps());
+    await s.widget("a");
+    await s.ignored("a", 2);
+    s.proxy.inject({ match: { resource: "widgets" }, hold: "events" });
+    await s.delete(Widget, "a", { propagation: "Orphan" });
+    expect((await s.ended("a", 2)).outcome).toBe("cancelled");
+    expect((await s.get(ConfigMap, "a")).metadata.ownerReferences).toBeUndefined();
+  });
+
+  test("a kept child can be adopted once its owner is gone, and not before", async () => {
+    const s = await stage();
+    await s.start(configMaps({ keep: true, adopt: true }));
+    await s.widget("a", { names: ["data"] });
+    await s.ready("a");
+    const heir = await s.widget("b", { names: ["data"] });
+    await s.reason("b", "NameTaken");
+    await s.delete(Widget, "a");
+    await s.patch(Widget, "b", { spec: { size: 2 } });
+    await s.ready("b");
+    expect((await s.get(ConfigMap, "data")).metadata.labels["trimtab.dev/owner-uid"]).toBe(heir.metadata.uid);
   });
 
   test("a run that meets its namespace terminating ends quietly", async () => {

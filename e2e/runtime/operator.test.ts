@@ -55,6 +55,26 @@ describe("stopping", () => {
     await ready;
   });
 
+  test("in the middle of traffic leaves no request open, and the proxy can then stop too", async () => {
+    const busy = defineController(Widget, {
+      owns: [ConfigMap],
+      async reconcile(_widget, ctx) {
+        await ctx.get(ConfigMap, "absent");
+        ctx.setStatus({ text: String(Math.random()) });
+        ctx.requeueAfter({ seconds: 0 });
+      },
+    });
+    for (let round = 0; round < 30; round++) {
+      const s = await stage();
+      const operator = await s.start(busy);
+      await s.widget("a");
+      await s.ended("a", 1);
+      await operator.stop();
+      await s.proxy.stop();
+      await waitFor(() => s.proxy.requests.every(({ open }) => !open));
+    }
+  });
+
   test("a kubeconfig that is not there rejects start, naming the file", async () => {
     const operator = createOperator({ name: "test", controllers: [], kubeconfig: `${plane.folder}/absent` });
     await expect(operator.start()).rejects.toThrow(`${plane.folder}/absent`);

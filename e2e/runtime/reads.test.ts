@@ -112,6 +112,8 @@ describe("a read is a subscription", () => {
     await s.until(Widget, "a", text("absent"));
     await plane.client.create(ConfigMap, { metadata: { name: "one", namespace }, data: { value: "far" } });
     await s.until(Widget, "a", text("far"));
+    await s.delete(Widget, "a");
+    await waitFor(() => !s.proxy.requests.some((it) => it.namespace === namespace && it.open));
   });
 
   test("that survives a deletion while the watch is down", async () => {
@@ -282,6 +284,23 @@ describe("an echo", () => {
     await s.ignored("writer", 2);
     await s.until(Widget, "reader", text((await s.get(ConfigMap, "shared")).data.value));
     expect(s.causes("writer")).toEqual(["created"]);
+  });
+
+  test("of removing a field that we had set is dropped", async () => {
+    const s = await stage();
+    await s.start(
+      defineController(Widget, {
+        writes: [Widget],
+        async reconcile(_widget, ctx) {
+          for (const busy of ["yes", null])
+            await ctx.patch(Widget, "a", { metadata: { annotations: { busy } } });
+        },
+      }),
+    );
+    await s.widget("a");
+    await waitFor(() => s.of("ignored", "a").some(({ reason }) => reason === "no-relevant-change"));
+    await s.ended("a", 1);
+    expect(s.causes("a")).toEqual(["created"]);
   });
 
   test("that arrives before the write's own answer is dropped too", async () => {

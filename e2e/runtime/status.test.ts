@@ -1,5 +1,5 @@
 import { defineController, readiness, TerminalError } from "@trimtab/core";
-import { ConfigMap, Event } from "@trimtab/core/kinds";
+import { ConfigMap, Deployment, Event } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
@@ -63,12 +63,15 @@ describe("outcomes", () => {
     expect(condition(await s.reason("a", "Error")).message).toContain("Write: return ctx.wait(…)");
   });
 
-  test("an apply that is not awaited still fails the run when it fails", async () => {
+  test.for([
+    ["ctx.apply", (ctx) => ctx.apply(ConfigMap, { metadata: { name: "NO" } })],
+    ["ctx.client", (ctx) => ctx.client.apply(ConfigMap, { metadata: { name: "NO" } })],
+  ])("a call of %s that is not awaited still fails the run when it fails", async ([, call]) => {
     const s = await stage();
     await s.start(
       defineController(Widget, {
         owns: [ConfigMap],
-        reconcile: (_widget, ctx) => void ctx.apply(ConfigMap, { metadata: { name: "NO" } }),
+        reconcile: (_widget, ctx) => void call(ctx),
       }),
     );
     await s.widget("a");
@@ -226,6 +229,32 @@ describe("status", () => {
     s.expectQuietLog();
   });
 
+  test("a namesake is reconciled though the answer to its predecessor's write comes late", async () => {
+    const s = await stage();
+    await s.start(echoText);
+    const late = s.proxy.inject({ match: statusWrite, hold: "replies" });
+    await s.widget("a");
+    await s.ready("a");
+    await s.delete(Widget, "a");
+    await s.widget("a", { text: "two" });
+    await s.patch(Widget, "a", { status: { id: "marker" } }, { subresource: "status" });
+    await s.ignored("a", 2);
+    late.clear();
+    expect((await s.ready("a")).status.text).toBe("two");
+  });
+
+  test("an object that edits its own spec observes the new generation", async () => {
+    const s = await stage();
+    await s.start(
+      defineController(Widget, {
+        writes: [Widget],
+        reconcile: async (_, ctx) => void (await ctx.patch(Widget, "a", { spec: { size: 7 } })),
+      }),
+    );
+    await s.widget("a");
+    await s.until(Widget, "a", ({ status }) => status.observedGeneration === 2);
+  });
+
   test("a lost reply costs no run", async () => {
     const s = await stage();
     await s.start(echoText);
@@ -312,6 +341,21 @@ describe("a kind whose status is someone else's", () => {
     expect(s.writes().filter((write) => write.includes("foreigns"))).toEqual([]);
   });
 
+  test("gets a condition if the controller names one, and only once, however the server respells it", async () => {
+    const s = await stage();
+    const template = { metadata: { labels: { a: "b" } }, spec: { containers: [{ name: "c", image: "x" }] } };
+    await s.create(Deployment, "d", {
+      spec: { replicas: 0, selector: { matchLabels: { a: "b" } }, template },
+    });
+    await s.until(Deployment, "d", (it) => condition(it, "Progressing")?.reason === "NewReplicaSetAvailable");
+    await s.start(
+      defineController(Deployment, { condition: "Checked", resync: { milliseconds: 20 }, reconcile() {} }),
+    );
+    await s.ended("d", 3);
+    expect(condition(await s.get(Deployment, "d"), "Checked").status).toBe("True");
+    expect(s.of("write").filter(({ outcome }) => outcome === "written")).toHaveLength(1);
+  });
+
   test("gets exactly the fields that the handler sets", async () => {
     const s = await stage();
     await s.create(Foreign, "a", { spec: {} });
@@ -352,7 +396,7 @@ describe("Events", () => {
     ]);
   });
 
-  test("a flood is limited, and an Event that cannot be written fails no run", async () => {
+  test.for([403, 503])("a flood is limited, and an Event that gets a %i fails no run", async (status) => {
     const s = await stage();
     let number = 0;
     await s.start(
@@ -367,7 +411,7 @@ describe("Events", () => {
     await s.ended("a", 2);
     expect(await s.list(Event)).toHaveLength(25);
 
-    s.proxy.inject({ match: { resource: "events" }, status: 403 });
+    s.proxy.inject({ match: { resource: "events" }, status });
     await s.widget("b");
     await s.widget("c");
     expect([(await s.ended("b", 1)).outcome, (await s.ended("c", 1)).outcome]).toEqual(["ready", "ready"]);

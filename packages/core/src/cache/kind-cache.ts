@@ -39,7 +39,7 @@ export class KindCache {
   /** Whole objects that match a selector. */
   selected(selector: Selector): View {
     const id = `${formatLabels(selector.labels ?? {})}|${formatFields(selector.fields ?? {})}`;
-    return this.#view(id, selector, this.namespaces);
+    return this.#view(id, selector);
   }
 
   /** Whole objects that include the operator's children. */
@@ -52,12 +52,14 @@ export class KindCache {
     return this.#children;
   }
 
-  /** A view that hears of every object in these namespaces. It holds metadata unless the whole is at hand. */
-  everything(namespaces: readonly string[] = this.namespaces): View {
+  /**
+   * A view that hears of every object. It holds metadata unless the whole is at hand. A namespace that the
+   * operator does not work in must be pinned in it.
+   */
+  everything(namespace?: string): View {
     const whole = this.#options.whole ? this.selected({}) : undefined;
-    if (whole && namespaces.every((namespace) => whole.covers(namespace))) return whole;
-    const everywhere = this.namespaces.includes(EVERYWHERE);
-    return this.#view("metadata", { metadataOnly: true }, everywhere ? this.namespaces : namespaces);
+    if (whole && (namespace === undefined || whole.covers(namespace))) return whole;
+    return this.#view("metadata", { metadataOnly: true });
   }
 
   /** Sends a request for one object, and shows its answer to later reads at once. */
@@ -103,10 +105,13 @@ export class KindCache {
     return this.bodies.get(key);
   }
 
-  #view(id: string, options: Selector & { metadataOnly?: boolean }, namespaces: readonly string[]): View {
-    const view = this.#views.get(id) ?? new View(this.kind, options, this.#host);
-    this.#views.set(id, view);
-    for (const namespace of namespaces) view.cover(namespace);
+  #view(id: string, options: Selector & { metadataOnly?: boolean }): View {
+    let view = this.#views.get(id);
+    if (!view) {
+      view = new View(this.kind, options, this.#host);
+      this.#views.set(id, view);
+      for (const namespace of this.namespaces) view.pin(namespace);
+    }
     return view;
   }
 }

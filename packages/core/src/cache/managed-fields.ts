@@ -25,21 +25,34 @@ export function itemName(node: JsonObject, item: unknown): string | undefined {
   });
 }
 
-function owns(entry: ManagedFieldsEntry, object: KubeObject, path: Path): boolean {
+// The node for a path in `object`, or that of the field above it which is owned whole.
+function nodeAt(entry: ManagedFieldsEntry, object: KubeObject, path: Path): JsonObject | undefined {
   let node = entry.fieldsV1 as JsonObject | undefined;
   let value: unknown = object;
   for (const step of path) {
-    if (!node) return false;
-    if (isLeaf(node)) return value !== object;
+    if (!node || isLeaf(node)) return value === object ? undefined : node;
     if (typeof step === "number") {
-      value = (value as unknown[])[step];
+      value = Array.isArray(value) ? value[step] : undefined;
       node = node[itemName(node, value) ?? ""] as JsonObject | undefined;
     } else {
-      value = member(value as JsonObject, step);
+      value = isJsonObject(value) ? member(value, step) : undefined;
       node = memberNode(node, step);
     }
   }
-  return node !== undefined;
+  return node;
+}
+
+/** Whether the entry has set the field at `path`, or a part of it. */
+export function owns(entry: ManagedFieldsEntry, object: KubeObject, path: Path): boolean {
+  return nodeAt(entry, object, path) !== undefined;
+}
+
+/** Whether someone owns the field at `path` in one piece, so that an apply would replace it. */
+export function isOwnedWhole(object: KubeObject, path: Path): boolean {
+  return (object.metadata.managedFields ?? []).some((entry) => {
+    const node = nodeAt(entry, object, path);
+    return node !== undefined && isLeaf(node);
+  });
 }
 
 const BOOKKEEPING = new Set<unknown>(["resourceVersion", "generation", "managedFields"]);
@@ -71,5 +84,13 @@ export function wasChangedBy(manager: string, before: KubeObject, after: KubeObj
   return (
     times(after).some((time) => !earlier.includes(time)) ||
     authorsOf(after, changesBetween(before, after)).includes(manager)
+  );
+}
+
+/** Whether all that happened between two versions is the removal of fields that `manager` had set. */
+export function lostOnlyFieldsOf(manager: string, before: KubeObject, after: KubeObject): boolean {
+  const entries = (before.metadata.managedFields ?? []).filter((entry) => entry.manager === manager);
+  return changesBetween(before, after).every(
+    ({ op, path }) => op === "remove" && entries.some((entry) => owns(entry, before, path)),
   );
 }

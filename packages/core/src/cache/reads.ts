@@ -4,7 +4,6 @@ import { ApiError } from "../client/errors.ts";
 import { labelMatcher, type LabelSelector } from "../client/selector.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
-import { abortable } from "../time/clock.ts";
 import type { Cache } from "./cache.ts";
 import { keyFor, keyOf } from "./key.ts";
 import type { KindCache } from "./kind-cache.ts";
@@ -40,11 +39,11 @@ export class Reads {
     const cache = this.#cache.of(kind);
     const key = keyFor(namespace, name);
     const child = cache.childrenIfWatched?.get(key);
-    const view = child ? cache.children() : cache.everything([namespace ?? EVERYWHERE]);
+    const view = child ? cache.children() : cache.everything(namespace);
 
     const seen = this.#followKey(view, key);
     if (view.metadataOnly) this.#hold(cache.bodies.retain(key));
-    if (!child) await loaded(view, [namespace ?? EVERYWHERE], via.signal);
+    if (!child) await this.#load(view, namespace ?? EVERYWHERE, via.signal);
 
     // That the watch has not shown an object does not prove it absent, so the server is asked.
     const object = child ?? bodyAtHand(cache, view, key) ?? (await fetch(kind, namespace, name, via));
@@ -61,11 +60,11 @@ export class Reads {
   ): Promise<KubeObject[]> {
     const cache = this.#cache.of(kind);
     const namespaces = namespace === undefined ? cache.namespaces : [namespace];
-    const view = cache.everything(namespaces);
+    const view = cache.everything(namespace);
     const matches = matcherOf(labels);
 
-    await loaded(view, namespaces, via.signal);
     const lists = namespaces.map(async (scope) => {
+      await this.#load(view, scope, via.signal);
       this.#followList(view, scope, matches);
       const listed = view.inNamespace(scope).filter(matches);
       if (!view.metadataOnly) return listed;
@@ -96,6 +95,11 @@ export class Reads {
         this.#listener(change);
     };
     this.#hold(view.onNamespace(namespace, listener));
+  }
+
+  #load(view: View, namespace: string, signal: AbortSignal): Promise<void> {
+    if (view.metadataOnly) this.#hold(view.pin(namespace));
+    return view.loaded(namespace, signal);
   }
 
   #hold(release: () => void): void {
@@ -132,13 +136,6 @@ type Matcher = (object: KubeObject | undefined) => object is KubeObject;
 function matcherOf(labels: LabelSelector): Matcher {
   const matches = labelMatcher(labels);
   return (object): object is KubeObject => object !== undefined && matches(object.metadata.labels);
-}
-
-async function loaded(view: View, namespaces: readonly string[], signal: AbortSignal): Promise<void> {
-  for (const namespace of namespaces) {
-    const store = view.cover(namespace);
-    if (store.state === "loading") await abortable(store.loaded(), signal);
-  }
 }
 
 function bodyAtHand(cache: KindCache, view: View, key: string): KubeObject | undefined {

@@ -45,6 +45,13 @@ export class Store implements WatchSink {
     this.#attempt.end(new Error("The watch was stopped"));
   }
 
+  /** Stops, and lets go of every object as if it had been deleted. */
+  close(): void {
+    this.stop();
+    this.health(undefined);
+    for (const change of this.overlay.listed([], undefined)) this.#listener.changed(change);
+  }
+
   trim(object: KubeObject): KubeObject {
     if (!this.target.metadataOnly) return shareFieldTrees(object);
     // Annotations are left out on purpose: last-applied-configuration holds the whole body.

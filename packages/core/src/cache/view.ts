@@ -2,6 +2,7 @@ import type { Channel } from "../client/request.ts";
 import { formatFields, formatLabels, labelMatcher, type Selector } from "../client/selector.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
+import { abortable } from "../time/clock.ts";
 import { keyOf, parseKey } from "./key.ts";
 import { Multimap } from "./multimap.ts";
 import type { Change } from "./overlay.ts";
@@ -27,7 +28,7 @@ export const EVERYWHERE = "";
 const byNamespace: Indexer = (object) => object.metadata.namespace ?? EVERYWHERE;
 const inOneHeap: Indexer = () => EVERYWHERE;
 
-/** The objects of a kind that match one selector, over the namespaces that it was asked to cover. */
+/** The objects of a kind that match one selector, over the namespaces that are pinned. */
 export class View {
   readonly kind: Kind;
   readonly metadataOnly: boolean;
@@ -35,6 +36,7 @@ export class View {
   readonly #query: { labelSelector?: string; fieldSelector?: string };
   readonly #matchesLabels: ReturnType<typeof labelMatcher>;
   readonly #stores = new Map<string, Store>();
+  readonly #pins = new Map<string, number>();
   readonly #indexes = new Map<Indexer, Multimap<string>>();
   readonly #keyListeners = new Multimap<ChangeListener>();
   readonly #namespaceListeners = new Multimap<ChangeListener>();
@@ -51,28 +53,28 @@ export class View {
     this.#indexes.set(inOneHeap, new Multimap());
   }
 
-  /** Whether every watch has had its first whole list. */
-  get synced(): boolean {
-    return [...this.#stores.values()].every((store) => store.state === "synced");
+  /** Whether the kind is served, and the watch that covers a namespace has had a whole list. */
+  isSynced(namespace: string): boolean {
+    return this.#storeFor(namespace)?.state === "synced";
   }
 
-  /** The watch that covers a namespace, started if there is none. */
-  cover(namespace: string): Store {
-    const existing = this.#storeFor(namespace);
-    if (existing) return existing;
-    const { kind, metadataOnly } = this;
-    const store = new Store(
-      this.#host.channel,
-      { kind, metadataOnly, namespace: namespace || undefined, query: this.#query },
-      {
-        shown: (key, before, after) => this.#reindex(key, before, after),
-        changed: (change) => this.#announce(change),
-        progressed: () => this.#host.progressed(),
-        health: (source, fault) => this.#host.health(source, fault),
-      },
-    );
-    this.#stores.set(namespace, store);
-    return store;
+  /** Keeps a namespace covered. Returns the function that lets go; the last to do so ends its watch. */
+  pin(namespace: string): () => void {
+    if (!this.covers(namespace)) this.#open(namespace);
+    this.#pins.set(namespace, (this.#pins.get(namespace) ?? 0) + 1);
+    return () => {
+      const pins = (this.#pins.get(namespace) ?? 1) - 1;
+      if (pins > 0) return void this.#pins.set(namespace, pins);
+      this.#pins.delete(namespace);
+      this.#stores.get(namespace)?.close();
+      this.#stores.delete(namespace);
+    };
+  }
+
+  /** Resolves once a covered namespace can be read, and rejects if the next attempt to list it fails. */
+  async loaded(namespace: string, signal: AbortSignal): Promise<void> {
+    const store = this.#storeFor(namespace);
+    if (store?.state === "loading") await abortable(store.loaded(), signal);
   }
 
   covers(namespace: string): boolean {
@@ -129,6 +131,21 @@ export class View {
 
   stop(): void {
     for (const store of this.#stores.values()) store.stop();
+  }
+
+  #open(namespace: string): void {
+    const { kind, metadataOnly } = this;
+    const store = new Store(
+      this.#host.channel,
+      { kind, metadataOnly, namespace: namespace || undefined, query: this.#query },
+      {
+        shown: (key, before, after) => this.#reindex(key, before, after),
+        changed: (change) => this.#announce(change),
+        progressed: () => this.#host.progressed(),
+        health: (source, fault) => this.#host.health(source, fault),
+      },
+    );
+    this.#stores.set(namespace, store);
   }
 
   #storeFor(namespace: string): Store | undefined {

@@ -1,8 +1,8 @@
 // Tells a write's exact echo on the watch from every other change.
 import type { ApiRequest, ApiResponse } from "../client/request.ts";
-import { isJsonObject } from "../json/value.ts";
+import { equal, isJsonObject } from "../json/value.ts";
 import type { KubeObject } from "../resource/object.ts";
-import { wasChangedBy } from "./managed-fields.ts";
+import { lostOnlyFieldsOf, wasChangedBy } from "./managed-fields.ts";
 import type { Change } from "./overlay.ts";
 
 /** What an answer says of an object: this is its state, or the one with this uid is gone. */
@@ -39,7 +39,7 @@ export class Write {
   readonly writer: object;
   /** Absent while the server has yet to choose the name. */
   readonly key: string | undefined;
-  readonly #request: Pick<ApiRequest, "verb"> & { manager: string };
+  readonly #request: Pick<ApiRequest, "verb" | "query" | "patchType" | "body">;
   readonly #before: KubeObject | undefined;
   #answer: Answer | undefined;
   #waiting: (() => void)[] | undefined = [];
@@ -47,7 +47,12 @@ export class Write {
   constructor(writer: object, key: string | undefined, request: ApiRequest, before: KubeObject | undefined) {
     this.writer = writer;
     this.key = key;
-    this.#request = { verb: request.verb, manager: request.query?.fieldManager ?? "" };
+    this.#request = {
+      verb: request.verb,
+      query: request.query,
+      patchType: request.patchType,
+      body: request.body,
+    };
     this.#before = before;
   }
 
@@ -71,8 +76,16 @@ export class Write {
     if (answer.type === "removed") return !current && previous?.metadata.uid === answer.uid;
     if (current?.metadata.resourceVersion !== answer.object.metadata.resourceVersion) return false;
     if (answer.created) return true;
-    if (this.#request.verb === "delete") return !previous?.metadata.deletionTimestamp;
-    return this.#before !== undefined && wasChangedBy(this.#request.manager, this.#before, answer.object);
+    const { verb, query, patchType, body } = this.#request;
+    if (verb === "delete") return !previous?.metadata.deletionTimestamp;
+    // A metadata watch shows no fields, so there the body that the cache had before the write stands in.
+    const before = previous?.metadata.managedFields ? previous : this.#before;
+    // An object enters a selector by its labels, so only a write that changed those can have brought it.
+    if (!before || (!previous && equal(before.metadata.labels, answer.object.metadata.labels))) return false;
+    const manager = query?.fieldManager ?? "";
+    if (wasChangedBy(manager, before, answer.object)) return true;
+    const removes = verb === "update" || patchType === "json" || JSON.stringify(body ?? {}).includes(":null");
+    return removes && lostOnlyFieldsOf(manager, before, answer.object);
   }
 }
 

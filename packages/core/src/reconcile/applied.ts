@@ -2,7 +2,8 @@
 // adds defaults and respells quantities. But whoever changes a field takes it from us in managedFields.
 // So nothing would change if the body is the one last applied, and all its fields are still ours.
 import { createHash } from "node:crypto";
-import { isLeaf, itemName, memberNode } from "../cache/managed-fields.ts";
+import { isLeaf, isOwnedWhole, itemName, memberNode } from "../cache/managed-fields.ts";
+import type { Path } from "../json/path.ts";
 import { isJsonObject, member, type JsonObject } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
@@ -64,31 +65,49 @@ export function isApplied(body: SecretBody, live: KubeObject & SecretBody, manag
   const { name: _name, namespace: _namespace, ...accounted } = metadata ?? {};
   const declared: JsonObject = { ...rest, metadata: accounted };
   if (!memberNode(fields, "status")) delete declared.status;
-  return isOwned(declared, live, fields);
+  return isOwned({ object: live, path: [] }, declared, live, fields);
 }
 
-function isOwned(declared: unknown, live: unknown, node: JsonObject | undefined): boolean {
-  if (isEmpty(declared)) return true;
-  if (!node) return false;
-  if (Array.isArray(declared)) return isLeaf(node) || areItemsOwned(declared, live, node);
-  if (!isJsonObject(declared)) return true;
-  // An object that is owned whole looks the same as a map's entry whose members have all been taken.
-  if (isLeaf(node)) return contains(live, declared);
-  return Object.entries(declared).every(([key, value]) =>
-    isOwned(value, isJsonObject(live) ? member(live, key) : undefined, memberNode(node, key)),
+interface Place {
+  readonly object: KubeObject;
+  readonly path: Path;
+}
+
+const below = ({ object, path }: Place, step: string | number): Place => ({ object, path: [...path, step] });
+
+function isOwned(place: Place, declared: unknown, live: unknown, node: JsonObject | undefined): boolean {
+  if (!node) {
+    // The server keeps no account of an empty list whose items would merge. But an empty value that is
+    // replaced whole means something: a NetworkPolicy's `ingress: []` admits nobody.
+    if (!isEmpty(declared)) return false;
+    if (live === undefined || isEmpty(live)) return true;
+    if (isOwnedWhole(place.object, place.path)) return false;
+  } else if (isLeaf(node)) {
+    // An object that is owned whole looks the same as a map's entry whose members have all been taken.
+    return !isJsonObject(declared) || contains(live, declared);
+  } else if (Array.isArray(declared)) {
+    return areItemsOwned(place, declared, live, node);
+  }
+  return Object.entries(isJsonObject(declared) ? declared : {}).every(([key, value]) =>
+    isOwned(
+      below(place, key),
+      value,
+      isJsonObject(live) ? member(live, key) : undefined,
+      node && memberNode(node, key),
+    ),
   );
 }
 
 // The order counts too: an env var can refer to those before it.
-function areItemsOwned(declared: unknown[], live: unknown, node: JsonObject): boolean {
-  if (!Array.isArray(live)) return false;
+function areItemsOwned(place: Place, declared: unknown[], live: unknown, node: JsonObject): boolean {
+  if (!Array.isArray(live)) return declared.length === 0;
   const liveNames = live.map((item) => itemName(node, item));
   let from = 0;
   return declared.every((item) => {
     const name = itemName(node, item);
     const index = name === undefined ? -1 : liveNames.indexOf(name, from);
     from = index + 1;
-    return index >= 0 && isOwned(item, live[index], node[name ?? ""] as JsonObject);
+    return index >= 0 && isOwned(below(place, index), item, live[index], node[name ?? ""] as JsonObject);
   });
 }
 

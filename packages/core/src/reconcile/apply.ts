@@ -1,5 +1,5 @@
 // `ctx.apply`: makes one child what its owner declares, without taking what is somebody else's.
-import { keyFor } from "../cache/key.ts";
+import { keyFor, parseKey } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import { ApiError } from "../client/errors.ts";
 import { describeObject } from "../events/log-lines.ts";
@@ -96,7 +96,7 @@ export async function applyChild(host: ApplyHost, child: Declaration): Promise<K
   let live = cache.of(kind).children().get(child.key) ?? (unseen ? undefined : await read());
 
   for (;;) {
-    const claim = live && claimOn(live, subject.latest, identity);
+    const claim = live && claimOn(live, subject.latest, identity, (key) => isOwnerGone(scope, key));
     if (live && claim && claim.type !== "ours" && !(options.adopt && claim.type !== "other")) {
       // Reading it subscribes, so the owner runs again when the name comes free.
       const subscribed = await lookup.get(kind, name, { namespace });
@@ -112,13 +112,14 @@ export async function applyChild(host: ApplyHost, child: Declaration): Promise<K
       return clone(live);
     }
     try {
-      if (live) {
-        const { uid, resourceVersion } = live.metadata;
-        return await send(claim?.type === "ours" ? { uid } : { uid, resourceVersion });
-      }
-      if (!unseen && host.stage !== "finalizing") await checkOwnerStays(subject);
-      // No object has this version, so the apply creates or conflicts, and never takes over.
-      return await send({ resourceVersion: "1" });
+      const refers = (object?: KubeBody): boolean =>
+        object?.metadata?.ownerReferences?.some(({ uid }) => uid === scope.memory.uid) ?? false;
+      const attaches = live ? refers(body) && !refers(live) : !unseen;
+      if (attaches && host.stage !== "finalizing") await checkOwnerStays(subject);
+      // No object has version 1, so that apply creates or conflicts, and never takes over.
+      if (!live) return await send({ resourceVersion: "1" });
+      const { uid, resourceVersion } = live.metadata;
+      return await send(claim?.type === "ours" ? { uid } : { uid, resourceVersion });
     } catch (error) {
       if (!isConflict(error) && !isOtherObject(error)) throw error;
       await contention.lost(error);
@@ -128,6 +129,11 @@ export async function applyChild(host: ApplyHost, child: Declaration): Promise<K
   }
 }
 
+function isOwnerGone({ env }: Scope, key: string): boolean {
+  const view = env.cache.of(env.definition.kind).everything();
+  return view.isSynced(parseKey(key).namespace ?? EVERYWHERE) && !view.get(key);
+}
+
 // The garbage collector cannot remove this child, so its owner must wait for us.
 async function holdOwner({ scope, subject }: ApplyHost): Promise<void> {
   const { finalizer } = scope.env.identity;
@@ -135,7 +141,7 @@ async function holdOwner({ scope, subject }: ApplyHost): Promise<void> {
   if (!holds(subject.latest, finalizer)) throw beingDeleted();
 }
 
-// A child can vanish because its owner is going, and the child's watch can say so first.
+// A child can vanish, or be orphaned, because its owner is going, and the child's watch can say so first.
 async function checkOwnerStays(subject: Subject): Promise<void> {
   if ((await subject.refresh("running")).metadata.deletionTimestamp) throw beingDeleted();
 }
@@ -159,14 +165,14 @@ function nameTaken({ kind, namespace, name }: Declaration, claim: Claim): Error 
     return new Interruption(
       "waiting",
       "NameTaken",
-      `${child} belongs to an earlier object of this name, and is being removed`,
+      `${child} belongs to an object that was deleted, and is being removed`,
     );
   }
   const advice =
     claim.type === "other"
       ? `belongs to ${claim.holder}. Choose another name, or delete it`
       : claim.type === "predecessor"
-        ? `was left by an earlier object of this name. Delete it, ${adopt}`
+        ? `was left by an object that was deleted. Delete it, ${adopt}`
         : `was not made by this operator. Choose another name, delete it, ${adopt}`;
   return new TerminalError(`${child} already exists, and ${advice}.`, { reason: "NameTaken" });
 }

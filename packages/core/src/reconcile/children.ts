@@ -13,7 +13,7 @@ import { OWNER_UID_LABEL } from "./identity.ts";
 import { checkDeclared, namespaceFor } from "./lookup.ts";
 import { checkOptionNames } from "./option-names.ts";
 import { isConflict } from "./outcome.ts";
-import { byOwner, isChildOf, isKept } from "./ownership.ts";
+import { byOwner, canReference, isChildOf, isKept } from "./ownership.ts";
 import { Pending } from "./pending.ts";
 
 /** The children of one run's object. */
@@ -73,7 +73,7 @@ export class Children {
   async removeUnreferenced(): Promise<void> {
     const { scope } = this.#host;
     const isUnreferenced = (child: KubeObject): boolean =>
-      !isKept(child) && !child.metadata.ownerReferences?.some(({ uid }) => uid === scope.memory.uid);
+      !isKept(child) && !canReference(this.#host.subject.latest, child.metadata.namespace);
     for (const kind of scope.env.definition.owns) {
       const children = scope.memory.unsure ? await this.#listLive(kind) : this.list(kind);
       for (const child of children) await this.#remove(scope.closingClient, kind, child, isUnreferenced);

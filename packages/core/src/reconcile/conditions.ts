@@ -73,10 +73,20 @@ export function mergeConditions(
   const merged = current.flatMap((condition) => {
     const change = changes.get(condition.type);
     if (change === undefined) return [condition];
-    return change ? [timed(change, condition)] : [];
+    return change ? [isSame(change, condition) ? condition : timed(change, condition)] : [];
   });
   for (const [type, change] of changes) {
     if (change && !current.some((condition) => condition.type === type)) merged.push(timed(change));
   }
   return merged;
+}
+
+// A built-in kind leaves out an empty message, and may add fields of its own.
+function isSame(state: ConditionState, stored: Partial<Condition>): boolean {
+  return (
+    state.status === stored.status &&
+    state.reason === stored.reason &&
+    state.message === (stored.message ?? "") &&
+    state.observedGeneration === stored.observedGeneration
+  );
 }

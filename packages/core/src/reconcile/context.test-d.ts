@@ -94,3 +94,24 @@ test("a function can ask for a context with fewer kinds than the controller decl
     },
   });
 });
+
+test("a function cannot ask for a kind that the controller does not declare", () => {
+  const applyServer = (ctx: Context<typeof Website, typeof ConfigMap | typeof Deployment, never, never>) =>
+    ctx.apply(Deployment, {});
+  defineController(Website, {
+    owns: [ConfigMap],
+    async reconcile(_, ctx) {
+      // @ts-expect-error Deployment is not owned.
+      await applyServer(ctx);
+    },
+  });
+});
+
+test("observedGeneration cannot be set", () => {
+  defineController(Website, {
+    reconcile(_, ctx) {
+      // @ts-expect-error It throws at run time.
+      ctx.setStatus({ observedGeneration: 1 });
+    },
+  });
+});

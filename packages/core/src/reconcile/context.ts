@@ -16,10 +16,12 @@ export type Declared<K extends Kind, TDeclared extends Kind, TList extends strin
   ? K
   : `${K["kind"]} is not declared: add it to the controller's ${TList}`;
 
+type OwnFields<K> = K extends { managesStatus: true } ? "conditions" | "observedGeneration" : "conditions";
+
 /** The status fields that a handler may set. `null` removes one. */
 export type StatusFields<K extends Kind> =
   ObjectOf<K> extends { status?: infer TStatus }
-    ? { [Key in keyof NonNullable<TStatus> as Exclude<Key, "conditions">]?: NonNullable<TStatus>[Key] | null }
+    ? { [Key in keyof NonNullable<TStatus> as Exclude<Key, OwnFields<K>>]?: NonNullable<TStatus>[Key] | null }
     : Record<string, unknown>;
 
 /** A condition to set, or, with a `status` of `null`, to remove. */
@@ -54,13 +56,21 @@ export interface PruneOptions<K extends Kind = Kind> {
   readonly labels?: LabelSelector;
 }
 
-/** One run's view of the cluster. It refuses to be used once the run has ended. */
-export interface Context<
+/**
+ * One run's view of the cluster. It refuses to be used once the run has ended. A function of your own names
+ * the kinds that it needs, such as `Context<typeof Website, typeof ConfigMap>`, and takes any context that has them.
+ */
+export type Context<
   TKind extends Kind = Kind,
-  TOwns extends Kind = Kind,
-  TReads extends Kind = Kind,
-  TWrites extends Kind = Kind,
-> {
+  TOwns extends Kind = never,
+  TReads extends Kind = never,
+  TWrites extends Kind = never,
+> = Calls<TKind, TOwns, TReads, TWrites> & {
+  /** Keeps a context from passing for one with more kinds. It has no value at run time. */
+  readonly "~declares"?: (owns: TOwns, reads: TOwns | TReads | TWrites, writes: TWrites) => void;
+};
+
+interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWrites extends Kind> {
   /** Reads an object, or `undefined` if there is none. When the answer changes, this object runs again. */
   get<K extends Kind>(
     kind: Declared<K, TKind | TOwns | TReads | TWrites, "reads">,

@@ -46,3 +46,12 @@ test.each([
 test("only what defineController returned is a controller", () => {
   expect(() => definitionOf({ reconcile() {} } as never)).toThrow("what defineController returned");
 });
+
+test.each([
+  { resync: 0 },
+  { backoff: { frist: { seconds: 1 } } },
+  { backoff: { seconds: 1 } },
+  { finalize: "x" },
+])("%j is refused", (options) => {
+  expect(() => defineController(Website, { reconcile() {}, ...(options as object) })).toThrow();
+});

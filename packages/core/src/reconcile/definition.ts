@@ -119,6 +119,11 @@ export function defineController<
   checkName(name, "The controller's name");
   checkOptionNames(options, OPTIONS, label);
   if (typeof options.reconcile !== "function") throw new TypeError(`${label} needs a reconcile function.`);
+  if (options.finalize !== undefined && typeof options.finalize !== "function") {
+    throw new TypeError(`${label}'s finalize must be a function.`);
+  }
+  if (options.backoff)
+    checkOptionNames(options.backoff, { first: true, longest: true }, `${label}'s backoff`);
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     throw new TypeError(`${label}'s concurrency must be a whole number of 1 or more.`);
   }
@@ -144,12 +149,12 @@ export function defineController<
     finalizer,
     concurrency,
     timeout: period("timeout", options.timeout ?? { minutes: 2 }),
-    resync: options.resync && period("resync", options.resync),
+    resync: options.resync === undefined ? undefined : period("resync", options.resync),
     backoff: {
       first: period("backoff.first", options.backoff?.first ?? { milliseconds: 100 }),
       longest: period("backoff.longest", options.backoff?.longest ?? { minutes: 5 }),
     },
-    handlers: options,
+    handlers: options as unknown as ControllerDefinition["handlers"],
   };
   return definition;
 }

@@ -53,7 +53,7 @@ export async function recordEvents(
       error.code !== 404 &&
       !closing.aborted
     ) {
-      faults.report(error.transient ? scope.memory : definition, error);
+      faults.report(definition, error);
     }
   }
 }

@@ -50,7 +50,12 @@ export class Loop {
 
   /** Begins to run objects once every watch has had a whole list. Says whether it has begun. */
   startIfSynced(): boolean {
-    if (this.#state === "syncing" && this.#views.every((view) => view.synced)) {
+    if (
+      this.#state === "syncing" &&
+      this.#views.every((view) =>
+        this.#env.cache.of(view.kind).namespaces.every((namespace) => view.isSynced(namespace)),
+      )
+    ) {
       this.#state = "running";
       for (const object of this.#selection.all?.inNamespace(EVERYWHERE) ?? []) {
         if (this.#selection.isStray(keyOf(object))) this.#queue.add(keyOf(object), { type: "startup" });
@@ -78,6 +83,8 @@ export class Loop {
       const deleted = current !== undefined || !this.#env.definition.selector;
       if ((this.#memories.get(key)?.uid ?? previous.metadata.uid) === previous.metadata.uid)
         this.#forget(key, deleted);
+      // A late answer can tell of a predecessor's end after its namesake has been queued.
+      if (!current && this.#selection.matching.get(key)) this.#queue.add(key, { type: "created" });
       if (!current && this.#selection.isStray(key)) this.#queue.add(key, { type: "deselected" });
     }
     if (!current) return;
@@ -118,8 +125,10 @@ export class Loop {
   #trigger(key: string, type: Cause["type"], change: Change<Write>): void {
     const add = (): void => this.#queue.add(key, causeOf(type, change, this.#env.events.detailed));
     const memory = this.#memories.get(key);
-    // An object that deletes itself must still be finalized.
-    if (!memory || type === "deleting") return add();
+    const { previous, current } = change;
+    const newSpec = type === "edited" && previous?.metadata.generation !== current?.metadata.generation;
+    // An object that deletes itself must still be finalized, and one that edits its spec must observe it.
+    if (!memory || type === "deleting" || (newSpec && this.#env.definition.managesStatus)) return add();
     judgeEcho(change, memory, (echo) =>
       echo ? this.#ignore(this.#selection.matching.get(key), change, "own-write") : add(),
     );

@@ -97,5 +97,5 @@ test.each([
     { type: "predecessor", leaving: false },
   ],
 ])("the claim on %s is told", (_, live, claim) => {
-  expect(claimOn(live, owner, identity)).toMatchObject(claim);
+  expect(claimOn(live, owner, identity, () => false)).toMatchObject(claim);
 });

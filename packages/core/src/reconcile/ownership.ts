@@ -94,13 +94,19 @@ export type Claim =
   | { readonly type: "predecessor"; readonly leaving: boolean }
   | { readonly type: "other"; readonly holder: string };
 
-/** Who has a claim on `live`. A predecessor is an earlier object of the owner's name. */
-export function claimOn(live: KubeObject, owner: KubeObject, identity: Identity): Claim {
+/** Who has a claim on `live`. A predecessor is an owner that is gone, of this name or another. */
+export function claimOn(
+  live: KubeObject,
+  owner: KubeObject,
+  identity: Identity,
+  isGone: (key: string) => boolean,
+): Claim {
   const reference = controllerOf(live);
   const markedOwner = ownerKeyOf(live, identity);
   const { labels = {}, annotations = {} } = live.metadata;
   if (
-    markedOwner === keyOf(owner) &&
+    markedOwner !== undefined &&
+    (markedOwner === keyOf(owner) || isGone(markedOwner)) &&
     byOwner(live) !== owner.metadata.uid &&
     reference?.uid !== owner.metadata.uid
   ) {

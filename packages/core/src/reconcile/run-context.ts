@@ -34,7 +34,14 @@ export interface RunParts {
 }
 
 /** Its members are closures, so a handler can destructure it. */
-export function createContext({ scope, subject, lookup, children, status, wishes }: RunParts): Context {
+export function createContext({
+  scope,
+  subject,
+  lookup,
+  children,
+  status,
+  wishes,
+}: RunParts): Context<Kind, Kind, Kind, Kind> {
   return {
     get: (kind: Kind, name: string, options?: InNamespace) =>
       scope.call("ctx.get", async () => clone(await lookup.get(kind, name, options))),
@@ -93,6 +100,6 @@ export function createContext({ scope, subject, lookup, children, status, wishes
 
     log: scope.env.events.log(scope.ref),
     signal: scope.signal,
-    client: scope.client,
-  } as Context;
+    client: scope.pending.watch(scope.client),
+  } as Context<Kind, Kind, Kind, Kind>;
 }

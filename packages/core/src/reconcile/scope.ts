@@ -102,7 +102,7 @@ export class Scope {
     };
     return {
       namespace: this.env.channel.namespace,
-      send: async (request) => this.pending.include(this.#send(prepare(request))),
+      send: async (request) => this.#send(prepare(request)),
       watch: async (request) => this.#learning(request.kind, await this.env.channel.watch(prepare(request))),
     };
   }

@@ -14,9 +14,10 @@ export type ParseResult<TObject> = { valid: true; object: TObject } | { valid: f
 export interface Resource<
   TObject extends KubeObject = KubeObject,
   TBody extends KubeBody = KubeBody,
+  TManagesStatus extends boolean = boolean,
 > extends Kind<TObject, TBody> {
   /** Whether Trimtab writes `status.conditions` and `status.observedGeneration`. */
-  readonly managesStatus: boolean;
+  readonly managesStatus: TManagesStatus;
   /** The CustomResourceDefinition, as a fresh copy. */
   crd(): Crd;
   /**
@@ -71,7 +72,8 @@ export type DefinedResource<
     spec: NonNullable<z.output<TSpec>>;
     status?: Status<z.output<TStatus>, TManagesStatus>;
   },
-  Sent<TApiVersion, TKind> & { spec?: z.input<TSpec>; status?: Status<z.input<TStatus>, TManagesStatus> }
+  Sent<TApiVersion, TKind> & { spec?: z.input<TSpec>; status?: Status<z.input<TStatus>, TManagesStatus> },
+  TManagesStatus
 >;
 
 const MAX_PROBLEMS = 20;

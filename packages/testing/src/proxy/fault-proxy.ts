@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from "node:http2";
 import { createServer } from "node:https";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 import type { ControlPlane } from "../plane/control-plane.ts";
 import { readKeyPair } from "../plane/credentials.ts";
@@ -111,9 +111,15 @@ export async function startFaultProxy(
         { ...tls, allowHTTP1: true, settings: { maxConcurrentStreams: MAX_STREAMS }, maxSessionMemory: 256 },
         listener,
       );
+  // An HTTP/2 session that is in the middle of a write does not always notice that its peer has gone.
+  const sockets = new Set<Socket>();
+  server.on("secureConnection", (socket: Socket) => {
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+  });
   const close = async () => {
     wire.close();
     upstream.close();
+    for (const socket of sockets) socket.destroy();
     await new Promise((resolve) => server.close(resolve));
   };
 

@@ -51,8 +51,6 @@ export class Simulation {
     const before = this.#at(key);
     const cached = this.overlay.get(key) as Stored | undefined;
     if (!before && action !== "put" && action !== "relabel") return;
-    // A write that changes nothing is only told from its neighbours if we knew our own latest change.
-    if (action === "no-op" && cached && cached.spec.ours !== before?.spec.ours) return;
     this.#perform(key, action, true);
     const object = this.#at(key);
     const request: ApiRequest = {
