@@ -38,6 +38,8 @@ async function bundleCode() {
     platform: "node",
     target: "node20.19",
     sourcemap: true,
+    // In Node 20 each `{ ...a, b }` makes a hidden class that only a full collection frees.
+    supported: { "object-rest-spread": false },
     external: Object.keys(dependencies),
     metafile: true,
     logLevel: "warning",
