@@ -13,6 +13,7 @@ const LAYERS = [
   "queue",
   "events",
   "reconcile",
+  "model",
   "operator",
 ];
 

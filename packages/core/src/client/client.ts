@@ -1,9 +1,13 @@
 import { isJsonObject } from "../json/value.ts";
+import { addFinalizerEdits, checkFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
 import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
+import { isResource } from "../resource/resource.ts";
+import { statusEdits, statusEntries, type StatusFields } from "../resource/status-edits.ts";
 import { toMilliseconds } from "../time/duration.ts";
 import { checkOptions } from "./check-options.ts";
 import { ApiError } from "./errors.ts";
+import { editGuarded, type GuardedEdit } from "./guarded-edit.ts";
 import type {
   ApplyOptions,
   CallOptions,
@@ -172,6 +176,60 @@ export class Client {
       if (isAbsence(error)) return "absent";
       throw error;
     }
+  }
+
+  /**
+   * Replaces each status field given, keeps the rest and removes on `null`. It retries conflicts, and sends
+   * nothing when nothing would change. Gives the object, or `undefined` if there is none.
+   */
+  async setStatus<K extends Kind>(
+    kind: K,
+    name: string,
+    fields: StatusFields<K>,
+    options: CallOptions = {},
+  ): Promise<ObjectOf<K> | undefined> {
+    const entries = statusEntries(fields, isResource(kind) && kind.managesStatus, "setStatus");
+    return this.#edit(kind, name, (object) => statusEdits(object, entries), {
+      ...options,
+      subresource: "status",
+    });
+  }
+
+  /**
+   * Adds a finalizer without touching others'. Gives the object, or `undefined` if there is none. An object
+   * whose deletion has begun can take no more, and is given back without it.
+   */
+  async addFinalizer<K extends Kind>(
+    kind: K,
+    name: string,
+    finalizer: string,
+    options: CallOptions = {},
+  ): Promise<ObjectOf<K> | undefined> {
+    checkFinalizer(finalizer);
+    return this.#edit(kind, name, (object) => addFinalizerEdits(object, finalizer), options);
+  }
+
+  /** Removes a finalizer without touching others'. Gives the object, or `undefined` if there is none. */
+  async removeFinalizer<K extends Kind>(
+    kind: K,
+    name: string,
+    finalizer: string,
+    options: CallOptions = {},
+  ): Promise<ObjectOf<K> | undefined> {
+    return this.#edit(kind, name, (object) => removeFinalizerEdits(object, finalizer), options);
+  }
+
+  async #edit(
+    kind: Kind,
+    name: string,
+    plan: GuardedEdit["plan"],
+    options: CallOptions & { subresource?: "status" },
+  ): Promise<KubeObject | undefined> {
+    const reread = (): Promise<KubeObject | undefined> =>
+      this.get(kind, name, { ...options, subresource: undefined });
+    const send: GuardedEdit["send"] = (patch) => this.patch(kind, name, patch, { ...options, type: "json" });
+    const object = await reread();
+    return object && editGuarded(object, { plan, send, reread, signal: options.signal });
   }
 
   async #send<T>(request: ApiRequest): Promise<T> {

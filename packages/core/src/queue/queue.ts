@@ -1,5 +1,5 @@
 // Decides when each object runs. No I/O, and time comes from the clock that is passed in.
-import { backoffDelay, type Backoff } from "../time/backoff.ts";
+import { backoffDelay, conflictDelay, type Backoff } from "../time/backoff.ts";
 import type { Clock } from "../time/clock.ts";
 import { mergeCause, type Cause } from "./cause.ts";
 import { laneOf, Lanes, type Lane, type Ticket } from "./lanes.ts";
@@ -54,11 +54,6 @@ interface Item {
   conflicts: number;
   cancelTimer: (() => void) | undefined;
 }
-
-/** Conflicts in a row that are retried with no delay. */
-export const FREE_CONFLICTS = 5;
-/** The delays for conflicts after those. */
-export const CONFLICT_BACKOFF: Backoff = { first: 10, longest: 2000 };
 
 /** Runs each key at most once at a time, and at least once after each `add`. */
 export class Queue {
@@ -185,10 +180,8 @@ export class Queue {
     switch (ending.type) {
       case "over":
         return undefined;
-      case "conflict": {
-        const paid = conflicts - FREE_CONFLICTS;
-        return { cause: "retry", delay: paid > 0 ? backoffDelay(CONFLICT_BACKOFF, paid, random) : 0 };
-      }
+      case "conflict":
+        return { cause: "retry", delay: conflictDelay(conflicts, random) };
       case "failed": {
         const longest = Math.min(backoff.longest, ending.atMost ?? Infinity);
         const delay = backoffDelay({ first: backoff.first, longest }, failures, random);

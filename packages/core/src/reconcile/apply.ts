@@ -1,18 +1,18 @@
 // `ctx.apply`: makes one child what its owner declares, without taking what is somebody else's.
 import { keyFor, parseKey } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
+import { Contention, isConflict } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import { describeObject } from "../events/log-lines.ts";
 import { clone, toWire } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject, ObjectMeta } from "../resource/object.ts";
 import { foldStringData, isApplied } from "./applied.ts";
-import { Contention } from "./contention.ts";
 import type { ApplyOptions } from "./context.ts";
-import { addFinalizerEdits, holds } from "./finalizer.ts";
+import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
 import { checkDeclared, namespaceFor, type Lookup } from "./lookup.ts";
 import { checkOptionNames } from "./option-names.ts";
-import { Interruption, isConflict, TerminalError } from "./outcome.ts";
+import { Interruption, TerminalError } from "./outcome.ts";
 import { canReference, claimOn, markAsChild, type Claim } from "./ownership.ts";
 import type { Scope } from "./scope.ts";
 import type { Subject } from "./subject.ts";
@@ -143,7 +143,7 @@ async function holdOwner({ scope, subject }: ApplyHost): Promise<void> {
 
 // A child can vanish, or be orphaned, because its owner is going, and the child's watch can say so first.
 async function checkOwnerStays(subject: Subject): Promise<void> {
-  if ((await subject.refresh("running")).metadata.deletionTimestamp) throw beingDeleted();
+  if ((await subject.refresh()).metadata.deletionTimestamp) throw beingDeleted();
 }
 
 /** Ends a run that found its object to be on the way out. The deletion's own event starts the next. */

@@ -2,17 +2,16 @@
 import { keyFor, keyOf, kindId } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
+import { Contention, isConflict } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import { labelMatcher } from "../client/selector.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
 import { applyChild, declareChild, type ApplyHost } from "./apply.ts";
-import { Contention } from "./contention.ts";
 import type { ApplyOptions, InNamespace, PruneOptions } from "./context.ts";
 import { OWNER_UID_LABEL } from "./identity.ts";
 import { checkDeclared, namespaceFor } from "./lookup.ts";
 import { checkOptionNames } from "./option-names.ts";
-import { isConflict } from "./outcome.ts";
 import { byOwner, canReference, isChildOf, isKept } from "./ownership.ts";
 import { Pending } from "./pending.ts";
 

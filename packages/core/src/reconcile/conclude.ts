@@ -1,6 +1,6 @@
 // What the runtime does once the handler is through: status, Events and the finalizer.
 import { ApiError } from "../client/errors.ts";
-import { removeFinalizerEdits } from "./finalizer.ts";
+import { removeFinalizerEdits } from "../resource/finalizer.ts";
 import { recordEvents, type Notice } from "./kube-events.ts";
 import { Interruption, resultOfError, type Result } from "./outcome.ts";
 import type { RunParts } from "./run-context.ts";

@@ -4,6 +4,7 @@ import type { MergePatch } from "../client/options.ts";
 import type { LabelSelector } from "../client/selector.ts";
 import type { Log } from "../events/stream.ts";
 import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
+import type { StatusFields } from "../resource/status-edits.ts";
 import type { Duration } from "../time/duration.ts";
 import type { Wait } from "./outcome.ts";
 
@@ -15,14 +16,6 @@ export type Declared<K extends Kind, TDeclared extends Kind, TList extends strin
 ]
   ? K
   : `${K["kind"]} is not declared: add it to the controller's ${TList}`;
-
-type OwnFields<K> = K extends { managesStatus: true } ? "conditions" | "observedGeneration" : "conditions";
-
-/** The status fields that a handler may set. `null` removes one. */
-export type StatusFields<K extends Kind> =
-  ObjectOf<K> extends { status?: infer TStatus }
-    ? { [Key in keyof NonNullable<TStatus> as Exclude<Key, OwnFields<K>>]?: NonNullable<TStatus>[Key] | null }
-    : Record<string, unknown>;
 
 /** A condition to set, or, with a `status` of `null`, to remove. */
 export type ConditionInput =

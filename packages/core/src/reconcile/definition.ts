@@ -1,12 +1,13 @@
 import { formatFields, formatLabels, type Selector } from "../client/selector.ts";
 import { isJsonObject } from "../json/value.ts";
+import { checkFinalizer } from "../resource/finalizer.ts";
 import type { Kind, ObjectOf } from "../resource/kind.ts";
 import { isResource } from "../resource/resource.ts";
 import type { Backoff } from "../time/backoff.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
 import { checkConditionType } from "./conditions.ts";
 import type { Context } from "./context.ts";
-import { checkFinalizer, checkName } from "./identity.ts";
+import { checkName } from "./identity.ts";
 import { checkOptionNames } from "./option-names.ts";
 import type { Wait } from "./outcome.ts";
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { checkFinalizer, checkName, identityOf } from "./identity.ts";
+import { checkFinalizer } from "../resource/finalizer.ts";
+import { checkName, identityOf } from "./identity.ts";
 
 test("the field manager and the finalizer keep their stored format", () => {
   expect(identityOf("shop", "website")).toMatchObject({

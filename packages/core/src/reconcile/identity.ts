@@ -39,11 +39,3 @@ export function checkName(name: unknown, what: string): void {
       `letters, digits and dashes, with no dash at either end, such as "my-app".`,
   );
 }
-
-/** Refuses a finalizer that the server would refuse. */
-export function checkFinalizer(name: string): void {
-  if (/^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/.test(name)) return;
-  throw new TypeError(
-    `${JSON.stringify(name)} is not a finalizer's name. Use a form such as "example.com/cleanup".`,
-  );
-}

@@ -8,7 +8,7 @@ import { Queue, type Job } from "../queue/queue.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { ControllerDefinition } from "./definition.ts";
 import type { Environment, Memory, OperatorEnvironment } from "./environment.ts";
-import { holds } from "./finalizer.ts";
+import { holds } from "../resource/finalizer.ts";
 import { identityOf } from "./identity.ts";
 import type { Interruption } from "./outcome.ts";
 import { byOwner, ownerKeyOf } from "./ownership.ts";

@@ -1,3 +1,4 @@
+import { isConflict } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import type { ErrorInfo, RunOutcome } from "../events/event.ts";
 import { isClusterFault } from "../events/faults.ts";
@@ -59,20 +60,6 @@ export interface Result {
   readonly error?: ErrorInfo;
   /** Set when the cluster, and not the handler, is at fault. */
   readonly fault?: ApiError;
-}
-
-/** Whether a write lost a race. A fight over a field's ownership has the same code, but does not pass. */
-export function isConflict(error: unknown): boolean {
-  return (
-    error instanceof ApiError &&
-    error.reason === "Conflict" &&
-    !error.causes.some(({ reason }) => reason === "FieldManagerConflict")
-  );
-}
-
-/** Whether a JSON patch did not fit the object. Unlike a failed validation, the answer names no field. */
-export function isFailedTest(error: unknown): boolean {
-  return error instanceof ApiError && error.code === 422 && error.causes.length === 0;
 }
 
 /** Whether the server refused because the namespace is being deleted. */

@@ -1,4 +1,5 @@
 // `ctx.patch`: the smallest edit of an object that is somebody else's.
+import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import { describeObject } from "../events/log-lines.ts";
 import { diff, mergePatch, toJsonPatch } from "../json/diff.ts";
@@ -6,10 +7,8 @@ import { clone, toWire } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { foldStringData } from "./applied.ts";
-import { Contention } from "./contention.ts";
 import type { InNamespace } from "./context.ts";
 import { checkDeclared, namespaceFor, type Lookup } from "./lookup.ts";
-import { isConflict, isFailedTest } from "./outcome.ts";
 import type { Scope } from "./scope.ts";
 
 /** A merge patch, or a function that edits a draft. */

@@ -13,7 +13,7 @@ import { Children } from "./children.ts";
 import { conclude } from "./conclude.ts";
 import { LONGEST_MESSAGE_BYTES } from "./conditions.ts";
 import type { Environment, Memory } from "./environment.ts";
-import { addFinalizerEdits, holds } from "./finalizer.ts";
+import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
 import { Lookup } from "./lookup.ts";
 import {
   Interruption,

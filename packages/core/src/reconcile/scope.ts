@@ -1,6 +1,7 @@
 // The lifetime of one run: its signal, the calls that it has in progress, and the gate that closes at its end.
 import { setMaxListeners } from "node:events";
 import { Client } from "../client/client.ts";
+import { isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
 import type { RunRef } from "../events/event.ts";
@@ -8,7 +9,7 @@ import { describeError } from "../events/serialize.ts";
 import type { Kind } from "../resource/kind.ts";
 import { isSecret } from "./applied.ts";
 import type { Environment, Memory } from "./environment.ts";
-import { isConflict, isFailedTest, type Interruption } from "./outcome.ts";
+import { type Interruption } from "./outcome.ts";
 import { Pending } from "./pending.ts";
 
 type WriteVerb = "create" | "update" | "patch" | "apply" | "delete";

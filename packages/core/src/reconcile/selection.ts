@@ -5,7 +5,7 @@ import { Client } from "../client/client.ts";
 import { formatFields } from "../client/selector.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Environment } from "./environment.ts";
-import { holds } from "./finalizer.ts";
+import { holds } from "../resource/finalizer.ts";
 
 /** An object, and the handler that it needs. */
 export interface Due {

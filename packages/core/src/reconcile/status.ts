@@ -2,8 +2,9 @@
 import type { Redactor } from "../events/redactor.ts";
 import { safeText } from "../events/serialize.ts";
 import type { Edit } from "../json/diff.ts";
-import { equal, isJsonObject, member, toWire, type JsonObject } from "../json/value.ts";
+import { equal, isJsonObject } from "../json/value.ts";
 import type { Condition, KubeObject } from "../resource/object.ts";
+import { statusEdits, statusEntries } from "../resource/status-edits.ts";
 import {
   checkConditionType,
   checkReason,
@@ -39,19 +40,8 @@ export class StatusDraft {
   }
 
   setFields(fields: object): void {
-    if (!isJsonObject(fields))
-      throw new TypeError("ctx.setStatus takes an object of fields, such as { url }.");
-    if (fields.conditions !== undefined) {
-      throw new TypeError(
-        "ctx.setStatus cannot set conditions, since others' would be lost. Use ctx.setCondition.",
-      );
-    }
-    if (this.#rules.managesStatus && fields.observedGeneration !== undefined) {
-      throw new TypeError(
-        "ctx.setStatus cannot set observedGeneration: Trimtab does that when the run ends.",
-      );
-    }
-    for (const [name, value] of Object.entries(toWire(fields))) this.#fields.set(name, value);
+    const entries = statusEntries(fields, this.#rules.managesStatus, "ctx.setStatus");
+    for (const [name, value] of entries) this.#fields.set(name, value);
   }
 
   setCondition(input: ConditionInput): void {
@@ -98,33 +88,12 @@ export class StatusDraft {
 
   /** The edits that bring `object` in line with the draft. None if it is. */
   edits(object: KubeObject & { status?: unknown }, now: Date): Edit[] {
-    const status = isJsonObject(object.status) ? object.status : undefined;
-    const current = (status?.conditions ?? undefined) as Condition[] | undefined;
-    const wanted = new Map(this.#fields);
-    const merged = mergeConditions(current ?? [], this.#conditions, now);
-    const conditionsDiffer = !equal(merged, current ?? []);
-    if (conditionsDiffer) wanted.set("conditions", merged);
-
-    const differing = [...wanted].filter(
-      ([name, value]) => !equal(value, (status && member(status, name)) ?? null),
+    const current = ((isJsonObject(object.status) && object.status.conditions) || []) as Condition[];
+    const merged = mergeConditions(current, this.#conditions, now);
+    return statusEdits(
+      object,
+      equal(merged, current) ? this.#fields : [...this.#fields, ["conditions", merged]],
     );
-    if (differing.length === 0) return [];
-    if (!status) {
-      const value: JsonObject = Object.fromEntries(differing);
-      return [
-        { op: "test", path: ["status"], value: null },
-        { op: "add", path: ["status"], value },
-      ];
-    }
-    const guard: Edit[] = conditionsDiffer
-      ? [{ op: "test", path: ["status", "conditions"], value: current ?? null }]
-      : [];
-    const changes = differing.map(([name, value]): Edit =>
-      value === null
-        ? { op: "remove", path: ["status", name] }
-        : { op: "add", path: ["status", name], value },
-    );
-    return [...guard, ...changes];
   }
 
   #put(state: ConditionState): void {

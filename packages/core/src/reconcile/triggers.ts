@@ -5,7 +5,7 @@ import { formatPath } from "../json/path.ts";
 import { equal } from "../json/value.ts";
 import { MOST_DETAILS, type Cause, type ObjectRef } from "../queue/cause.ts";
 import type { KubeObject } from "../resource/object.ts";
-import { holds } from "./finalizer.ts";
+import { holds } from "../resource/finalizer.ts";
 
 /** Names an object. */
 export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {

@@ -1,7 +1,7 @@
 // The edits that put one finalizer on and take it off. A merge patch would replace the whole list, and an
 // apply would create the object again if it were gone.
 import type { Edit } from "../json/diff.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "./object.ts";
 
 /** Whether the object carries the finalizer. */
 export function holds(object: KubeObject | undefined, finalizer: string): boolean {
@@ -28,4 +28,12 @@ export function removeFinalizerEdits(object: KubeObject, finalizer: string): Edi
     { op: "test", path: ["metadata", "finalizers", index], value: finalizer },
     { op: "remove", path: ["metadata", "finalizers", index] },
   ]);
+}
+
+/** Refuses a finalizer that the server would refuse. */
+export function checkFinalizer(name: string): void {
+  if (/^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/.test(name)) return;
+  throw new TypeError(
+    `${JSON.stringify(name)} is not a finalizer's name. Use a form such as "example.com/cleanup".`,
+  );
 }
