@@ -27,4 +27,6 @@ export {
   type ControllerOptions,
   type MaybeInvalid,
 } from "./reconcile/definition.ts";
+export { optional } from "./reconcile/optional.ts";
+export { watch, type Watch } from "./reconcile/watch.ts";
 export { TerminalError, type Wait } from "./reconcile/outcome.ts";

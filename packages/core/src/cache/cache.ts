@@ -1,4 +1,4 @@
-import type { ApiRequest, ApiResponse } from "../client/request.ts";
+import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
 import type { Kind } from "../resource/kind.ts";
 import { kindId } from "./key.ts";
 import { KindCache, type KindCacheOptions } from "./kind-cache.ts";
@@ -11,7 +11,7 @@ export interface CacheOptions extends Omit<KindCacheOptions, "whole"> {
 
 /** An operator's watches, shared by its controllers. */
 export class Cache {
-  readonly #options: CacheOptions;
+  #options: CacheOptions;
   readonly #kinds = new Map<string, KindCache>();
 
   constructor(options: CacheOptions) {
@@ -33,6 +33,32 @@ export class Cache {
   send(request: ApiRequest, writer: object): Promise<ApiResponse> {
     const send = (): Promise<ApiResponse> => this.#options.channel.send(request);
     return request.verb === "list" ? send() : this.of(request.kind).track(request, writer, send);
+  }
+
+  /** The way to the server for one writer who is no run. */
+  channelFor(writer: object, signal: AbortSignal): Channel {
+    const { channel } = this.#options;
+    const bound = (request: ApiRequest): ApiRequest => ({
+      ...request,
+      signal: request.signal ? AbortSignal.any([signal, request.signal]) : signal,
+    });
+    return {
+      namespace: channel.namespace,
+      send: (request) => this.send(bound(request), writer),
+      watch: (request) => channel.watch(bound(request)),
+      log: (request) => channel.log(bound(request)),
+    };
+  }
+
+  /** Changes the namespaces that the operator works in. */
+  workIn(namespaces: readonly string[]): void {
+    this.#options = { ...this.#options, namespaces };
+    for (const cache of this.#kinds.values()) cache.workIn(namespaces);
+  }
+
+  /** A write found a kind's CRD gone or going. */
+  noteRefusal(kind: Pick<Kind, "apiVersion" | "kind">): void {
+    this.#kinds.get(kindId(kind))?.noteRefusal();
   }
 
   stop(): void {

@@ -3,13 +3,20 @@ import { formatFields, formatLabels, type Selector } from "../client/selector.ts
 import { clone } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
+import type { Clock } from "../time/clock.ts";
 import { Bodies } from "./bodies.ts";
 import { keyFor, keyOf } from "./key.ts";
+import { Multimap } from "./multimap.ts";
 import { EVERYWHERE, View, type ViewHost } from "./view.ts";
 import { answerOf, Write, type Answer } from "./write.ts";
 
 /** How one kind is cached. */
-export interface KindCacheOptions extends Omit<ViewHost, "inFlight"> {
+export interface KindCacheOptions extends Omit<ViewHost, "inFlight" | "progressed"> {
+  readonly clock: Clock;
+  /** A watch has had a whole list, or has found that its kind is not served. */
+  progressed(): void;
+  /** The cluster began or ceased to serve a kind, or turned out not to. */
+  servedChanged(kind: Kind, served: boolean): void;
   /** The namespaces that the operator works in, or just `EVERYWHERE`. */
   readonly namespaces: readonly string[];
   /** Whether some controller wants every object of the kind, so that one watch can serve all needs. */
@@ -18,22 +25,62 @@ export interface KindCacheOptions extends Omit<ViewHost, "inFlight"> {
   readonly children: Selector;
 }
 
+const DOUBT = 3000;
+
 /** Everything that is held of one kind. Each view is shared by all who ask for it, and starts on demand. */
 export class KindCache {
   readonly kind: Kind;
-  readonly namespaces: readonly string[];
+  namespaces: readonly string[];
+  /** `undefined` until a watch has found out. */
+  served: boolean | undefined;
   readonly bodies = new Bodies();
   readonly #options: KindCacheOptions;
   readonly #host: ViewHost;
   readonly #inFlight = new Set<Write>();
   readonly #views = new Map<string, View>();
+  readonly #pins = new Multimap<() => void>();
   #children: View | undefined;
+  #cancelDoubt: (() => void) | undefined;
 
   constructor(kind: Kind, options: KindCacheOptions) {
     this.kind = kind;
     this.namespaces = kind.scope === "Cluster" ? [EVERYWHERE] : options.namespaces;
     this.#options = options;
-    this.#host = { ...options, inFlight: this.#inFlight };
+    this.#host = {
+      ...options,
+      inFlight: this.#inFlight,
+      progressed: (served) => {
+        this.#setServed(served);
+        options.progressed();
+      },
+    };
+  }
+
+  /** Opens and closes watches, so that they cover these namespaces. */
+  workIn(namespaces: readonly string[]): void {
+    if (this.kind.scope === "Cluster") return;
+    const [before, after] = [new Set(this.namespaces), new Set(namespaces)];
+    this.namespaces = namespaces;
+    for (const namespace of before) {
+      for (const unpin of after.has(namespace) ? [] : [...this.#pins.get(namespace)]) {
+        this.#pins.delete(namespace, unpin);
+        unpin();
+      }
+    }
+    for (const namespace of after) {
+      for (const view of before.has(namespace) ? [] : this.#views.values())
+        this.#pins.add(namespace, view.pin(namespace));
+    }
+  }
+
+  /**
+   * A write found the CRD gone or going. The watches may never learn of that, if it is soon installed again,
+   * so unless they do, the kind counts as served again after a while.
+   */
+  noteRefusal(): void {
+    if (!this.served) return;
+    this.#setServed(false);
+    this.#cancelDoubt = this.#options.clock.after(DOUBT, () => this.#setServed(true));
   }
 
   /** Whole objects that match a selector. */
@@ -87,7 +134,15 @@ export class KindCache {
   }
 
   stop(): void {
+    this.#cancelDoubt?.();
     for (const view of this.#views.values()) view.stop();
+  }
+
+  #setServed(served: boolean): void {
+    const before = this.served;
+    this.#cancelDoubt?.();
+    this.served = served;
+    if (served !== (before ?? true)) this.#options.servedChanged(this.kind, served);
   }
 
   #learn(key: string, answer: Answer, write?: Write): void {
@@ -110,7 +165,7 @@ export class KindCache {
     if (!view) {
       view = new View(this.kind, options, this.#host);
       this.#views.set(id, view);
-      for (const namespace of this.namespaces) view.pin(namespace);
+      for (const namespace of this.namespaces) this.#pins.add(namespace, view.pin(namespace));
     }
     return view;
   }

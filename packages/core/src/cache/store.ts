@@ -10,8 +10,8 @@ import type { Write } from "./write.ts";
 export interface StoreListener {
   readonly shown: ViewListener;
   changed(change: Change<Write>): void;
-  /** `synced` or `served` changed. */
-  progressed(): void;
+  /** A whole list arrived, or the kind was found not to be served. */
+  progressed(served: boolean): void;
   health(store: Store, fault: WatchFault | undefined): void;
 }
 
@@ -73,7 +73,7 @@ export class Store implements WatchSink {
     this.state = version === undefined ? "missing" : "synced";
     for (const change of changes) this.#listener.changed(change);
     this.#attempt.end(undefined);
-    this.#listener.progressed();
+    this.#listener.progressed(version !== undefined);
   }
 
   event(event: WatchEvent): void {

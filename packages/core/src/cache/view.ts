@@ -53,9 +53,9 @@ export class View {
     this.#indexes.set(inOneHeap, new Multimap());
   }
 
-  /** Whether the kind is served, and the watch that covers a namespace has had a whole list. */
-  isSynced(namespace: string): boolean {
-    return this.#storeFor(namespace)?.state === "synced";
+  /** How far the watch that covers a namespace has come, if there is one. */
+  stateOf(namespace: string): Store["state"] | undefined {
+    return this.#storeFor(namespace)?.state;
   }
 
   /** Keeps a namespace covered. Returns the function that lets go; the last to do so ends its watch. */
@@ -141,7 +141,7 @@ export class View {
       {
         shown: (key, before, after) => this.#reindex(key, before, after),
         changed: (change) => this.#announce(change),
-        progressed: () => this.#host.progressed(),
+        progressed: (served) => this.#host.progressed(served),
         health: (source, fault) => this.#host.health(source, fault),
       },
     );

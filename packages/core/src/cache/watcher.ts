@@ -32,6 +32,8 @@ const HELD_AFTER = 1000;
 // A ping proves only the next hop, and bookmarks come once a minute. So each watch asks the server to end
 // it after 15 to 20 s, and the channel gives up on one that stays silent for 5 s longer than that.
 const SHORTEST_WATCH_SECONDS = 15;
+// A connection that went silent between two watches must be noticed as soon as one that did during a watch.
+const OPENING_TIMEOUT = 20_000;
 
 /** Keeps a sink in step with the server, through any fault, until it is stopped. */
 export class Watcher {
@@ -132,6 +134,7 @@ export class Watcher {
         ...this.#target,
         verb: "watch",
         query,
+        timeout: OPENING_TIMEOUT,
         signal,
         retry: false,
       });

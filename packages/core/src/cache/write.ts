@@ -18,7 +18,9 @@ export function answerOf(request: ApiRequest, { status, body }: ApiResponse): An
     return request.verb === "delete" && typeof uid === "string" ? { type: "removed", uid } : undefined;
   }
   const object = body as unknown as KubeObject;
-  if (body.kind !== request.kind.kind || !object.metadata?.resourceVersion) return undefined;
+  // A Scale has its object's name, uid and version, and is not that object.
+  if (body.kind !== request.kind.kind || body.apiVersion !== request.kind.apiVersion) return undefined;
+  if (!object.metadata?.resourceVersion) return undefined;
   if (request.verb !== "get" && isGone(object, request.verb === "delete")) {
     return { type: "removed", uid: object.metadata.uid };
   }
@@ -89,9 +91,16 @@ export class Write {
   }
 }
 
-/** Calls back with whether `change` is the echo of a write by `writer`, once those in flight are answered. */
-export function judgeEcho(change: Change<Write>, writer: object, callback: (echo: boolean) => void): void {
-  const own = change.writes.filter((write) => write.writer === writer);
+/**
+ * Calls back with whether `change` is the echo of a write by `writer`, or with none by any of ours, once
+ * those in flight are answered.
+ */
+export function judgeEcho(
+  change: Change<Write>,
+  writer: object | undefined,
+  callback: (echo: boolean) => void,
+): void {
+  const own = change.writes.filter((write) => !writer || write.writer === writer);
   let open = own.length;
   if (open === 0) callback(false);
   for (const write of own) {

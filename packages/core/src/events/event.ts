@@ -85,7 +85,8 @@ export type EventBody =
       readonly type: "ignored";
       readonly controller: string;
       readonly object: ObjectRef;
-      readonly reason: "own-write" | "no-relevant-change";
+      /** `filtered` is the doing of the controller's own `triggers`. */
+      readonly reason: "own-write" | "no-relevant-change" | "filtered";
       /** The child or the object that was read, unless the object itself changed. */
       readonly changed?: ObjectRef;
     }

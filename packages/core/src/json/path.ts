@@ -1,4 +1,4 @@
-import { isJsonObject, member } from "./value.ts";
+import { isJsonObject, member, setMember } from "./value.ts";
 
 /** The way to a field: member names and list indexes. */
 export type Path = readonly (string | number)[];
@@ -47,4 +47,18 @@ export function valueAt(value: unknown, path: Path): unknown {
     if (typeof step === "number") return Array.isArray(current) ? current[step] : undefined;
     return isJsonObject(current) ? member(current, step) : undefined;
   }, value);
+}
+
+/** Sets the field at a path in place, making the objects on the way. `undefined` removes it. */
+export function setAt(value: unknown, path: Path, field: unknown): void {
+  const [step, ...rest] = path;
+  if (Array.isArray(value) && typeof step === "number") {
+    if (rest.length > 0) setAt(value[step], rest, field);
+    else value.splice(step, 1, ...(field === undefined ? [] : [field]));
+  } else if (isJsonObject(value) && typeof step === "string") {
+    if (rest.length === 0)
+      return field === undefined ? void delete value[step] : setMember(value, step, field);
+    if (field !== undefined && !member(value, step)) setMember(value, step, {});
+    setAt(member(value, step), rest, field);
+  }
 }

@@ -1,21 +1,26 @@
 // An operator between one start and its stop.
 import { setMaxListeners } from "node:events";
 import { Cache } from "../cache/cache.ts";
-import { EVERYWHERE } from "../cache/view.ts";
+import { keyFor, kindId } from "../cache/key.ts";
+import { EVERYWHERE, type View } from "../cache/view.ts";
 import { Client } from "../client/client.ts";
 import { connect, type Connection } from "../client/connection.ts";
 import { Faults } from "../events/faults.ts";
 import { logTo, type Logger } from "../events/logger.ts";
+import { safeText } from "../events/serialize.ts";
 import { EventStream } from "../events/stream.ts";
 import type { ControllerDefinition } from "../reconcile/definition.ts";
 import { OPERATOR_LABEL } from "../reconcile/identity.ts";
 import { Loop } from "../reconcile/loop.ts";
 import { Interruption } from "../reconcile/outcome.ts";
+import type { Kind } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { toMilliseconds } from "../time/duration.ts";
 import { installCrds } from "./install-crds.ts";
-import type { RunOptions } from "./options.ts";
+import { followNamespaces } from "./namespaces.ts";
+import { announceServed, isDispensable } from "./optional-kinds.ts";
+import type { EnqueueOptions, RunOptions } from "./options.ts";
 import type { Plugin } from "./plugin.ts";
 
 /** Everything that an instance is made from. */
@@ -28,11 +33,14 @@ export interface Blueprint extends RunOptions {
 
 // How long the runs that a stop has aborted get to write their status.
 const LAST_WRITES = 2000;
+const LONGEST_REASON_BYTES = 256;
 
 /** A started operator. */
 export class Instance {
   /** Resolves when every controller runs, and rejects if the operator is stopped before that. */
   readonly ready: Promise<void>;
+  /** Its writes are read back by the runs at once. */
+  readonly client: Client;
   readonly #blueprint: Blueprint;
   readonly #connection: Connection;
   readonly #events: EventStream;
@@ -41,6 +49,7 @@ export class Instance {
   readonly #closing = new AbortController();
   readonly #plugins: Plugin[] = [];
   #loops: Loop[] | undefined;
+  #namespaces: View | undefined;
   #state: "started" | "ready" | "stopping" | "stopped" = "started";
   #settleReady!: { resolve: () => void; reject: (error: Error) => void };
 
@@ -70,12 +79,25 @@ export class Instance {
     this.#faults = new Faults(this.#events, clock);
     this.#cache = new Cache({
       channel: connection,
-      namespaces: namespaces ? [...new Set(namespaces)] : [EVERYWHERE],
+      clock,
+      namespaces: !namespaces ? [EVERYWHERE] : "labels" in namespaces ? [] : [...new Set(namespaces)],
       whole: definitions.filter(({ selector }) => !selector).map(({ kind }) => kind),
       children: { labels: { [OPERATOR_LABEL]: name } },
       progressed: () => this.#startSynced(),
-      health: (store, fault) => (fault ? this.#faults.report(store, fault.error) : this.#faults.clear(store)),
+      servedChanged: (kind, served) =>
+        announceServed(
+          kind,
+          served,
+          this.#loops ?? [],
+          isDispensable(kind, definitions) ? this.#events.log() : undefined,
+        ),
+      health: (store, fault) => {
+        const expected = fault?.type === "missing" && isDispensable(store.target.kind, definitions);
+        if (fault && !expected) this.#faults.report(store, fault.error);
+        else this.#faults.clear(store);
+      },
     });
+    this.client = new Client(this.#cache.channelFor(this, this.#closing.signal), { fieldManager: name });
     setMaxListeners(0, this.#closing.signal);
     this.ready = new Promise((resolve, reject) => (this.#settleReady = { resolve, reject }));
     // Nobody has to ask.
@@ -99,6 +121,17 @@ export class Instance {
     await this.#close();
   }
 
+  /** Asks each controller of a kind for a run, and says whether one has the object. */
+  enqueue(kind: Kind, name: string, { namespace, reason }: EnqueueOptions): boolean {
+    const key = keyFor(kind.scope === "Cluster" ? undefined : namespace, name);
+    const cause = {
+      type: "external",
+      reason: safeText(reason, this.#events.redactor, LONGEST_REASON_BYTES),
+    } as const;
+    const loops = this.#loops?.filter(({ definition }) => kindId(definition.kind) === kindId(kind)) ?? [];
+    return loops.map((loop) => loop.enqueue(key, cause)).includes(true);
+  }
+
   /** Aborts the runs in progress. */
   interrupt(): void {
     for (const loop of this.#loops ?? []) loop.interrupt(stopped());
@@ -119,7 +152,8 @@ export class Instance {
   }
 
   async #startControllers(): Promise<void> {
-    const { name, definitions, resources } = this.#blueprint;
+    const { name, definitions, resources, namespaces } = this.#blueprint;
+    const labels = namespaces && "labels" in namespaces ? namespaces.labels : undefined;
     const { signal: closing } = this.#closing;
     if (this.#blueprint.installCrds) {
       const client = new Client(this.#connection, { fieldManager: name });
@@ -136,15 +170,19 @@ export class Instance {
       faults: this.#faults,
       clock,
       closing,
+      followsNamespaces: labels !== undefined,
       nextRunId: () => ++runs,
     };
     this.#loops = definitions.map((definition) => new Loop(environment, definition));
+    if (labels !== undefined) this.#namespaces = followNamespaces(environment, labels, this.#loops);
     this.#startSynced();
   }
 
   // Each controller starts by itself, so one that waits for a CRD holds up no other.
   #startSynced(): void {
-    if (this.#state !== "started" || !this.#loops?.map((loop) => loop.startIfSynced()).every(Boolean)) return;
+    if (this.#namespaces && this.#namespaces.stateOf(EVERYWHERE) !== "synced") return;
+    const synced = this.#loops?.map((loop) => loop.advance()).every(Boolean);
+    if (!synced || this.#state !== "started") return;
     this.#enter("ready");
     this.#settleReady.resolve();
   }

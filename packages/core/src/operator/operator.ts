@@ -1,13 +1,22 @@
+import { kindId } from "../cache/key.ts";
+import type { Client } from "../client/client.ts";
 import type { LogLevel } from "../events/event.ts";
 import { defaultLogger } from "../events/logger.ts";
 import { Redactor } from "../events/redactor.ts";
 import { describeError } from "../events/serialize.ts";
 import { definitionOf, type Controller } from "../reconcile/definition.ts";
 import { checkName } from "../reconcile/identity.ts";
+import type { Kind } from "../resource/kind.ts";
 import { isResource, type Resource } from "../resource/resource.ts";
 import { abortable } from "../time/clock.ts";
 import { Instance } from "./instance.ts";
-import { checkControllers, checkRunOptions, type OperatorOptions, type RunOptions } from "./options.ts";
+import {
+  checkControllers,
+  checkRunOptions,
+  type EnqueueOptions,
+  type OperatorOptions,
+  type RunOptions,
+} from "./options.ts";
 
 /** Controllers that run together, on shared watches. */
 export interface Operator extends AsyncDisposable {
@@ -15,6 +24,13 @@ export interface Operator extends AsyncDisposable {
   readonly controllers: readonly Controller[];
   /** The resources that its controllers reconcile and whose status is Trimtab's: the CRDs to install. */
   readonly resources: readonly Resource[];
+  /** The uncached client, for code outside any handler. It is there from the start until the stop. */
+  readonly client: Client;
+  /**
+   * Asks for a run of one object, from a timer, an HTTP hook or a message. Says whether a controller knows the
+   * object. One that none knows yet is run when it appears, as all are at the start.
+   */
+  enqueue(kind: Kind, name: string, options: EnqueueOptions): boolean;
   /**
    * Runs until SIGTERM or SIGINT, drains, and exits the process with 0. A second signal cuts the draining
    * short. If it cannot start, it logs why and exits with 1.
@@ -44,6 +60,7 @@ export function createOperator(options: OperatorOptions): Operator {
   const resources = [...kinds].filter(isResource).filter((resource) => resource.managesStatus);
 
   let instance: Promise<Instance> | undefined;
+  let current: Instance | undefined;
   let stopping: Promise<void> | undefined;
 
   async function launch(overrides: RunOptions): Promise<Instance> {
@@ -53,7 +70,7 @@ export function createOperator(options: OperatorOptions): Operator {
       settings.logLevel ?? ((process.env.TRIMTAB_LOG_LEVEL || undefined) as LogLevel | undefined);
     checkRunOptions({ ...settings, logLevel });
     const logger = settings.logger ?? (await defaultLogger());
-    return Instance.start({ ...settings, logLevel, logger, name, definitions, resources });
+    return (current = await Instance.start({ ...settings, logLevel, logger, name, definitions, resources }));
   }
 
   async function start(overrides: RunOptions = {}): Promise<void> {
@@ -78,7 +95,7 @@ export function createOperator(options: OperatorOptions): Operator {
           (started) => started.stop(),
           () => undefined,
         )
-        .finally(() => (stopping = undefined));
+        .finally(() => (stopping = current = undefined));
     }
     return stopping ?? Promise.resolve();
   }
@@ -112,7 +129,36 @@ export function createOperator(options: OperatorOptions): Operator {
     return exit(0);
   }
 
-  return { name, controllers: definitions, resources, run, start, ready, stop, [Symbol.asyncDispose]: stop };
+  function enqueue(kind: Kind, objectName: string, where: EnqueueOptions): boolean {
+    if (![...kinds].some((own) => kindId(own) === kindId(kind ?? {}))) {
+      throw new TypeError(
+        `The ${name} operator has no controller of ${kind?.kind}, so it cannot enqueue one.`,
+      );
+    }
+    if (typeof where?.reason !== "string" || (kind.scope !== "Cluster" && !where.namespace)) {
+      const namespace = kind.scope === "Cluster" ? "" : 'namespace: "shop", ';
+      throw new TypeError(
+        `Say where the object is and why it should run: enqueue(${kind.kind}, name, { ${namespace}reason: "…" }).`,
+      );
+    }
+    return current?.enqueue(kind, objectName, where) ?? false;
+  }
+
+  return {
+    name,
+    controllers: definitions,
+    resources,
+    get client() {
+      if (current) return current.client;
+      throw new Error(`The ${name} operator has no client while it is not running. Await start() first.`);
+    },
+    enqueue,
+    run,
+    start,
+    ready,
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
 }
 
 // Standard output may be a pipe that has not taken the last lines yet.

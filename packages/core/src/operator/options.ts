@@ -1,4 +1,6 @@
 import type { ConnectOptions } from "../client/connection.ts";
+import { formatLabels, type LabelSelector } from "../client/selector.ts";
+import { isJsonObject } from "../json/value.ts";
 import type { LogLevel } from "../events/event.ts";
 import { LOG_LEVELS, type Logger } from "../events/logger.ts";
 import { kindId } from "../cache/key.ts";
@@ -10,8 +12,8 @@ import type { Plugin } from "./plugin.ts";
 
 /** Where and how an operator runs. What `start` or `run` is given replaces what `createOperator` was. */
 export interface RunOptions extends Pick<ConnectOptions, "kubeconfig" | "context"> {
-  /** The namespaces to work in. By default all, which needs a ClusterRole. */
-  readonly namespaces?: readonly string[];
+  /** The namespaces to work in, by name or by their labels. By default all, which needs a ClusterRole. */
+  readonly namespaces?: readonly string[] | { readonly labels: LabelSelector };
   /** Applies the CRDs of the controllers' own resources at the start. By default the operator waits for them. */
   readonly installCrds?: boolean;
   /** By default lines for people on a terminal, and JSON lines elsewhere. */
@@ -28,6 +30,14 @@ export interface OperatorOptions extends RunOptions {
   /** Part of the field managers, the finalizers and the children's labels. Changing it orphans them all. */
   readonly name: string;
   readonly controllers: readonly Controller[];
+}
+
+/** Where an object to enqueue is, and why it should run. */
+export interface EnqueueOptions {
+  /** Needed unless the kind is cluster-scoped. */
+  readonly namespace?: string | undefined;
+  /** A few words for whoever asks why it ran, such as "push to main". */
+  readonly reason: string;
 }
 
 const RUN_OPTIONS: Record<keyof RunOptions, true> = {
@@ -48,13 +58,17 @@ export function checkRunOptions(options: RunOptions): void {
   const namespaces: unknown = options.namespaces;
   const isName = (name: unknown): boolean =>
     typeof name === "string" && /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name);
+  const isSelector =
+    isJsonObject(namespaces) && Object.keys(namespaces).join() === "labels" && namespaces.labels;
+  if (isSelector) formatLabels(namespaces.labels as LabelSelector);
   if (
     namespaces !== undefined &&
+    !isSelector &&
     !(Array.isArray(namespaces) && namespaces.length > 0 && namespaces.every(isName))
   ) {
     throw new TypeError(
       `namespaces must be a list of one or more names, such as ["shop"], and not ${JSON.stringify(namespaces)}. ` +
-        `Leave it out to work in all namespaces.`,
+        `Give { labels } to follow those that match, or leave it out to work in all namespaces.`,
     );
   }
   if (logLevel !== undefined && !LOG_LEVELS.includes(logLevel)) {

@@ -12,6 +12,8 @@ export interface Cause {
    * - `startup`: the object was there when the operator started.
    * - `created`, `edited`, `deleting`, `deselected`: the object itself changed.
    * - `child`, `read`: a child changed, or something that the last run read.
+   * - `watch`: something in `watches` changed.
+   * - `external`: `operator.enqueue` asked for it.
    * - `retry`, `timer`, `resync`: the last run failed, asked for this, or was long ago.
    */
   readonly type:
@@ -22,10 +24,14 @@ export interface Cause {
     | "deselected"
     | "child"
     | "read"
+    | "watch"
+    | "external"
     | "retry"
     | "timer"
     | "resync";
-  /** The child, or the object that was read. */
+  /** The words given to `operator.enqueue`. */
+  readonly reason?: string;
+  /** The child, or the object that was read or watched. */
   readonly object?: ObjectRef;
   /** What last happened to that object. */
   readonly change?: "created" | "updated" | "deleted";
@@ -63,6 +69,7 @@ export function mergeCause(causes: Cause[], cause: Cause): void {
 function isAlike(left: Cause, right: Cause): boolean {
   return (
     left.type === right.type &&
+    left.reason === right.reason &&
     left.object?.name === right.object?.name &&
     left.object?.namespace === right.object?.namespace &&
     left.object?.kind === right.object?.kind &&

@@ -1,19 +1,20 @@
 // `ctx.apply`: makes one child what its owner declares, without taking what is somebody else's.
-import { keyFor, parseKey } from "../cache/key.ts";
+import { parseKey } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
-import { Contention, isConflict } from "../client/contention.ts";
+import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import { describeObject } from "../events/log-lines.ts";
-import { clone, toWire } from "../json/value.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeBody, KubeObject, ObjectMeta } from "../resource/object.ts";
-import { foldStringData, isApplied } from "./applied.ts";
-import type { ApplyOptions } from "./context.ts";
+import { clone } from "../json/value.ts";
 import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
-import { checkDeclared, namespaceFor, type Lookup } from "./lookup.ts";
-import { checkOptionNames } from "./option-names.ts";
+import type { KubeBody, KubeObject, ObjectMeta } from "../resource/object.ts";
+import { isApplied } from "./applied.ts";
+import type { Declaration } from "./declaration.ts";
+import { leaving, withoutLeft } from "./leave.ts";
+import type { Lookup } from "./lookup.ts";
+import { remarking } from "./once.ts";
 import { Interruption, TerminalError } from "./outcome.ts";
-import { canReference, claimOn, markAsChild, type Claim } from "./ownership.ts";
+import { canReference, claimOn, type Claim } from "./ownership.ts";
+import { callsForRecreation, makeRoom } from "./recreate.ts";
 import type { Scope } from "./scope.ts";
 import type { Subject } from "./subject.ts";
 
@@ -26,70 +27,17 @@ export interface ApplyHost {
   readonly stage: "first" | "later" | "finalizing";
 }
 
-/** A child as its owner wants it. */
-export interface Declaration {
-  readonly kind: Kind;
-  readonly name: string;
-  readonly namespace: string | undefined;
-  readonly key: string;
-  readonly body: KubeBody;
-  readonly options: ApplyOptions;
-}
-
-const OPTIONS: Record<keyof ApplyOptions, true> = { adopt: true, keep: true };
-
-/** Checks and completes a body. It is copied at once, so the handler may go on to change its own. */
-export function declareChild(
-  { scope, subject }: ApplyHost,
-  kind: Kind,
-  input: KubeBody,
-  options: ApplyOptions,
-): Declaration {
-  checkDeclared(scope, kind, "owns");
-  checkOptionNames(options, OPTIONS, "ctx.apply");
-  const name = input?.metadata?.name;
-  if (!name)
-    throw invalid(`The ${kind.kind} given to ctx.apply needs a metadata.name, by which later runs find it.`);
-  if ((input.kind ?? kind.kind) !== kind.kind || (input.apiVersion ?? kind.apiVersion) !== kind.apiVersion) {
-    throw invalid(
-      `ctx.apply was given the kind ${kind.kind} (${kind.apiVersion}), and a body that says ` +
-        `${input.kind ?? kind.kind} (${input.apiVersion ?? kind.apiVersion}). Make them agree.`,
-    );
-  }
-  const namespace = namespaceFor(scope, kind, input.metadata?.namespace);
-  if (
-    !scope.env.cache
-      .of(kind)
-      .children()
-      .covers(namespace ?? EVERYWHERE)
-  ) {
-    throw invalid(
-      `${describeObject({ ...kind, namespace, name })} would be in a namespace that this operator does not ` +
-        `watch, so it could be neither repaired nor removed. Add "${namespace}" to the operator's namespaces.`,
-    );
-  }
-  const metadata = { ...input.metadata, namespace };
-  const body = toWire({ ...input, apiVersion: kind.apiVersion, kind: kind.kind, metadata });
-  foldStringData(body);
-  scope.learn(kind, body);
-  markAsChild(body, subject.latest, scope.env.identity, options.keep ?? false);
-  return { kind, name, namespace, key: keyFor(namespace, name), body, options };
-}
-
-function invalid(message: string): TerminalError {
-  return new TerminalError(message, { reason: "InvalidChild" });
-}
-
-/** Applies a child if that would change anything, and returns a copy of the live one. */
-export async function applyChild(host: ApplyHost, child: Declaration): Promise<KubeObject> {
+/**
+ * Applies a child if that would change anything, and returns a copy of the live one. A dry run meets the same
+ * refusals, and changes nothing.
+ */
+export async function applyChild(host: ApplyHost, child: Declaration, dryRun = false): Promise<KubeObject> {
   const { scope, subject, lookup } = host;
   const { kind, name, namespace, body, options } = child;
   const { identity, cache } = scope.env;
   const read = (): Promise<KubeObject | undefined> => scope.client.get(kind, name, { namespace });
-  const send = (precondition: Partial<ObjectMeta>): Promise<KubeObject> =>
-    scope.client.apply(kind, { ...body, metadata: { ...body.metadata, ...precondition } }, { force: true });
 
-  if (!options.keep && !canReference(subject.latest, namespace)) await holdOwner(host);
+  if (!dryRun && !options.keep && !canReference(subject.latest, namespace)) await holdOwner(host);
   const contention = new Contention(scope.signal);
   // A new object's children are made unseen, at one request each. Later, a missing one is looked for first.
   let unseen = host.stage === "first";
@@ -106,32 +54,71 @@ export async function applyChild(host: ApplyHost, child: Declaration): Promise<K
       live = await read();
       continue;
     }
-    if (live && claim?.type === "ours" && isApplied(body, live, identity.fieldManager)) {
+    const write = writeFor(host, child, { live, isOurs: claim?.type === "ours", dryRun });
+    if (!write && live) {
       scope.learn(kind, live);
-      scope.skipped("apply", child);
+      if (!dryRun) scope.skipped("apply", child);
       return clone(live);
     }
     try {
       const refers = (object?: KubeBody): boolean =>
         object?.metadata?.ownerReferences?.some(({ uid }) => uid === scope.memory.uid) ?? false;
       const attaches = live ? refers(body) && !refers(live) : !unseen;
-      if (attaches && host.stage !== "finalizing") await checkOwnerStays(subject);
+      if (attaches && !dryRun && host.stage !== "finalizing") await checkOwnerStays(subject);
       // No object has version 1, so that apply creates or conflicts, and never takes over.
-      if (!live) return await send({ resourceVersion: "1" });
-      const { uid, resourceVersion } = live.metadata;
-      return await send(claim?.type === "ours" ? { uid } : { uid, resourceVersion });
+      if (!write || !live) return await send(scope, child, body, { resourceVersion: "1" }, dryRun);
+      try {
+        return await write();
+      } catch (error) {
+        if (isOtherObject(error) || !(await callsForRecreation(scope, child, error))) throw error;
+        if (dryRun) return live;
+        await makeRoom(scope, child, live);
+        live = undefined;
+      }
     } catch (error) {
-      if (!isConflict(error) && !isOtherObject(error)) throw error;
+      const vanished = options.once && live && (isFailedTest(error) || isNotFound(error));
+      if (!isConflict(error) && !isOtherObject(error) && !vanished) throw error;
       await contention.lost(error);
-      unseen = false;
       live = await read();
     }
+    unseen = false;
   }
+}
+
+// The write that an existing object needs, if any.
+function writeFor(
+  { scope, subject }: ApplyHost,
+  child: Declaration,
+  { live, isOurs, dryRun }: { live: KubeObject | undefined; isOurs: boolean; dryRun: boolean },
+): (() => Promise<KubeObject>) | undefined {
+  if (!live) return undefined;
+  const { body, options } = child;
+  const { fieldManager } = scope.env.identity;
+  if (options.once) return dryRun ? undefined : remarking(scope, subject.latest, child, live);
+  if (isOurs && isApplied(withoutLeft(body, options.leave), live, fieldManager)) return undefined;
+  const { uid, resourceVersion } = live.metadata;
+  const sent = options.leave ? leaving(body, options.leave, live, fieldManager) : body;
+  return () => send(scope, child, sent, isOurs ? { uid } : { uid, resourceVersion }, dryRun);
+}
+
+function send(
+  { client }: Scope,
+  { kind }: Declaration,
+  body: KubeBody,
+  precondition: Partial<ObjectMeta>,
+  dryRun: boolean,
+): Promise<KubeObject> {
+  const metadata = { ...body.metadata, ...precondition };
+  return client.apply(kind, { ...body, metadata }, { force: true, dryRun });
+}
+
+function isNotFound(error: unknown): boolean {
+  return error instanceof ApiError && error.reason === "NotFound" && !error.kindMissing;
 }
 
 function isOwnerGone({ env }: Scope, key: string): boolean {
   const view = env.cache.of(env.definition.kind).everything();
-  return view.isSynced(parseKey(key).namespace ?? EVERYWHERE) && !view.get(key);
+  return view.stateOf(parseKey(key).namespace ?? EVERYWHERE) === "synced" && !view.get(key);
 }
 
 // The garbage collector cannot remove this child, so its owner must wait for us.

@@ -5,21 +5,29 @@ import type { Client } from "../client/client.ts";
 import { Contention, isConflict } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import { labelMatcher } from "../client/selector.ts";
+import { setAt, valueAt } from "../json/path.ts";
+import { ConfigMap, Secret } from "../kinds/core.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
-import { applyChild, declareChild, type ApplyHost } from "./apply.ts";
+import { applyAll, type Step } from "./apply-all.ts";
+import { applyChild, type ApplyHost } from "./apply.ts";
 import type { ApplyOptions, InNamespace, PruneOptions } from "./context.ts";
+import { declareChild, invalidChild, seal, type Declaration } from "./declaration.ts";
+import type { DesiredObject, DesiredState } from "./desired-state.ts";
 import { OWNER_UID_LABEL } from "./identity.ts";
 import { checkDeclared, namespaceFor } from "./lookup.ts";
 import { checkOptionNames } from "./option-names.ts";
 import { byOwner, canReference, isChildOf, isKept } from "./ownership.ts";
 import { Pending } from "./pending.ts";
+import { configOf, digestOf } from "./roll.ts";
 
 /** The children of one run's object. */
 export class Children {
   readonly #host: ApplyHost;
   readonly #applied = new Set<string>();
   readonly #applying = new Pending();
+  /** The applies that a workload's digest waits for. */
+  #configuring: Pending | undefined;
 
   constructor(host: ApplyHost) {
     this.#host = host;
@@ -27,10 +35,27 @@ export class Children {
 
   /** The child counts as applied from this call on, so that a failed apply is not followed by a prune. */
   async apply(kind: Kind, body: KubeBody, options: ApplyOptions = {}): Promise<KubeObject> {
-    checkDeclared(this.#host.scope, kind, "owns");
-    const { name = "", namespace } = body?.metadata ?? {};
-    this.#applied.add(`${kindId(kind)} ${keyFor(namespaceFor(this.#host.scope, kind, namespace), name)}`);
-    return this.#applying.include(applyChild(this.#host, declareChild(this.#host, kind, body, options)));
+    this.#count(kind, body);
+    const { scope, subject } = this.#host;
+    return this.#applying.include(this.#send(declareChild(scope, subject.latest, { kind, body, options })));
+  }
+
+  async applyAll(
+    model: DesiredState,
+    policy?: (object: DesiredObject) => ApplyOptions | undefined,
+  ): Promise<KubeObject[]> {
+    const { scope, subject } = this.#host;
+    if (!model?.objects)
+      throw new TypeError('ctx.applyAll takes what buildModel from "trimtab/model" gives.');
+    for (const { kind, body } of model.objects) this.#count(kind, body);
+    const steps = model.objects
+      .filter(({ kind }) => !scope.isAbsent(kind))
+      .map((desired): Step => {
+        const { kind, body } = desired;
+        const child = declareChild(scope, subject.latest, { kind, body, options: policy?.(desired) ?? {} });
+        return { desired, child, rehearse: () => this.#send(child, true), apply: () => this.#send(child) };
+      });
+    return this.#applying.include(applyAll(steps));
   }
 
   /** The cache's own objects, sorted by namespace and name. */
@@ -61,8 +86,10 @@ export class Children {
     const { scope } = this.#host;
     checkDeclared(scope, kind, "owns");
     await this.#applying.settled();
-    const key = keyFor(namespaceFor(scope, kind, options.namespace), name);
+    const namespace = namespaceFor(scope, kind, options.namespace);
+    const key = keyFor(namespace, name);
     const view = scope.env.cache.of(kind).children();
+    await view.loaded(namespace ?? EVERYWHERE, scope.signal);
     await this.#remove(scope.client, kind, view.get(key), () => true);
     const left = view.get(key);
     return !left || !this.#isOurs(left);
@@ -74,9 +101,44 @@ export class Children {
     const isUnreferenced = (child: KubeObject): boolean =>
       !isKept(child) && !canReference(this.#host.subject.latest, child.metadata.namespace);
     for (const kind of scope.env.definition.owns) {
-      const children = scope.memory.unsure ? await this.#listLive(kind) : this.list(kind);
+      const cache = scope.env.cache.of(kind);
+      const isBehind = cache.namespaces.some(
+        (namespace) => cache.children().stateOf(namespace) === "loading",
+      );
+      const children = scope.memory.unsure || isBehind ? await this.#listLive(kind) : this.list(kind);
       for (const child of children) await this.#remove(scope.closingClient, kind, child, isUnreferenced);
     }
+  }
+
+  #count(kind: Kind, body: KubeBody): void {
+    checkDeclared(this.#host.scope, kind, "owns");
+    const { name = "", namespace } = body?.metadata ?? {};
+    this.#applied.add(`${kindId(kind)} ${keyFor(namespaceFor(this.#host.scope, kind, namespace), name)}`);
+  }
+
+  async #send(child: Declaration, dryRun = false): Promise<KubeObject> {
+    if (child.options.roll) await this.#addDigest(child, dryRun);
+    seal(child);
+    const sent = applyChild(this.#host, child, dryRun);
+    return child.options.roll ? sent : (this.#configuring ??= new Pending()).include(sent);
+  }
+
+  async #addDigest({ kind, key, namespace, body }: Declaration, dryRun: boolean): Promise<void> {
+    const { scope, lookup } = this.#host;
+    const config = configOf(body);
+    if (!config) throw invalidChild(`This ${kind.kind} has no pod template, so it cannot roll.`);
+    // The configuration of a model is not applied yet, and no digest is a reason to refuse a workload.
+    if (dryRun)
+      return setAt(body, config.path, valueAt(scope.env.cache.of(kind).children().get(key), config.path));
+    // Applies that were begun beside this one, as by Promise.all, go first.
+    await Promise.resolve();
+    await this.#configuring?.settled();
+    const read = config.uses.map(async (use) => {
+      const source = use.kind === "Secret" ? Secret : ConfigMap;
+      scope.relyOn(source, keyFor(namespace, use.name));
+      return { ...use, object: await lookup.get(source, use.name, { namespace }) };
+    });
+    setAt(body, config.path, digestOf(await Promise.all(read)));
   }
 
   async #listLive(kind: Kind): Promise<KubeObject[]> {

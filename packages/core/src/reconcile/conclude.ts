@@ -11,7 +11,10 @@ export async function conclude(parts: RunParts, handled: Result, routine: boolea
   if (handled.reason === "Gone") return handled;
   if (handled.outcome === "conflict") await catchUp(parts);
 
-  let result = await writeStatus(parts, handled);
+  let result = await writeStatus(
+    parts,
+    handled.outcome === "ready" ? await releaseUnheld(parts, handled) : handled,
+  );
   const notices = [...wishes.notices];
   if (handled.outcome === "finalized") {
     // The object may be gone after the next step, and a status that cannot be written must not hold it.
@@ -51,10 +54,22 @@ async function writeStatus({ scope, subject, status }: RunParts, result: Result)
   }
 }
 
-async function release({ scope, subject, children }: RunParts, finalized: Result): Promise<Result> {
+// Only a run that got to the end shows what is no longer needed.
+async function releaseUnheld({ scope, holding }: RunParts, ready: Result): Promise<Result> {
+  try {
+    await holding.releaseOthers();
+    return ready;
+  } catch (error) {
+    return resultOfError(error, scope.env.events.redactor);
+  }
+}
+
+async function release({ scope, subject, children, holding }: RunParts, finalized: Result): Promise<Result> {
   try {
     await children.removeUnreferenced();
-    await subject.edit("closing", (object) => removeFinalizerEdits(object, scope.env.identity.finalizer));
+    await holding.releaseAfter(() =>
+      subject.edit("closing", (object) => removeFinalizerEdits(object, scope.env.identity.finalizer)),
+    );
     return finalized;
   } catch (error) {
     const gone = error instanceof Interruption && error.reason === "Gone";

@@ -6,6 +6,7 @@ import type { Log } from "../events/stream.ts";
 import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
 import type { StatusFields } from "../resource/status-edits.ts";
 import type { Duration } from "../time/duration.ts";
+import type { DesiredObject, DesiredState } from "./desired-state.ts";
 import type { Wait } from "./outcome.ts";
 
 type Id<K extends Kind> = K extends Kind ? `${K["apiVersion"]}/${K["kind"]}` : never;
@@ -39,8 +40,25 @@ export interface ListOptions extends InNamespace {
 export interface ApplyOptions {
   /** Takes over an object that already has this name, unless another owner controls it. */
   readonly adopt?: boolean;
-  /** The child is never pruned and outlives its owner. Use it for data. */
+  /** The child is never pruned and outlives its owner. By default only PersistentVolumeClaims and Namespaces are. */
   readonly keep?: boolean;
+  /** The child is created if it is absent, and never overwritten. Use it for a generated password. */
+  readonly once?: boolean;
+  /** Deletes the child and makes it again when a field that cannot change must change. */
+  readonly recreate?: boolean;
+  /** Fields that are set at creation and then left to someone else, such as `["spec.replicas"]`. */
+  readonly leave?: readonly string[];
+  /** Replaces a workload's Pods when a ConfigMap or a Secret that they use changes. Those kinds must be declared. */
+  readonly roll?: boolean;
+}
+
+/** How an object is read. */
+export interface GetOptions<THold = boolean> extends InNamespace {
+  /**
+   * Keeps the object from being deleted until this one is finalized, or is ready without holding it. Its kind
+   * must be in `writes`, and the controller must have a `finalize`.
+   */
+  readonly hold?: THold;
 }
 
 /** Narrows a prune. */
@@ -68,7 +86,9 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
   get<K extends Kind>(
     kind: Declared<K, TKind | TOwns | TReads | TWrites, "reads">,
     name: string,
-    options?: InNamespace,
+    options?: GetOptions<
+      Declared<K, TWrites, "writes"> extends string ? Declared<K, TWrites, "writes"> : boolean
+    >,
   ): Promise<ObjectOf<K> | undefined>;
 
   /** Reads objects, sorted by namespace and name. When the answer changes, this object runs again. */
@@ -86,6 +106,18 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
     body: BodyOf<K>,
     options?: ApplyOptions,
   ): Promise<ObjectOf<K>>;
+
+  /**
+   * Applies a whole model, and returns the live children in its order. What would change is tried out first, so
+   * an object that the server refuses changes none. Optional kinds that are not served are left out.
+   */
+  applyAll<K extends TOwns>(
+    model: DesiredState<K>,
+    policy?: (object: DesiredObject<K>) => ApplyOptions | undefined,
+  ): Promise<ObjectOf<K>[]>;
+
+  /** Whether the cluster serves a kind that is `optional`. When the answer changes, this object runs again. */
+  isServed<K extends Kind>(kind: Declared<K, TKind | TOwns | TReads | TWrites, "reads">): boolean;
 
   /** Deletes this object's children that this run has not applied, except those that are kept. */
   prune(options?: PruneOptions<TOwns>): Promise<void>;

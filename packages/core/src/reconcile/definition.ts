@@ -1,3 +1,4 @@
+import { kindId } from "../cache/key.ts";
 import { formatFields, formatLabels, type Selector } from "../client/selector.ts";
 import { isJsonObject } from "../json/value.ts";
 import { checkFinalizer } from "../resource/finalizer.ts";
@@ -9,7 +10,9 @@ import { checkConditionType } from "./conditions.ts";
 import type { Context } from "./context.ts";
 import { checkName } from "./identity.ts";
 import { checkOptionNames } from "./option-names.ts";
+import { requiredOf } from "./optional.ts";
 import type { Wait } from "./outcome.ts";
+import type { UpdateFilter, Watch } from "./watch.ts";
 
 type DeepPartial<T> = T extends readonly (infer TItem)[]
   ? DeepPartial<TItem>[]
@@ -40,6 +43,13 @@ export interface ControllerOptions<
   readonly reads?: readonly TReads[];
   /** Kinds that it edits with `ctx.patch`. */
   readonly writes?: readonly TWrites[];
+  /** Other kinds whose changes run its objects. Each entry is what `watch` gives. */
+  readonly watches?: readonly Watch[];
+  /** Which updates of the object, and of its children, cause a run. Creations and deletions always do. */
+  readonly triggers?: {
+    readonly object?: UpdateFilter<ObjectOf<NoInfer<TKind>>>;
+    readonly child?: UpdateFilter<ObjectOf<NoInfer<TOwns>>>;
+  };
   /** Reconciles only the objects that match. It never narrows what `ctx` can read. */
   readonly selector?: Selector;
   /** Finalizes an object that stops matching the selector. By default such an object is left as it is. */
@@ -72,10 +82,14 @@ export interface Controller {
   readonly owns: readonly Kind[];
   readonly reads: readonly Kind[];
   readonly writes: readonly Kind[];
+  readonly watches: readonly Watch[];
 }
 
 /** A controller with its defaults filled in. Times are in milliseconds. */
 export interface ControllerDefinition extends Controller {
+  /** The ids of the kinds that it can do without. */
+  readonly optional: ReadonlySet<string>;
+  readonly triggers: NonNullable<ControllerOptions["triggers"]>;
   readonly selector: Selector | undefined;
   readonly finalizeDeselected: boolean;
   /** Whether the kind's status has Trimtab's `observedGeneration` and `conditions`. */
@@ -95,6 +109,8 @@ const OPTIONS: Record<keyof ControllerOptions, true> = {
   owns: true,
   reads: true,
   writes: true,
+  watches: true,
+  triggers: true,
   selector: true,
   finalizeDeselected: true,
   condition: true,
@@ -136,13 +152,39 @@ export function defineController<
     if (milliseconds === 0) throw new TypeError(`${label}'s ${option} must be longer than zero.`);
     return milliseconds;
   };
+  const { watches = [], triggers = {} } = options;
+  checkOptionNames(triggers, { object: true, child: true }, `${label}'s triggers`);
+  if (!Array.isArray(options.watches ?? []) || watches.some((entry) => typeof entry?.map !== "function")) {
+    throw new TypeError(`${label}'s watches must be a list of what watch(Kind, { map }) gives.`);
+  }
+  if (requiredOf(kind) !== kind) {
+    throw new TypeError(
+      `${label}'s own kind cannot be optional. It waits for its CRD, and holds up no other controller.`,
+    );
+  }
+  const owns = checkKinds(options.owns, `${label}'s owns`);
+  const reads = checkKinds(options.reads, `${label}'s reads`);
+  const writes = checkKinds(options.writes, `${label}'s writes`);
+  const watched = checkKinds(
+    watches.map((entry) => entry.kind),
+    `${label}'s watches`,
+  );
+  const optional = [...owns, ...reads, ...writes, ...watched].filter((other) => requiredOf(other) !== other);
+
   const managesStatus = isResource(kind) && kind.managesStatus;
   const definition: ControllerDefinition = {
     name,
     kind,
-    owns: checkKinds(options.owns, `${label}'s owns`),
-    reads: checkKinds(options.reads, `${label}'s reads`),
-    writes: checkKinds(options.writes, `${label}'s writes`),
+    owns: owns.map(requiredOf),
+    reads: reads.map(requiredOf),
+    writes: writes.map(requiredOf),
+    watches: watches.map((entry) => ({
+      ...entry,
+      kind: requiredOf(entry.kind),
+      selector: checkSelector(entry.selector, `${label}'s watch`),
+    })),
+    optional: new Set(optional.map(kindId)),
+    triggers: triggers as ControllerDefinition["triggers"],
     selector: checkSelector(options.selector, label),
     finalizeDeselected: options.finalizeDeselected ?? false,
     managesStatus,
@@ -155,9 +197,14 @@ export function defineController<
       first: period("backoff.first", options.backoff?.first ?? { milliseconds: 100 }),
       longest: period("backoff.longest", options.backoff?.longest ?? { minutes: 5 }),
     },
-    handlers: options as unknown as ControllerDefinition["handlers"],
+    handlers: options,
   };
   return definition;
+}
+
+/** Every kind that a controller watches. */
+export function kindsOf({ kind, owns, reads, writes, watches }: Controller): Kind[] {
+  return [kind, ...owns, ...reads, ...writes, ...watches.map((entry) => entry.kind)];
 }
 
 /** The whole definition behind what `defineController` returned. */

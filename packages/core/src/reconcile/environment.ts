@@ -18,6 +18,8 @@ export interface OperatorEnvironment {
   readonly clock: Clock;
   /** Aborted when the operator stops for good. The runtime's own writes go on until then. */
   readonly closing: AbortSignal;
+  /** Whether the namespaces come and go with a label selector. */
+  readonly followsNamespaces: boolean;
   nextRunId(): number;
 }
 
@@ -33,6 +35,8 @@ export interface Memory {
   runs: number;
   /** The subscriptions of the last run. */
   reads?: Reads | undefined;
+  /** What else the last run depended on: optional kinds by their id, and namespaces, or `EVERYWHERE`. */
+  topics?: Set<string> | undefined;
   events?: EventHistory;
   /** A write got no answer, so the cluster may hold a child that the cache does not show yet. */
   unsure?: boolean;

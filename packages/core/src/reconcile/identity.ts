@@ -13,6 +13,9 @@ export const APPLIED_ANNOTATION = "trimtab.dev/applied";
 /** On a child that outlives its owner and is never pruned: `"true"`. */
 export const KEEP_ANNOTATION = "trimtab.dev/keep";
 
+/** On the pod template of a workload that rolls: a digest of the configuration that it uses. */
+export const CONFIG_ANNOTATION = "trimtab.dev/config";
+
 /** Who a controller is in the cluster. */
 export interface Identity {
   readonly operator: string;
@@ -38,4 +41,9 @@ export function checkName(name: unknown, what: string): void {
     `${what} ${JSON.stringify(name)} cannot be used. It goes into labels, so it must be 1 to 63 lower-case ` +
       `letters, digits and dashes, with no dash at either end, such as "my-app".`,
   );
+}
+
+/** The start of the finalizers by which a controller's objects hold what they read. The holder's uid follows. */
+export function holdPrefixOf({ operator, controller }: Identity): string {
+  return `${controller}.${operator}.trimtab.dev/held-by-`;
 }

@@ -1,6 +1,7 @@
 // `ctx.get` and `ctx.list`, and the checks that every call which names a kind goes through.
 import { kindId } from "../cache/key.ts";
 import type { Reads } from "../cache/reads.ts";
+import { EVERYWHERE } from "../cache/view.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { InNamespace, ListOptions } from "./context.ts";
@@ -56,6 +57,7 @@ export class Lookup {
       });
     }
     const namespace = namespaceFor(this.#scope, kind, options.namespace);
+    this.#scope.dependOnNamespace(namespace);
     const object = await this.#reads.get(kind, namespace, name, this.#scope);
     this.#note("get", kind, { namespace, name }, object ? [object] : []);
     return object;
@@ -65,6 +67,7 @@ export class Lookup {
     checkDeclared(this.#scope, kind, "reads");
     const everywhere = kind.scope === "Cluster" || options.allNamespaces;
     const namespace = everywhere ? undefined : options.namespace || this.#scope.ref.object.namespace;
+    if (kind.scope !== "Cluster") this.#scope.dependOnNamespace(namespace ?? EVERYWHERE);
     const objects = await this.#reads.list(kind, namespace, options.labels ?? {}, this.#scope);
     this.#note("list", kind, { namespace }, objects);
     return objects;

@@ -1,74 +1,111 @@
 // A running controller: changes go into its queue, and the queue's jobs become runs.
-import { keyOf } from "../cache/key.ts";
-import type { Change } from "../cache/overlay.ts";
-import { EVERYWHERE, type ChangeListener, type View } from "../cache/view.ts";
-import { judgeEcho, type Write } from "../cache/write.ts";
-import type { Cause } from "../queue/cause.ts";
+import { keyOf, kindId, parseKey } from "../cache/key.ts";
+import { EVERYWHERE, type View } from "../cache/view.ts";
+import { mergeCause, type Cause } from "../queue/cause.ts";
 import { Queue, type Job } from "../queue/queue.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { holds } from "../resource/finalizer.ts";
 import type { ControllerDefinition } from "./definition.ts";
 import type { Environment, Memory, OperatorEnvironment } from "./environment.ts";
-import { holds } from "../resource/finalizer.ts";
+import { Holds } from "./holds.ts";
 import { identityOf } from "./identity.ts";
 import type { Interruption } from "./outcome.ts";
-import { byOwner, ownerKeyOf } from "./ownership.ts";
+import { Routing } from "./routing.ts";
 import { Run } from "./run.ts";
 import { Selection, type Due } from "./selection.ts";
 import { gone } from "./subject.ts";
-import { causeOf, refOf, triggerOf } from "./triggers.ts";
 
 /** One controller of a started operator. */
 export class Loop {
+  readonly definition: ControllerDefinition;
   readonly #env: Environment;
   readonly #selection: Selection;
-  readonly #views: View[];
+  readonly #routing: Routing;
+  readonly #holds: Holds | undefined;
   readonly #queue: Queue;
   readonly #memories = new Map<string, Memory>();
   readonly #runs = new Map<string, Run>();
+  /** The causes of objects whose namespace has just joined, by namespace and key. */
+  readonly #parked = new Map<string, Map<string, Cause[]>>();
   #state: "syncing" | "running" | "stopped" = "syncing";
 
-  /** Starts the watches. Nothing runs before `startIfSynced` finds them all in step. */
+  /** Starts the watches. Nothing runs before `advance` finds them in step. */
   constructor(operator: OperatorEnvironment, definition: ControllerDefinition) {
-    const { cache, clock } = operator;
-    const { owns, reads, writes, concurrency, backoff, resync } = definition;
-    this.#env = {
+    const { concurrency, backoff, resync, handlers, writes } = definition;
+    const env = {
       ...operator,
       definition,
       identity: identityOf(operator.name, definition.name, definition.finalizer),
     };
-    this.#queue = new Queue({ clock, concurrency, backoff, resync, run: (job) => this.#take(job) });
-    this.#selection = new Selection(this.#env);
-
-    const { matching, all } = this.#selection;
-    const children = new Set(owns.map((kind) => cache.of(kind).children()));
-    const others = [...reads, ...writes].map((kind) => cache.of(kind).everything());
-    this.#views = [matching, ...(all ? [all] : []), ...children, ...others];
-    matching.onNamespace(EVERYWHERE, (change) => this.#onObject(change));
-    all?.onNamespace(EVERYWHERE, (change) => this.#onAnyObject(change));
-    for (const view of children) view.onNamespace(EVERYWHERE, (change) => this.#onChild(change));
+    this.definition = definition;
+    this.#env = env;
+    this.#queue = new Queue({
+      clock: env.clock,
+      concurrency,
+      backoff,
+      resync,
+      run: (job) => this.#take(job),
+    });
+    this.#selection = new Selection(env);
+    this.#holds = handlers.finalize && writes.length > 0 ? new Holds(env, this.#selection) : undefined;
+    this.#routing = new Routing({
+      env,
+      selection: this.#selection,
+      queue: this.#queue,
+      holds: this.#holds,
+      memories: this.#memories,
+      isSyncing: () => this.#state === "syncing",
+      forget: (key, deleted) => this.#forget(key, deleted),
+    });
   }
 
-  /** Begins to run objects once every watch has had a whole list. Says whether it has begun. */
-  startIfSynced(): boolean {
-    if (
-      this.#state === "syncing" &&
-      this.#views.every((view) =>
-        this.#env.cache.of(view.kind).namespaces.every((namespace) => view.isSynced(namespace)),
-      )
-    ) {
+  /** Begins to run the objects whose watches have all had a whole list. Says whether that is so everywhere. */
+  advance(): boolean {
+    const { cache, followsNamespaces } = this.#env;
+    const { views } = this.#routing;
+    const isWhole = (view: View): boolean =>
+      cache.of(view.kind).namespaces.every((namespace) => this.#isInStep(view, namespace));
+    // Anyone can label a namespace, so one that we cannot read must hold up no other.
+    const awaited = views.filter((view) => !followsNamespaces || view.kind.scope === "Cluster");
+    if (this.#state === "syncing" && awaited.every(isWhole)) {
       this.#state = "running";
       for (const object of this.#selection.all?.inNamespace(EVERYWHERE) ?? []) {
         if (this.#selection.isStray(keyOf(object))) this.#queue.add(keyOf(object), { type: "startup" });
       }
       this.#queue.open();
+      this.#holds?.open();
     }
-    return this.#state === "running";
+    for (const [namespace, parked] of this.#parked) {
+      if (!this.#canRunIn(namespace)) continue;
+      this.#parked.delete(namespace);
+      for (const [key, causes] of parked) for (const cause of causes) this.#queue.add(key, cause);
+    }
+    return this.#state === "running" && (!followsNamespaces || views.every(isWhole));
+  }
+
+  /** Asks for a run, and says whether the object is this controller's. */
+  enqueue(key: string, cause: Cause): boolean {
+    if (this.#state === "stopped" || !this.#selection.due(key)) return false;
+    this.#queue.add(key, cause);
+    return true;
+  }
+
+  /** Runs the objects whose last run depended on a topic. */
+  wake(topic: string, cause: Cause): void {
+    for (const [key, { topics }] of this.#memories) if (topics?.has(topic)) this.#queue.add(key, cause);
+  }
+
+  /** How many objects in a namespace could not be deleted without this controller. */
+  countHeldIn(namespace: string): number {
+    const { all, matching } = this.#selection;
+    const objects = (all ?? matching).inNamespace(namespace);
+    return objects.filter((object) => holds(object, this.#env.identity.finalizer)).length;
   }
 
   /** Starts nothing more, and resolves when the runs in progress have ended. */
   async drain(): Promise<void> {
     this.#state = "stopped";
     this.#queue.close();
+    this.#holds?.close();
     await Promise.all([...this.#runs.values()].map((run) => run.ended));
   }
 
@@ -76,77 +113,30 @@ export class Loop {
     for (const run of this.#runs.values()) run.interrupt(reason);
   }
 
-  #onObject(change: Change<Write>): void {
-    const { key, previous, current } = change;
-    if (previous && previous.metadata.uid !== current?.metadata.uid) {
-      // To a watch with a selector, an object that stops matching looks deleted. Its run may finish.
-      const deleted = current !== undefined || !this.#env.definition.selector;
-      if ((this.#memories.get(key)?.uid ?? previous.metadata.uid) === previous.metadata.uid)
-        this.#forget(key, deleted);
-      // A late answer can tell of a predecessor's end after its namesake has been queued.
-      if (!current && this.#selection.matching.get(key)) this.#queue.add(key, { type: "created" });
-      if (!current && this.#selection.isStray(key)) this.#queue.add(key, { type: "deselected" });
-    }
-    if (!current) return;
-    const type = triggerOf(change, this.#env.identity.finalizer);
-    if (type) this.#trigger(key, type, change);
-    else this.#ignore(current, change, "no-relevant-change");
+  #isInStep(view: View, namespace: string): boolean {
+    const state = view.stateOf(view.kind.scope === "Cluster" ? EVERYWHERE : namespace);
+    return state === "synced" || (state === "missing" && this.definition.optional.has(kindId(view.kind)));
   }
 
-  #onAnyObject(change: Change<Write>): void {
-    const { key, previous, current } = change;
-    const { finalizer } = this.#env.identity;
-    if (this.#state === "syncing") return;
-    if (!current && this.#memories.get(key)?.uid === previous?.metadata.uid) this.#forget(key, true);
-    if (this.#selection.isStray(key) && (triggerOf(change, finalizer) || !holds(previous, finalizer))) {
-      this.#queue.add(key, { type: current?.metadata.deletionTimestamp ? "deleting" : "deselected" });
-    }
+  #canRunIn(namespace: string): boolean {
+    return this.#routing.views.every((view) => this.#isInStep(view, namespace));
   }
 
-  #onChild(change: Change<Write>): void {
-    // Every object has its first run still ahead of it.
-    if (this.#state === "syncing") return;
-    const owners = new Set<string>();
-    for (const child of [change.previous, change.current]) {
-      const key = ownerKeyOf(child, this.#env.identity);
-      if (child && key !== undefined && this.#memories.get(key)?.uid === byOwner(child)) owners.add(key);
-    }
-    for (const key of owners) this.#trigger(key, "child", change);
-  }
-
-  // Made apart from the run, which a closure beside it would keep in memory for as long as the object lives.
-  #readListener(key: string): ChangeListener {
-    return (change) => {
-      const isChild = ownerKeyOf(change.current ?? change.previous, this.#env.identity) === key;
-      this.#trigger(key, isChild ? "child" : "read", change);
-    };
-  }
-
-  #trigger(key: string, type: Cause["type"], change: Change<Write>): void {
-    const add = (): void => this.#queue.add(key, causeOf(type, change, this.#env.events.detailed));
-    const memory = this.#memories.get(key);
-    const { previous, current } = change;
-    const newSpec = type === "edited" && previous?.metadata.generation !== current?.metadata.generation;
-    // An object that deletes itself must still be finalized, and one that edits its spec must observe it.
-    if (!memory || type === "deleting" || (newSpec && this.#env.definition.managesStatus)) return add();
-    judgeEcho(change, memory, (echo) =>
-      echo ? this.#ignore(this.#selection.matching.get(key), change, "own-write") : add(),
-    );
-  }
-
-  #ignore(
-    object: KubeObject | undefined,
-    change: Change<Write>,
-    reason: "own-write" | "no-relevant-change",
-  ): void {
-    const { events, definition } = this.#env;
-    const changed = change.current ?? change.previous;
-    if (!events.detailed || !object || !changed) return;
-    const other = changed.metadata.uid === object.metadata.uid ? undefined : { changed: refOf(changed) };
-    events.emit({ type: "ignored", controller: definition.name, object: refOf(object), reason, ...other });
+  #park({ key, causes }: Job, namespace: string): void {
+    if (!this.#env.cache.of(this.definition.kind).namespaces.includes(namespace)) return;
+    const parked = this.#parked.get(namespace) ?? new Map<string, Cause[]>();
+    const merged = parked.get(key) ?? [];
+    for (const cause of causes) mergeCause(merged, cause);
+    this.#parked.set(namespace, parked.set(key, merged));
   }
 
   #take(job: Job): void {
+    const namespace = this.#env.followsNamespaces ? parseKey(job.key).namespace : undefined;
+    if (namespace && !this.#canRunIn(namespace)) {
+      this.#park(job, namespace);
+      job.finish({ type: "over" });
+      return job.unlock();
+    }
     if (!this.#selection.isStray(job.key)) return this.#run(job, this.#selection.due(job.key));
     this.#selection.dueAsStray(job.key).then(
       (due) => this.#run(job, due),
@@ -181,8 +171,15 @@ export class Loop {
     }
     const memory = known ?? { uid: due.object.metadata.uid, runs: 0 };
     this.#memories.set(key, memory);
-    const onRead = this.#readListener(key);
-    const run = new Run(this.#env, { ...due, job, memory, view: this.#selection.matching, onRead });
+    const onRead = this.#routing.readListener(key);
+    const run = new Run(this.#env, {
+      ...due,
+      job,
+      memory,
+      view: this.#selection.matching,
+      onRead,
+      holds: this.#holds,
+    });
     this.#runs.set(key, run);
     void run.ended.then(() => this.#runs.get(key) === run && this.#runs.delete(key));
   }
@@ -190,6 +187,9 @@ export class Loop {
   #forget(key: string, deleted: boolean): void {
     if (deleted) this.#runs.get(key)?.interrupt(gone());
     this.#queue.forget(key);
+    const { namespace = EVERYWHERE } = parseKey(key);
+    const parked = this.#parked.get(namespace);
+    if (parked?.delete(key) && parked.size === 0) this.#parked.delete(namespace);
     this.#dropMemory(key);
   }
 

@@ -67,6 +67,11 @@ export function isNamespaceTerminating(error: unknown): boolean {
   return error instanceof ApiError && error.causes.some(({ reason }) => reason === "NamespaceTerminating");
 }
 
+/** Whether the server refused because the kind's CRD is gone, or is being deleted. */
+export function isKindLeaving(error: ApiError): boolean {
+  return error.kindMissing || error.message.includes("custom resource definition is terminating");
+}
+
 /** The result of a run that threw. */
 export function resultOfError(thrown: unknown, redactor: Redactor): Result {
   if (thrown instanceof Interruption) {

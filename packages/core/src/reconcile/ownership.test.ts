@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
+import { seal } from "./declaration.ts";
 import { identityOf } from "./identity.ts";
 import { claimOn, isChildOf, isKept, markAsChild, ownerKeyOf } from "./ownership.ts";
 import { website } from "./test/website.ts";
@@ -14,6 +15,7 @@ function child({ of = owner, by = identity, keep = false, metadata = {} } = {}):
     metadata: { namespace: "shop", name: "page", ...metadata },
   };
   markAsChild(body, of, by, keep);
+  seal({ body, options: { keep } });
   return body as KubeObject;
 }
 

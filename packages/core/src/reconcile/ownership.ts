@@ -2,7 +2,7 @@
 import { keyFor, keyOf } from "../cache/key.ts";
 import type { Indexer } from "../cache/view.ts";
 import type { KubeBody, KubeObject, ObjectMeta, OwnerReference } from "../resource/object.ts";
-import { applyEntry, hashOf } from "./applied.ts";
+import { applyEntry } from "./applied.ts";
 import {
   APPLIED_ANNOTATION,
   CONTROLLER_LABEL,
@@ -32,7 +32,7 @@ const SERVER_FIELDS = [
   "managedFields",
 ] as const satisfies (keyof ObjectMeta)[];
 
-/** Adds the owner's marks and the hash to a body, in place. */
+/** Adds the owner's marks to a body, in place. */
 export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identity, keep: boolean): void {
   const metadata = (body.metadata ??= {});
   for (const field of SERVER_FIELDS) delete metadata[field];
@@ -59,7 +59,6 @@ export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identit
     !keep && canReference(owner, metadata.namespace) ? [...others, referenceTo(owner)] : others;
   if (references.length > 0) metadata.ownerReferences = references;
   else delete metadata.ownerReferences;
-  metadata.annotations[APPLIED_ANNOTATION] = hashOf(body);
 }
 
 function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject): OwnerReference {

@@ -5,9 +5,12 @@ import type { KubeBody } from "../resource/object.ts";
 import { toMilliseconds } from "../time/duration.ts";
 import type { Children } from "./children.ts";
 import { checkReason } from "./conditions.ts";
-import type { ApplyOptions, Context, InNamespace, ListOptions } from "./context.ts";
+import type { ApplyOptions, Context, GetOptions, InNamespace, ListOptions } from "./context.ts";
+import type { DesiredObject, DesiredState } from "./desired-state.ts";
+import type { Holding } from "./holding.ts";
 import { EVENT_BURST, type Notice } from "./kube-events.ts";
-import type { Lookup } from "./lookup.ts";
+import { checkDeclared, type Lookup } from "./lookup.ts";
+import { checkOptionNames } from "./option-names.ts";
 import { Wait } from "./outcome.ts";
 import { patchObject, type Alteration } from "./patch.ts";
 import type { Scope } from "./scope.ts";
@@ -29,6 +32,7 @@ export interface RunParts {
   readonly subject: Subject;
   readonly lookup: Lookup;
   readonly children: Children;
+  readonly holding: Holding;
   readonly status: StatusDraft;
   readonly wishes: Wishes;
 }
@@ -39,16 +43,27 @@ export function createContext({
   subject,
   lookup,
   children,
+  holding,
   status,
   wishes,
 }: RunParts): Context<Kind, Kind, Kind, Kind> {
   return {
-    get: (kind: Kind, name: string, options?: InNamespace) =>
-      scope.call("ctx.get", async () => clone(await lookup.get(kind, name, options))),
+    get: (kind: Kind, name: string, options: GetOptions<unknown> = {}) =>
+      scope.call("ctx.get", async () => {
+        checkOptionNames(options, { namespace: true, hold: true }, "ctx.get");
+        return clone(await (options.hold ? holding : lookup).get(kind, name, options));
+      }),
     list: (kind: Kind, options?: ListOptions) =>
       scope.call("ctx.list", async () => clone(await lookup.list(kind, options))),
     apply: (kind: Kind, body: KubeBody, options?: ApplyOptions) =>
       scope.call("ctx.apply", () => children.apply(kind, body, options)),
+    applyAll: (model: DesiredState, policy?: (object: DesiredObject) => ApplyOptions | undefined) =>
+      scope.call("ctx.applyAll", () => children.applyAll(model, policy)),
+    isServed(kind: Kind) {
+      scope.checkOpen("ctx.isServed");
+      checkDeclared(scope, kind, "reads");
+      return !scope.isAbsent(kind);
+    },
     prune: (options) => scope.call("ctx.prune", () => children.prune(options)),
     children: (kind: Kind) =>
       scope.call("ctx.children", () => {

@@ -1,4 +1,5 @@
 // One run, from the object that the queue named to the outcome that the queue is told.
+import { kindId } from "../cache/key.ts";
 import { Reads } from "../cache/reads.ts";
 import type { ChangeListener, View } from "../cache/view.ts";
 import { ApiError } from "../client/errors.ts";
@@ -14,9 +15,12 @@ import { conclude } from "./conclude.ts";
 import { LONGEST_MESSAGE_BYTES } from "./conditions.ts";
 import type { Environment, Memory } from "./environment.ts";
 import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
+import { Holding } from "./holding.ts";
+import type { Holds } from "./holds.ts";
 import { Lookup } from "./lookup.ts";
 import {
   Interruption,
+  isKindLeaving,
   isNamespaceTerminating,
   resultOfError,
   TerminalError,
@@ -39,6 +43,7 @@ export interface Assignment {
   readonly view: View;
   /** Hears of changes to what this run reads. */
   readonly onRead: ChangeListener;
+  readonly holds: Holds | undefined;
 }
 
 // When the cluster is at fault, an object should not sit out a long backoff after it has recovered.
@@ -67,11 +72,14 @@ export class Run {
     const lookup = new Lookup(scope, this.#reads);
     const isFirst = memory.runs++ === 0 && !wasReconciled(object);
     const stage = handler === "finalize" ? "finalizing" : isFirst ? "first" : "later";
+    const host = { scope, subject, lookup, stage } as const;
+    memory.topics = undefined;
     this.#parts = {
       scope,
       subject,
       lookup,
-      children: new Children({ scope, subject, lookup, stage }),
+      children: new Children(host),
+      holding: new Holding(host, assignment.holds),
       status: new StatusDraft(env.definition, env.events.redactor),
       wishes: { notices: [] },
     };
@@ -205,6 +213,18 @@ export class Run {
         message: "The namespace is being deleted",
       };
     }
+    if (
+      error instanceof ApiError &&
+      isKindLeaving(error) &&
+      scope.env.definition.optional.has(kindId(error.request))
+    ) {
+      scope.env.cache.noteRefusal(error.request);
+      return {
+        outcome: "conflict",
+        reason: "KindNotServed",
+        message: `${error.request.kind} is no longer served, so the run is repeated`,
+      };
+    }
     return resultOfError(error, scope.env.events.redactor);
   }
 
@@ -213,10 +233,9 @@ export class Run {
     if (outcome === "finalized" || outcome === "stalled") return { type: "over" };
     if (outcome === "failed")
       return { type: "failed", atLeast: fault?.retryAfter, atMost: fault && LONGEST_FAULT_BACKOFF };
-    return {
-      type: "done",
-      timer: outcome === "ready" || outcome === "waiting" ? this.#parts.wishes.timer : undefined,
-    };
+    const { scope, wishes } = this.#parts;
+    if (outcome === "cancelled") return { type: "done" };
+    return { type: "done", timer: scope.outdated ? 0 : wishes.timer };
   }
 }
 

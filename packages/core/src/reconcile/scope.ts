@@ -1,9 +1,11 @@
 // The lifetime of one run: its signal, the calls that it has in progress, and the gate that closes at its end.
 import { setMaxListeners } from "node:events";
+import { keyFor, kindId } from "../cache/key.ts";
 import { Client } from "../client/client.ts";
 import { isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
+import { issuedToken } from "../client/subresource.ts";
 import type { RunRef } from "../events/event.ts";
 import { describeError } from "../events/serialize.ts";
 import type { Kind } from "../resource/kind.ts";
@@ -30,6 +32,9 @@ export class Scope {
   writes = 0;
   /** The last request that lost a race. */
   conflicted: ApiRequest | undefined;
+  /** Whether the run changed something after it had relied on it. */
+  outdated = false;
+  #reliedOn: Set<string> | undefined;
   readonly #abort = new AbortController();
   #interrupt!: (reason: Interruption) => void;
   #ended = false;
@@ -86,9 +91,30 @@ export class Scope {
     return this.pending.handOut(start());
   }
 
-  /** Has a Secret's values redacted from now on. */
+  /** Has a Secret's values, or a token that the server issued, redacted from now on. */
   learn(kind: Kind, body: unknown): void {
     if (isSecret(kind)) this.env.events.redactor.learn(body);
+    const token = issuedToken(body);
+    if (token) this.env.events.redactor.learn({ stringData: { token } });
+  }
+
+  /** Whether a kind is optional and not served. When that changes, the object runs again. */
+  isAbsent(kind: Kind): boolean {
+    if (!this.env.definition.optional.has(kindId(kind))) return false;
+    (this.memory.topics ??= new Set()).add(kindId(kind));
+    return this.env.cache.of(kind).served === false;
+  }
+
+  /** Has the object run again when the operator begins or ceases to work in a namespace, or in any. */
+  dependOnNamespace(namespace: string | undefined): void {
+    if (!this.env.followsNamespaces || namespace === undefined || namespace === this.ref.object.namespace)
+      return;
+    (this.memory.topics ??= new Set()).add(namespace);
+  }
+
+  /** If the run goes on to write this object, it is `outdated`: its own writes would not run it again. */
+  relyOn(kind: Kind, key: string): void {
+    (this.#reliedOn ??= new Set()).add(`${kindId(kind)} ${key}`);
   }
 
   /** Notes a write that was not needed. */
@@ -105,6 +131,7 @@ export class Scope {
       namespace: this.env.channel.namespace,
       send: async (request) => this.#send(prepare(request)),
       watch: async (request) => this.#learning(request.kind, await this.env.channel.watch(prepare(request))),
+      log: async (request) => this.env.channel.log(prepare(request)),
     };
   }
 
@@ -124,6 +151,9 @@ export class Scope {
       this.learn(request.kind, response.body);
       if (verb) {
         this.writes++;
+        if (this.#reliedOn?.has(`${kindId(request.kind)} ${keyFor(request.namespace, request.name ?? "")}`)) {
+          this.outdated = true;
+        }
         this.#report(verb, request, "written", started);
       }
       return response;

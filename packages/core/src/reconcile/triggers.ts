@@ -12,22 +12,30 @@ export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeO
   return { apiVersion, kind, ...(namespace && { namespace }), name };
 }
 
-/** Why a change of a controller's own object should run it, if it should. Status alone does not. */
-export function triggerOf(change: Change<unknown>, finalizer: string): Cause["type"] | undefined {
+/**
+ * Why a change of a controller's own object should run it, if it should. Status alone does not, unless the
+ * controller's own filter has `wanted` it.
+ */
+export function triggerOf(
+  change: Change<unknown>,
+  finalizer: string,
+  wanted?: boolean,
+): Cause["type"] | undefined {
   const { previous, current, source } = change;
   if (!current) return undefined;
   if (previous?.metadata.uid !== current.metadata.uid) return source === "first-list" ? "startup" : "created";
   const before = previous.metadata;
   const after = current.metadata;
   if (after.deletionTimestamp && !before.deletionTimestamp) return "deleting";
+  // A relist hides the steps in between, and a run may have seen one of those.
+  if (source === "relist") return "edited";
+  if (!after.deletionTimestamp && holds(previous, finalizer) && !holds(current, finalizer)) return "edited";
   const relevant =
-    // A relist hides the steps in between, and a run may have seen one of those.
-    source === "relist" ||
-    after.generation === undefined ||
-    after.generation !== before.generation ||
-    !equal(before.labels, after.labels) ||
-    !equal(before.annotations, after.annotations) ||
-    (!after.deletionTimestamp && holds(previous, finalizer) && !holds(current, finalizer));
+    wanted ??
+    (after.generation === undefined ||
+      after.generation !== before.generation ||
+      !equal(before.labels, after.labels) ||
+      !equal(before.annotations, after.annotations));
   return relevant ? "edited" : undefined;
 }
 
@@ -38,7 +46,7 @@ export function causeOf(
   detailed: boolean,
 ): Cause {
   const updated = previous !== undefined && previous.metadata.uid === current?.metadata.uid;
-  const other = type === "child" || type === "read" ? (current ?? previous) : undefined;
+  const other = type === "child" || type === "read" || type === "watch" ? (current ?? previous) : undefined;
   const cause: Cause = other
     ? { type, object: refOf(other), change: updated ? "updated" : current ? "created" : "deleted" }
     : { type };

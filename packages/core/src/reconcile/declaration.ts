@@ -1,0 +1,126 @@
+// A child as its owner wants it: checked, completed and marked, before anything is sent.
+import { keyFor } from "../cache/key.ts";
+import { EVERYWHERE } from "../cache/view.ts";
+import { describeObject } from "../events/log-lines.ts";
+import { setAt } from "../json/path.ts";
+import { toWire } from "../json/value.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeBody, KubeObject } from "../resource/object.ts";
+import { foldStringData, hashOf } from "./applied.ts";
+import type { ApplyOptions } from "./context.ts";
+import { APPLIED_ANNOTATION } from "./identity.ts";
+import { withoutLeft } from "./leave.ts";
+import { checkDeclared, namespaceFor } from "./lookup.ts";
+import { checkOptionNames } from "./option-names.ts";
+import { Interruption, TerminalError } from "./outcome.ts";
+import { markAsChild } from "./ownership.ts";
+import type { Scope } from "./scope.ts";
+
+/** One call of `ctx.apply`. */
+export interface Declaration {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly key: string;
+  readonly body: KubeBody;
+  readonly options: ApplyOptions & { readonly keep: boolean };
+}
+
+const OPTIONS: Record<keyof ApplyOptions, true> = {
+  adopt: true,
+  keep: true,
+  once: true,
+  recreate: true,
+  leave: true,
+  roll: true,
+};
+
+/** Checks and completes a body. It is copied at once, so the handler may go on to change its own. */
+export function declareChild(
+  scope: Scope,
+  owner: KubeObject,
+  { kind, body: input, options }: { kind: Kind; body: KubeBody; options: ApplyOptions },
+): Declaration {
+  checkDeclared(scope, kind, "owns");
+  const keep = options.keep ?? holdsData(kind);
+  checkOptions(kind, { ...options, keep });
+  const name = input?.metadata?.name;
+  if (!name) {
+    throw invalidChild(
+      `The ${kind.kind} given to ctx.apply needs a metadata.name, by which later runs find it.`,
+    );
+  }
+  if ((input.kind ?? kind.kind) !== kind.kind || (input.apiVersion ?? kind.apiVersion) !== kind.apiVersion) {
+    throw invalidChild(
+      `ctx.apply was given the kind ${kind.kind} (${kind.apiVersion}), and a body that says ` +
+        `${input.kind ?? kind.kind} (${input.apiVersion ?? kind.apiVersion}). Make them agree.`,
+    );
+  }
+  const namespace = namespaceFor(scope, kind, input.metadata?.namespace);
+  checkWatched(scope, { ...kind, namespace, name }, "repaired nor removed");
+  if (scope.isAbsent(kind)) {
+    throw new Interruption(
+      "waiting",
+      "KindNotServed",
+      `The cluster does not serve ${kind.kind} (${kind.apiVersion}). Install its CRD, or ask ctx.isServed first`,
+    );
+  }
+  const metadata = { ...input.metadata, namespace };
+  const body = toWire({ ...input, apiVersion: kind.apiVersion, kind: kind.kind, metadata });
+  foldStringData(body);
+  // A value that is made anew in each run, and stored in none, would crowd out those that matter.
+  if (!options.once) scope.learn(kind, body);
+  markAsChild(body, owner, scope.env.identity, keep);
+  return { kind, name, namespace, key: keyFor(namespace, name), body, options: { ...options, keep } };
+}
+
+/** Adds the hash to a declaration's body, once that is final. */
+export function seal({ body, options }: Pick<Declaration, "body" | "options">): void {
+  const path = ["metadata", "annotations", APPLIED_ANNOTATION];
+  setAt(body, path, undefined);
+  setAt(body, path, hashOf(withoutLeft(body, options.leave)));
+}
+
+/** Refuses to leave a mark in a namespace where nothing would look after it. */
+export function checkWatched(
+  scope: Scope,
+  object: Kind & { namespace: string | undefined; name: string },
+  neglect: string,
+): void {
+  const { namespace } = object;
+  scope.dependOnNamespace(namespace);
+  const { namespaces } = scope.env.cache.of(object);
+  if (namespaces.includes(EVERYWHERE) || namespaces.includes(namespace ?? EVERYWHERE)) return;
+  throw invalidChild(
+    `${describeObject(object)} would be in a namespace that this operator does not ` +
+      `watch, so it could be neither ${neglect}. Add "${namespace}" to the operator's namespaces.`,
+  );
+}
+
+/** The error for a child that cannot be declared as it is. */
+export function invalidChild(message: string): TerminalError {
+  return new TerminalError(message, { reason: "InvalidChild" });
+}
+
+function holdsData({ apiVersion, kind }: Kind): boolean {
+  return apiVersion === "v1" && (kind === "PersistentVolumeClaim" || kind === "Namespace");
+}
+
+function checkOptions({ kind }: Kind, options: ApplyOptions): void {
+  checkOptionNames(options, OPTIONS, "ctx.apply");
+  const { keep, once, recreate, roll } = options;
+  const leave: unknown = options.leave;
+  if (leave !== undefined && !(Array.isArray(leave) && leave.every((path) => typeof path === "string"))) {
+    throw invalidChild('The leave option is a list of paths, such as ["spec.replicas"].');
+  }
+  if (once && (recreate || roll)) {
+    throw invalidChild(
+      `A ${kind} that is made once never changes, so it cannot ${roll ? "roll" : "be recreated"}.`,
+    );
+  }
+  if (keep && recreate) {
+    throw invalidChild(
+      `This ${kind} is kept, and recreating it would delete its data. If that is meant, add { keep: false }.`,
+    );
+  }
+}

@@ -1,0 +1,197 @@
+// From changes that the watches show to the objects that must run, with the cause of each.
+import { keyFor, keyOf } from "../cache/key.ts";
+import type { Change } from "../cache/overlay.ts";
+import { EVERYWHERE, type ChangeListener, type View } from "../cache/view.ts";
+import { judgeEcho, type Write } from "../cache/write.ts";
+import { describeError } from "../events/serialize.ts";
+import { clone } from "../json/value.ts";
+import type { Cause } from "../queue/cause.ts";
+import type { Queue } from "../queue/queue.ts";
+import { holds } from "../resource/finalizer.ts";
+import type { KubeObject } from "../resource/object.ts";
+import type { Environment, Memory } from "./environment.ts";
+import type { Holds } from "./holds.ts";
+import { byOwner, ownerKeyOf } from "./ownership.ts";
+import type { Selection } from "./selection.ts";
+import { causeOf, refOf, triggerOf } from "./triggers.ts";
+import type { UpdateFilter, Watch } from "./watch.ts";
+
+/** What routing needs of a running controller. */
+export interface RoutingHost {
+  readonly env: Environment;
+  readonly selection: Selection;
+  readonly queue: Queue;
+  readonly holds: Holds | undefined;
+  readonly memories: ReadonlyMap<string, Memory>;
+  /** While it is, every object has its first run still ahead of it. */
+  isSyncing(): boolean;
+  /** Drops all that is known of an object. `deleted` cuts its run short. */
+  forget(key: string, deleted: boolean): void;
+}
+
+type Reason = "own-write" | "no-relevant-change" | "filtered";
+
+/** One controller's listeners. */
+export class Routing {
+  /** The views that a run depends on. */
+  readonly views: readonly View[];
+  readonly #host: RoutingHost;
+
+  /** Starts the watches. */
+  constructor(host: RoutingHost) {
+    const { cache, definition } = host.env;
+    const { matching, all } = host.selection;
+    this.#host = host;
+    const children = new Set(definition.owns.map((kind) => cache.of(kind).children()));
+    const others = [...definition.reads, ...definition.writes].map((kind) => cache.of(kind).everything());
+    const watched = definition.watches.map((watch) => {
+      const view = cache.of(watch.kind).selected(watch.selector ?? {});
+      view.onNamespace(EVERYWHERE, (change) => this.#onWatched(watch, change));
+      return view;
+    });
+    this.views = [matching, ...(all ? [all] : []), ...children, ...others, ...watched];
+    matching.onNamespace(EVERYWHERE, (change) => this.#onObject(change));
+    all?.onNamespace(EVERYWHERE, (change) => this.#onAnyObject(change));
+    for (const view of children) view.onNamespace(EVERYWHERE, (change) => this.#onChild(change));
+  }
+
+  // Made apart from the run, which a closure beside it would keep in memory for as long as the object lives.
+  readListener(key: string): ChangeListener {
+    return (change) => {
+      const isChild = ownerKeyOf(change.current ?? change.previous, this.#host.env.identity) === key;
+      this.#trigger(key, isChild ? "child" : "read", change);
+    };
+  }
+
+  #onObject(change: Change<Write>): void {
+    const { env, selection, queue, memories } = this.#host;
+    const { key, previous, current } = change;
+    if (previous && previous.metadata.uid !== current?.metadata.uid) {
+      // To a watch with a selector, an object that stops matching looks deleted. Its run may finish.
+      const deleted = current !== undefined || !env.definition.selector;
+      if ((memories.get(key)?.uid ?? previous.metadata.uid) === previous.metadata.uid)
+        this.#host.forget(key, deleted);
+      // A late answer can tell of a predecessor's end after its namesake has been queued.
+      if (!current && selection.matching.get(key)) queue.add(key, { type: "created" });
+      if (!current && selection.isStray(key)) queue.add(key, { type: "deselected" });
+    }
+    this.#checkHolds(change);
+    if (!current) return;
+    const wanted = this.#ask(env.definition.triggers.object, change, "triggers.object");
+    const type = triggerOf(change, env.identity.finalizer, wanted);
+    if (type) this.#trigger(key, type, change);
+    else this.#ignore(key, change, wanted === false ? "filtered" : "no-relevant-change");
+  }
+
+  #onAnyObject(change: Change<Write>): void {
+    const { env, selection, queue, memories } = this.#host;
+    const { key, previous, current } = change;
+    const { finalizer } = env.identity;
+    if (this.#host.isSyncing()) return;
+    if (!current && memories.get(key)?.uid === previous?.metadata.uid) this.#host.forget(key, true);
+    this.#checkHolds(change);
+    if (selection.isStray(key) && (triggerOf(change, finalizer) || !holds(previous, finalizer))) {
+      queue.add(key, { type: current?.metadata.deletionTimestamp ? "deleting" : "deselected" });
+    }
+  }
+
+  #checkHolds({ previous, current }: Change<Write>): void {
+    const uid = previous?.metadata.uid;
+    if (uid && (uid !== current?.metadata.uid || current.metadata.deletionTimestamp))
+      this.#host.holds?.suspect(uid);
+  }
+
+  #onChild(change: Change<Write>): void {
+    const { env, memories } = this.#host;
+    if (this.#host.isSyncing()) return;
+    const owners = new Set<string>();
+    for (const child of [change.previous, change.current]) {
+      const key = ownerKeyOf(child, env.identity);
+      if (child && key !== undefined && memories.get(key)?.uid === byOwner(child)) owners.add(key);
+    }
+    const filtered =
+      owners.size > 0 && this.#ask(env.definition.triggers.child, change, "triggers.child") === false;
+    for (const key of owners) {
+      if (filtered) this.#ignore(key, change, "filtered");
+      else this.#trigger(key, "child", change);
+    }
+  }
+
+  #onWatched(watch: Watch, change: Change<Write>): void {
+    const { matching } = this.#host.selection;
+    if (this.#host.isSyncing() || this.#ask(watch.when, change, `when of ${watch.kind.kind}`) === false)
+      return;
+    const keys = new Set<string>();
+    for (const object of [change.previous, change.current]) {
+      const mapped = object && this.#guarded(`map of ${watch.kind.kind}`, () => this.#map(watch, object));
+      for (const key of object ? (mapped ?? matching.inNamespace(EVERYWHERE).map(keyOf)) : []) keys.add(key);
+    }
+    for (const key of keys) if (matching.get(key)) this.#trigger(key, "watch", change);
+  }
+
+  // `undefined` stands for all objects.
+  #map(watch: Watch, object: KubeObject): string[] | undefined {
+    const targets = watch.map(clone(object));
+    if (targets === "all") return undefined;
+    if (typeof targets === "string" || !(Symbol.iterator in Object(targets))) {
+      throw new TypeError('It must return a list of names, or "all", and cannot be async');
+    }
+    return [...targets].map((target) => {
+      const { name, namespace = object.metadata.namespace } =
+        typeof target === "string" ? { name: target } : target;
+      if (this.#host.env.definition.kind.scope === "Cluster") return name;
+      if (!namespace)
+        throw new TypeError(`A ${object.kind} has no namespace to lend, so return { name, namespace }`);
+      return keyFor(namespace, name);
+    });
+  }
+
+  // A relist may stand for many steps, so no filter is asked about it.
+  #ask(
+    filter: UpdateFilter<KubeObject> | undefined,
+    { previous, current, source }: Change<Write>,
+    name: string,
+  ): boolean | undefined {
+    if (!filter || source !== "watch" || !current || previous?.metadata.uid !== current.metadata.uid)
+      return undefined;
+    return this.#guarded(name, () => filter(clone(previous), clone(current)));
+  }
+
+  // A mistake in the user's function must neither break the watch nor lose the change.
+  #guarded<T>(name: string, call: () => T): T | undefined {
+    try {
+      return call();
+    } catch (error) {
+      const { events, definition } = this.#host.env;
+      const { message } = describeError(error, events.redactor);
+      events
+        .log()
+        .error(`The ${definition.name} controller's ${name} failed, so it was passed over: ${message}`, {
+          error,
+        });
+      return undefined;
+    }
+  }
+
+  #trigger(key: string, type: Cause["type"], change: Change<Write>): void {
+    const { env, queue, memories, holds } = this.#host;
+    const add = (): void => queue.add(key, causeOf(type, change, env.events.detailed));
+    const memory = memories.get(key);
+    const { previous, current } = change;
+    const newSpec = type === "edited" && previous?.metadata.generation !== current?.metadata.generation;
+    // An object that deletes itself must still be finalized, and one that edits its spec must observe it.
+    if (!memory || type === "deleting" || (newSpec && env.definition.managesStatus)) return add();
+    // One reader's hold is no news to the others.
+    const writer = holds?.isAltered(change) ? undefined : memory;
+    judgeEcho(change, writer, (echo) => (echo ? this.#ignore(key, change, "own-write") : add()));
+  }
+
+  #ignore(key: string, change: Change<Write>, reason: Reason): void {
+    const { events, definition } = this.#host.env;
+    const object = events.detailed ? this.#host.selection.matching.get(key) : undefined;
+    const changed = change.current ?? change.previous;
+    if (!object || !changed) return;
+    const other = changed.metadata.uid === object.metadata.uid ? undefined : { changed: refOf(changed) };
+    events.emit({ type: "ignored", controller: definition.name, object: refOf(object), reason, ...other });
+  }
+}
