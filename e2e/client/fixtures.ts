@@ -41,6 +41,14 @@ export async function openProxied(options: FaultProxyOptions = {}, internals: In
   return { ...opened, proxy, direct };
 }
 
+/** A client whose identity has one rule: these verbs on this resource. */
+export async function allowedOnly(namespace: string, kind: Kind, resource: string, verbs: string[]) {
+  const rules = [{ apiGroups: [kind.group], resources: [resource], verbs }];
+  const granted = kind.scope === "Cluster" ? { clusterRules: rules } : { rules };
+  const { kubeconfig } = await plane.serviceAccount({ namespace, ...granted });
+  return new Client((await open({ kubeconfig })).connection, { namespace });
+}
+
 /** Writes a kubeconfig for the plane with this user. */
 export function kubeconfigFor(user: object, cluster: object = {}, into = folder()): string {
   const server = { server: plane.url, "certificate-authority-data": btoa(plane.ca), ...cluster };

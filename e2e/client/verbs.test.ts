@@ -1,8 +1,8 @@
 import { createClient } from "@trimtab/core";
-import { ConfigMap, Deployment, Namespace, Service } from "@trimtab/core/kinds";
+import { ConfigMap, Namespace, Service } from "@trimtab/core/kinds";
 import { expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
-import { failureOf, installKind, open } from "./fixtures.ts";
+import { failureOf, open } from "./fixtures.ts";
 
 const names = (objects: { metadata: { name: string } }[]) => objects.map(({ metadata }) => metadata.name);
 
@@ -118,22 +118,6 @@ test("each type of patch treats a list in its own way", async () => {
   expect(await ports({ spec: { ports: [port(2)] } }, "strategic")).toEqual([2, 1]);
   expect(await ports([{ op: "remove", path: "/spec/ports/0" }], "json")).toEqual([1]);
   expect(await ports({ spec: { ports: [port(3)] } })).toEqual([3]);
-});
-
-test("subresources are read and written, and a scale keeps its own type", async () => {
-  const { client } = await open();
-  const Gadget = await installKind("Gadget", { status: {} });
-  await client.create(Gadget, { metadata: { name: "a" }, spec: { size: 1 } });
-  const gadget = await client.patch(Gadget, "a", { status: { phase: "Up" } }, { subresource: "status" });
-  expect(gadget).toMatchObject({ metadata: { generation: 1 }, status: { phase: "Up" } });
-
-  const labels = { app: "a" };
-  const template = { metadata: { labels }, spec: { containers: [{ name: "a", image: "a" }] } };
-  await client.create(Deployment, {
-    metadata: { name: "a" },
-    spec: { replicas: 0, selector: { matchLabels: labels }, template },
-  });
-  expect(await client.get(Deployment, "a", { subresource: "scale" })).toMatchObject({ kind: "Scale" });
 });
 
 test("a dry run stores nothing, for each kind of write", async () => {

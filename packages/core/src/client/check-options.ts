@@ -10,6 +10,10 @@ const OTHER_NAMES = new Map([
   ["propagationPolicy", "propagation"],
   ["gracePeriodSeconds", "gracePeriod"],
   ["timeoutSeconds", "timeout"],
+  ["subResource", "subresource"],
+  ["tailLines", "tail"],
+  ["sinceSeconds", "since"],
+  ["sinceTime", "since"],
 ]);
 
 /** Refuses options that would silently not do what was meant. */

@@ -52,8 +52,11 @@ export async function diagnose(request: ApiRequest, status: Status, prober: Prob
   return statusError(request, status);
 }
 
-function plainFinding(request: ApiRequest, { code, reason, message }: Status): Finding {
+function plainFinding(request: ApiRequest, status: Status): Finding {
+  const { code, reason, message } = status;
   const said = message.replace(/\.$/, "");
+  const verdict = request.subresource === "eviction" && evictionVerdict(status);
+  if (verdict) return verdict;
   if (
     code === 500 &&
     request.patchType === "apply" &&
@@ -62,6 +65,10 @@ function plainFinding(request: ApiRequest, { code, reason, message }: Status): F
     const fix =
       "The body does not fit the kind's schema: correct it, or install a CRD that has these fields.";
     return { problem: `${said} (500). ${fix}`, reason: "Invalid", transient: false };
+  }
+  if (code === 500 && request.subresource === "scale" && message.includes("convert CR to an invalid group")) {
+    const problem = "the server cannot apply to a custom resource's scale (500). Call patch or update.";
+    return { problem, reason: "Invalid", transient: false };
   }
   let fix = FIXES.get(reason);
   if (reason === "Conflict" && message.startsWith("Apply failed with")) {
@@ -74,9 +81,23 @@ function plainFinding(request: ApiRequest, { code, reason, message }: Status): F
   return { problem: `${said} (${code} ${reason}).${fix ? ` ${fix}` : ""}` };
 }
 
+// These have the codes of an overloaded and of a broken server, but speak of one Pod.
+function evictionVerdict({ code, message, causes }: Status): Finding | undefined {
+  const budget = causes.find(({ reason }) => reason === "DisruptionBudget");
+  if (code === 429 && budget) {
+    const problem = `${budget.message ?? message} (429). Try again when more of its Pods are ready.`;
+    return { problem, reason: "DisruptionBudget", transient: false };
+  }
+  if (code === 500 && message.includes("more than one PodDisruptionBudget")) {
+    const problem = "more than one PodDisruptionBudget selects it (500). Narrow their selectors.";
+    return { problem, reason: "Invalid", transient: false };
+  }
+  return undefined;
+}
+
 async function forbidden(request: ApiRequest, status: Status, prober: Prober): Promise<Finding | undefined> {
   const [, user, verb, resource, group, namespace, remark] = RBAC_DENIAL.exec(status.message) ?? [];
-  if (user === undefined) return ownerReferenceDenial(request, status);
+  if (user === undefined) return signerDenial(status) ?? ownerReferenceDenial(request, status);
   const scope = namespace ? `in namespace ${namespace}` : "at the cluster scope";
   const denial = `"${user}" may not ${verb} ${resource} ${scope} (403 Forbidden${remark ? `: ${remark}` : ""}).`;
   if (user === "system:anonymous") {
@@ -102,6 +123,17 @@ async function forbidden(request: ApiRequest, status: Status, prober: Prober): P
   }
   const role = namespace ? "a Role in that namespace" : "a ClusterRole";
   return { problem: `${denial} Add this rule to ${role} that is bound to it: ${rule}.` };
+}
+
+// An admission plugin asks for this besides the rule for `approval`, or for `status` when it sets a certificate.
+function signerDenial({ message }: Status): Finding | undefined {
+  const [, verb, signer] =
+    /user not permitted to (approve|sign) requests with signerName "(.*?)"/.exec(message) ?? [];
+  if (!verb) return undefined;
+  const rule = `{ apiGroups: ["certificates.k8s.io"], resources: ["signers"], resourceNames: ["${signer}"], verbs: ["${verb}"] }`;
+  return {
+    problem: `the caller may not ${verb} for ${signer} (403 Forbidden). Add this rule to its ClusterRole: ${rule}.`,
+  };
 }
 
 // The admission plugin OwnerReferencesPermissionEnforcement, which OpenShift runs, asks for more than RBAC does.

@@ -12,12 +12,6 @@ export interface CallOptions {
   readonly timeout?: Duration;
 }
 
-/** The options of `get`. */
-export interface GetOptions extends CallOptions {
-  /** A part of the object with an address of its own, such as `status` or `scale`. */
-  readonly subresource?: string;
-}
-
 /** Which objects a list or a watch is about. */
 export interface CollectionOptions extends CallOptions, Selector {
   /** In place of one `namespace`. */
@@ -39,7 +33,7 @@ export interface WatchOptions extends CollectionOptions {
 }
 
 /** What every write takes. */
-export interface WriteOptions extends GetOptions {
+export interface WriteOptions extends CallOptions {
   /** The server checks the write and answers as usual, but stores nothing. */
   readonly dryRun?: boolean;
   /** Who the server records as having set these fields. */
@@ -68,6 +62,22 @@ export interface DeleteOptions extends CallOptions, Pick<WriteOptions, "dryRun">
   readonly propagation?: "Background" | "Foreground" | "Orphan";
   /** How long a Pod gets to stop, rounded up to seconds. */
   readonly gracePeriod?: Duration;
+}
+
+/** The options of `logs`. Its `timeout` is the time to open the log and, unless it is followed, the longest silence. */
+export interface LogOptions extends CallOptions {
+  /** Needed if the Pod has more than one. */
+  readonly container?: string;
+  /** Goes on with new lines until the container ends. */
+  readonly follow?: boolean;
+  /** Starts this many lines before the end. */
+  readonly tail?: number;
+  /** Starts at this time, or this long ago. The server works in whole seconds. */
+  readonly since?: Date | Duration;
+  /** Reads the log of the container's last run, as after a crash. */
+  readonly previous?: boolean;
+  /** Puts its time and a space before each line. */
+  readonly timestamps?: boolean;
 }
 
 /** The object is gone, or waits for finalizers or a grace period, or did not exist. */

@@ -22,7 +22,7 @@ export interface ApiRequest {
   readonly retry?: boolean;
 }
 
-/** A successful answer. Objects in it, a list's items too, carry the `apiVersion` and `kind` asked for. */
+/** A successful answer. Except from a subresource, its objects carry the `apiVersion` and `kind` asked for. */
 export interface ApiResponse {
   readonly status: number;
   readonly body: unknown;
@@ -47,4 +47,6 @@ export interface Channel {
    * it, and throw when it breaks or reports an error. Nothing is retried or resumed.
    */
   watch(request: ApiRequest): Promise<AsyncIterable<WatchEvent>>;
+  /** The same for a Pod's log, which gives lines. Opening it is retried like any read. */
+  log(request: ApiRequest): Promise<AsyncIterable<string>>;
 }

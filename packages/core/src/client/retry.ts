@@ -22,9 +22,9 @@ export function retryDelay(
     return (read || !failure.sent) && !lastingFix(failure) ? backoff : undefined;
 
   const { code = 0, retryAfter } = failure;
-  // A 429 with no Retry-After may be a verdict, as for an eviction that a disruption budget forbids.
+  // To a write, a 429 may be a verdict. A disruption budget's can even come with a Retry-After.
   const worthIt = read
     ? code === 429 || (code >= 500 && code !== 501)
-    : code === 429 && retryAfter !== undefined;
+    : code === 429 && retryAfter !== undefined && failure.transient;
   return worthIt ? Math.max(backoff, retryAfter ?? 0) : undefined;
 }

@@ -5,9 +5,11 @@ import type { Configuration } from "./config/load.ts";
 import { Deadline } from "./deadline.ts";
 import { diagnose, doubt, isRead, networkError, type Prober } from "./diagnosis.ts";
 import { ApiError, messageOf } from "./errors.ts";
+import { logLines } from "./log-stream.ts";
 import type { ApiRequest, ApiResponse, Channel, WatchEvent } from "./request.ts";
 import { retryDelay } from "./retry.ts";
 import { readStatus } from "./status.ts";
+import { iterate, type OpenStream } from "./stream.ts";
 import type { Route } from "./transport/dial.ts";
 import { type HttpRequest, type HttpResponse, NetworkError, readBody } from "./transport/http.ts";
 import { Pool } from "./transport/pool.ts";
@@ -61,8 +63,27 @@ export class ServerChannel implements Channel {
     }
   }
 
-  async watch(request: ApiRequest): Promise<AsyncIterable<WatchEvent>> {
-    const http = encodeRequest(request);
+  watch(request: ApiRequest): Promise<AsyncIterable<WatchEvent>> {
+    return this.#stream(request, "watch", (stream) => watchEvents(stream, this.#limits.responseBytes));
+  }
+
+  log(request: ApiRequest): Promise<AsyncIterable<string>> {
+    return this.#stream(request, "log", logLines);
+  }
+
+  close(): void {
+    this.#lifetime.abort();
+    for (const deadline of this.#calls) deadline.end("closed");
+    this.#calls.clear();
+    for (const pool of this.#pools.splice(0)) pool.close();
+  }
+
+  async #stream<T>(
+    request: ApiRequest,
+    what: "watch" | "log",
+    read: (stream: OpenStream) => AsyncIterable<T>,
+  ): Promise<AsyncIterable<T>> {
+    const http = { ...encodeRequest(request), stream: what };
     const deadline = this.#begin(request);
     const release = (): void => this.#finish(deadline);
     try {
@@ -71,27 +92,14 @@ export class ServerChannel implements Channel {
       response.body.once("close", () => this.#calls.delete(deadline));
       const explain = (failure: NetworkError): unknown =>
         deadline.ending === "timeout"
-          ? new ApiError(request, `the watch on ${this.#destination} went silent.`, { reason: "Timeout" })
+          ? new ApiError(request, `the ${what} on ${this.#destination} went silent.`, { reason: "Timeout" })
           : this.#explain(request, deadline, failure);
-      return watchEvents({
-        request,
-        response,
-        deadline,
-        limit: this.#limits.responseBytes,
-        explain,
-        release,
-      });
+      const stream = { request, response, deadline, explain, release };
+      return iterate(stream, read(stream));
     } catch (error) {
       release();
       throw error;
     }
-  }
-
-  close(): void {
-    this.#lifetime.abort();
-    for (const deadline of this.#calls) deadline.end("closed");
-    this.#calls.clear();
-    for (const pool of this.#pools.splice(0)) pool.close();
   }
 
   #begin(request: ApiRequest): Deadline {

@@ -39,7 +39,6 @@ export function encodeRequest(request: ApiRequest): HttpRequest {
     accept: request.metadataOnly ? (verb === "list" ? METADATA_LIST : METADATA) : "application/json",
     contentType: verb === "patch" ? PATCH_TYPES[request.patchType ?? "merge"] : "application/json",
     body: request.patchType === "apply" ? body?.replace(UNSAFE_IN_YAML, escapeCharacter) : body,
-    watch: verb === "watch",
   };
 }
 
@@ -85,8 +84,12 @@ function escapeCharacter(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
-/** Gives an object the type that was asked for. A list's items have none, and metadata has that of metadata. */
-export function stampType({ kind }: ApiRequest, object: unknown): void {
+/**
+ * Gives an object the type that was asked for. A list's items have none, and metadata has that of metadata.
+ * A subresource's answer keeps its own.
+ */
+export function stampType({ kind, subresource }: ApiRequest, object: unknown): void {
+  if (subresource !== undefined) return;
   if (!isJsonObject(object) || (object.kind !== undefined && object.kind !== "PartialObjectMetadata")) return;
   object.apiVersion = kind.apiVersion;
   object.kind = kind.kind;

@@ -6,3 +6,4 @@ export * from "./networking.ts";
 export * from "./storage.ts";
 export * from "./workloads.ts";
 export type * from "./parts.ts";
+export type * from "./subresources.ts";

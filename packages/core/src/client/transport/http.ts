@@ -12,7 +12,8 @@ export interface HttpRequest {
   readonly accept: string;
   readonly contentType?: string;
   readonly body?: string;
-  readonly watch?: boolean;
+  /** Set when the answer may go on for long, and so must stay out of the way of other requests. */
+  readonly stream?: "watch" | "log";
 }
 
 /** Headers by their lower-case names. */

@@ -33,9 +33,10 @@ export class Http1Pool implements Sender {
         headers["content-type"] = request.contentType;
         headers["content-length"] = String(Buffer.byteLength(request.body));
       }
-      const { path, silenceLimit } = request.watch ? shortened(request.path) : { path: request.path };
+      const { path, silenceLimit } =
+        request.stream === "watch" ? shortened(request.path) : { path: request.path };
       const outgoing = http.request({
-        agent: request.watch ? this.#watches : this.#requests,
+        agent: request.stream ? this.#watches : this.#requests,
         method: request.method,
         path: this.#server.pathname.replace(/\/+$/, "") + path,
         headers,

@@ -71,6 +71,10 @@ export class Http2Session implements Sender {
       let answered = false;
       let error: unknown;
       const failure = (): NetworkError | undefined => {
+        // A watch can be resumed from where it ended. A log that just ended would pass for whole.
+        if (this.#dismissed && request.stream === "log") {
+          return new NetworkError("the server is closing its connections", true);
+        }
         if (this.#dismissed || (!error && !stream.rstCode)) return undefined;
         // The server refuses a stream that it has not looked at, such as one that crossed its GOAWAY.
         const sent = answered || stream.rstCode !== NGHTTP2_REFUSED_STREAM;
@@ -123,7 +127,7 @@ export class Http2Session implements Sender {
       this.load++;
       this.#idle = 0;
       // Any other request has its deadline's timer to keep the process alive.
-      if (request.watch) {
+      if (request.stream) {
         this.#carriesWatches = true;
         this.#socket.ref();
       }

@@ -1,5 +1,5 @@
-// The connections to one server. Watches never share one with requests: a server allows as few as 100
-// streams on a connection, and watches would hold them all.
+// The connections to one server. Watches and logs never share one with requests: a server allows as few
+// as 100 streams on a connection, and they would hold them all.
 
 import { TLSSocket } from "node:tls";
 import type { Deadline } from "../deadline.ts";
@@ -39,7 +39,7 @@ export class Pool implements Sender {
   }
 
   send(request: HttpRequest, headers: Headers, deadline: Deadline): Promise<HttpResponse> {
-    const lane = request.watch ? this.#watches : this.#requests;
+    const lane = request.stream ? this.#watches : this.#requests;
     const sender = this.#http1 ?? choose(lane);
     if (sender) return sender.send(request, headers, deadline);
     lane.opening ??= this.#open(lane).finally(() => (lane.opening = undefined));
