@@ -124,7 +124,10 @@ test("a silent connection and a silent watch are both noticed within 30 s, over 
     silences.map(async ([http1, silence]) => {
       const s = await stage({ proxyOptions: { http1 } });
       await s.start(withChild());
-      await waitFor(() => requests(s, "watch").some(({ status }) => status === 200));
+      // A watch that is still being opened would escape the fault, and hear of the Widget.
+      const isOpen = (watched) =>
+        requests(s, "watch").some(({ resource, status }) => resource === watched && status === 200);
+      await waitFor(() => isOpen("widgets") && isOpen("configmaps"));
       silence(s.proxy);
       await s.widget("a");
       await waitFor(() => s.of("fault-began").length > 0, { timeout: { seconds: 30 } });

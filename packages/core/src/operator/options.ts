@@ -68,7 +68,7 @@ export function checkRunOptions(options: RunOptions): void {
   ) {
     throw new TypeError(
       `namespaces must be a list of one or more names, such as ["shop"], and not ${JSON.stringify(namespaces)}. ` +
-        `Give { labels } to follow those that match, or leave it out to work in all namespaces.`,
+        `Leave it out to work in all namespaces, or give { labels } to follow those that match.`,
     );
   }
   if (logLevel !== undefined && !LOG_LEVELS.includes(logLevel)) {

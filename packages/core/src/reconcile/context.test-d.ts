@@ -3,7 +3,9 @@ import { ConfigMap, Deployment, Secret, Service } from "../kinds/index.ts";
 import type { ObjectOf } from "../resource/kind.ts";
 import type { Context, Declared } from "./context.ts";
 import { defineController } from "./definition.ts";
+import { optional } from "./optional.ts";
 import { Website } from "./test/website.ts";
+import { watch } from "./watch.ts";
 
 test("each call takes the kinds that are declared for it, and answers in their types", () => {
   defineController(Website, {
@@ -112,6 +114,22 @@ test("observedGeneration cannot be set", () => {
     reconcile(_, ctx) {
       // @ts-expect-error It throws at run time.
       ctx.setStatus({ observedGeneration: 1 });
+    },
+  });
+});
+
+test("an optional kind is declared like any other, and only a written kind can be held", () => {
+  defineController(Website, {
+    owns: [ConfigMap, optional(Deployment)],
+    reads: [Service],
+    writes: [Secret],
+    triggers: { object: (previous, current) => previous.spec.html !== current.spec.html },
+    watches: [watch(Service, { map: ({ spec }) => [spec?.externalName ?? ""] })],
+    async reconcile(_, ctx) {
+      expectTypeOf(ctx.isServed(Deployment)).toEqualTypeOf<boolean>();
+      await ctx.get(Secret, "a", { hold: true });
+      // @ts-expect-error It is only read.
+      await ctx.get(Service, "a", { hold: true });
     },
   });
 });
