@@ -10,6 +10,7 @@ import { root } from "./workspace.js";
 const ENTRIES = {
   index: "@trimtab/core",
   kinds: "@trimtab/core/kinds",
+  model: "@trimtab/core/model",
   testing: "@trimtab/testing",
 };
 

@@ -1,0 +1,78 @@
+// JSON in which each value carries a mark that says where it came from.
+import { type JsonObject, setMember } from "../../json/value.ts";
+
+/** A JSON value that holds no other. */
+export type Scalar = string | number | boolean | null;
+
+/** An object, whose members keep their order and may have any name. */
+export interface MapTree<TMark> {
+  readonly type: "map";
+  readonly members: ReadonlyMap<string, Tree<TMark>>;
+  readonly mark: TMark;
+}
+
+/** A list. */
+export interface ListTree<TMark> {
+  readonly type: "list";
+  readonly items: readonly Tree<TMark>[];
+  readonly mark: TMark;
+}
+
+/** A value and its mark. Trees are never changed, so they may share branches. */
+export type Tree<TMark> =
+  | MapTree<TMark>
+  | ListTree<TMark>
+  | { readonly type: "scalar"; readonly value: Scalar; readonly mark: TMark };
+
+/** The deepest that maps and lists may be nested. */
+export const MAX_DEPTH = 100;
+
+/** Input that cannot be used, and the line to blame if it has lines. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+  readonly line: number | undefined;
+
+  constructor(message: string, line: number | undefined) {
+    super(message);
+    this.line = line;
+  }
+}
+
+/** The error for a value that is nested deeper than `MAX_DEPTH`. */
+export function tooDeep(line: number | undefined): InputError {
+  return new InputError(`Values are nested more than ${MAX_DEPTH} deep, which is the limit`, line);
+}
+
+/** A map's member or a list's item, if there is one. */
+export function childOf<TMark>(
+  tree: Tree<TMark> | undefined,
+  step: string | number,
+): Tree<TMark> | undefined {
+  if (typeof step === "number") return tree?.type === "list" ? tree.items[step] : undefined;
+  return tree?.type === "map" ? tree.members.get(step) : undefined;
+}
+
+/** The value of a scalar, and `undefined` for anything else. */
+export function scalarOf(tree: Tree<unknown> | undefined): Scalar | undefined {
+  return tree?.type === "scalar" ? tree.value : undefined;
+}
+
+/** The plain JSON of a tree. It shares nothing with any other. */
+export function toJson(tree: Tree<unknown>): unknown {
+  if (tree.type === "scalar") return tree.value;
+  if (tree.type === "list") return tree.items.map(toJson);
+  const object: JsonObject = {};
+  for (const [name, value] of tree.members) setMember(object, name, toJson(value));
+  return object;
+}
+
+/** The tree of plain JSON, which has no lines. */
+export function fromJson(value: unknown, depth = 1): Tree<undefined> {
+  const mark = undefined;
+  if (typeof value !== "object" || value === null) return { type: "scalar", value: value as Scalar, mark };
+  if (depth > MAX_DEPTH) throw tooDeep(undefined);
+  const inner = (child: unknown) => fromJson(child, depth + 1);
+  if (Array.isArray(value)) return { type: "list", items: value.map(inner), mark };
+  const members = new Map(Object.entries(value).map(([name, child]) => [name, inner(child)]));
+  return { type: "map", members, mark };
+}
