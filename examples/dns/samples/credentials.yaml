@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: dns-credentials
+stringData:
+  token: sample-token
