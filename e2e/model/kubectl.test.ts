@@ -79,6 +79,8 @@ test("generated scalars and keys mean what they mean to kubectl", async () => {
       ".5",
       "._5",
       ".5_5",
+      ".1_",
+      "0b-1",
       "1:30",
       "2024-01-31",
       "2024-01-31T10:00:00Z",

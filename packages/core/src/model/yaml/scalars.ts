@@ -42,8 +42,11 @@ function resolvePlain(text: string, line: number): Scalar {
   if (NOT_FINITE.test(text))
     throw new InputError(`JSON has no ${text}. If it is text, put it in quotes`, line);
   if (!/^([-+\d]|\.\d)/.test(text)) return text;
+  // After a leading dot, an underscore is allowed only between digits.
+  if (text.startsWith(".") && /\D_|_\D|_$/.test(text)) return text;
 
-  const digits = text.replaceAll("_", "");
+  // A binary number may have its sign after the prefix.
+  const digits = text.replaceAll("_", "").replace(/^0b([-+])/, (_, sign: string) => `${sign}0b`);
   const [, sign, magnitude] = INTEGER.exec(digits) ?? [];
   if (magnitude === undefined) {
     return FLOAT.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : text;
