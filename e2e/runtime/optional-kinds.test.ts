@@ -45,6 +45,30 @@ test("an optional kind comes and goes with one line each time, and wakes only th
   expect(s.proxy.requests.filter(({ resource }) => resource === "customresourcedefinitions")).toEqual([]);
 });
 
+test("refusals that come and go prune no child of the kind, and are logged once", async () => {
+  const s = await stage();
+  const Gizmo = privateResource();
+  await plane.install(Gizmo);
+  await s.start(withGizmo(Gizmo));
+  await s.widget("a");
+  await says(s, "with");
+  const { metadata } = await s.get(Gizmo, "a");
+
+  s.proxy.inject({
+    match: { verb: "patch", resource: Gizmo.plural },
+    status: 403,
+    message: "create not allowed while custom resource definition is terminating",
+    times: 2,
+  });
+  await s.widget("b");
+  await says(s, "without");
+  await s.until(Gizmo, "b");
+  await says(s, "with");
+  expect.soft((await s.get(Gizmo, "a")).metadata.uid).toBe(metadata.uid);
+  expect(s.logs.filter(({ message }) => message.includes("It is optional"))).toHaveLength(1);
+  s.expectQuietLog();
+});
+
 test("applying an optional kind that is not served waits for it", async () => {
   const s = await stage();
   const Gizmo = privateResource();

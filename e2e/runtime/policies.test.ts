@@ -110,6 +110,19 @@ describe("keep", () => {
     expect(left !== undefined && !left.metadata.deletionTimestamp).toBe(kept);
   });
 
+  test.each([{}, { once: true }])(
+    "a kept child loses the ownerReference that an earlier operator gave it, with %j",
+    async (options) => {
+      const s = await stage();
+      const { apiVersion, kind, metadata } = await s.widget("a");
+      const ownerReferences = [{ apiVersion, kind, name: "a", uid: metadata.uid, controller: true }];
+      await s.create(PersistentVolumeClaim, "a", { ...claim("a"), metadata: { ownerReferences } });
+      await s.start(applying(PersistentVolumeClaim, claim, options));
+      await s.ready("a");
+      expect((await s.get(PersistentVolumeClaim, "a")).metadata.ownerReferences).toBeUndefined();
+    },
+  );
+
   test("a kept child is not recreated unless the author gives up keeping it", async () => {
     const s = await stage();
     await s.start(applying(PersistentVolumeClaim, claim, { recreate: true }));
@@ -147,6 +160,20 @@ describe("recreate", () => {
 
     await edit(s, { text: "Not A Name" }, "Rejected");
     expect((await s.get(Job, "a")).metadata.uid).toBe(second.metadata.uid);
+  });
+
+  test("an object that lingers is waited for, also when it was being adopted", async () => {
+    const s = await stage();
+    await s.create(ConfigMap, "a", {
+      ...frozen("a", { text: "old" }),
+      metadata: { finalizers: ["example.com/slow"] },
+    });
+    await s.start(applying(ConfigMap, frozen, { recreate: true, adopt: true }));
+    await s.widget("a");
+    await s.reason("a", "Recreating");
+    await s.patch(ConfigMap, "a", { metadata: { finalizers: null } });
+    await s.ready("a");
+    expect((await s.get(ConfigMap, "a")).data).toEqual({ text: "one" });
   });
 
   test("a child that lingers is waited for", async () => {

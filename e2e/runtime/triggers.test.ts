@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createOperator, defineController, watch } from "@trimtab/core";
 import { ConfigMap, Namespace, Secret } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
@@ -109,6 +110,18 @@ describe("triggers", () => {
     await s.gone(Widget, "a");
   });
 
+  test("a filter that throws for every change is logged once", async () => {
+    const object = () => {
+      throw new Error("Broken");
+    };
+    const { s } = await twoWidgets(idle({ triggers: { object } }));
+    for (const size of [2, 3, 4]) {
+      await s.patch(Widget, "a", { spec: { size } });
+      await s.ready("a");
+    }
+    expect(s.problems()).toMatchObject([{ message: expect.stringContaining("triggers.object failed") }]);
+  });
+
   test("a filter drops updates of a child, but never its deletion", async () => {
     const { s } = await twoWidgets(
       idle({
@@ -180,6 +193,32 @@ describe("namespaces by label", () => {
     expect(s.causes("b")).toEqual(["startup"]);
   });
 
+  test("a namespace that cannot be read holds up no deletion in another", async () => {
+    const s = await stage();
+    const closed = await plane.namespace();
+    s.proxy.inject({ match: { namespace: closed }, status: 403 });
+    await Promise.all([label(s, s.namespace), label(s, closed)]);
+    await s.launch(withChild({ finalize() {} }), following(s));
+    await s.widget("a");
+    await s.ready("a");
+    await s.delete(Widget, "a");
+    await s.gone(Widget, "a");
+  });
+
+  test.each([{}, { selector: { labels: "picked" } }])(
+    "a run is aborted when its namespace stops matching, with %j",
+    async (options) => {
+      const s = await stage();
+      await label(s, s.namespace);
+      const reconcile = (_widget, { signal }) => once(signal, "abort").then(() => undefined);
+      await s.start(idle({ ...options, reconcile }), following(s));
+      await s.widget("a", {}, { labels: { picked: "yes" } });
+      await waitFor(() => s.runs("a").length > 0);
+      await label(s, s.namespace, false);
+      expect(await s.ended("a", 1)).toMatchObject({ outcome: "cancelled", writes: 0 });
+    },
+  );
+
   test("what was read or refused in another namespace follows that namespace in and out", async () => {
     const s = await stage();
     const other = await plane.namespace();
@@ -210,6 +249,44 @@ describe("namespaces by label", () => {
     await s.until(Widget, "list", (it) => it.status.count === 3);
     await plane.client.create(Widget, { metadata: { name: "late", namespace: other }, spec: {} });
     await s.until(Widget, "get", (it) => it.status?.count === 1);
+  });
+
+  test("a holder whose namespace leaves lets go elsewhere, and holds again when it is back", async () => {
+    const s = await stage();
+    const other = await plane.namespace();
+    await Promise.all([label(s, s.namespace), label(s, other)]);
+    await s.create(Secret, "shared");
+    const reconcile = async (_widget, ctx) =>
+      void (await ctx.get(Secret, "shared", { namespace: s.namespace, hold: true }));
+    await s.start(idle({ writes: [Secret], reconcile, finalize() {} }), following(s));
+    await plane.client.create(Widget, { metadata: { name: "a", namespace: other }, spec: {} });
+    await s.until(Secret, "shared", (it) => it.metadata.finalizers);
+    await label(s, other, false);
+    await s.until(Secret, "shared", (it) => !it.metadata.finalizers);
+    await label(s, other);
+    await s.until(Secret, "shared", (it) => it.metadata.finalizers);
+  });
+
+  test("a child in a namespace that is read late is pruned then", async () => {
+    const s = await stage();
+    const other = await plane.namespace();
+    await Promise.all([label(s, s.namespace), label(s, other)]);
+    const controller = withChild({
+      async reconcile({ spec }, ctx) {
+        if (spec.text === "one") await ctx.apply(ConfigMap, { metadata: { name: "far", namespace: other } });
+        await ctx.prune();
+      },
+    });
+    const operator = await s.start(controller, following(s));
+    await s.widget("a");
+    await s.ready("a");
+    await operator.stop();
+    await s.patch(Widget, "a", { spec: { text: "none" } });
+    const denial = s.proxy.inject({ match: { namespace: other }, status: 403 });
+    await s.launch(controller, following(s));
+    await s.ready("a");
+    denial.clear();
+    await plane.waitForAbsence(ConfigMap, "far", { namespace: other });
   });
 
   test("a cluster-scoped object runs with no namespace matching", async () => {

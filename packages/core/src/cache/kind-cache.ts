@@ -17,6 +17,8 @@ export interface KindCacheOptions extends Omit<ViewHost, "inFlight" | "progresse
   progressed(): void;
   /** The cluster began or ceased to serve a kind, or turned out not to. */
   servedChanged(kind: Kind, served: boolean): void;
+  /** Like `servedChanged`, but without the guess that a refusal is over, which may be wrong again and again. */
+  servedProven(kind: Kind, served: boolean): void;
   /** The namespaces that the operator works in, or just `EVERYWHERE`. */
   readonly namespaces: readonly string[];
   /** Whether some controller wants every object of the kind, so that one watch can serve all needs. */
@@ -41,6 +43,7 @@ export class KindCache {
   readonly #pins = new Multimap<() => void>();
   #children: View | undefined;
   #cancelDoubt: (() => void) | undefined;
+  #proven = true;
 
   constructor(kind: Kind, options: KindCacheOptions) {
     this.kind = kind;
@@ -50,6 +53,7 @@ export class KindCache {
       ...options,
       inFlight: this.#inFlight,
       progressed: (served) => {
+        this.#prove(served);
         this.#setServed(served);
         options.progressed();
       },
@@ -79,6 +83,7 @@ export class KindCache {
    */
   noteRefusal(): void {
     if (!this.served) return;
+    this.#prove(false);
     this.#setServed(false);
     this.#cancelDoubt = this.#options.clock.after(DOUBT, () => this.#setServed(true));
   }
@@ -118,6 +123,7 @@ export class KindCache {
     try {
       const response = await send();
       answer = answerOf(request, response);
+      if (answer?.type === "stored" && answer.created && this.served) this.#prove(true);
       if (answer?.type === "stored") answer = { ...answer, object: clone(answer.object) };
       return response;
     } finally {
@@ -136,6 +142,11 @@ export class KindCache {
   stop(): void {
     this.#cancelDoubt?.();
     for (const view of this.#views.values()) view.stop();
+  }
+
+  #prove(served: boolean): void {
+    if (served !== this.#proven) this.#options.servedProven(this.kind, served);
+    this.#proven = served;
   }
 
   #setServed(served: boolean): void {

@@ -19,7 +19,7 @@ import { systemClock as clock } from "../time/clock.ts";
 import { toMilliseconds } from "../time/duration.ts";
 import { installCrds } from "./install-crds.ts";
 import { followNamespaces } from "./namespaces.ts";
-import { announceServed, isDispensable } from "./optional-kinds.ts";
+import { describeServed, isDispensable, wakeAskers } from "./optional-kinds.ts";
 import type { EnqueueOptions, RunOptions } from "./options.ts";
 import type { Plugin } from "./plugin.ts";
 
@@ -84,13 +84,10 @@ export class Instance {
       whole: definitions.filter(({ selector }) => !selector).map(({ kind }) => kind),
       children: { labels: { [OPERATOR_LABEL]: name } },
       progressed: () => this.#startSynced(),
-      servedChanged: (kind, served) =>
-        announceServed(
-          kind,
-          served,
-          this.#loops ?? [],
-          isDispensable(kind, definitions) ? this.#events.log() : undefined,
-        ),
+      servedChanged: (kind, served) => wakeAskers(kind, served, this.#loops ?? []),
+      servedProven: (kind, served) => {
+        if (isDispensable(kind, definitions)) this.#events.log().info(describeServed(kind, served));
+      },
       health: (store, fault) => {
         const expected = fault?.type === "missing" && isDispensable(store.target.kind, definitions);
         if (fault && !expected) this.#faults.report(store, fault.error);

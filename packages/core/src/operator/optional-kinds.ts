@@ -1,6 +1,5 @@
 // What an operator says and does when a kind that it can do without comes or goes.
 import { kindId } from "../cache/key.ts";
-import type { Log } from "../events/stream.ts";
 import type { Cause } from "../queue/cause.ts";
 import { kindsOf, type ControllerDefinition } from "../reconcile/definition.ts";
 import type { Loop } from "../reconcile/loop.ts";
@@ -14,17 +13,16 @@ export function isDispensable(kind: Kind, definitions: readonly ControllerDefini
   );
 }
 
-/** Runs the objects that asked whether the kind is served. */
-export function announceServed(
-  kind: Kind,
-  served: boolean,
-  loops: readonly Loop[],
-  log: Log | undefined,
-): void {
+/** The log's line for an optional kind that has come or gone. */
+export function describeServed(kind: Kind, served: boolean): string {
   const named = `${kind.kind} (${kind.apiVersion})`;
-  log?.info(
-    served ? `${named} is now served` : `${named} is not served. It is optional, and will be used once it is`,
-  );
+  return served
+    ? `${named} is now served`
+    : `${named} is not served. It is optional, and will be used once it is`;
+}
+
+/** Runs the objects that asked whether the kind is served. */
+export function wakeAskers(kind: Kind, served: boolean, loops: readonly Loop[]): void {
   const cause: Cause = {
     type: "read",
     object: {

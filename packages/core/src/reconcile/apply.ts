@@ -9,6 +9,7 @@ import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
 import type { KubeBody, KubeObject, ObjectMeta } from "../resource/object.ts";
 import { isApplied } from "./applied.ts";
 import type { Declaration } from "./declaration.ts";
+import { detach } from "./keep.ts";
 import { leaving, withoutLeft } from "./leave.ts";
 import type { Lookup } from "./lookup.ts";
 import { remarking } from "./once.ts";
@@ -32,6 +33,11 @@ export interface ApplyHost {
  * refusals, and changes nothing.
  */
 export async function applyChild(host: ApplyHost, child: Declaration, dryRun = false): Promise<KubeObject> {
+  const live = await converge(host, child, dryRun);
+  return child.options.keep && !dryRun ? detach(host.scope, child, live) : live;
+}
+
+async function converge(host: ApplyHost, child: Declaration, dryRun: boolean): Promise<KubeObject> {
   const { scope, subject, lookup } = host;
   const { kind, name, namespace, body, options } = child;
   const { identity, cache } = scope.env;
@@ -72,7 +78,7 @@ export async function applyChild(host: ApplyHost, child: Declaration, dryRun = f
       } catch (error) {
         if (isOtherObject(error) || !(await callsForRecreation(scope, child, error))) throw error;
         if (dryRun) return live;
-        await makeRoom(scope, child, live);
+        await makeRoom(host, child, live);
         live = undefined;
       }
     } catch (error) {

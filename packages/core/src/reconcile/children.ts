@@ -74,6 +74,8 @@ export class Children {
     const matches = labelMatcher(options.labels ?? {});
     await this.#applying.settled();
     for (const kind of options.kinds ?? scope.env.definition.owns) {
+      // The run left these out because it could not apply them. The kind's return runs it again.
+      if (scope.foundAbsent(kind)) continue;
       const isUnwanted = (child: KubeObject): boolean =>
         !isKept(child) &&
         matches(child.metadata.labels) &&
@@ -143,18 +145,22 @@ export class Children {
 
   async #listLive(kind: Kind): Promise<KubeObject[]> {
     const { closingClient, env, memory } = this.#host.scope;
-    const lists = env.cache.of(kind).namespaces.map((namespace) =>
-      closingClient.list(kind, {
-        ...(namespace === EVERYWHERE ? { allNamespaces: true } : { namespace }),
-        labels: { [OWNER_UID_LABEL]: memory.uid },
-      }),
-    );
-    try {
-      return (await Promise.all(lists)).flat();
-    } catch (error) {
-      if (error instanceof ApiError && error.kindMissing) return [];
-      throw error;
-    }
+    const cache = env.cache.of(kind);
+    const lists = cache.namespaces.map(async (namespace) => {
+      try {
+        return await closingClient.list(kind, {
+          ...(namespace === EVERYWHERE ? { allNamespaces: true } : { namespace }),
+          labels: { [OWNER_UID_LABEL]: memory.uid },
+        });
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+        // Anyone can label a namespace, so one that has never let us in must hold up no deletion elsewhere.
+        const isClosed = error.code === 403 && cache.children().stateOf(namespace) === "loading";
+        if (error.kindMissing || isClosed) return [];
+        throw error;
+      }
+    });
+    return (await Promise.all(lists)).flat();
   }
 
   // The cache may be behind, so only the very version that was judged is deleted.

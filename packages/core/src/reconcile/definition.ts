@@ -184,7 +184,7 @@ export function defineController<
       selector: checkSelector(entry.selector, `${label}'s watch`),
     })),
     optional: new Set(optional.map(kindId)),
-    triggers: triggers as ControllerDefinition["triggers"],
+    triggers,
     selector: checkSelector(options.selector, label),
     finalizeDeselected: options.finalizeDeselected ?? false,
     managesStatus,

@@ -2,6 +2,7 @@
 import { ApiError } from "../client/errors.ts";
 import { describeObject } from "../events/log-lines.ts";
 import type { KubeObject } from "../resource/object.ts";
+import type { ApplyHost } from "./apply.ts";
 import type { Declaration } from "./declaration.ts";
 import { Interruption } from "./outcome.ts";
 import type { Scope } from "./scope.ts";
@@ -27,13 +28,19 @@ export async function callsForRecreation(scope: Scope, child: Declaration, error
 }
 
 /** Deletes the version that was judged. If it lingers, the run waits: its end starts the next. */
-export async function makeRoom(scope: Scope, child: Declaration, live: KubeObject): Promise<void> {
+export async function makeRoom(
+  { scope, lookup }: ApplyHost,
+  child: Declaration,
+  live: KubeObject,
+): Promise<void> {
   const { kind, name, namespace } = child;
   const { uid, resourceVersion, deletionTimestamp } = live.metadata;
   const result = deletionTimestamp
     ? "deleting"
     : await scope.client.delete(kind, name, { namespace, preconditions: { uid, resourceVersion } });
   if (result !== "deleting") return;
+  // One that was being adopted has no marks to route its end by. Reading it subscribes.
+  if ((await lookup.get(kind, name, { namespace }))?.metadata.uid !== uid) return;
   const object = describeObject({ ...kind, namespace, name });
   throw new Interruption("waiting", "Recreating", `${object} is being deleted, to be made again`);
 }

@@ -31,11 +31,16 @@ export interface RoutingHost {
 
 type Reason = "own-write" | "no-relevant-change" | "filtered";
 
+// A broken filter fails for every change of its kind.
+const COMPLAINT_INTERVAL = 60_000;
+
 /** One controller's listeners. */
 export class Routing {
   /** The views that a run depends on. */
   readonly views: readonly View[];
   readonly #host: RoutingHost;
+  /** When each of the user's functions was last logged as failing. */
+  readonly #complaints = new Map<string, number>();
 
   /** Starts the watches. */
   constructor(host: RoutingHost) {
@@ -68,7 +73,12 @@ export class Routing {
     const { key, previous, current } = change;
     if (previous && previous.metadata.uid !== current?.metadata.uid) {
       // To a watch with a selector, an object that stops matching looks deleted. Its run may finish.
-      const deleted = current !== undefined || !env.definition.selector;
+      const { namespace } = previous.metadata;
+      const hasLeft =
+        env.followsNamespaces &&
+        namespace !== undefined &&
+        !env.cache.of(env.definition.kind).namespaces.includes(namespace);
+      const deleted = current !== undefined || !env.definition.selector || hasLeft;
       if ((memories.get(key)?.uid ?? previous.metadata.uid) === previous.metadata.uid)
         this.#host.forget(key, deleted);
       // A late answer can tell of a predecessor's end after its namesake has been queued.
@@ -162,7 +172,9 @@ export class Routing {
     try {
       return call();
     } catch (error) {
-      const { events, definition } = this.#host.env;
+      const { events, definition, clock } = this.#host.env;
+      if (clock.now() - (this.#complaints.get(name) ?? -Infinity) < COMPLAINT_INTERVAL) return undefined;
+      this.#complaints.set(name, clock.now());
       const { message } = describeError(error, events.redactor);
       events
         .log()

@@ -35,6 +35,7 @@ export class Scope {
   /** Whether the run changed something after it had relied on it. */
   outdated = false;
   #reliedOn: Set<string> | undefined;
+  #foundAbsent: Set<string> | undefined;
   readonly #abort = new AbortController();
   #interrupt!: (reason: Interruption) => void;
   #ended = false;
@@ -102,7 +103,14 @@ export class Scope {
   isAbsent(kind: Kind): boolean {
     if (!this.env.definition.optional.has(kindId(kind))) return false;
     (this.memory.topics ??= new Set()).add(kindId(kind));
-    return this.env.cache.of(kind).served === false;
+    const absent = this.env.cache.of(kind).served === false;
+    if (absent) (this.#foundAbsent ??= new Set()).add(kindId(kind));
+    return absent;
+  }
+
+  /** Whether this run has at some point been told that a kind is not served. */
+  foundAbsent(kind: Kind): boolean {
+    return this.#foundAbsent?.has(kindId(kind)) ?? false;
   }
 
   /** Has the object run again when the operator begins or ceases to work in a namespace, or in any. */
