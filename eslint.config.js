@@ -18,7 +18,13 @@ const LAYERS = [
 ];
 
 // The workspace packages that each package may import.
-const PACKAGES = { core: [], testing: ["core"] };
+const PACKAGES = {
+  protocol: [],
+  core: ["protocol"],
+  gateway: ["protocol", "core"],
+  testing: ["protocol", "core"],
+  cli: ["protocol", "core", "gateway", "testing"],
+};
 
 const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test/**", "e2e/**", "**/vitest.config.ts"];
 

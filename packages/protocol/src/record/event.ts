@@ -1,0 +1,132 @@
+// The one stream that logs, and whatever else watches an operator, are made from. Every event is plain
+// JSON, and its free text has been through the redactor.
+import type { Diagnosis } from "./diagnosis.ts";
+import type { RunRecord } from "./record.ts";
+import type {
+  Cause,
+  ErrorInfo,
+  LogLevel,
+  NextRun,
+  ObjectRef,
+  RunOutcome,
+  RunRef,
+  SubjectRef,
+} from "./run.ts";
+
+/** A kind, with every name that kubectl knows it by. */
+export interface KindInfo {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly singular: string;
+  readonly shortNames: readonly string[];
+  readonly scope: "Namespaced" | "Cluster";
+}
+
+/** What a controller is. */
+export interface ControllerInfo {
+  readonly name: string;
+  readonly kind: KindInfo;
+  readonly concurrency: number;
+}
+
+/** One watch of a kind, in one namespace or in all. */
+export interface WatchInfo {
+  readonly id: string;
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace?: string | undefined;
+  /** `missing`: the kind is not served. `closed`: the watch is no longer needed, and will not be heard of again. */
+  readonly state: "loading" | "synced" | "missing" | "down" | "forbidden" | "closed";
+  /** What is wrong. */
+  readonly message?: string;
+}
+
+/** Why a change caused no run. `filtered` is the doing of the controller's own `triggers`. */
+export type IgnoreReason = "own-write" | "no-relevant-change" | "filtered" | "paused";
+
+/** What an event says, by type. */
+export type EventBody =
+  | {
+      /** After `started`, nothing that an earlier start said of objects, watches or diagnoses holds any more. */
+      readonly type: "operator";
+      readonly state: "started" | "ready" | "stopping" | "stopped";
+      readonly name: string;
+      /** The first part of the ids of this start's runs. */
+      readonly instance: string;
+      readonly server: string;
+      readonly controllers: readonly ControllerInfo[];
+    }
+  | {
+      readonly type: "run-started";
+      readonly run: RunRef;
+      readonly handler: "reconcile" | "finalize";
+      readonly causes: readonly Cause[];
+      readonly queuedFor: number;
+      readonly attempt: number;
+    }
+  | {
+      readonly type: "run-ended";
+      readonly run: RunRef;
+      readonly outcome: RunOutcome;
+      readonly reason: string;
+      readonly message: string;
+      readonly error?: ErrorInfo;
+      /** Whether it failed by a fault of the cluster's, which has events of its own. */
+      readonly clusterFault: boolean;
+      /** How many writes the server accepted. */
+      readonly writes: number;
+      readonly duration: number;
+      readonly next?: NextRun;
+      /** Absent if no plugin listened when the run began. */
+      readonly record?: RunRecord;
+    }
+  | ({
+      /** A change that caused no run. */
+      readonly type: "ignored";
+      readonly reason: IgnoreReason;
+      /** The child or the object that was read, unless the object itself changed. */
+      readonly changed?: ObjectRef;
+      /** The fields that changed, unless it was our own write. */
+      readonly paths?: readonly string[];
+    } & SubjectRef)
+  | ({
+      /** `gone`: it was deleted, or is no longer this controller's. Its last run may end after that. */
+      readonly type: "object";
+      readonly state: "paused" | "resumed" | "gone";
+    } & SubjectRef)
+  | {
+      /** Told when it has changed, at most five times a second. */
+      readonly type: "queue";
+      readonly controller: string;
+      readonly waiting: number;
+      readonly running: number;
+    }
+  | { readonly type: "watch"; readonly watch: WatchInfo }
+  | { readonly type: "diagnosis-began"; readonly diagnosis: Diagnosis }
+  | { readonly type: "diagnosis-ended"; readonly id: string }
+  | {
+      readonly type: "fault-began";
+      readonly fault: string;
+      readonly level: LogLevel;
+      readonly error: ErrorInfo;
+    }
+  | { readonly type: "fault-ended"; readonly fault: string; readonly duration: number }
+  | {
+      readonly type: "log";
+      readonly run?: RunRef;
+      readonly level: LogLevel;
+      readonly message: string;
+      readonly fields?: Readonly<Record<string, unknown>>;
+    };
+
+/** Something that happened in an operator. `time` is in milliseconds since 1970. Later releases add types. */
+export type OperatorEvent = EventBody & { readonly time: number };
+
+/** What a plugin can ask of an operator. A pause lasts until it is resumed, or the operator restarts. */
+export interface Action {
+  readonly type: "reconcile" | "pause" | "resume";
+  readonly controller: string;
+  readonly namespace?: string | undefined;
+  readonly name: string;
+}

@@ -1,0 +1,6 @@
+// What the core shares with everything that watches it. It depends on no library, so the core stays light.
+export type * from "./diagnosis.ts";
+export type * from "./event.ts";
+export * from "./names.ts";
+export * from "./record.ts";
+export type * from "./run.ts";
