@@ -1,0 +1,18 @@
+// The fields that change with every write, or that the writer did not set, and so tell a reader nothing.
+import type { RecordedWrite } from "../record/index.ts";
+
+const ALWAYS = [
+  ["metadata", "resourceVersion"],
+  ["metadata", "generation"],
+  ["metadata", "uid"],
+  ["metadata", "creationTimestamp"],
+  ["metadata", "managedFields"],
+  ["metadata", "annotations", "trimtab.dev/applied"],
+];
+
+/** The paths to leave out when a write is shown. */
+export function bookkeepingOf({ call, effect, target }: RecordedWrite): readonly (readonly string[])[] {
+  // The status that comes back from such a write is another controller's work.
+  const leavesStatus = !target.subresource && (call === "apply" || effect !== "updated");
+  return leavesStatus ? [...ALWAYS, ["status"]] : ALWAYS;
+}

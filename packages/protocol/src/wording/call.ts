@@ -1,0 +1,79 @@
+// What a run read and wrote.
+import {
+  CUT,
+  formatPath,
+  REDACTED,
+  type FieldChange,
+  type RecordedRead,
+  type RecordedWrite,
+  type Target,
+} from "../record/index.ts";
+import { bookkeepingOf } from "./bookkeeping.ts";
+import { describeCount, describeList, describeNeighbour } from "./phrases.ts";
+
+const LONGEST_VALUE = 40;
+const EFFECTS = { created: "Created", updated: "Updated", deleted: "Deleted" };
+
+/** A write's changes, less the server's bookkeeping. */
+export function notableChanges(write: RecordedWrite): FieldChange[] {
+  const hidden = bookkeepingOf(write);
+  return (write.changes ?? []).filter(
+    ({ path }) => !hidden.some((prefix) => prefix.every((step, index) => path[index] === step)),
+  );
+}
+
+/** `spec.replicas 5 → 2`. A value that is long or secret is left out, and its field is still named. */
+export function describeChange({ path, before, after }: FieldChange): string {
+  const field = formatPath(path);
+  if (after === undefined) return `${field} removed`;
+  const [was, is] = [brief(before), brief(after)];
+  if (before === undefined) return is === undefined ? `${field} added` : `${field} set to ${is}`;
+  return was === undefined || is === undefined ? `${field} changed` : `${field} ${was} → ${is}`;
+}
+
+function brief(value: unknown): string | undefined {
+  if (value === undefined || (typeof value === "object" && value !== null)) return undefined;
+  const text = JSON.stringify(value);
+  return text.length > LONGEST_VALUE || text.includes(REDACTED) || text.includes(CUT) ? undefined : text;
+}
+
+/** `Updated Deployment web`. `from` is the namespace of the object that ran. */
+export function describeWriteAction(write: RecordedWrite, from?: string): string {
+  const target = describeTarget(write.target, from);
+  switch (write.outcome) {
+    case "written":
+      return `${write.effect ? EFFECTS[write.effect] : "Wrote"} ${target}`;
+    case "skipped":
+      return `Left ${target} as it was`;
+    case "conflict":
+      return `Lost a race to ${write.verb} ${target}`;
+    case "failed":
+      return `Failed to ${write.verb} ${target}${write.error ? `: ${write.error.message}` : ""}`;
+  }
+}
+
+/** `Updated Deployment web: spec.replicas 5 → 2`. */
+export function describeWrite(write: RecordedWrite, from?: string): string {
+  const changes = notableChanges(write).map(describeChange);
+  return describeWriteAction(write, from) + (changes.length > 0 ? `: ${describeList(changes)}` : "");
+}
+
+/** `Secret tls: absent`, `Pod objects with app=web: 3 found`. */
+export function describeRead(read: RecordedRead, from?: string): string {
+  const { call, target, labels, fields, objects, omitted = 0, error } = read;
+  if (call === "isServed")
+    return `Whether ${target.kind} is served: ${error?.message ?? (read.served ? "yes" : "no")}`;
+  if (target.name !== undefined) {
+    return `${describeTarget(target, from)}: ${error?.message ?? (objects.length > 0 ? "found" : "absent")}`;
+  }
+  const selector = [labels, fields].filter(Boolean).join(",");
+  const place = target.namespace && target.namespace !== from ? ` in ${target.namespace}` : "";
+  const answer = error?.message ?? describeCount(objects.length + omitted, "object");
+  const what = call === "children" ? `Its ${target.kind} children` : `Every ${target.kind}`;
+  return `${what}${place}${selector ? ` with ${selector}` : ""}: ${answer}`;
+}
+
+function describeTarget({ kind, namespace, name, subresource }: Target, from?: string): string {
+  const object = name ? describeNeighbour({ kind, namespace, name }, from) : `a new ${kind}`;
+  return subresource ? `the ${subresource} of ${object}` : object;
+}

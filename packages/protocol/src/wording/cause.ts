@@ -1,0 +1,83 @@
+// Why a run happened, and why one did not.
+import type { Cause, IgnoreReason, ObjectRef } from "../record/index.ts";
+import { describeCount, describeList, describeNeighbour } from "./phrases.ts";
+
+const CHANGES = { created: "was created", updated: "changed", deleted: "was deleted" };
+
+/** `Deployment web changed: spec.replicas, by kubectl`. `subject` is the object that ran. */
+export function describeCause(cause: Cause, subject: ObjectRef): string {
+  const { paths = [], managers = [], runs = [], count = 1 } = cause;
+  const fields = paths.length > 0 ? `: ${describeList(paths)}` : "";
+  const authors = [...managers, ...runs.map((id) => `run ${id}`)];
+  const by = authors.length > 0 ? `, by ${describeList(authors)}` : "";
+  return `${happening(cause, subject)}${fields}${by}${count > 1 ? ` (${count} times)` : ""}`;
+}
+
+/** All the causes of a run, on one line. */
+export function describeCauses(causes: readonly Cause[], subject: ObjectRef): string {
+  const told = causes.slice(0, 3).map((cause) => describeCause(cause, subject));
+  if (causes.length > told.length)
+    told.push(`and ${describeCount(causes.length - told.length, "more cause")}`);
+  return told.join("; ");
+}
+
+function happening(cause: Cause, subject: ObjectRef): string {
+  const other = (otherwise: string) =>
+    `${cause.object ? describeNeighbour(cause.object, subject.namespace) : otherwise} ${CHANGES[cause.change ?? "updated"]}`;
+  switch (cause.type) {
+    case "startup":
+      return "The operator started";
+    case "created":
+      return `The ${subject.kind} was created`;
+    case "edited":
+      return `The ${subject.kind} was edited`;
+    case "deleting":
+      return `The ${subject.kind} is being deleted`;
+    case "deselected":
+      return `The ${subject.kind} is no longer selected`;
+    case "child":
+      return other("A child");
+    case "read":
+      return other("Something that it read");
+    case "watch":
+      return other("Something that it watches");
+    case "external":
+      return `The operator's code asked for it${cause.reason ? `: ${cause.reason}` : ""}`;
+    case "manual":
+      return "Someone asked for a run";
+    case "retry":
+      return "A retry was due";
+    case "timer":
+      return "Its timer went off";
+    case "resync":
+      return "The periodic resync was due";
+    default:
+      // A later release may know more causes.
+      return String(cause.type satisfies never);
+  }
+}
+
+/** Changes that caused no run, for one reason. */
+export interface IgnoredChanges {
+  readonly reason: IgnoreReason;
+  readonly count?: number | undefined;
+  /** The child or the read object that changed last, unless it was the object itself. */
+  readonly changed?: ObjectRef | undefined;
+  readonly paths?: readonly string[] | undefined;
+}
+
+const IGNORED: Record<IgnoreReason, string> = {
+  "own-write": "made by the controller itself",
+  "no-relevant-change": "to fields that cause no run",
+  filtered: "turned down by the controller's triggers",
+  paused: "made while it was paused",
+};
+
+/** `2 changes to fields that cause no run (last: Website web, metadata.labels.team)`. */
+export function describeIgnored(ignored: IgnoredChanges, subject: ObjectRef): string {
+  const { reason, count = 1, changed, paths = [] } = ignored;
+  const what = `${describeCount(count, "change")} ${Object.hasOwn(IGNORED, reason) ? IGNORED[reason] : `(${reason})`}`;
+  if (reason === "own-write" || (!changed && paths.length === 0)) return what;
+  const where = describeNeighbour(changed ?? subject, subject.namespace);
+  return `${what} (${count > 1 ? "last: " : ""}${paths.length > 0 ? `${describeList(paths)} of ` : ""}${where})`;
+}
