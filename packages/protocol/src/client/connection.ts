@@ -1,0 +1,133 @@
+// One socket, from the greeting to its end. Reconnecting is the client's job.
+import {
+  HEARTBEAT_INTERVAL,
+  type Hello,
+  PROTOCOL_VERSION,
+  type Request,
+  type ServerMessage,
+  SOCKET_PATH,
+} from "../messages/index.ts";
+import { parseMessage } from "../schema/message.ts";
+import { describeProblem } from "../schema/problem.ts";
+import { GatewayError } from "./error.ts";
+
+/** Where a gateway is: its http address, and its token. */
+export interface GatewayAddress {
+  readonly url: string;
+  readonly token: string;
+}
+
+/** The part of a WebSocket that the client uses. A browser's fits, and so does that of `ws`. */
+export interface Socket {
+  send(data: string): void;
+  close(): void;
+  /** Ends the connection without waiting for the other side. Browsers lack it. */
+  terminate?(): void;
+  addEventListener(type: "open" | "close" | "error", listener: (event: object) => void): void;
+  addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
+}
+
+/** A WebSocket class. */
+export type SocketClass = new (url: string) => Socket;
+
+/** An open or opening socket. */
+export interface Connection {
+  send(request: Request): void;
+  /** Closes it, and reports `error` as the reason. */
+  end(error: GatewayError): void;
+}
+
+const GREETING_TIMEOUT = 5000;
+const SILENCE_TIMEOUT = 3 * HEARTBEAT_INTERVAL;
+
+/** Opens a socket and greets the gateway. `onEnd` is called once, and nothing is heard after it. */
+export function openConnection(
+  WebSocket: SocketClass,
+  { url, token }: GatewayAddress,
+  onMessage: (message: ServerMessage) => void,
+  onEnd: (error: GatewayError) => void,
+): Connection {
+  const target = socketUrl(url);
+  const gateway = `the gateway at ${target.host}`;
+  const socket = new WebSocket(target.href);
+  let welcomed = false;
+  let ended = false;
+  let timer = setTimeout(() => lose("no answer"), GREETING_TIMEOUT);
+
+  function end(error: GatewayError) {
+    if (ended) return;
+    ended = true;
+    clearTimeout(timer);
+    if (socket.terminate) socket.terminate();
+    else socket.close();
+    onEnd(error);
+  }
+
+  function lose(detail?: string) {
+    const cause = `${welcomed ? "Lost the connection to" : "Cannot reach"} ${gateway}${detail ? ` (${detail})` : ""}`;
+    end(
+      new GatewayError(
+        "unreachable",
+        `${cause}. Check that the operator runs, with gateway() in its plugins.`,
+      ),
+    );
+  }
+
+  function reject(problem: string) {
+    const message = `Cannot read a message from ${gateway} (${problem}). Check that this is a Trimtab gateway.`;
+    end(new GatewayError("malformed", message));
+  }
+
+  function receive(data: unknown) {
+    let value: unknown;
+    try {
+      value = JSON.parse(String(data));
+    } catch {
+      return reject("it is not JSON");
+    }
+    // Checked before the schema, since another version may have another shape.
+    const protocol = welcomed ? undefined : (value as { protocol?: unknown } | null)?.protocol;
+    if (typeof protocol === "number" && protocol !== PROTOCOL_VERSION) {
+      const older = protocol > PROTOCOL_VERSION ? "this client" : "the operator";
+      const versions = `This client speaks protocol ${PROTOCOL_VERSION}, and ${gateway} speaks ${protocol}.`;
+      return end(new GatewayError("protocol", `${versions} Upgrade Trimtab in ${older}.`));
+    }
+    const parsed = parseMessage(value);
+    if (!parsed) return;
+    if (!parsed.success) return reject(describeProblem(parsed.error));
+    const message = parsed.data;
+    if (message.type === "refused") return end(new GatewayError(message.code, message.message));
+    welcomed ||= message.type === "welcome";
+    if (!welcomed) return reject("it sent no welcome");
+    clearTimeout(timer);
+    timer = setTimeout(() => lose("it went silent"), SILENCE_TIMEOUT);
+    onMessage(message);
+  }
+
+  socket.addEventListener("open", () => {
+    socket.send(JSON.stringify({ type: "hello", protocol: PROTOCOL_VERSION, token } satisfies Hello));
+  });
+  socket.addEventListener("message", ({ data }) => {
+    if (!ended) receive(data);
+  });
+  socket.addEventListener("error", (event) => {
+    const detail = "message" in event && typeof event.message === "string" ? event.message : undefined;
+    if (!detail?.endsWith("response: 403")) return lose(detail);
+    const fix = `Reach it as localhost, or add "${target.hostname}" to its allowedHosts.`;
+    end(new GatewayError("forbidden", `The host name was refused by ${gateway}. ${fix}`));
+  });
+  socket.addEventListener("close", () => lose());
+
+  return { send: (request) => socket.send(JSON.stringify(request)), end };
+}
+
+function socketUrl(address: string): URL {
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+    throw new GatewayError(
+      "address",
+      "A gateway's address is an http or https URL, such as http://127.0.0.1:7420.",
+    );
+  }
+  const { origin, pathname } = new URL(address);
+  return new URL(`${origin.replace("http", "ws")}${pathname.replace(/\/?$/, "/")}${SOCKET_PATH}`);
+}

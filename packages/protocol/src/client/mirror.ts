@@ -1,0 +1,100 @@
+import type { OperatorState, RowChange, Rows } from "../messages/index.ts";
+import type { GatewayError } from "./error.ts";
+
+type Tables = { readonly [Table in keyof Rows]: Map<string, Rows[Table]> };
+
+/** A copy of a gateway's state, kept up to date. The maps change in place, and a row that changes is replaced. */
+export interface Mirror {
+  /** Absent until an operator has started. */
+  readonly operator: OperatorState | undefined;
+  /** By `subjectKey`. */
+  readonly objects: ReadonlyMap<string, Rows["objects"]>;
+  readonly watches: ReadonlyMap<string, Rows["watches"]>;
+  readonly diagnoses: ReadonlyMap<string, Rows["diagnoses"]>;
+  readonly faults: ReadonlyMap<string, Rows["faults"]>;
+  /** By controller. */
+  readonly queues: ReadonlyMap<string, Rows["queues"]>;
+  /** Whether a whole snapshot has arrived. After a lost connection the old rows stay until the next is whole. */
+  readonly loaded: boolean;
+  /** Rises with each change. */
+  readonly version: number;
+  /** Resolves once it is loaded, and rejects if the connection fails first. */
+  ready(): Promise<void>;
+  /** Hears each batch of changes, after it is applied. Returns the function that ends this. */
+  onChange(listener: (changes: readonly RowChange[]) => void): () => void;
+  stop(): void;
+}
+
+/** The client's side of a `Mirror`. */
+export class MirrorTables implements Mirror {
+  readonly #tables: Tables = {
+    operator: new Map(),
+    objects: new Map(),
+    watches: new Map(),
+    diagnoses: new Map(),
+    faults: new Map(),
+    queues: new Map(),
+  };
+  readonly objects = this.#tables.objects;
+  readonly watches = this.#tables.watches;
+  readonly diagnoses = this.#tables.diagnoses;
+  readonly faults = this.#tables.faults;
+  readonly queues = this.#tables.queues;
+  readonly stop: () => void;
+  loaded = false;
+  version = 0;
+  readonly #listeners = new Set<(changes: readonly RowChange[]) => void>();
+  readonly #waiting: { resolve(): void; reject(error: GatewayError): void }[] = [];
+  /** The rows from before the snapshot that is arriving, which it has not named yet. */
+  readonly #unconfirmed = new Map<string, RowChange>();
+  #ended: GatewayError | undefined;
+
+  constructor(stop: () => void) {
+    this.stop = stop;
+  }
+
+  get operator(): OperatorState | undefined {
+    return this.#tables.operator.get("operator");
+  }
+
+  ready(): Promise<void> {
+    if (this.loaded) return Promise.resolve();
+    if (this.#ended) return Promise.reject(this.#ended);
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+  }
+
+  onChange(listener: (changes: readonly RowChange[]) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** Takes in one `rows` message. */
+  apply({ rows, reset, current }: { rows: readonly RowChange[]; reset: boolean; current: boolean }): void {
+    if (reset) {
+      for (const table of Object.keys(this.#tables) as (keyof Rows)[]) {
+        for (const key of this.#tables[table].keys())
+          this.#unconfirmed.set(`${table}/${key}`, { table, key });
+      }
+    }
+    for (const { table, key } of rows) this.#unconfirmed.delete(`${table}/${key}`);
+    const changes = current ? [...rows, ...this.#unconfirmed.values()] : rows;
+    for (const { table, key, value } of changes) {
+      const map: Map<string, unknown> = this.#tables[table];
+      if (value) map.set(key, value);
+      else map.delete(key);
+    }
+    if (current) {
+      this.#unconfirmed.clear();
+      this.loaded = true;
+      for (const waiter of this.#waiting.splice(0)) waiter.resolve();
+    }
+    this.version++;
+    for (const listener of this.#listeners) listener(changes);
+  }
+
+  /** Tells those who wait that no snapshot is coming: for now, or if `final`, ever. */
+  fail(error: GatewayError, final: boolean): void {
+    if (final) this.#ended = error;
+    for (const waiter of this.#waiting.splice(0)) waiter.reject(error);
+  }
+}

@@ -1,0 +1,100 @@
+// History: what happened, numbered in order.
+import type {
+  Cause,
+  Diagnosis,
+  ErrorInfo,
+  LogLevel,
+  NextRun,
+  RecordedWrite,
+  RunOutcome,
+  RunRef,
+  SourceLine,
+  SubjectRef,
+  WatchInfo,
+} from "../record/index.ts";
+
+/** A write that was sent, without its values. */
+export interface WriteSummary extends Pick<
+  RecordedWrite,
+  "call" | "verb" | "target" | "outcome" | "effect" | "source"
+> {
+  /** The first fields that an update changed. */
+  readonly paths?: readonly string[];
+  readonly omittedPaths?: number;
+}
+
+/** Enough of a run for one row. The whole record is fetched by `run.id`. */
+export interface RunSummary {
+  readonly run: RunRef;
+  readonly handler: "reconcile" | "finalize";
+  readonly causes: readonly Cause[];
+  readonly attempt: number;
+  readonly queuedFor: number;
+  readonly started: number;
+  readonly duration: number;
+  readonly outcome: RunOutcome;
+  readonly reason: string;
+  readonly message: string;
+  /** The line that threw, or that called `ctx.wait`. */
+  readonly source?: SourceLine;
+  readonly next?: NextRun;
+  /** The first writes that were sent. Skipped ones are only counted. */
+  readonly writes: readonly WriteSummary[];
+  readonly omittedWrites?: number;
+  readonly skipped: number;
+}
+
+/** What an entry says, by type. */
+export type EntryBody =
+  | {
+      readonly type: "operator";
+      readonly state: "started" | "ready" | "stopping" | "stopped";
+      readonly name: string;
+      readonly instance: string;
+    }
+  | ({ readonly type: "run-started" } & Pick<
+      RunSummary,
+      "run" | "handler" | "causes" | "attempt" | "queuedFor"
+    >)
+  | ({ readonly type: "run-ended" } & RunSummary)
+  | {
+      readonly type: "log";
+      readonly run?: RunRef;
+      readonly message: string;
+      readonly fields?: Readonly<Record<string, unknown>>;
+      /** On the mark that stands for a flood: how many lines were left out. */
+      readonly omitted?: number;
+    }
+  | ({ readonly type: "object"; readonly state: "paused" | "resumed" | "gone" } & SubjectRef)
+  | { readonly type: "watch"; readonly watch: WatchInfo }
+  | { readonly type: "diagnosis-began" | "diagnosis-ended"; readonly diagnosis: Diagnosis }
+  | { readonly type: "fault-began"; readonly fault: string; readonly error: ErrorInfo }
+  | { readonly type: "fault-ended"; readonly fault: string; readonly duration: number };
+
+/** One thing that happened. `seq` counts from 1 for as long as the gateway lives. */
+export type Entry = EntryBody & { readonly seq: number; readonly time: number; readonly level: LogLevel };
+
+/** The entry of a run that has ended. */
+export type RunEntry = Extract<Entry, { type: "run-ended" }>;
+
+/** Chooses objects. Every field that is given must match exactly. */
+export interface SubjectFilter {
+  readonly controller?: string | undefined;
+  readonly kind?: string | undefined;
+  readonly namespace?: string | undefined;
+  readonly name?: string | undefined;
+  readonly uid?: string | undefined;
+}
+
+/** Chooses entries. Of those that concern no object, only `operator` entries pass a choice of objects. */
+export interface EntryFilter extends SubjectFilter {
+  readonly types?: readonly Entry["type"][] | undefined;
+  /** Only `run-ended` entries have an outcome. */
+  readonly outcomes?: readonly RunOutcome[] | undefined;
+  /** The lowest level to pass. A failed run is an `error`, a stalled one a `warn`, and any other `info`. */
+  readonly level?: LogLevel | undefined;
+  /** The id of a run. */
+  readonly run?: string | undefined;
+  /** Words that must all appear in the entry, in any case. */
+  readonly text?: string | undefined;
+}

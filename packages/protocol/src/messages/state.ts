@@ -1,0 +1,118 @@
+// State: what is so now. It travels as rows of tables, and a newer row replaces an older one.
+import type {
+  ControllerInfo,
+  Diagnosis,
+  ErrorInfo,
+  IgnoreReason,
+  LogLevel,
+  NextRun,
+  ObjectRef,
+  Related,
+  RunOutcome,
+  Snapshot,
+  SourceLine,
+  SubjectRef,
+  WatchInfo,
+} from "../record/index.ts";
+
+/** The operator behind a gateway. `instance` changes when it restarts. */
+export interface OperatorState {
+  readonly name: string;
+  readonly instance: string;
+  readonly state: "started" | "ready" | "stopping" | "stopped";
+  readonly server: string;
+  readonly started: number;
+  readonly controllers: readonly ControllerInfo[];
+}
+
+/** One object of one controller, from its first run until it is gone. */
+export interface ObjectState extends SubjectRef {
+  /** The run in progress. */
+  readonly running?: { readonly id: string; readonly started: number } | undefined;
+  /** The last run that ended, other than by a conflict or by being cancelled, if there is such a run. */
+  readonly last?:
+    | {
+        readonly id: string;
+        readonly ended: number;
+        readonly duration: number;
+        readonly attempt: number;
+        readonly outcome: RunOutcome;
+        readonly reason: string;
+        readonly message: string;
+        readonly source?: SourceLine | undefined;
+      }
+    | undefined;
+  /** When it will run if nothing changes, in milliseconds since 1970. */
+  readonly next?: { readonly cause: NextRun["cause"]; readonly at: number } | undefined;
+  readonly paused: boolean;
+  /** How many runs have ended since the operator started. */
+  readonly runs: number;
+  readonly children: number;
+  readonly readyChildren: number;
+}
+
+/** The depth of one controller's queue. */
+export interface QueueState {
+  readonly waiting: number;
+  readonly running: number;
+}
+
+/** A fault of the cluster's that has begun and not ended. */
+export interface FaultState {
+  readonly level: LogLevel;
+  readonly error: ErrorInfo;
+  readonly since: number;
+}
+
+/** The row of each table. Keys: `operator`, `subjectKey(…)`, an id, an id, the fault's name, the controller's name. */
+export interface Rows {
+  readonly operator: OperatorState;
+  readonly objects: ObjectState;
+  readonly watches: WatchInfo;
+  readonly diagnoses: Diagnosis & { readonly since: number };
+  readonly faults: FaultState;
+  readonly queues: QueueState;
+}
+
+/** A row's new value. One without `value` was removed. */
+export type RowChange = {
+  [Table in keyof Rows]: { readonly table: Table; readonly key: string; readonly value?: Rows[Table] };
+}[keyof Rows];
+
+/** The key of an object's row. */
+export function subjectKey({ controller, object }: SubjectRef): string {
+  return `${controller}/${object.uid}`;
+}
+
+/** The changes that caused no run for one reason: how many, and the last of them. */
+export interface IgnoredChanges {
+  readonly reason: IgnoreReason;
+  readonly count: number;
+  readonly time: number;
+  readonly changed?: ObjectRef | undefined;
+  readonly paths?: readonly string[] | undefined;
+}
+
+/** All that a gateway knows of one object. */
+export interface ObjectDetail extends ObjectState {
+  /** It was deleted, or has not run since the operator restarted, and this comes from history. */
+  readonly gone: boolean;
+  /** The object as its last run was given it, and its status after that run. Absent once the record is evicted. */
+  readonly snapshot?: Snapshot | undefined;
+  readonly status?: Snapshot | undefined;
+  readonly related: readonly Related[];
+  readonly ignored: readonly IgnoredChanges[];
+}
+
+/** One second of one controller. Durations are of the runs that ended in it. */
+export interface Sample {
+  /** The start of the second, in milliseconds since 1970. */
+  readonly time: number;
+  readonly runs: number;
+  /** Runs that failed or stalled. */
+  readonly errors: number;
+  readonly totalDuration: number;
+  readonly maxDuration: number;
+  /** The greatest depth of the queue. */
+  readonly waiting: number;
+}

@@ -1,0 +1,17 @@
+import { WebSocket } from "ws";
+import { GatewayClient, type GatewayClientOptions, GatewayError } from "../client/index.ts";
+import { findGateways, type LocalGateway } from "./announce.ts";
+
+/** Connects to a gateway from Node. A local one is found again after it restarts, by its name and folder. */
+export function connect(address: GatewayClientOptions["address"] | LocalGateway): GatewayClient {
+  return new GatewayClient({ address: "pid" in address ? () => findAgain(address) : address, WebSocket });
+}
+
+async function findAgain({ operator, cwd, url }: LocalGateway): Promise<LocalGateway> {
+  const namesakes = (await findGateways()).filter(
+    (other) => other.operator === operator && other.cwd === cwd,
+  );
+  const found = namesakes.find((other) => other.url === url) ?? namesakes[0];
+  if (found) return found;
+  throw new GatewayError("unreachable", `The operator ${operator} is not running. Start it again in ${cwd}.`);
+}

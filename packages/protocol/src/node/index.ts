@@ -1,0 +1,2 @@
+export { announceGateway, findGateways, gatewaysFolder, type LocalGateway } from "./announce.ts";
+export { connect } from "./connect.ts";
