@@ -12,6 +12,8 @@ const LAYERS = [
   "cache",
   "queue",
   "events",
+  "record",
+  "diagnosis",
   "reconcile",
   "model",
   "operator",

@@ -40,7 +40,7 @@ test("configuration is applied before the workload, in one run, and at rest noth
   await s.start(layered());
   await s.widget("a");
   expect((await s.ready("a")).status.text).toBe("Deployment,ConfigMap");
-  const written = s.of("write").filter(({ outcome }) => outcome === "written");
+  const written = (await s.recordedWrites()).filter(({ outcome }) => outcome === "written");
   expect(written.map(({ target }) => target.kind).slice(0, 2)).toEqual(["ConfigMap", "Deployment"]);
 
   const before = s.writes().length;
@@ -93,6 +93,6 @@ test("a Namespace is made first, and is kept", async () => {
   );
   await s.widget("a");
   expect((await s.ready("a")).metadata.finalizers).toBeUndefined();
-  expect(s.of("write")[0].target.kind).toBe("Namespace");
+  expect((await s.recordedWrites())[0].target.kind).toBe("Namespace");
   expect((await s.get(Namespace, name)).metadata.annotations["trimtab.dev/keep"]).toBe("true");
 });

@@ -66,7 +66,7 @@ test("many holders share a Secret without conflicts or waking each other, and th
   expect(await finalizers(s, "one")).toHaveLength(9);
   await s.ignored("a", 9);
   expect(s.runs()).toHaveLength(9);
-  expect(s.of("write").filter(({ outcome }) => outcome === "conflict")).toEqual([]);
+  expect((await s.recordedWrites()).filter(({ outcome }) => outcome === "conflict")).toEqual([]);
 
   await s.delete(Secret, "one");
   for (const name of names) await s.delete(Widget, name);

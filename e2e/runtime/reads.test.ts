@@ -63,12 +63,13 @@ describe("a read is a subscription", () => {
         reads: [ConfigMap],
         async reconcile(_widget, ctx) {
           ctx.setStatus({ text: (await ctx.get(ConfigMap, "one")).data.value });
+          ctx.log.info("Read");
           await opened;
         },
       }),
     );
     await s.widget("a");
-    await waitFor(() => s.of("read", "a").length === 1);
+    await waitFor(() => s.of("log", "a").length === 1);
     await s.patch(ConfigMap, "one", { data: { value: "2" } });
     open();
     await s.until(Widget, "a", text("2"));
@@ -219,7 +220,7 @@ describe("the cache", () => {
       [undefined, 0, ["doome"]],
       ["42", 1, ["made-"]],
     ]);
-    const written = s.of("write", "a").filter(({ outcome }) => outcome === "written");
+    const written = (await s.recordedWrites("a")).filter(({ outcome }) => outcome === "written");
     expect(written.map(({ verb, target }) => `${verb} ${target.kind}`)).toEqual([
       "apply ConfigMap",
       "create Secret",
@@ -371,8 +372,7 @@ describe("ctx.patch", () => {
     expect(metadata.ownerReferences).toBeUndefined();
     await s.patch(Widget, "a", { spec: { size: 2 } });
     await s.ready("a");
-    const outcomes = s
-      .of("write", "a")
+    const outcomes = (await s.recordedWrites("a"))
       .filter(({ target }) => target.kind === "Deployment")
       .map(({ outcome }) => outcome);
     expect(outcomes.filter((outcome) => outcome === "written")).toHaveLength(1);

@@ -42,6 +42,8 @@ export async function stage({ on = plane, proxyOptions = {} } = {}) {
     proxy,
     events,
     logs,
+    /** What the last operator gave its plugin. */
+    host: undefined,
 
     /** Starts an operator, without waiting for it to be ready. */
     async launch(controllers, options = {}) {
@@ -53,7 +55,9 @@ export async function stage({ on = plane, proxyOptions = {} } = {}) {
         logger: { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") },
         logLevel: "debug",
         drainTimeout: { milliseconds: 200 },
-        plugins: [{ name: "test", start: (host) => void host.subscribe((event) => events.push(event)) }],
+        plugins: [
+          { name: "test", start: (host) => void (self.host = host).subscribe((event) => events.push(event)) },
+        ],
         ...options,
       });
       operators.push(operator);
@@ -91,6 +95,13 @@ export async function stage({ on = plane, proxyOptions = {} } = {}) {
     ends: (name?) => self.of("run-ended", name),
     ended: (name, count) =>
       waitFor(() => self.ends(name)[count - 1], { description: `run ${count} of ${name}` }),
+    record: async (name, count) => (await self.ended(name, count)).record,
+    /** The writes in the records, once no run is in progress. */
+    async recordedWrites(name?) {
+      await waitFor(() => self.runs(name).length === self.ends(name).length);
+      return self.ends(name).flatMap(({ record }) => record.writes);
+    },
+    diagnoses: () => self.of("diagnosis-began").map(({ diagnosis }) => diagnosis),
     causes: (name) => self.runs(name).map(({ causes }) => causes.map(({ type }) => type).join("+")),
     problems: () => logs.filter(({ level }) => level === "warn" || level === "error"),
     writes: () =>

@@ -353,7 +353,7 @@ describe("a kind whose status is someone else's", () => {
     );
     await s.ended("d", 3);
     expect(condition(await s.get(Deployment, "d"), "Checked").status).toBe("True");
-    expect(s.of("write").filter(({ outcome }) => outcome === "written")).toHaveLength(1);
+    expect((await s.recordedWrites()).filter(({ outcome }) => outcome === "written")).toHaveLength(1);
   });
 
   test("gets exactly the fields that the handler sets", async () => {

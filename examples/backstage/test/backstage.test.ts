@@ -100,8 +100,10 @@ describe.concurrent("a Backstage", () => {
 
     // The storm lasts until the operator has really lost a race.
     const hasLost = () =>
-      events.some(
-        (it) => it.type === "write" && it.target.namespace === namespace && it.outcome === "conflict",
+      events.some((it) =>
+        it.record?.writes.some(
+          ({ target, outcome }) => target.namespace === namespace && outcome === "conflict",
+        ),
       );
     const repeat = async (write: (round: number) => Promise<unknown>) => {
       for (let round = 1; round <= 40 || !hasLost(); round++) await write(round);

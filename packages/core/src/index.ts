@@ -13,13 +13,22 @@ export { ApiError } from "./client/errors.ts";
 export type { WatchEvent } from "./client/request.ts";
 export type { FieldSelector, LabelSelector, Selector } from "./client/selector.ts";
 
-export type { ErrorInfo, LogLevel, OperatorEvent, RunOutcome, RunRef } from "./events/event.ts";
+export type {
+  Cause,
+  Diagnosis,
+  ErrorInfo,
+  LogLevel,
+  ObjectRef,
+  OperatorEvent,
+  RunOutcome,
+  RunRecord,
+  RunRef,
+} from "@trimtab/protocol/record";
 export type { Logger } from "./events/logger.ts";
 export type { Log } from "./events/stream.ts";
 export { createOperator, type Operator } from "./operator/operator.ts";
 export type { OperatorOptions, RunOptions } from "./operator/options.ts";
 export type { Plugin, PluginHost } from "./operator/plugin.ts";
-export type { Cause, ObjectRef } from "./queue/cause.ts";
 export type { ApplyOptions, Context } from "./reconcile/context.ts";
 export {
   defineController,

@@ -30,9 +30,9 @@ export class Cache {
   }
 
   /** Sends a request on behalf of `writer`, so that later reads see its answer and its echo is known. */
-  send(request: ApiRequest, writer: object): Promise<ApiResponse> {
+  send(request: ApiRequest, writer: object, run?: string): Promise<ApiResponse> {
     const send = (): Promise<ApiResponse> => this.#options.channel.send(request);
-    return request.verb === "list" ? send() : this.of(request.kind).track(request, writer, send);
+    return request.verb === "list" ? send() : this.of(request.kind).track(request, { writer, run }, send);
   }
 
   /** The way to the server for one writer who is no run. */

@@ -115,9 +115,13 @@ export class KindCache {
   }
 
   /** Sends a request for one object, and shows its answer to later reads at once. */
-  async track(request: ApiRequest, writer: object, send: () => Promise<ApiResponse>): Promise<ApiResponse> {
+  async track(
+    request: ApiRequest,
+    { writer, run }: { writer: object; run: string | undefined },
+    send: () => Promise<ApiResponse>,
+  ): Promise<ApiResponse> {
     const key = request.name === undefined ? undefined : keyFor(request.namespace, request.name);
-    const write = request.verb === "get" ? undefined : new Write(writer, key, request, this.#bodyOf(key));
+    const write = request.verb === "get" ? undefined : new Write(writer, key, request, this.bodyOf(key), run);
     let answer: Answer | undefined;
     if (write) this.#inFlight.add(write);
     try {
@@ -162,7 +166,8 @@ export class KindCache {
     this.bodies.offer(key, answer.object, this.#views.get("metadata")?.get(key)?.metadata.resourceVersion);
   }
 
-  #bodyOf(key: string | undefined): KubeObject | undefined {
+  /** The whole object, if any view or reader holds it. It is the cache's own. */
+  bodyOf(key: string | undefined): KubeObject | undefined {
     if (key === undefined) return undefined;
     for (const view of this.#views.values()) {
       const object = view.metadataOnly ? undefined : view.get(key);

@@ -12,6 +12,8 @@ export interface StoreListener {
   changed(change: Change<Write>): void;
   /** A whole list arrived, or the kind was found not to be served. */
   progressed(served: boolean): void;
+  /** It was opened, had a list or was closed. */
+  moved(store: Store): void;
   health(store: Store, fault: WatchFault | undefined): void;
 }
 
@@ -21,6 +23,7 @@ export class Store implements WatchSink {
   readonly overlay: Overlay<Write>;
   /** `missing` while the kind is not served, and the store is therefore empty. */
   state: "loading" | "synced" | "missing" = "loading";
+  closed = false;
   readonly #listener: StoreListener;
   readonly #watcher: Watcher;
   #attempt = nextAttempt();
@@ -30,6 +33,7 @@ export class Store implements WatchSink {
     this.overlay = new Overlay(listener.shown);
     this.#listener = listener;
     this.#watcher = new Watcher(channel, target, this);
+    listener.moved(this);
     void this.#watcher.run();
   }
 
@@ -48,6 +52,7 @@ export class Store implements WatchSink {
   /** Stops, and lets go of every object as if it had been deleted. */
   close(): void {
     this.stop();
+    this.closed = true;
     this.health(undefined);
     for (const change of this.overlay.listed([], undefined)) this.#listener.changed(change);
   }
@@ -73,6 +78,7 @@ export class Store implements WatchSink {
     this.state = version === undefined ? "missing" : "synced";
     for (const change of changes) this.#listener.changed(change);
     this.#attempt.end(undefined);
+    this.#listener.moved(this);
     this.#listener.progressed(version !== undefined);
   }
 

@@ -16,7 +16,7 @@ export type ChangeListener = (change: Change<Write>) => void;
 export type Indexer = (object: KubeObject) => string | undefined;
 
 /** What a view needs from the cache around it. */
-export interface ViewHost extends Pick<StoreListener, "health" | "progressed"> {
+export interface ViewHost extends Pick<StoreListener, "health" | "moved" | "progressed"> {
   readonly channel: Channel;
   /** The writes to this kind that have not been answered. */
   readonly inFlight: ReadonlySet<Write>;
@@ -142,6 +142,7 @@ export class View {
         shown: (key, before, after) => this.#reindex(key, before, after),
         changed: (change) => this.#announce(change),
         progressed: (served) => this.#host.progressed(served),
+        moved: (source) => this.#host.moved(source),
         health: (source, fault) => this.#host.health(source, fault),
       },
     );

@@ -39,6 +39,8 @@ function isGone(object: KubeObject & { spec?: { finalizers?: unknown[] } }, dele
 export class Write {
   /** Whose write it is. Only to them is its echo no news. */
   readonly writer: object;
+  /** The id of the run that made it, if one did. */
+  readonly run: string | undefined;
   /** Absent while the server has yet to choose the name. */
   readonly key: string | undefined;
   readonly #request: Pick<ApiRequest, "verb" | "query" | "patchType" | "body">;
@@ -46,8 +48,15 @@ export class Write {
   #answer: Answer | undefined;
   #waiting: (() => void)[] | undefined = [];
 
-  constructor(writer: object, key: string | undefined, request: ApiRequest, before: KubeObject | undefined) {
+  constructor(
+    writer: object,
+    key: string | undefined,
+    request: ApiRequest,
+    before: KubeObject | undefined,
+    run?: string,
+  ) {
     this.writer = writer;
+    this.run = run;
     this.key = key;
     this.#request = {
       verb: request.verb,
@@ -69,6 +78,11 @@ export class Write {
   whenSettled(callback: () => void): void {
     if (this.#waiting) this.#waiting.push(callback);
     else callback();
+  }
+
+  /** Like `made`, but with no waiting: while the answer is out, a change of the very object is taken for this write's. */
+  likelyMade(change: Change<Write>): boolean {
+    return this.#waiting ? this.key === change.key && change.source === "watch" : this.made(change);
   }
 
   /** Whether this write, and nobody else, made the step. */

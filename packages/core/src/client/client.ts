@@ -3,7 +3,7 @@ import type { Kind, ObjectOf } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { isResource } from "../resource/resource.ts";
 import { statusEdits, statusEntries, type StatusFields } from "../resource/status-edits.ts";
-import { ApiError } from "./errors.ts";
+import { ApiError, isAbsence } from "./errors.ts";
 import { editGuarded, type GuardedEdit } from "./guarded-edit.ts";
 import type {
   ApplyOptions,
@@ -227,8 +227,4 @@ export class Client {
   async #send<T>(request: ApiRequest): Promise<T> {
     return (await this.#channel.send(request)).body as T;
   }
-}
-
-function isAbsence(error: unknown): boolean {
-  return error instanceof ApiError && error.reason === "NotFound" && !error.kindMissing;
 }

@@ -91,6 +91,11 @@ function printable(text: string): string {
     .replace(/\p{Cc}/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** Whether the server has no such object, though it serves the kind. */
+export function isAbsence(error: unknown): boolean {
+  return error instanceof ApiError && error.reason === "NotFound" && !error.kindMissing;
+}
+
 /** The words of anything thrown by Node or a library. */
 export function messageOf(thrown: unknown): string {
   // A failure to connect to each of a name's addresses has no message of its own.

@@ -1,8 +1,8 @@
 // One outage breaks every watch and every run at once. This turns all those reports into two events:
 // one when the fault begins, and one when the last who suffered from it has recovered.
+import type { LogLevel } from "@trimtab/protocol/record";
 import { ApiError } from "../client/errors.ts";
 import type { Clock } from "../time/clock.ts";
-import type { LogLevel } from "./event.ts";
 import { describeError } from "./serialize.ts";
 import type { EventStream } from "./stream.ts";
 
@@ -58,7 +58,8 @@ export function isClusterFault(error: ApiError): boolean {
 }
 
 // What needs someone to act is an error. What passes by itself is a warning.
-function classify(error: Error): { fault: string; level: LogLevel } {
+/** The name that all who suffer from one fault share. */
+export function classify(error: Error): { fault: string; level: LogLevel } {
   if (!(error instanceof ApiError) || error.code === undefined) {
     return { fault: "the connection to the API server is failing", level: "warn" };
   }

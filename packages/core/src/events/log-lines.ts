@@ -1,24 +1,17 @@
 // Which events are worth a log line, and in what words.
-import type { ObjectRef } from "../queue/cause.ts";
-import type { LogLevel, OperatorEvent, RunRef } from "./event.ts";
+import {
+  describeDelay,
+  describeObject,
+  type LogLevel,
+  type OperatorEvent,
+  type RunRef,
+} from "@trimtab/protocol/record";
 
 /** One line of the log. */
 export interface LogLine {
   readonly level: LogLevel;
   readonly message: string;
   readonly fields: Readonly<Record<string, unknown>>;
-}
-
-/** An object as people name it: `Website shop/home`. */
-export function describeObject({ kind, namespace, name }: ObjectRef): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
-}
-
-/** A length of time as people say it: `250 ms`, `4.2 s`, `5 min`. */
-export function describeDelay(milliseconds: number): string {
-  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
-  if (milliseconds < 120_000) return `${Math.round(milliseconds / 100) / 10} s`;
-  return `${Math.round(milliseconds / 60_000)} min`;
 }
 
 const OPERATOR_MESSAGES = {
@@ -51,6 +44,17 @@ export function logLineOf(event: OperatorEvent): LogLine | undefined {
         message: `Recovered after ${describeDelay(event.duration)}`,
         fields: { fault: event.fault },
       };
+    case "diagnosis-began": {
+      const { type, subject, message, fix } = event.diagnosis;
+      // A watch's fault has a line of its own.
+      if (!subject) return undefined;
+      const fields = {
+        controller: subject.controller,
+        object: describeObject(subject.object),
+        diagnosis: type,
+      };
+      return { level: "warn", message: `${message} ${fix}`, fields };
+    }
     case "run-started":
       return {
         level: "debug",

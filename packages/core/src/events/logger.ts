@@ -1,7 +1,7 @@
 // Where log lines go: to the user's logger, to a terminal for people, or out as JSON.
 import { styleText } from "node:util";
+import { printable, type LogLevel } from "@trimtab/protocol/record";
 import { isJsonObject } from "../json/value.ts";
-import type { LogLevel } from "./event.ts";
 import { logLineOf, type LogLine } from "./log-lines.ts";
 import type { EventListener } from "./stream.ts";
 
@@ -67,9 +67,5 @@ export function formatForTerminal({ level, message, fields }: LogLine, time: Dat
 
 // Text from the cluster must not move the cursor, recolour the terminal or reverse the line.
 function plain(text: string): string {
-  return text
-    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
-      return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    })
-    .replaceAll("\n", "\n    ");
+  return printable(text).replaceAll("\n", "\n    ");
 }

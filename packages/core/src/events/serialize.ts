@@ -1,8 +1,8 @@
 // Turns anything that a user logs or throws into bounded, redacted JSON. It never throws itself.
 import { types } from "node:util";
+import { CUT, type ErrorInfo, REDACTED } from "@trimtab/protocol/record";
 import { isJsonObject, setMember, type JsonObject } from "../json/value.ts";
-import type { ErrorInfo } from "./event.ts";
-import { REDACTED, type Redactor } from "./redactor.ts";
+import type { Redactor } from "./redactor.ts";
 
 const DEEPEST = 8;
 const MOST_MEMBERS = 100;
@@ -14,9 +14,8 @@ const CREDENTIAL_FIELD = /^(authorization|proxy-authorization|cookie|set-cookie|
 /** Cuts text to at most `bytes` bytes of UTF-8, between characters, and marks the cut. */
 export function cut(text: string, bytes: number): string {
   if (text.length * 3 <= bytes || Buffer.byteLength(text) <= bytes) return text;
-  const mark = "… (cut)";
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes - Buffer.byteLength(mark)));
-  return text.slice(0, read) + mark;
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes - Buffer.byteLength(CUT)));
+  return text.slice(0, read) + CUT;
 }
 
 /** Text that is safe to show. It is redacted before it is cut, since half a value would not be found. */

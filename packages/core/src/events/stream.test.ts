@@ -1,8 +1,8 @@
+import type { OperatorEvent } from "@trimtab/protocol/record";
 import { expect, test } from "vitest";
 import { ApiError } from "../client/errors.ts";
 import { Secret } from "../kinds/index.ts";
 import { ManualClock } from "../time/test/manual-clock.ts";
-import type { OperatorEvent } from "./event.ts";
 import { Faults } from "./faults.ts";
 import { EventStream } from "./stream.ts";
 

@@ -1,5 +1,5 @@
+import type { EventBody, LogLevel, OperatorEvent, RunRef } from "@trimtab/protocol/record";
 import type { JsonObject } from "../json/value.ts";
-import type { EventBody, LogLevel, OperatorEvent, RunRef } from "./event.ts";
 import { Redactor } from "./redactor.ts";
 import { describeError, safeText, serialize } from "./serialize.ts";
 
@@ -48,16 +48,18 @@ export class EventStream {
   }
 
   /** A log whose lines belong to `run`, or to the operator. */
-  log(run?: RunRef): Log {
+  log(run?: RunRef, onLine?: (line: EventBody & { type: "log" }) => void): Log {
     const at = (level: LogLevel) => (message: unknown, fields?: object) => {
       const text = typeof message === "string" ? message : JSON.stringify(serialize(message, this.redactor));
-      this.emit({
+      const line: EventBody & { type: "log" } = {
         type: "log",
         ...(run && { run }),
         level,
         message: safeText(text ?? "", this.redactor),
         ...(fields !== undefined && { fields: this.#fields(fields) }),
-      });
+      };
+      onLine?.(line);
+      this.emit(line);
     };
     return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
   }

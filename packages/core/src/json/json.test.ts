@@ -1,7 +1,7 @@
+import { formatPath } from "@trimtab/protocol/record";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diff, mergePatch, toJsonPatch, type Edit } from "./diff.ts";
-import { formatPath } from "./path.ts";
 import { clone, equal, member, toWire, type JsonObject } from "./value.ts";
 
 // Few names and values, so that two values often share some.

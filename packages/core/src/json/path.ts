@@ -3,16 +3,8 @@ import { isJsonObject, member, setMember } from "./value.ts";
 /** The way to a field: member names and list indexes. */
 export type Path = readonly (string | number)[];
 
-/** A path as Kubernetes prints it: `spec.ports[0].name`, `metadata.labels["app.kubernetes.io/name"]`. */
-export function formatPath(path: Path): string {
-  return path
-    .map((step, index) => {
-      if (typeof step === "number") return `[${step}]`;
-      if (!/^[A-Za-z_$][\w$-]*$/.test(step)) return `[${JSON.stringify(step)}]`;
-      return index === 0 ? step : `.${step}`;
-    })
-    .join("");
-}
+/** The way to some fields. `null` stands for every item of a list, or every value of a map. */
+export type FieldPattern = readonly (string | null)[];
 
 const STEP = /(?:^|\.)([^.[\]]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]|\[([^=[\]"]+)=([^\]]*)\]/gy;
 

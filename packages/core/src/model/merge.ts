@@ -1,6 +1,7 @@
 // Kubernetes' strategic merge, over trees that remember which layer set each value. A value with nothing
 // beneath it is merged onto nothing, so no `null` or directive reaches the result.
-import { formatPath, type Path } from "../json/path.ts";
+import { formatPath } from "@trimtab/protocol/record";
+import type { Path } from "../json/path.ts";
 import { member } from "../json/value.ts";
 import type { FieldSource } from "../reconcile/desired-state.ts";
 import { orderItems } from "./list-order.ts";

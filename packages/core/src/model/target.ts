@@ -1,5 +1,5 @@
 // Which object a part of a layer is about, and whether a layer may say what it says of it.
-import { formatPath } from "../json/path.ts";
+import { formatPath } from "@trimtab/protocol/record";
 import type { Kind } from "../resource/kind.ts";
 import type { Patch } from "./merge.ts";
 import { childOf, InputError, scalarOf } from "./yaml/tree.ts";

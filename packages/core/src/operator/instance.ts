@@ -1,10 +1,15 @@
 // An operator between one start and its stop.
+import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import type { Action } from "@trimtab/protocol/record";
 import { Cache } from "../cache/cache.ts";
 import { keyFor, kindId } from "../cache/key.ts";
 import { EVERYWHERE, type View } from "../cache/view.ts";
 import { Client } from "../client/client.ts";
 import { connect, type Connection } from "../client/connection.ts";
+import { Diagnoses } from "../diagnosis/diagnoses.ts";
+import { Examiner } from "../diagnosis/examiner.ts";
+import { WatchHealth } from "../diagnosis/watch-health.ts";
 import { Faults } from "../events/faults.ts";
 import { logTo, type Logger } from "../events/logger.ts";
 import { safeText } from "../events/serialize.ts";
@@ -13,10 +18,12 @@ import type { ControllerDefinition } from "../reconcile/definition.ts";
 import { OPERATOR_LABEL } from "../reconcile/identity.ts";
 import { Loop } from "../reconcile/loop.ts";
 import { Interruption } from "../reconcile/outcome.ts";
+import { learning } from "../record/secrets.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { toMilliseconds } from "../time/duration.ts";
+import { controllerInfoOf } from "./controller-info.ts";
 import { installCrds } from "./install-crds.ts";
 import { followNamespaces } from "./namespaces.ts";
 import { describeServed, isDispensable, wakeAskers } from "./optional-kinds.ts";
@@ -45,7 +52,9 @@ export class Instance {
   readonly #connection: Connection;
   readonly #events: EventStream;
   readonly #faults: Faults;
+  readonly #diagnoses: Diagnoses;
   readonly #cache: Cache;
+  readonly #id = randomBytes(3).toString("hex");
   readonly #closing = new AbortController();
   readonly #plugins: Plugin[] = [];
   #loops: Loop[] | undefined;
@@ -77,6 +86,8 @@ export class Instance {
     this.#connection = connection;
     this.#events = new EventStream(logTo(logger, logLevel));
     this.#faults = new Faults(this.#events, clock);
+    this.#diagnoses = new Diagnoses(this.#events, clock);
+    const watches = new WatchHealth(this.#events, this.#diagnoses);
     this.#cache = new Cache({
       channel: connection,
       clock,
@@ -88,13 +99,16 @@ export class Instance {
       servedProven: (kind, served) => {
         if (isDispensable(kind, definitions)) this.#events.log().info(describeServed(kind, served));
       },
+      moved: (store) => watches.noteState(store),
       health: (store, fault) => {
         const expected = fault?.type === "missing" && isDispensable(store.target.kind, definitions);
         if (fault && !expected) this.#faults.report(store, fault.error);
         else this.#faults.clear(store);
+        watches.noteFault(store, expected ? undefined : fault);
       },
     });
-    this.client = new Client(this.#cache.channelFor(this, this.#closing.signal), { fieldManager: name });
+    const channel = this.#cache.channelFor(this, this.#closing.signal);
+    this.client = new Client(learning(channel, this.#events.redactor), { fieldManager: name });
     setMaxListeners(0, this.#closing.signal);
     this.ready = new Promise((resolve, reject) => (this.#settleReady = { resolve, reject }));
     // Nobody has to ask.
@@ -142,10 +156,16 @@ export class Instance {
         name,
         controllers,
         subscribe: (listener) => events.subscribe(listener),
+        act: (action) => this.#act(action),
         log: events.log(),
       });
       this.#plugins.unshift(plugin);
     }
+  }
+
+  #act({ type, controller, namespace, name }: Action): boolean {
+    const loop = this.#loops?.find(({ definition }) => definition.name === controller);
+    return loop?.act(type, keyFor(namespace, name)) ?? false;
   }
 
   async #startControllers(): Promise<void> {
@@ -168,7 +188,8 @@ export class Instance {
       clock,
       closing,
       followsNamespaces: labels !== undefined,
-      nextRunId: () => ++runs,
+      examiner: new Examiner(this.#diagnoses, clock, this.#events.redactor),
+      nextRunId: () => `${this.#id}-${++runs}`,
     };
     this.#loops = definitions.map((definition) => new Loop(environment, definition));
     if (labels !== undefined) this.#namespaces = followNamespaces(environment, labels, this.#loops);
@@ -186,11 +207,21 @@ export class Instance {
 
   #enter(state: "started" | "ready" | "stopping" | "stopped"): void {
     this.#state = state;
-    this.#events.emit({ type: "operator", state, server: this.#connection.server });
+    const { name, definitions } = this.#blueprint;
+    const controllers = definitions.map(controllerInfoOf);
+    this.#events.emit({
+      type: "operator",
+      state,
+      name,
+      instance: this.#id,
+      server: this.#connection.server,
+      controllers,
+    });
   }
 
   async #close(): Promise<void> {
     this.#closing.abort(stopped());
+    this.#diagnoses.close();
     this.#cache.stop();
     this.#connection.close();
     for (const plugin of this.#plugins) {

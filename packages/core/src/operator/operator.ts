@@ -1,6 +1,6 @@
+import type { LogLevel } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
 import type { Client } from "../client/client.ts";
-import type { LogLevel } from "../events/event.ts";
 import { defaultLogger } from "../events/logger.ts";
 import { Redactor } from "../events/redactor.ts";
 import { describeError } from "../events/serialize.ts";

@@ -1,6 +1,6 @@
 // What an operator says and does when a kind that it can do without comes or goes.
+import type { Cause } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
-import type { Cause } from "../queue/cause.ts";
 import { kindsOf, type ControllerDefinition } from "../reconcile/definition.ts";
 import type { Loop } from "../reconcile/loop.ts";
 import type { Kind } from "../resource/kind.ts";

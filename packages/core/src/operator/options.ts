@@ -1,7 +1,7 @@
+import type { LogLevel } from "@trimtab/protocol/record";
 import type { ConnectOptions } from "../client/connection.ts";
 import { formatLabels, type LabelSelector } from "../client/selector.ts";
 import { isJsonObject } from "../json/value.ts";
-import type { LogLevel } from "../events/event.ts";
 import { LOG_LEVELS, type Logger } from "../events/logger.ts";
 import { kindId } from "../cache/key.ts";
 import { KSTATUS_TYPES } from "../reconcile/conditions.ts";

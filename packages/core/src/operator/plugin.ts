@@ -1,3 +1,4 @@
+import type { Action } from "@trimtab/protocol/record";
 import type { EventListener, Log } from "../events/stream.ts";
 import type { Controller } from "../reconcile/definition.ts";
 
@@ -8,6 +9,8 @@ export interface PluginHost {
   readonly controllers: readonly Controller[];
   /** Hears every event from now on. Returns the function that ends this. A listener that throws is removed. */
   subscribe(listener: EventListener): () => void;
+  /** Runs, pauses or resumes one object. Says whether the controller has it. */
+  act(action: Action): boolean;
   readonly log: Log;
 }
 

@@ -1,5 +1,6 @@
+import type { Cause } from "@trimtab/protocol/record";
 import { expect, test } from "vitest";
-import { mergeCause, type Cause } from "./cause.ts";
+import { mergeCause } from "./cause.ts";
 
 function merged(causes: Cause[]): Cause[] {
   const result: Cause[] = [];

@@ -1,5 +1,5 @@
 // Who goes next. Fresh changes come first, but not always, so that nothing starves.
-import type { Cause } from "./cause.ts";
+import type { Cause } from "@trimtab/protocol/record";
 
 /** A waiting line. */
 export type Lane = "fresh" | "retry" | "backlog";
@@ -39,6 +39,7 @@ export class Lanes<T> {
     retry: {},
     backlog: {},
   };
+  size = 0;
   #turn = 0;
 
   join(value: T, lane: Lane): Ticket<T> {
@@ -47,10 +48,12 @@ export class Lanes<T> {
     if (line.last) line.last.next = ticket;
     else line.first = ticket;
     line.last = ticket;
+    this.size++;
     return ticket;
   }
 
   leave({ lane, previous, next }: Ticket<T>): void {
+    this.size--;
     if (previous) previous.next = next;
     else this.#lines[lane].first = next;
     if (next) next.previous = previous;

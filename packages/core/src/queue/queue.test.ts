@@ -1,7 +1,7 @@
+import type { Cause } from "@trimtab/protocol/record";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ManualClock } from "../time/test/manual-clock.ts";
-import type { Cause } from "./cause.ts";
 import { Queue, type Ending, type Job, type QueueOptions } from "./queue.ts";
 
 const DAY = 86_400_000;

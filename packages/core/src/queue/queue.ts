@@ -1,7 +1,8 @@
 // Decides when each object runs. No I/O, and time comes from the clock that is passed in.
+import type { Cause, NextRun } from "@trimtab/protocol/record";
 import { backoffDelay, conflictDelay, type Backoff } from "../time/backoff.ts";
 import type { Clock } from "../time/clock.ts";
-import { mergeCause, type Cause } from "./cause.ts";
+import { mergeCause } from "./cause.ts";
 import { laneOf, Lanes, type Lane, type Ticket } from "./lanes.ts";
 
 /** How a run ended, as far as scheduling cares. `over` needs no resync. Delays are in milliseconds. */
@@ -9,13 +10,6 @@ export type Ending =
   | { readonly type: "done"; readonly timer?: number | undefined }
   | { readonly type: "conflict" | "over" }
   | { readonly type: "failed"; readonly atLeast?: number | undefined; readonly atMost?: number | undefined };
-
-/** When an object will run again if nothing changes, and why. */
-export interface NextRun {
-  readonly cause: "retry" | "timer" | "resync";
-  /** In milliseconds from now. */
-  readonly delay: number;
-}
 
 /** One object's turn. */
 export interface Job {
@@ -39,6 +33,8 @@ export interface QueueOptions {
   readonly resync?: number | undefined;
   readonly random?: () => number;
   readonly run: (job: Job) => void;
+  /** Called when `depth` may have changed. */
+  readonly moved?: () => void;
 }
 
 interface Item {
@@ -71,6 +67,11 @@ export class Queue {
   /** How many objects the queue knows: waiting, running or with a timer. */
   get size(): number {
     return this.#items.size;
+  }
+
+  /** How many objects wait for a slot, and how many have one. */
+  get depth(): { waiting: number; running: number } {
+    return { waiting: this.#lanes.size, running: this.#active };
   }
 
   /** Until this is called, the queue only collects. */
@@ -106,6 +107,7 @@ export class Queue {
     cancelTimer(item);
     if (item.ticket) this.#lanes.leave(item.ticket);
     Object.assign(item, newItem(key), { locked: item.locked, life: item.life + 1 });
+    this.#options.moved?.();
     this.#dropIfIdle(item);
   }
 
@@ -119,6 +121,7 @@ export class Queue {
   // Waiting a turn of the event loop merges what one event caused. It also lets new events in between the
   // runs of a backlog that needs no I/O.
   #dispatch(): void {
+    this.#options.moved?.();
     if (this.#dispatching || !this.#hasRoom()) return;
     this.#dispatching = true;
     this.#options.clock.after(0, () => {
@@ -128,6 +131,7 @@ export class Queue {
         if (!item) break;
         this.#options.run(this.#begin(item));
       }
+      this.#options.moved?.();
     });
   }
 

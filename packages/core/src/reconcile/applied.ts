@@ -5,16 +5,11 @@ import { createHash } from "node:crypto";
 import { isLeaf, isOwnedWhole, itemName, memberNode } from "../cache/managed-fields.ts";
 import type { Path } from "../json/path.ts";
 import { isJsonObject, member, type JsonObject } from "../json/value.ts";
-import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
+import { isSecret } from "../resource/sensitive.ts";
 import { APPLIED_ANNOTATION } from "./identity.ts";
 
 type SecretBody = KubeBody & { data?: JsonObject; stringData?: Record<string, string> };
-
-/** Whether a kind is the core group's Secret. */
-export function isSecret({ apiVersion, kind }: Pick<KubeBody, "apiVersion" | "kind"> | Kind): boolean {
-  return kind === "Secret" && apiVersion === "v1";
-}
 
 /** Moves a Secret's `stringData` into `data`. The server never stores the former, so it cannot be compared. */
 export function foldStringData(body: SecretBody): void {

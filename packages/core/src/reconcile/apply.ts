@@ -1,9 +1,9 @@
 // `ctx.apply`: makes one child what its owner declares, without taking what is somebody else's.
+import { describeObject } from "@trimtab/protocol/record";
 import { parseKey } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
-import { ApiError } from "../client/errors.ts";
-import { describeObject } from "../events/log-lines.ts";
+import { ApiError, isAbsence } from "../client/errors.ts";
 import { clone } from "../json/value.ts";
 import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
 import type { KubeBody, KubeObject, ObjectMeta } from "../resource/object.ts";
@@ -63,7 +63,7 @@ async function converge(host: ApplyHost, child: Declaration, dryRun: boolean): P
     const write = writeFor(host, child, { live, isOurs: claim?.type === "ours", dryRun });
     if (!write && live) {
       scope.learn(kind, live);
-      if (!dryRun) scope.skipped("apply", child);
+      if (!dryRun) scope.skipped(child.origin, "apply", { kind, namespace, name }, live);
       return clone(live);
     }
     try {
@@ -72,7 +72,7 @@ async function converge(host: ApplyHost, child: Declaration, dryRun: boolean): P
       const attaches = live ? refers(body) && !refers(live) : !unseen;
       if (attaches && !dryRun && host.stage !== "finalizing") await checkOwnerStays(subject);
       // No object has version 1, so that apply creates or conflicts, and never takes over.
-      if (!write || !live) return await send(scope, child, body, { resourceVersion: "1" }, dryRun);
+      if (!write || !live) return await send(child, body, { resourceVersion: "1" }, dryRun);
       try {
         return await write();
       } catch (error) {
@@ -82,7 +82,7 @@ async function converge(host: ApplyHost, child: Declaration, dryRun: boolean): P
         live = undefined;
       }
     } catch (error) {
-      const vanished = options.once && live && (isFailedTest(error) || isNotFound(error));
+      const vanished = options.once && live && (isFailedTest(error) || isAbsence(error));
       if (!isConflict(error) && !isOtherObject(error) && !vanished) throw error;
       await contention.lost(error);
       live = await read();
@@ -104,22 +104,17 @@ function writeFor(
   if (isOurs && isApplied(withoutLeft(body, options.leave), live, fieldManager)) return undefined;
   const { uid, resourceVersion } = live.metadata;
   const sent = options.leave ? leaving(body, options.leave, live, fieldManager) : body;
-  return () => send(scope, child, sent, isOurs ? { uid } : { uid, resourceVersion }, dryRun);
+  return () => send(child, sent, isOurs ? { uid } : { uid, resourceVersion }, dryRun);
 }
 
 function send(
-  { client }: Scope,
-  { kind }: Declaration,
+  { kind, client }: Declaration,
   body: KubeBody,
   precondition: Partial<ObjectMeta>,
   dryRun: boolean,
 ): Promise<KubeObject> {
   const metadata = { ...body.metadata, ...precondition };
   return client.apply(kind, { ...body, metadata }, { force: true, dryRun });
-}
-
-function isNotFound(error: unknown): boolean {
-  return error instanceof ApiError && error.reason === "NotFound" && !error.kindMissing;
 }
 
 function isOwnerGone({ env }: Scope, key: string): boolean {

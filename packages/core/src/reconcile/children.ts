@@ -72,6 +72,7 @@ export class Children {
     const { scope } = this.#host;
     checkOptionNames(options, { kinds: true, labels: true }, "ctx.prune");
     const matches = labelMatcher(options.labels ?? {});
+    const client = scope.clientFor(scope.origin("prune"));
     await this.#applying.settled();
     for (const kind of options.kinds ?? scope.env.definition.owns) {
       // The run left these out because it could not apply them. The kind's return runs it again.
@@ -80,19 +81,20 @@ export class Children {
         !isKept(child) &&
         matches(child.metadata.labels) &&
         !this.#applied.has(`${kindId(kind)} ${keyOf(child)}`);
-      for (const child of this.list(kind)) await this.#remove(scope.client, kind, child, isUnwanted);
+      for (const child of this.list(kind)) await this.#remove(client, kind, child, isUnwanted);
     }
   }
 
   async delete(kind: Kind, name: string, options: InNamespace = {}): Promise<boolean> {
     const { scope } = this.#host;
     checkDeclared(scope, kind, "owns");
+    const client = scope.clientFor(scope.origin("delete"));
     await this.#applying.settled();
     const namespace = namespaceFor(scope, kind, options.namespace);
     const key = keyFor(namespace, name);
     const view = scope.env.cache.of(kind).children();
     await view.loaded(namespace ?? EVERYWHERE, scope.signal);
-    await this.#remove(scope.client, kind, view.get(key), () => true);
+    await this.#remove(client, kind, view.get(key), () => true);
     const left = view.get(key);
     return !left || !this.#isOurs(left);
   }
@@ -100,6 +102,7 @@ export class Children {
   /** Deletes the children that the garbage collector does not know of, before their owner goes. */
   async removeUnreferenced(): Promise<void> {
     const { scope } = this.#host;
+    const client = scope.clientFor({ call: "finalizer" }, "closing");
     const isUnreferenced = (child: KubeObject): boolean =>
       !isKept(child) && !canReference(this.#host.subject.latest, child.metadata.namespace);
     for (const kind of scope.env.definition.owns) {
@@ -107,8 +110,8 @@ export class Children {
       const isBehind = cache.namespaces.some(
         (namespace) => cache.children().stateOf(namespace) === "loading",
       );
-      const children = scope.memory.unsure || isBehind ? await this.#listLive(kind) : this.list(kind);
-      for (const child of children) await this.#remove(scope.closingClient, kind, child, isUnreferenced);
+      const children = scope.memory.unsure || isBehind ? await this.#listLive(client, kind) : this.list(kind);
+      for (const child of children) await this.#remove(client, kind, child, isUnreferenced);
     }
   }
 
@@ -143,12 +146,12 @@ export class Children {
     setAt(body, config.path, digestOf(await Promise.all(read)));
   }
 
-  async #listLive(kind: Kind): Promise<KubeObject[]> {
-    const { closingClient, env, memory } = this.#host.scope;
+  async #listLive(client: Client, kind: Kind): Promise<KubeObject[]> {
+    const { env, memory } = this.#host.scope;
     const cache = env.cache.of(kind);
     const lists = cache.namespaces.map(async (namespace) => {
       try {
-        return await closingClient.list(kind, {
+        return await client.list(kind, {
           ...(namespace === EVERYWHERE ? { allNamespaces: true } : { namespace }),
           labels: { [OWNER_UID_LABEL]: memory.uid },
         });

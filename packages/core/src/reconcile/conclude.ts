@@ -30,7 +30,11 @@ export async function conclude(parts: RunParts, handled: Result, routine: boolea
 // The repeated run should not start from the version that just lost.
 async function catchUp({ scope }: RunParts): Promise<void> {
   const { kind, name, namespace } = scope.conflicted ?? {};
-  if (kind && name) await scope.closingClient.get(kind, name, { namespace }).catch(() => undefined);
+  if (kind && name)
+    await scope
+      .clientFor({ call: "status" }, "closing")
+      .get(kind, name, { namespace })
+      .catch(() => undefined);
 }
 
 async function writeStatus({ scope, subject, status }: RunParts, result: Result): Promise<Result> {

@@ -1,5 +1,5 @@
 // Conditions as kstatus reads them: Ready always, Reconciling and Stalled only while they are true.
-import type { RunOutcome } from "../events/event.ts";
+import type { RunOutcome } from "@trimtab/protocol/record";
 import type { Condition } from "../resource/object.ts";
 
 /** A condition before it has a time. */

@@ -1,9 +1,11 @@
 // A child as its owner wants it: checked, completed and marked, before anything is sent.
+import { describeObject } from "@trimtab/protocol/record";
 import { keyFor } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
-import { describeObject } from "../events/log-lines.ts";
+import type { Client } from "../client/client.ts";
 import { setAt } from "../json/path.ts";
 import { toWire } from "../json/value.ts";
+import type { Origin } from "../record/trace.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
 import { foldStringData, hashOf } from "./applied.ts";
@@ -23,6 +25,8 @@ export interface Declaration {
   readonly namespace: string | undefined;
   readonly key: string;
   readonly body: KubeBody;
+  readonly origin: Origin;
+  readonly client: Client;
   readonly options: ApplyOptions & { readonly keep: boolean };
 }
 
@@ -71,7 +75,18 @@ export function declareChild(
   // A value that is made anew in each run, and stored in none, would crowd out those that matter.
   if (!options.once) scope.learn(kind, body);
   markAsChild(body, owner, scope.env.identity, keep);
-  return { kind, name, namespace, key: keyFor(namespace, name), body, options: { ...options, keep } };
+  const origin = scope.origin("apply", input);
+  const client = scope.clientFor(origin);
+  return {
+    kind,
+    name,
+    namespace,
+    key: keyFor(namespace, name),
+    body,
+    origin,
+    client,
+    options: { ...options, keep },
+  };
 }
 
 /** Adds the hash to a declaration's body, once that is final. */

@@ -1,6 +1,7 @@
 import type { Cache } from "../cache/cache.ts";
 import type { Reads } from "../cache/reads.ts";
 import type { Channel } from "../client/request.ts";
+import type { Examiner, Patient } from "../diagnosis/examiner.ts";
 import type { Faults } from "../events/faults.ts";
 import type { EventStream } from "../events/stream.ts";
 import type { Clock } from "../time/clock.ts";
@@ -20,7 +21,8 @@ export interface OperatorEnvironment {
   readonly closing: AbortSignal;
   /** Whether the namespaces come and go with a label selector. */
   readonly followsNamespaces: boolean;
-  nextRunId(): number;
+  readonly examiner: Examiner;
+  nextRunId(): string;
 }
 
 /** What a controller gives each of its runs. */
@@ -30,8 +32,7 @@ export interface Environment extends OperatorEnvironment {
 }
 
 /** What is remembered of an object between runs. It is tied to the uid, so a namesake inherits none of it. */
-export interface Memory {
-  readonly uid: string;
+export interface Memory extends Patient {
   runs: number;
   /** The subscriptions of the last run. */
   reads?: Reads | undefined;

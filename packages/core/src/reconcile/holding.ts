@@ -1,5 +1,6 @@
 // `ctx.get(…, { hold: true })`: what one run holds.
 import { keyFor } from "../cache/key.ts";
+import type { Client } from "../client/client.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { ApplyHost } from "./apply.ts";
@@ -37,22 +38,30 @@ export class Holding {
     checkWatched(scope, { ...kind, namespace, name }, "held nor let go");
     (this.#places ??= new Set()).add(placeOf(kind, key));
 
+    const origin = scope.origin("hold");
     const read = await lookup.get(kind, name, { namespace });
     if (!read || holds.has(uid, read) || stage === "finalizing") return read;
-    const held = read.metadata.deletionTimestamp ? undefined : await holds.take(scope.client, uid, kind, key);
+    const held = read.metadata.deletionTimestamp
+      ? undefined
+      : await holds.take(scope.clientFor(origin), uid, kind, key);
     // What is already on its way out cannot be held, and nothing new should be built on it.
     return held && holds.has(uid, held) ? held : undefined;
   }
 
   /** Lets go of what earlier runs held and this one did not. */
   async releaseOthers(): Promise<void> {
-    const { closingClient, memory } = this.#host.scope;
-    await this.#holds?.release(closingClient, memory.uid, this.#places);
+    await this.#holds?.release(this.#closingClient(), this.#host.scope.memory.uid, this.#places);
   }
 
   /** Lets go of everything, after `letOwnerGo` has succeeded. */
   releaseAfter(letOwnerGo: () => Promise<void>): Promise<void> {
-    const { closingClient, memory } = this.#host.scope;
-    return this.#holds ? this.#holds.releaseAfter(closingClient, memory.uid, letOwnerGo) : letOwnerGo();
+    return (
+      this.#holds?.releaseAfter(this.#closingClient(), this.#host.scope.memory.uid, letOwnerGo) ??
+      letOwnerGo()
+    );
+  }
+
+  #closingClient(): Client {
+    return this.#host.scope.clientFor({ call: "hold" }, "closing");
   }
 }

@@ -7,8 +7,8 @@ import type { Scope } from "./scope.ts";
 
 /** Removes a reference to the owner that no apply of ours can, since another manager set it. */
 export async function detach(
-  { client, memory, signal }: Scope,
-  { kind, name, namespace }: Declaration,
+  { memory, signal }: Scope,
+  { kind, name, namespace, client }: Declaration,
   live: KubeObject,
 ): Promise<KubeObject> {
   const plan = ({ metadata }: KubeObject): Edit[] => {

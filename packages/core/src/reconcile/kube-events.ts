@@ -59,7 +59,8 @@ export async function recordEvents(
 }
 
 async function record(scope: Scope, object: KubeObject, notice: Notice, routine: boolean): Promise<boolean> {
-  const { closingClient: client, env } = scope;
+  const { env } = scope;
+  const client = scope.clientFor({ call: "event" }, "closing");
   const body = eventFor(scope, object, notice);
   const { name, namespace } = body.metadata;
   const history = refill(scope, env.clock.now());

@@ -2,6 +2,8 @@
 import { kindId } from "../cache/key.ts";
 import type { Reads } from "../cache/reads.ts";
 import { EVERYWHERE } from "../cache/view.ts";
+import { formatLabels } from "../client/selector.ts";
+import type { TracedRead } from "../record/trace.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { InNamespace, ListOptions } from "./context.ts";
@@ -58,8 +60,10 @@ export class Lookup {
     }
     const namespace = namespaceFor(this.#scope, kind, options.namespace);
     this.#scope.dependOnNamespace(namespace);
-    const object = await this.#reads.get(kind, namespace, name, this.#scope);
-    this.#note("get", kind, { namespace, name }, object ? [object] : []);
+    const [object] = await this.#note({ call: "get", place: { kind, namespace, name } }, async () => {
+      const found = await this.#reads.get(kind, namespace, name, this.#scope);
+      return found ? [found] : [];
+    });
     return object;
   }
 
@@ -68,21 +72,26 @@ export class Lookup {
     const everywhere = kind.scope === "Cluster" || options.allNamespaces;
     const namespace = everywhere ? undefined : options.namespace || this.#scope.ref.object.namespace;
     if (kind.scope !== "Cluster") this.#scope.dependOnNamespace(namespace ?? EVERYWHERE);
-    const objects = await this.#reads.list(kind, namespace, options.labels ?? {}, this.#scope);
-    this.#note("list", kind, { namespace }, objects);
-    return objects;
+    const { labels = {} } = options;
+    return this.#note({ call: "list", place: { kind, namespace }, labels: formatLabels(labels) }, () =>
+      this.#reads.list(kind, namespace, labels, this.#scope),
+    );
   }
 
-  #note(
-    verb: "get" | "list",
-    kind: Kind,
-    place: { namespace?: string; name?: string },
-    found: KubeObject[],
-  ): void {
-    const { env, ref } = this.#scope;
-    for (const object of found) this.#scope.learn(kind, object);
-    if (!env.events.detailed) return;
-    const target = { apiVersion: kind.apiVersion, kind: kind.kind, ...place };
-    env.events.emit({ type: "read", run: ref, verb, target, found: found.length });
+  async #note(
+    question: Pick<TracedRead, "call" | "place" | "labels">,
+    read: () => Promise<KubeObject[]>,
+  ): Promise<KubeObject[]> {
+    const { trace, env } = this.#scope;
+    const entry = { ...question, source: trace?.caller, started: env.clock.now() };
+    try {
+      const objects = await read();
+      for (const object of objects) this.#scope.learn(question.place.kind, object);
+      trace?.noteRead({ ...entry, objects });
+      return objects;
+    } catch (error) {
+      trace?.noteRead({ ...entry, objects: [], error });
+      throw error;
+    }
   }
 }

@@ -1,14 +1,17 @@
 // A running controller: changes go into its queue, and the queue's jobs become runs.
+import type { Action, Cause, SubjectRef } from "@trimtab/protocol/record";
 import { keyOf, kindId, parseKey } from "../cache/key.ts";
 import { EVERYWHERE, type View } from "../cache/view.ts";
-import { mergeCause, type Cause } from "../queue/cause.ts";
+import { mergeCause } from "../queue/cause.ts";
 import { Queue, type Job } from "../queue/queue.ts";
 import { holds } from "../resource/finalizer.ts";
 import type { ControllerDefinition } from "./definition.ts";
+import { DepthGauge } from "./depth-gauge.ts";
 import type { Environment, Memory, OperatorEnvironment } from "./environment.ts";
 import { Holds } from "./holds.ts";
 import { identityOf } from "./identity.ts";
 import type { Interruption } from "./outcome.ts";
+import { Pauses } from "./pauses.ts";
 import { Routing } from "./routing.ts";
 import { Run } from "./run.ts";
 import { Selection, type Due } from "./selection.ts";
@@ -22,6 +25,7 @@ export class Loop {
   readonly #routing: Routing;
   readonly #holds: Holds | undefined;
   readonly #queue: Queue;
+  readonly #pauses: Pauses;
   readonly #memories = new Map<string, Memory>();
   readonly #runs = new Map<string, Run>();
   /** The causes of objects whose namespace has just joined, by namespace and key. */
@@ -38,13 +42,16 @@ export class Loop {
     };
     this.definition = definition;
     this.#env = env;
+    const gauge = new DepthGauge(env);
     this.#queue = new Queue({
       clock: env.clock,
       concurrency,
       backoff,
       resync,
       run: (job) => this.#take(job),
+      moved: () => gauge.moved(this.#queue),
     });
+    this.#pauses = new Pauses(env.events, this.#queue);
     this.#selection = new Selection(env);
     this.#holds = handlers.finalize && writes.length > 0 ? new Holds(env, this.#selection) : undefined;
     this.#routing = new Routing({
@@ -86,6 +93,16 @@ export class Loop {
   enqueue(key: string, cause: Cause): boolean {
     if (this.#state === "stopped" || !this.#selection.due(key)) return false;
     this.#queue.add(key, cause);
+    return true;
+  }
+
+  /** Does what a plugin asks, and says whether the object is this controller's. */
+  act(type: Action["type"], key: string): boolean {
+    const object = this.#selection.matching.get(key);
+    if (!object || this.#state === "stopped") return false;
+    if (type === "reconcile") return this.enqueue(key, { type: "manual" });
+    if (type === "pause") this.#pauses.pause(key, this.#subjectOf(key, object.metadata.uid));
+    else this.#pauses.resume(key);
     return true;
   }
 
@@ -132,8 +149,9 @@ export class Loop {
 
   #take(job: Job): void {
     const namespace = this.#env.followsNamespaces ? parseKey(job.key).namespace : undefined;
-    if (namespace && !this.#canRunIn(namespace)) {
-      this.#park(job, namespace);
+    const isEarly = namespace && !this.#canRunIn(namespace);
+    if (isEarly) this.#park(job, namespace);
+    if (isEarly || this.#pauses.holdsBack(job)) {
       job.finish({ type: "over" });
       return job.unlock();
     }
@@ -187,6 +205,7 @@ export class Loop {
   #forget(key: string, deleted: boolean): void {
     if (deleted) this.#runs.get(key)?.interrupt(gone());
     this.#queue.forget(key);
+    this.#pauses.forget(key);
     const { namespace = EVERYWHERE } = parseKey(key);
     const parked = this.#parked.get(namespace);
     if (parked?.delete(key) && parked.size === 0) this.#parked.delete(namespace);
@@ -200,5 +219,17 @@ export class Loop {
     memory.forgotten = true;
     memory.reads?.release();
     this.#env.faults.clear(memory);
+    if (this.#state === "stopped") return;
+    this.#env.examiner.discharge(this.definition.name, memory);
+    this.#env.events.emit({ type: "object", state: "gone", ...this.#subjectOf(key, memory.uid) });
+  }
+
+  #subjectOf(key: string, uid: string): SubjectRef {
+    const { name: controller, kind } = this.definition;
+    const { namespace, name } = parseKey(key);
+    return {
+      controller,
+      object: { apiVersion: kind.apiVersion, kind: kind.kind, ...(namespace && { namespace }), name, uid },
+    };
   }
 }

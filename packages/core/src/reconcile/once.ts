@@ -10,9 +10,9 @@ import type { Scope } from "./scope.ts";
 
 /** The write that would mark `live` as `owner`'s, if it needs one. */
 export function remarking(
-  { env: { identity }, client }: Scope,
+  { env: { identity } }: Scope,
   owner: KubeObject,
-  { kind, name, namespace, options }: Declaration,
+  { kind, name, namespace, options, client }: Declaration,
   live: KubeObject,
 ): (() => Promise<KubeObject>) | undefined {
   const { uid, resourceVersion, labels, annotations, ownerReferences } = live.metadata;

@@ -1,6 +1,6 @@
+import type { ErrorInfo, RunOutcome } from "@trimtab/protocol/record";
 import { isConflict } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
-import type { ErrorInfo, RunOutcome } from "../events/event.ts";
 import { isClusterFault } from "../events/faults.ts";
 import type { Redactor } from "../events/redactor.ts";
 import { describeError } from "../events/serialize.ts";

@@ -1,7 +1,7 @@
 // `ctx.patch`: the smallest edit of an object that is somebody else's.
+import { describeObject } from "@trimtab/protocol/record";
 import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
-import { describeObject } from "../events/log-lines.ts";
 import { diff, mergePatch, toJsonPatch } from "../json/diff.ts";
 import { clone, toWire } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
@@ -23,6 +23,7 @@ export async function patchObject(
 ): Promise<KubeObject> {
   checkDeclared(scope, kind, "writes");
   const namespace = namespaceFor(scope, kind, options.namespace);
+  const origin = scope.origin("patch");
   const contention = new Contention(scope.signal);
   let live = await lookup.get(kind, name, { namespace });
   for (;;) {
@@ -36,7 +37,7 @@ export async function patchObject(
     scope.learn(kind, wanted);
     const edits = diff(live, wanted);
     if (edits.length === 0) {
-      scope.skipped("patch", { kind, namespace, name });
+      scope.skipped(origin, "patch", { kind, namespace, name }, live);
       return clone(live);
     }
     // The edits were worked out from this version, and list positions mean nothing in another.
@@ -46,7 +47,7 @@ export async function patchObject(
       { op: "replace", path: ["metadata", "resourceVersion"], value: version },
     ]);
     try {
-      return await scope.client.patch(kind, name, patch, { type: "json", namespace });
+      return await scope.clientFor(origin).patch(kind, name, patch, { type: "json", namespace });
     } catch (error) {
       if (!isConflict(error) && !isFailedTest(error) && !(error instanceof ApiError && error.code === 404))
         throw error;

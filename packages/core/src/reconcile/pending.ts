@@ -42,20 +42,6 @@ export class Pending {
     return watched;
   }
 
-  /** An object whose methods hand out their promises. */
-  watch<T extends object>(target: T): T {
-    return new Proxy(target, {
-      get: (_target, name) => {
-        const member: unknown = Reflect.get(target, name);
-        if (typeof member !== "function") return member;
-        return (...given: unknown[]): unknown => {
-          const result: unknown = Reflect.apply(member, target, given);
-          return result instanceof Promise ? this.handOut(result) : result;
-        };
-      },
-    });
-  }
-
   /** Resolves when nothing is open, with the first failure that nobody awaited. */
   async settled(): Promise<{ error: unknown } | undefined> {
     while (this.#open.size > 0) await Promise.allSettled(this.#open);

@@ -1,6 +1,6 @@
 // Changes that the server refuses for an existing object, but would take in a new one.
+import { describeObject } from "@trimtab/protocol/record";
 import { ApiError } from "../client/errors.ts";
-import { describeObject } from "../events/log-lines.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { ApplyHost } from "./apply.ts";
 import type { Declaration } from "./declaration.ts";
@@ -37,7 +37,7 @@ export async function makeRoom(
   const { uid, resourceVersion, deletionTimestamp } = live.metadata;
   const result = deletionTimestamp
     ? "deleting"
-    : await scope.client.delete(kind, name, { namespace, preconditions: { uid, resourceVersion } });
+    : await child.client.delete(kind, name, { namespace, preconditions: { uid, resourceVersion } });
   if (result !== "deleting") return;
   // One that was being adopted has no marks to route its end by. Reading it subscribes.
   if ((await lookup.get(kind, name, { namespace }))?.metadata.uid !== uid) return;

@@ -1,11 +1,12 @@
 // From changes that the watches show to the objects that must run, with the cause of each.
+import type { Cause, IgnoreReason } from "@trimtab/protocol/record";
 import { keyFor, keyOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import { EVERYWHERE, type ChangeListener, type View } from "../cache/view.ts";
 import { judgeEcho, type Write } from "../cache/write.ts";
+import type { Redactor } from "../events/redactor.ts";
 import { describeError } from "../events/serialize.ts";
 import { clone } from "../json/value.ts";
-import type { Cause } from "../queue/cause.ts";
 import type { Queue } from "../queue/queue.ts";
 import { holds } from "../resource/finalizer.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -28,8 +29,6 @@ export interface RoutingHost {
   /** Drops all that is known of an object. `deleted` cuts its run short. */
   forget(key: string, deleted: boolean): void;
 }
-
-type Reason = "own-write" | "no-relevant-change" | "filtered";
 
 // A broken filter fails for every change of its kind.
 const COMPLAINT_INTERVAL = 60_000;
@@ -187,7 +186,13 @@ export class Routing {
 
   #trigger(key: string, type: Cause["type"], change: Change<Write>): void {
     const { env, queue, memories, holds } = this.#host;
-    const add = (): void => queue.add(key, causeOf(type, change, env.events.detailed));
+    const add = (): void => {
+      const cause = withoutSecrets(causeOf(type, change, env.events.detailed), env.events.redactor);
+      const runs = change.writes.flatMap((write) =>
+        write.run && write.likelyMade(change) ? [write.run] : [],
+      );
+      queue.add(key, runs.length > 0 ? { ...cause, runs: [...new Set(runs)] } : cause);
+    };
     const memory = memories.get(key);
     const { previous, current } = change;
     const newSpec = type === "edited" && previous?.metadata.generation !== current?.metadata.generation;
@@ -198,12 +203,34 @@ export class Routing {
     judgeEcho(change, writer, (echo) => (echo ? this.#ignore(key, change, "own-write") : add()));
   }
 
-  #ignore(key: string, change: Change<Write>, reason: Reason): void {
+  #ignore(key: string, change: Change<Write>, reason: IgnoreReason): void {
     const { events, definition } = this.#host.env;
     const object = events.detailed ? this.#host.selection.matching.get(key) : undefined;
-    const changed = change.current ?? change.previous;
-    if (!object || !changed) return;
-    const other = changed.metadata.uid === object.metadata.uid ? undefined : { changed: refOf(changed) };
-    events.emit({ type: "ignored", controller: definition.name, object: refOf(object), reason, ...other });
+    if (!object) return;
+    const { uid } = object.metadata;
+    const isOwn = (change.current ?? change.previous)?.metadata.uid === uid;
+    const cause = withoutSecrets(
+      causeOf(isOwn ? "edited" : "child", change, reason !== "own-write"),
+      events.redactor,
+    );
+    events.emit({
+      type: "ignored",
+      controller: definition.name,
+      object: { ...refOf(object), uid },
+      reason,
+      ...(cause.object && { changed: cause.object }),
+      ...(cause.paths && { paths: cause.paths }),
+    });
   }
+}
+
+// A handler may have made a name or a key out of a secret value.
+function withoutSecrets(cause: Cause, redactor: Redactor): Cause {
+  const { object, paths } = cause;
+  if (!object && !paths) return cause;
+  return {
+    ...cause,
+    ...(object && { object: { ...object, name: redactor.redactName(object.name) } }),
+    ...(paths && { paths: paths.map((path) => redactor.redactName(path)) }),
+  };
 }

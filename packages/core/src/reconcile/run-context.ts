@@ -1,5 +1,8 @@
 // Puts a run's parts together as the `ctx` that a handler is given.
+import type { Client } from "../client/client.ts";
 import { clone } from "../json/value.ts";
+import { callerOf } from "../record/source.ts";
+import type { Trace, TracedRead } from "../record/trace.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody } from "../resource/object.ts";
 import { toMilliseconds } from "../time/duration.ts";
@@ -47,7 +50,15 @@ export function createContext({
   status,
   wishes,
 }: RunParts): Context<Kind, Kind, Kind, Kind> {
-  return {
+  const { trace } = scope;
+  const noteRead = (read: Omit<TracedRead, "started">): void =>
+    trace?.noteRead({ ...read, source: trace.caller, started: scope.env.clock.now() });
+  const noteStatus = (fields: readonly string[]): void => {
+    for (const field of fields) trace?.statusSources.set(field, trace.caller);
+  };
+  const log = scope.env.events.log(scope.ref, trace && ((line) => trace.noteLog(line)));
+
+  const calls: Omit<Context<Kind, Kind, Kind, Kind>, "log" | "signal" | "client"> = {
     get: (kind: Kind, name: string, options: GetOptions<unknown> = {}) =>
       scope.call("ctx.get", async () => {
         checkOptionNames(options, { namespace: true, hold: true }, "ctx.get");
@@ -62,13 +73,16 @@ export function createContext({
     isServed(kind: Kind) {
       scope.checkOpen("ctx.isServed");
       checkDeclared(scope, kind, "reads");
-      return !scope.isAbsent(kind);
+      const served = !scope.isAbsent(kind);
+      noteRead({ call: "isServed", place: { kind }, objects: [], served });
+      return served;
     },
     prune: (options) => scope.call("ctx.prune", () => children.prune(options)),
     children: (kind: Kind) =>
       scope.call("ctx.children", () => {
         const found = children.list(kind);
         scope.learn(kind, { items: found });
+        noteRead({ call: "children", place: { kind }, objects: found });
         return Promise.resolve(clone(found));
       }),
     delete: (kind: Kind, name: string, options?: InNamespace) =>
@@ -79,6 +93,7 @@ export function createContext({
     setStatus(fields) {
       scope.checkOpen("ctx.setStatus");
       status.setFields(fields);
+      noteStatus(Object.keys(fields));
     },
     saveStatus: (fields) =>
       scope.call("ctx.saveStatus", () => {
@@ -88,6 +103,7 @@ export function createContext({
     setCondition(condition) {
       scope.checkOpen("ctx.setCondition");
       status.setCondition(condition);
+      noteStatus(["conditions"]);
     },
 
     wait(reason, message, options) {
@@ -101,7 +117,11 @@ export function createContext({
         toMilliseconds(duration, "The argument of ctx.requeueAfter"),
       );
     },
-    now: () => new Date(),
+    now() {
+      const now = new Date();
+      trace?.noteTime(now.getTime());
+      return now;
+    },
     event(reason, message, { type = "Normal" } = {}) {
       scope.checkOpen("ctx.event");
       if (type !== "Normal" && type !== "Warning")
@@ -112,9 +132,44 @@ export function createContext({
       );
       if (!repeated && wishes.notices.length < EVENT_BURST) wishes.notices.push(notice);
     },
-
-    log: scope.env.events.log(scope.ref),
-    signal: scope.signal,
-    client: scope.pending.watch(scope.client),
   } as Context<Kind, Kind, Kind, Kind>;
+
+  return {
+    ...(trace ? traced(trace, calls) : calls),
+    log: trace ? traced(trace, log) : log,
+    signal: scope.signal,
+    client: handlersClient(scope),
+  };
+}
+
+// Has each function note the line that calls it.
+function traced<T extends object>(trace: Trace, functions: T): T {
+  const wrapped: Record<string, unknown> = {};
+  for (const [name, call] of Object.entries(functions) as [string, (...given: unknown[]) => unknown][]) {
+    wrapped[name] = function entry(...given: unknown[]): unknown {
+      const outer = trace.caller;
+      trace.last = trace.caller = callerOf(entry);
+      try {
+        return call(...given);
+      } finally {
+        trace.caller = outer;
+      }
+    };
+  }
+  return wrapped as T;
+}
+
+// Each call gets a client of its own, which knows the line, however many requests it takes.
+function handlersClient(scope: Scope): Client {
+  return new Proxy(scope.client, {
+    get(client, name) {
+      const member: unknown = Reflect.get(client, name);
+      if (typeof member !== "function") return member;
+      return function entry(...given: unknown[]): unknown {
+        const source = scope.trace && (scope.trace.last = callerOf(entry));
+        const result: unknown = Reflect.apply(member, scope.clientFor({ call: "client", source }), given);
+        return result instanceof Promise ? scope.pending.handOut(result) : result;
+      };
+    },
+  });
 }

@@ -1,12 +1,13 @@
 // One run, from the object that the queue named to the outcome that the queue is told.
+import { describeDelay, type RunRecord } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
 import { Reads } from "../cache/reads.ts";
 import type { ChangeListener, View } from "../cache/view.ts";
 import { ApiError } from "../client/errors.ts";
-import { describeDelay } from "../events/log-lines.ts";
 import { safeText } from "../events/serialize.ts";
 import { clone } from "../json/value.ts";
 import type { Ending, Job } from "../queue/queue.ts";
+import { recordOf } from "../record/record.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { isResource } from "../resource/resource.ts";
 import { beingDeleted } from "./apply.ts";
@@ -57,6 +58,7 @@ export class Run {
   readonly #assignment: Assignment;
   readonly #parts: RunParts;
   readonly #reads: Reads;
+  #given: KubeObject | undefined;
 
   constructor(env: Environment, assignment: Assignment) {
     const { object, memory, view, handler } = assignment;
@@ -65,7 +67,7 @@ export class Run {
       controller: env.definition.name,
       object: { ...refOf(object), uid: memory.uid },
     };
-    const scope = new Scope(env, memory, ref);
+    const scope = new Scope(env, memory, ref, assignment.job.causes);
     const subject = new Subject(scope, view, object);
     this.#assignment = assignment;
     this.#reads = new Reads(env.cache, assignment.onRead);
@@ -92,10 +94,11 @@ export class Run {
 
   async #execute(): Promise<void> {
     const { job, handler, memory } = this.#assignment;
-    const { scope } = this.#parts;
+    const { scope, subject } = this.#parts;
     const { events, clock, definition, faults } = scope.env;
     const { causes, queuedFor, attempt } = job;
     const started = clock.now();
+    const isRecorded = events.detailed;
     events.emit({ type: "run-started", run: scope.ref, handler, causes, queuedFor, attempt });
 
     const cancelTimeout = clock.after(definition.timeout, () => {
@@ -123,20 +126,75 @@ export class Run {
     else faults.clear(memory);
 
     const next = job.finish(this.#endingOf(result));
-    const { outcome, reason, message, error, fault } = result;
-    events.emit({
-      type: "run-ended",
-      run: scope.ref,
+    const { outcome, reason, error, fault } = result;
+    const message = safeText(result.message, events.redactor, LONGEST_MESSAGE_BYTES);
+    const ending = {
       outcome,
       reason,
-      message: safeText(message, events.redactor, LONGEST_MESSAGE_BYTES),
+      message,
       ...(error && { error }),
-      clusterFault: fault !== undefined,
-      writes: scope.writes,
       duration: clock.now() - started,
       ...(next && { next }),
+    };
+    const record = isRecorded ? this.#record(ending) : undefined;
+    const { ref: run, writes, written, trace } = scope;
+    events.emit({
+      type: "run-ended",
+      run,
+      ...ending,
+      clusterFault: fault !== undefined,
+      writes,
+      ...(record && { record }),
     });
+    if (!memory.forgotten) {
+      const deleting = handler === "finalize" ? subject.latest.metadata.deletionTimestamp : undefined;
+      const controller = { ...scope.env.identity, timeout: definition.timeout };
+      scope.env.examiner.examine(memory, {
+        run,
+        causes,
+        outcome,
+        reason,
+        message,
+        next,
+        written,
+        trace,
+        deleting,
+        controller,
+      });
+    }
     void work.then(() => job.unlock());
+  }
+
+  #record(
+    ending: Pick<RunRecord, "outcome" | "reason" | "message" | "error" | "duration" | "next">,
+  ): RunRecord | undefined {
+    const { job, handler, object: given } = this.#assignment;
+    const { scope, subject, children, wishes } = this.#parts;
+    const { name: operator, definition, events } = scope.env;
+    const { causes, attempt, queuedFor } = job;
+    const account = {
+      facts: {
+        run: scope.ref,
+        operator,
+        handler,
+        causes,
+        attempt,
+        queuedFor,
+        events: wishes.notices,
+        ...ending,
+      },
+      kind: definition.kind,
+      given: this.#given ?? given,
+      latest: subject.latest,
+      children: definition.owns.flatMap((kind) => children.list(kind)),
+    };
+    try {
+      return scope.trace && recordOf(scope.trace, account, events.redactor);
+    } catch (error) {
+      // Being watched must never cost an object its runs.
+      events.log(scope.ref).warn("This run could not be recorded", { error });
+      return undefined;
+    }
   }
 
   async #handle(): Promise<Result> {
@@ -156,6 +214,7 @@ export class Run {
     const { definition, identity } = scope.env;
     const { handler } = this.#assignment;
     let stored = this.#assignment.object;
+    scope.learn(definition.kind, stored);
     status.generation = stored.metadata.generation;
     if (handler === "reconcile" && definition.handlers.finalize && !holds(stored, identity.finalizer)) {
       await subject.edit("running", (object) => addFinalizerEdits(object, identity.finalizer));
@@ -164,7 +223,7 @@ export class Run {
       if (stored.metadata.deletionTimestamp) throw beingDeleted();
     }
 
-    scope.learn(definition.kind, stored);
+    this.#given = stored;
     const object = this.#parse(clone(stored));
     const returned: unknown = await definition.handlers[handler]?.(object, createContext(this.#parts));
     if (returned instanceof Wait) {
@@ -203,6 +262,8 @@ export class Run {
 
   #resultOf(error: unknown): Result {
     const { scope } = this.#parts;
+    // The runtime's own interruptions come from no line of the handler's.
+    if (!(error instanceof Interruption) || error.outcome === "waiting") scope.trace?.noteThrown(error);
     // The object is about to go with its namespace. A finalize must go on trying, though.
     const here = error instanceof ApiError && error.request.namespace === scope.ref.object.namespace;
     const doomed = here && isNamespaceTerminating(error);

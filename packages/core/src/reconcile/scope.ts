@@ -1,20 +1,27 @@
 // The lifetime of one run: its signal, the calls that it has in progress, and the gate that closes at its end.
 import { setMaxListeners } from "node:events";
+import type { Cause, RunRef } from "@trimtab/protocol/record";
 import { keyFor, kindId } from "../cache/key.ts";
 import { Client } from "../client/client.ts";
-import { isConflict, isFailedTest } from "../client/contention.ts";
+import { isConflict } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
 import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
-import { issuedToken } from "../client/subresource.ts";
-import type { RunRef } from "../events/event.ts";
-import { describeError } from "../events/serialize.ts";
+import { idOf } from "../diagnosis/examiner.ts";
+import { toWire } from "../json/value.ts";
+import { noteExchange, writeVerbOf } from "../record/requests.ts";
+import { learning, learnSecrets } from "../record/secrets.ts";
+import { Trace, type Origin, type Place } from "../record/trace.ts";
 import type { Kind } from "../resource/kind.ts";
-import { isSecret } from "./applied.ts";
+import type { KubeObject } from "../resource/object.ts";
 import type { Environment, Memory } from "./environment.ts";
 import { type Interruption } from "./outcome.ts";
 import { Pending } from "./pending.ts";
 
-type WriteVerb = "create" | "update" | "patch" | "apply" | "delete";
+/** Whether a call is made while the handler runs, or by the runtime after it, as the status of a run that timed out is. */
+export type Phase = "running" | "closing";
+
+const RUNTIME_CALLS = new Set<Origin["call"] | undefined>(["status", "finalizer", "hold", "event"]);
+const MOST_WRITTEN = 50;
 
 /** One run's way to the cluster. */
 export class Scope {
@@ -22,37 +29,51 @@ export class Scope {
   readonly memory: Memory;
   readonly ref: RunRef;
   readonly pending = new Pending();
-  /** For the handler, and for what is done on its behalf. It refuses calls once the run has ended. */
+  /** Absent unless a plugin listens, or a diagnosis needs evidence. */
+  readonly trace: Trace | undefined;
+  /** For the runtime's reads on the handler's behalf. It refuses calls once the run has ended. */
   readonly client: Client;
-  /** For what the runtime writes after the handler, such as the status of a run that timed out. */
-  readonly closingClient: Client;
   /** Resolves if the run is cut short. */
   readonly interrupted: Promise<Interruption>;
   /** How many writes the server accepted. */
   writes = 0;
+  /** What they were to, by `idOf`, leaving out the runtime's own. Absent while there are none. */
+  written: string[] | undefined;
   /** The last request that lost a race. */
   conflicted: ApiRequest | undefined;
   /** Whether the run changed something after it had relied on it. */
   outdated = false;
+  readonly #causes: readonly Cause[];
+  #hasLineage = false;
   #reliedOn: Set<string> | undefined;
   #foundAbsent: Set<string> | undefined;
   readonly #abort = new AbortController();
   #interrupt!: (reason: Interruption) => void;
   #ended = false;
 
-  constructor(env: Environment, memory: Memory, ref: RunRef) {
+  constructor(env: Environment, memory: Memory, ref: RunRef, causes: readonly Cause[]) {
+    this.#causes = causes;
+    this.trace = env.events.detailed || env.examiner.wantsEvidence(memory) ? new Trace(env.clock) : undefined;
     this.env = env;
     this.memory = memory;
     this.ref = ref;
     this.interrupted = new Promise((resolve) => (this.#interrupt = resolve));
     setMaxListeners(0, this.signal);
-    const defaults = { fieldManager: env.identity.fieldManager, namespace: ref.object.namespace };
-    this.client = new Client(this.#channel(this.signal, true), defaults);
-    this.closingClient = new Client(this.#channel(env.closing, false), defaults);
+    this.client = this.#newClient(undefined, "running");
   }
 
   get signal(): AbortSignal {
     return this.#abort.signal;
+  }
+
+  /** What the `ctx` call that is being made right now does its writes for. It must be asked before any await. */
+  origin(call: Origin["call"], body?: object): Origin {
+    return { call, source: this.trace?.caller, body: this.trace && body && toWire(body) };
+  }
+
+  /** The client for writes of one origin. */
+  clientFor(origin: Origin, phase: Phase = "running"): Client {
+    return this.#newClient(origin, phase);
   }
 
   /** Cuts the run short. The handler cannot be killed, but nothing that it asks for is done any more. */
@@ -87,16 +108,19 @@ export class Scope {
         if (!this.signal.aborted) this.env.events.log(this.ref).warn((error as Error).message);
         throw error;
       }
-      return perform();
+      const source = this.trace?.caller;
+      if (!source) return perform();
+      return perform().catch((error: unknown) => {
+        this.trace?.blame(error, source);
+        throw error;
+      });
     };
     return this.pending.handOut(start());
   }
 
-  /** Has a Secret's values, or a token that the server issued, redacted from now on. */
+  /** Has a Secret's values, sensitive fields, or a token that the server issued, redacted from now on. */
   learn(kind: Kind, body: unknown): void {
-    if (isSecret(kind)) this.env.events.redactor.learn(body);
-    const token = issuedToken(body);
-    if (token) this.env.events.redactor.learn({ stringData: { token } });
+    learnSecrets(this.env.events.redactor, kind, body);
   }
 
   /** Whether a kind is optional and not served. When that changes, the object runs again. */
@@ -125,83 +149,68 @@ export class Scope {
     (this.#reliedOn ??= new Set()).add(`${kindId(kind)} ${key}`);
   }
 
-  /** Notes a write that was not needed. */
-  skipped(verb: WriteVerb, target: Pick<ApiRequest, "kind" | "namespace" | "name" | "subresource">): void {
-    this.#report(verb, target, "skipped", this.env.clock.now());
+  /** Notes a write that was not needed. `live` must be the cache's own, or otherwise never change. */
+  skipped(origin: Origin, verb: "apply" | "patch", place: Place, live?: KubeObject): void {
+    this.trace?.noteWrite({
+      ...origin,
+      verb,
+      place,
+      outcome: "skipped",
+      result: live,
+      started: this.env.clock.now(),
+    });
   }
 
-  #channel(signal: AbortSignal, gated: boolean): Channel {
+  #newClient(origin: Origin | undefined, phase: Phase): Client {
+    const defaults = { fieldManager: this.env.identity.fieldManager, namespace: this.ref.object.namespace };
+    return new Client(
+      learning(this.#channel(origin, phase === "running"), this.env.events.redactor),
+      defaults,
+    );
+  }
+
+  #channel(origin: Origin | undefined, gated: boolean): Channel {
+    const signal = gated ? this.signal : this.env.closing;
     const prepare = (request: ApiRequest): ApiRequest => {
       if (gated) this.checkOpen(`A ${request.verb} of ${request.kind.kind}`);
       return { ...request, signal: request.signal ? AbortSignal.any([signal, request.signal]) : signal };
     };
     return {
       namespace: this.env.channel.namespace,
-      send: async (request) => this.#send(prepare(request)),
-      watch: async (request) => this.#learning(request.kind, await this.env.channel.watch(prepare(request))),
+      send: async (request) => this.#send(prepare(request), origin),
+      watch: async (request) => this.env.channel.watch(prepare(request)),
       log: async (request) => this.env.channel.log(prepare(request)),
     };
   }
 
-  async *#learning<T extends { object: unknown }>(kind: Kind, events: AsyncIterable<T>): AsyncIterable<T> {
-    for await (const event of events) {
-      this.learn(kind, event.object);
-      yield event;
-    }
-  }
-
-  async #send(request: ApiRequest): Promise<ApiResponse> {
-    const verb = writeVerbOf(request);
-    const started = this.env.clock.now();
-    this.learn(request.kind, request.body);
+  async #send(request: ApiRequest, origin: Origin | undefined): Promise<ApiResponse> {
+    const { cache, clock, examiner } = this.env;
+    const { kind, namespace, name = "" } = request;
+    const isWrite = writeVerbOf(request) !== undefined;
+    const before = isWrite && this.trace ? cache.of(kind).bodyOf(keyFor(namespace, name)) : undefined;
+    const exchange = { request, origin, before, started: clock.now() };
+    if (before) this.learn(kind, before);
+    if (isWrite && !this.#hasLineage) examiner.noteLineage(this.ref, this.#causes);
+    this.#hasLineage ||= isWrite;
     try {
-      const response = await this.env.cache.send(request, this.memory);
-      this.learn(request.kind, response.body);
-      if (verb) {
-        this.writes++;
-        if (this.#reliedOn?.has(`${kindId(request.kind)} ${keyFor(request.namespace, request.name ?? "")}`)) {
-          this.outdated = true;
-        }
-        this.#report(verb, request, "written", started);
-      }
+      const response = await cache.send(request, this.memory, this.ref.id);
+      if (isWrite) this.#noteWritten(request, origin);
+      if (this.trace) noteExchange(this.trace, exchange, { response });
       return response;
     } catch (error) {
-      if (!verb) throw error;
-      if (!(error instanceof ApiError) || error.transient) this.memory.unsure = true;
-      if (isConflict(error)) this.conflicted = request;
-      const lost = isConflict(error) || (request.patchType === "json" && isFailedTest(error));
-      this.#report(verb, request, lost ? "conflict" : "failed", started, lost ? undefined : error);
+      if (isWrite && (!(error instanceof ApiError) || error.transient)) this.memory.unsure = true;
+      if (isWrite && isConflict(error)) this.conflicted = request;
+      if (this.trace) noteExchange(this.trace, exchange, { error });
       throw error;
     }
   }
 
-  #report(
-    verb: WriteVerb,
-    {
-      kind,
-      namespace,
-      name = "",
-      subresource,
-    }: Pick<ApiRequest, "kind" | "namespace" | "name" | "subresource">,
-    outcome: "written" | "skipped" | "conflict" | "failed",
-    started: number,
-    error?: unknown,
-  ): void {
-    const { events, clock } = this.env;
-    if (!events.detailed) return;
-    events.emit({
-      type: "write",
-      run: this.ref,
-      verb,
-      target: { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name, subresource },
-      outcome,
-      duration: clock.now() - started,
-      ...(error !== undefined && { error: describeError(error, events.redactor) }),
-    });
+  #noteWritten({ kind, namespace, name = "" }: ApiRequest, origin: Origin | undefined): void {
+    this.writes++;
+    if (this.#reliedOn?.has(`${kindId(kind)} ${keyFor(namespace, name)}`)) this.outdated = true;
+    this.written ??= [];
+    if (this.written.length < MOST_WRITTEN && !RUNTIME_CALLS.has(origin?.call)) {
+      this.written.push(idOf({ kind: kind.kind, namespace, name }));
+    }
   }
-}
-
-function writeVerbOf({ verb, patchType, query }: ApiRequest): WriteVerb | undefined {
-  if (verb === "get" || verb === "list" || verb === "watch" || query?.dryRun) return undefined;
-  return patchType === "apply" ? "apply" : verb;
 }

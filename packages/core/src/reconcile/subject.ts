@@ -5,10 +5,7 @@ import { editGuarded } from "../client/guarded-edit.ts";
 import type { Edit } from "../json/diff.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { Interruption } from "./outcome.ts";
-import type { Scope } from "./scope.ts";
-
-/** Whether a write is made while the handler runs, or by the runtime after it. */
-export type Phase = "running" | "closing";
+import type { Phase, Scope } from "./scope.ts";
 
 /** Ends a run whose object is no longer there. */
 export function gone(): Interruption {
@@ -44,7 +41,8 @@ export class Subject {
   /** Sends the edits that `plan` gives for the latest version, planning anew after each lost race. */
   async edit(phase: Phase, plan: (object: KubeObject) => Edit[], subresource?: "status"): Promise<void> {
     const scope = this.#scope;
-    const client = phase === "running" ? scope.client : scope.closingClient;
+    const origin = scope.origin(subresource ?? "finalizer");
+    const client = scope.clientFor(origin, phase);
     const { kind } = this.#view;
     const { name, namespace } = this.#object.metadata;
     const start = this.latest;
@@ -55,7 +53,8 @@ export class Subject {
       signal: phase === "running" ? scope.signal : scope.env.closing,
     });
     if (!edited) throw gone();
-    if (edited === start && subresource) scope.skipped("patch", { kind, namespace, name, subresource });
+    if (edited === start && subresource)
+      scope.skipped(origin, "patch", { kind, namespace, name, subresource });
     this.#take(edited);
   }
 

@@ -1,9 +1,9 @@
 // Which changes cause a run, and the cause that each is told as. No I/O.
+import { type Cause, formatPath, type ObjectRef } from "@trimtab/protocol/record";
 import { authorsOf, changesBetween } from "../cache/managed-fields.ts";
 import type { Change } from "../cache/overlay.ts";
-import { formatPath } from "../json/path.ts";
 import { equal } from "../json/value.ts";
-import { MOST_DETAILS, type Cause, type ObjectRef } from "../queue/cause.ts";
+import { MOST_DETAILS } from "../queue/cause.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { holds } from "../resource/finalizer.ts";
 

@@ -9,6 +9,7 @@ export type Extension =
   | { type: "rule"; rule: ValidationRule }
   | { type: "immutable" }
   | { type: "keyedBy"; keys: string[] }
+  | { type: "sensitive" }
   | { type: "unique" }
   | { type: "atomic" }
   | { type: "maxEntries"; maximum: number };
@@ -59,6 +60,11 @@ export const k8s = {
   /** The field cannot be changed, added or removed once the object around it exists. */
   immutable(): Check<unknown> {
     return extend({ type: "immutable" });
+  },
+
+  /** The field is kept out of records and logs, as a Secret's values are. Whoever can read the object still sees it. */
+  sensitive(): Check<unknown> {
+    return extend({ type: "sensitive" });
   },
 
   /** The list's items are told apart by these fields, so several writers can each own some items. */

@@ -1,11 +1,12 @@
+import { formatPath } from "@trimtab/protocol/record";
 import { z } from "zod";
-import { formatPath } from "../json/path.ts";
 import { clone } from "../json/value.ts";
 import { buildCrd, type Crd, type CrdOptions } from "./crd.ts";
 import type { Sent, Stored } from "./define-kind.ts";
 import type { Kind } from "./kind.ts";
 import { describeKind, type ApiVersion, type KindNames, type Problem } from "./names.ts";
 import type { Condition, KubeBody, KubeObject } from "./object.ts";
+import { toOpenApi } from "./schema/convert.ts";
 
 /** An object whose spec fits its schema, or what is wrong with it. */
 export type ParseResult<TObject> = { valid: true; object: TObject } | { valid: false; problems: Problem[] };
@@ -106,6 +107,10 @@ export function defineResource<
   const resource: Resource = Object.freeze({
     ...describeKind(definition),
     managesStatus: definition.managesStatus ?? true,
+    "~sensitive": [
+      ...toOpenApi(spec, "spec").sensitive,
+      ...(definition.status ? toOpenApi(definition.status, "status").sensitive : []),
+    ],
     crd: () => clone(crd),
     parse: (object: KubeObject) => parseSpec(spec, object),
   });

@@ -48,7 +48,7 @@ export function statusSchema(
   const undeclared: OpenApiSchema = managesStatus
     ? { type: "object" }
     : { type: "object", "x-kubernetes-preserve-unknown-fields": true };
-  const converted = status ? toOpenApi(status, "status") : { schema: undeclared, problems: [] };
+  const converted = status ? toOpenApi(status, "status") : { schema: undeclared, problems: [] as Problem[] };
   const { problems } = converted;
   // Status is written a few fields at a time, so no field can be demanded.
   const { required, ...schema } = converted.schema;

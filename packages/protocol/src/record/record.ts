@@ -77,6 +77,8 @@ export interface RecordedWrite extends Call {
    * if the earlier version was not at hand.
    */
   readonly changes?: readonly FieldChange[];
+  /** How many more changes there were. */
+  readonly omitted?: number;
   /** The body as the handler gave it, for `apply` and `client`. Also the patch of any write that failed. */
   readonly body?: unknown;
   /** The object afterwards, as the handler got it back. For a deletion, the object as it was. */

@@ -3,8 +3,8 @@
 
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { formatPath } from "@trimtab/protocol/record";
 import { z } from "zod";
-import { formatPath } from "../../json/path.ts";
 import { codeOf, messageOf } from "../errors.ts";
 
 // Tools write `null` and "" for what they leave out.

@@ -1,6 +1,7 @@
 // Zod's own JSON Schema output is not structural, and leaves out what it cannot say. This walk allows only
 // what it knows to mean the same to the API server, and refuses the rest by path.
 import { z } from "zod";
+import type { FieldPattern } from "../../json/path.ts";
 import { extensionOf } from "../k8s.ts";
 import type { Problem } from "../names.ts";
 import { applyChecks } from "./checks.ts";
@@ -42,11 +43,14 @@ const REFUSALS: Partial<Record<string, string>> = {
 };
 
 /** Converts a Zod schema to a structural one. The result is of use only if there are no problems. */
-export function toOpenApi(schema: Schema, path: string): { schema: OpenApiSchema; problems: Problem[] } {
-  const findings: Findings = { problems: [], defaults: [], tooDeep: false };
-  const converted = convert(schema, { path, ancestors: [], inUnkeyedList: false, findings });
+export function toOpenApi(
+  schema: Schema,
+  path: string,
+): { schema: OpenApiSchema; problems: Problem[]; sensitive: FieldPattern[] } {
+  const findings: Findings = { problems: [], defaults: [], sensitive: [], tooDeep: false };
+  const converted = convert(schema, { path, steps: [path], ancestors: [], inUnkeyedList: false, findings });
   refuseVaryingDefaults(findings);
-  return { schema: converted, problems: findings.problems };
+  return { schema: converted, problems: findings.problems, sensitive: findings.sensitive };
 }
 
 function convert(schema: Schema, outer: Place): OpenApiSchema {

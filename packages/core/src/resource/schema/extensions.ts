@@ -14,6 +14,8 @@ export function applyExtension(schema: OpenApiSchema, extension: Extension, plac
       return applyRule(schema, extension.rule, place);
     case "immutable":
       return applyRule(schema, IMMUTABLE, place);
+    case "sensitive":
+      return void place.findings.sensitive.push(place.steps);
     case "keyedBy":
       return applyKeys(schema, extension.keys, place);
     case "unique":

@@ -1,5 +1,6 @@
+import { formatPath } from "@trimtab/protocol/record";
 import type { z } from "zod";
-import { formatPath } from "../../json/path.ts";
+import type { FieldPattern } from "../../json/path.ts";
 import type { Problem } from "../names.ts";
 import type { OpenApiSchema } from "./openapi.ts";
 
@@ -11,6 +12,7 @@ export interface Findings {
   readonly problems: Problem[];
   /** Each default with its first value, to be read again at the end. */
   readonly defaults: { place: Place; value: unknown; read: () => unknown }[];
+  readonly sensitive: FieldPattern[];
   /** Set once the depth limit is hit. A schema that branches without end would otherwise never be left. */
   tooDeep: boolean;
 }
@@ -19,6 +21,7 @@ export interface Findings {
 export interface Place {
   /** Such as `spec.ports[*].name`. */
   readonly path: string;
+  readonly steps: FieldPattern;
   readonly ancestors: readonly Schema[];
   /** Inside a list with no keys, the server cannot tell which old value a new one replaces. */
   readonly inUnkeyedList: boolean;
@@ -30,12 +33,12 @@ export type Convert = (schema: Schema, place: Place) => OpenApiSchema;
 
 /** The place of a field. */
 export function fieldOf(place: Place, name: string): Place {
-  return { ...place, path: place.path + formatPath(["_", name]).slice(1) };
+  return { ...place, path: place.path + formatPath(["_", name]).slice(1), steps: [...place.steps, name] };
 }
 
 /** The place of a list's items or a map's values. */
 export function elementOf(place: Place): Place {
-  return { ...place, path: `${place.path}[*]` };
+  return { ...place, path: `${place.path}[*]`, steps: [...place.steps, null] };
 }
 
 /** Notes what cannot be expressed, and gives a stand-in so that the other fields are still looked at. */

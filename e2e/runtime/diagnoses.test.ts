@@ -1,0 +1,208 @@
+import { defineController, isReady } from "@trimtab/core";
+import { ConfigMap, Deployment } from "@trimtab/core/kinds";
+import { waitFor } from "@trimtab/testing";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { plane } from "../support/plane.ts";
+import { Part, Widget } from "./resources.ts";
+import { gate, stage } from "./stage.ts";
+
+const web = (name, annotations = {}, replicas = 1) => ({
+  metadata: { name, annotations },
+  spec: {
+    replicas,
+    selector: { matchLabels: { app: name } },
+    template: { metadata: { labels: { app: name } }, spec: { containers: [{ name: "web", image: "web" }] } },
+  },
+});
+
+const within10s = { timeout: { seconds: 10 } };
+const diagnosed = (s, type) => waitFor(() => s.diagnoses().find((it) => it.type === type), within10s);
+const warnings = (s) => s.logs.filter(({ diagnosis }) => diagnosis);
+const isOver = (s, { id }) => waitFor(() => s.of("diagnosis-ended").some((it) => it.id === id));
+
+/** Answers each change of a ConfigMap, as another controller would. */
+function rival(s, answer) {
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  void (async () => {
+    for await (const { type, object } of plane.client.watch(ConfigMap, {
+      namespace: s.namespace,
+      signal: stop.signal,
+    })) {
+      if (type !== "DELETED" && object.data?.mode === "ours") await answer();
+    }
+  })().catch(() => undefined);
+}
+
+const withSettings = defineController(Widget, {
+  owns: [ConfigMap],
+  async reconcile(_widget, ctx) {
+    await ctx.apply(ConfigMap, { metadata: { name: "settings" }, data: { mode: "ours" } });
+  },
+});
+
+describe("a hot loop", () => {
+  const stamping = defineController(Widget, {
+    owns: [Deployment],
+    async reconcile({ metadata }, ctx) {
+      await ctx.apply(Deployment, web(metadata.name, { stamp: ctx.now().toISOString() }));
+    },
+  });
+
+  test("is diagnosed with its field and its line, once, and ends with its object", async () => {
+    const s = await stage();
+    await s.start(stamping);
+    await s.widget("a");
+    const diagnosis = await diagnosed(s, "hot-loop");
+    expect(diagnosis).toMatchObject({
+      subject: { controller: "widget", object: { name: "a" } },
+      target: { kind: "Deployment", name: "a" },
+      path: "metadata.annotations.stamp",
+      source: { file: import.meta.filename },
+    });
+    await s.ended("a", s.ends("a").length + 5);
+    await s.delete(Widget, "a");
+    await isOver(s, diagnosis);
+    expect(warnings(s)).toMatchObject([
+      { level: "warn", message: expect.stringMatching(/stamp.*diagnoses\.test\.ts:\d+/) },
+    ]);
+  });
+
+  test("is logged when no plugin listens", async () => {
+    const s = await stage();
+    await s.start(stamping, { plugins: [] });
+    await s.widget("a");
+    expect((await waitFor(() => warnings(s)[0], within10s)).message).toMatch(
+      /hot loop.*stamp.*diagnoses\.test\.ts:\d+/,
+    );
+  });
+
+  test("is found when it passes through another controller", async () => {
+    const s = await stage();
+    await s.create(Part, "p", { spec: {} });
+    await s.start([
+      defineController(Widget, {
+        reads: [Part],
+        reconcile: async (_widget, ctx) =>
+          ctx.setStatus({ count: Number((await ctx.get(Part, "p")).status?.text ?? 0) + 1 }),
+      }),
+      defineController(Part, {
+        reads: [Widget],
+        reconcile: async (_part, ctx) =>
+          ctx.setStatus({ text: String((await ctx.get(Widget, "a"))?.status?.count ?? 0) }),
+      }),
+    ]);
+    await s.widget("a");
+    expect(await diagnosed(s, "hot-loop")).toMatchObject({
+      path: expect.stringMatching(/^status\.(count|text)$/),
+      source: {},
+    });
+  });
+
+  test("is not seen in a long rollout, or in a user's quick edits", async () => {
+    const s = await stage();
+    await s.start(
+      defineController(Widget, {
+        owns: [Deployment, ConfigMap],
+        async reconcile({ metadata: { name }, spec }, ctx) {
+          await ctx.apply(ConfigMap, { metadata: { name }, data: { size: String(spec.size) } });
+          const deployment = await ctx.apply(Deployment, web(name, {}, 40));
+          ctx.setStatus({ count: deployment.status?.readyReplicas ?? 0 });
+          if (!isReady(deployment)) return ctx.wait("RollingOut", "Starting");
+        },
+      }),
+    );
+    await s.widget("a");
+    await s.ready("a");
+    for (let size = 2; size < 25; size++) {
+      await s.patch(Widget, "a", { spec: { size } });
+      await s.ready("a");
+    }
+    expect(s.diagnoses()).toEqual([]);
+  });
+});
+
+describe("a fight", () => {
+  test.each([
+    [
+      "an edit",
+      (s) => s.patch(ConfigMap, "settings", { data: { mode: "theirs" } }, { fieldManager: "rival" }),
+      { manager: "rival", path: "data.mode" },
+    ],
+    [
+      "a removal",
+      (s) => s.patch(ConfigMap, "settings", { data: { mode: null } }),
+      { message: expect.stringContaining("another writer") },
+    ],
+    [
+      "a deletion",
+      (s) => s.delete(ConfigMap, "settings"),
+      { message: expect.stringContaining("keeps deleting ConfigMap") },
+    ],
+  ])("by %s is diagnosed, and is not taken for a hot loop", async (_how, answer, expected) => {
+    const s = await stage();
+    await s.start(withSettings);
+    rival(s, () => answer(s));
+    await s.widget("a");
+    expect(await diagnosed(s, "fight")).toMatchObject({
+      ...expected,
+      source: { file: import.meta.filename },
+    });
+    await s.ended("a", 20);
+    expect(warnings(s)).toHaveLength(1);
+  });
+});
+
+test("a run past its timeout is diagnosed with its last call, until a run ends in time", async () => {
+  const s = await stage();
+  const hung = gate();
+  await s.start(
+    defineController(Widget, {
+      timeout: { milliseconds: 300 },
+      async reconcile(_widget, ctx) {
+        ctx.log.debug("Calling the service");
+        await hung.opened;
+      },
+    }),
+  );
+  await s.widget("a");
+  const diagnosis = await diagnosed(s, "timeout");
+  expect(diagnosis.message).toMatch(/300 ms.*diagnoses\.test\.ts:\d+/);
+  hung.open();
+  await isOver(s, diagnosis);
+});
+
+test("a finalizer that outlasts twice the timeout is diagnosed with what it waits for", async () => {
+  const s = await stage();
+  await s.start(
+    defineController(Widget, {
+      timeout: { seconds: 1 },
+      reconcile() {},
+      finalize: ({ spec }, ctx) =>
+        spec.text === "one" ? ctx.wait("Draining", "The bucket is not empty") : undefined,
+    }),
+  );
+  await s.widget("a");
+  await s.ready("a");
+  await s.delete(Widget, "a");
+  const diagnosis = await diagnosed(s, "stuck-finalizer");
+  expect(diagnosis.message).toMatch(/test\.trimtab\.dev\/widget.*The bucket is not empty/);
+  await s.patch(Widget, "a", { spec: { text: "empty" } });
+  await isOver(s, diagnosis);
+});
+
+test.each([
+  [403, "forbidden"],
+  [503, "down"],
+])("a watch that gets %i is diagnosed as %s, with one line in the log", async (status, state) => {
+  const s = await stage();
+  const fault = s.proxy.inject({ match: { resource: "configmaps" }, status });
+  await s.launch(withSettings);
+  const diagnosis = await diagnosed(s, `watch-${state}`);
+  expect(diagnosis.message).toContain("Changes of ConfigMap are not seen");
+  expect(s.of("watch").findLast(({ watch }) => watch.kind === "ConfigMap").watch.state).toBe(state);
+  fault.clear();
+  await isOver(s, diagnosis);
+  expect(s.of("watch").findLast(({ watch }) => watch.kind === "ConfigMap").watch.state).toBe("synced");
+  expect(s.problems()).toHaveLength(1);
+});

@@ -1,0 +1,44 @@
+// The fields that a run changed, each with whoever had set it before.
+import { createHash } from "node:crypto";
+import { formatPath } from "@trimtab/protocol/record";
+import { authorsOf } from "../cache/managed-fields.ts";
+import type { Redactor } from "../events/redactor.ts";
+import { changesOf, type Trace } from "../record/trace.ts";
+import type { Evidence } from "./repetition.ts";
+
+// These move whenever anything else does.
+const FOLLOWERS = new Set<unknown>(["observedGeneration", "lastTransitionTime"]);
+const MOST_FIELDS = 20;
+
+/** In the order of the writes, so a child comes before the status that only reports it. */
+export function evidenceIn(trace: Trace, manager: string, redactor: Redactor): Evidence[] {
+  return trace.writes.flatMap((write): Evidence[] => {
+    const { place, before, effect, call } = write;
+    if (call === "event" || call === "hold") return [];
+    const { apiVersion, kind } = place.kind;
+    const target = {
+      apiVersion,
+      kind,
+      namespace: place.namespace,
+      name: redactor.redactName(place.name ?? ""),
+    };
+    if (effect === "created")
+      return [{ target, path: "", value: "", rival: undefined, source: write.source }];
+    const changes = (changesOf(write) ?? []).filter(({ path }) => !FOLLOWERS.has(path.at(-1)));
+    return changes.slice(0, MOST_FIELDS).map((change) => {
+      const authors =
+        before && "before" in change
+          ? authorsOf(before, [{ op: "replace", path: change.path, value: null }])
+          : [];
+      return {
+        target,
+        path: redactor.redactName(formatPath(change.path)),
+        value: createHash("sha256")
+          .update(JSON.stringify(change.after ?? null))
+          .digest("base64"),
+        rival: authors.includes(manager) ? undefined : authors[0],
+        source: trace.sourceOf(write, [change]),
+      };
+    });
+  });
+}

@@ -1,0 +1,111 @@
+// Which line of the user's TypeScript made a call or threw.
+import { readFileSync } from "node:fs";
+import { SourceMap, type SourceMapPayload } from "node:module";
+import { isAbsolute } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { SourceLine } from "@trimtab/protocol/record";
+
+type Callable = (...given: never[]) => unknown;
+
+const MOST_REMEMBERED = 10_000;
+const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):(\d+)\)?$/;
+
+const callers = new Map<string, SourceLine | undefined>();
+const maps = new Map<string, { map: SourceMap; base: URL } | undefined>();
+let ownFolder: string | undefined;
+
+/** The line that called `callee`, which must be running. Formatting a stack is slow, so each place is mapped once. */
+export function callerOf(callee: Callable): SourceLine | undefined {
+  const frame = stackOf(callee, 1, (_error, frames) => frames[0]) as NodeJS.CallSite | undefined;
+  const place = `${frame?.getFileName()}:${frame?.getLineNumber()}:${frame?.getColumnNumber()}`;
+  if (!callers.has(place)) {
+    if (callers.size === MOST_REMEMBERED) callers.clear();
+    // The loader that compiled the file, such as tsx or Vitest, maps it when the stack is formatted.
+    const [first] = framesOf(stackOf(callee, 1));
+    callers.set(place, first && mapped(first));
+  }
+  return callers.get(place);
+}
+
+/** The first line of an error's stack that is neither Trimtab's nor a library's. */
+export function throwerOf(error: unknown): SourceLine | undefined {
+  if (!(error instanceof Error)) return undefined;
+  ownFolder ??= findOwnFolder();
+  for (const frame of framesOf(error.stack)) {
+    const line = isLibrary(frame) ? frame : mapped(frame);
+    if (!isLibrary(line) && !line.file.startsWith(ownFolder)) return line;
+  }
+  return undefined;
+}
+
+function findOwnFolder(): string {
+  const [here] = framesOf(new Error().stack);
+  const { file = "\0" } = here && !isLibrary(here) ? mapped(here) : {};
+  return file.replace(/record[\\/]source\.ts$/, "");
+}
+
+function isLibrary({ file }: SourceLine): boolean {
+  return /[\\/]node_modules[\\/]/.test(file);
+}
+
+function stackOf(callee: Callable, limit: number, prepare?: typeof Error.prepareStackTrace): unknown {
+  const settings: { stackTraceLimit: number; prepareStackTrace?: unknown } = Error;
+  const { stackTraceLimit, prepareStackTrace } = settings;
+  const holder: { stack?: unknown } = {};
+  try {
+    settings.stackTraceLimit = limit;
+    if (prepare) settings.prepareStackTrace = prepare;
+    Error.captureStackTrace(holder, callee);
+    return holder.stack;
+  } finally {
+    settings.stackTraceLimit = stackTraceLimit;
+    if (prepare) settings.prepareStackTrace = prepareStackTrace;
+  }
+}
+
+function framesOf(stack: unknown): SourceLine[] {
+  // Frames come last. The message before them is anyone's text, and may look like one.
+  const lines = typeof stack === "string" ? stack.split("\n") : [];
+  const first = Math.max(1, lines.findLastIndex((line) => !/^\s+at /.test(line)) + 1);
+  return lines.slice(first).flatMap((text) => {
+    const [, place = "", line, column] = FRAME.exec(text) ?? [];
+    const file = pathOf(place);
+    return isAbsolute(file) ? [{ file, line: Number(line), column: Number(column) }] : [];
+  });
+}
+
+function pathOf(place: string): string {
+  try {
+    return place.startsWith("file:") ? fileURLToPath(place) : place;
+  } catch {
+    return "";
+  }
+}
+
+// Node maps compiled files only under --enable-source-maps.
+function mapped(frame: SourceLine): SourceLine {
+  if (!/\.[cm]?js$/.test(frame.file)) return frame;
+  if (!maps.has(frame.file)) maps.set(frame.file, loadMap(frame.file));
+  const found = maps.get(frame.file);
+  const entry = found?.map.findEntry(frame.line - 1, frame.column - 1);
+  if (!found || !entry || !("originalSource" in entry) || !entry.originalSource) return frame;
+  const file = pathOf(new URL(entry.originalSource, found.base).href);
+  return file ? { file, line: entry.originalLine + 1, column: entry.originalColumn + 1 } : frame;
+}
+
+function loadMap(file: string): { map: SourceMap; base: URL } | undefined {
+  try {
+    const code = readFileSync(file, "utf8");
+    const link = /^\/\/# sourceMappingURL=(\S+)/.exec(
+      code.slice(code.lastIndexOf("//# sourceMappingURL=")),
+    )?.[1];
+    if (!link) return undefined;
+    const inline = link.startsWith("data:");
+    const base = new URL(inline ? "" : link, pathToFileURL(file));
+    const text = inline ? Buffer.from(link.slice(link.indexOf(",") + 1), "base64") : readFileSync(base);
+    return { map: new SourceMap(JSON.parse(text.toString()) as SourceMapPayload), base };
+  } catch {
+    // The compiled line is better than none.
+    return undefined;
+  }
+}

@@ -1,0 +1,154 @@
+// What one run has done, as it happened. Nothing here is redacted yet: a run may read a Secret after it has met
+// a copy of one of its values, so that waits for the run's end.
+import type {
+  FieldChange,
+  RecordedLog,
+  RecordedRead,
+  RecordedWrite,
+  SourceLine,
+} from "@trimtab/protocol/record";
+import { changesBetween } from "../cache/managed-fields.ts";
+import type { ApiRequest } from "../client/request.ts";
+import { valueAt } from "../json/path.ts";
+import { clone, isJsonObject } from "../json/value.ts";
+import type { KubeObject } from "../resource/object.ts";
+import type { Clock } from "../time/clock.ts";
+import { withoutBookkeeping } from "./snapshot.ts";
+import { throwerOf } from "./source.ts";
+
+/** What a request is made for. */
+export interface Origin {
+  readonly call: RecordedWrite["call"];
+  readonly source?: SourceLine | undefined;
+  /** As the handler gave it. */
+  readonly body?: unknown;
+}
+
+/** What a call named. */
+export type Place = Pick<ApiRequest, "kind" | "namespace" | "name" | "subresource">;
+
+interface Entry {
+  readonly place: Place;
+  readonly started: number;
+  readonly source?: SourceLine | undefined;
+  readonly error?: unknown;
+}
+
+/** A read. Its objects must not change afterwards. */
+export interface TracedRead extends Entry, Pick<RecordedRead, "call" | "labels" | "fields" | "served"> {
+  readonly objects: readonly unknown[];
+  readonly omitted?: number;
+}
+
+/** A write. `before` is the cache's own, with its managedFields. */
+export interface TracedWrite extends Entry, Origin, Pick<RecordedWrite, "verb" | "outcome" | "effect"> {
+  readonly before?: KubeObject | undefined;
+  readonly result?: unknown;
+}
+
+type Timed<T> = T & { readonly ended: number };
+
+const LIMITS = { clock: 1000, reads: 500, writes: 500, logs: 200 };
+/** The most objects that are kept of one list. */
+export const MOST_LISTED = 100;
+
+/** The notes of one run. */
+export class Trace {
+  readonly clock: number[] = [];
+  readonly reads: Timed<TracedRead>[] = [];
+  readonly writes: Timed<TracedWrite>[] = [];
+  readonly logs: RecordedLog[] = [];
+  readonly omitted: Partial<Record<keyof typeof LIMITS, number>> = {};
+  /** On the monotonic clock, and in milliseconds since 1970. */
+  readonly started: { readonly tick: number; readonly time: number };
+  /** The line of the `ctx` call that is being made right now. */
+  caller: SourceLine | undefined;
+  /** The line that the handler was last seen at, and in the end the one that ended the run. */
+  last: SourceLine | undefined;
+  /** The lines that set each field of the status. */
+  readonly statusSources = new Map<string, SourceLine | undefined>();
+  readonly #time: Clock;
+  readonly #blamed = new Map<unknown, SourceLine>();
+
+  constructor(time: Clock) {
+    this.#time = time;
+    this.started = { tick: time.now(), time: Date.now() };
+  }
+
+  noteTime(time: number): void {
+    if (this.#hasRoom("clock")) this.clock.push(time);
+  }
+
+  noteRead(read: TracedRead): void {
+    if (!this.#hasRoom("reads")) return;
+    const omitted = (read.omitted ?? 0) + Math.max(0, read.objects.length - MOST_LISTED);
+    this.reads.push({
+      ...read,
+      objects: read.objects.slice(0, MOST_LISTED),
+      omitted,
+      ended: this.#time.now(),
+    });
+  }
+
+  noteWrite(write: TracedWrite): void {
+    // The runtime's own few come last, and say the most.
+    const closing = write.outcome === "written" && (write.call === "status" || write.call === "finalizer");
+    if (this.#hasRoom("writes", closing ? 10 : 0)) this.writes.push({ ...write, ended: this.#time.now() });
+  }
+
+  noteLog({ level, message, fields }: Pick<RecordedLog, "level" | "message" | "fields">): void {
+    const at = this.#time.now() - this.started.tick;
+    if (this.#hasRoom("logs")) this.logs.push({ at, level, message, fields, source: this.caller });
+  }
+
+  /** The stack of an error from a `ctx` call is the runtime's, so the call's line is noted for it. */
+  blame(error: unknown, source: SourceLine | undefined): void {
+    if (source && this.#blamed.size < LIMITS.writes) this.#blamed.set(error, source);
+  }
+
+  noteThrown(error: unknown): void {
+    this.last = this.#blamed.get(error) ?? throwerOf(error);
+  }
+
+  /** The line behind a write, or behind one of its changes. */
+  sourceOf(write: TracedWrite, changes: readonly FieldChange[] = []): SourceLine | undefined {
+    if (write.call !== "status" || write.source) return write.source;
+    const fields =
+      write.outcome === "written" ? changes.flatMap(statusFieldsOf) : [...this.statusSources.keys()];
+    return fields.map((field) => this.statusSources.get(field)).find(Boolean);
+  }
+
+  #hasRoom(list: keyof typeof LIMITS, extra = 0): boolean {
+    if (this[list].length < LIMITS[list] + extra) return true;
+    this.omitted[list] = (this.omitted[list] ?? 0) + 1;
+    return false;
+  }
+}
+
+/** A copy of an answer that goes to the handler, which may change it. */
+export function retain(object: unknown): unknown {
+  return clone(withoutBookkeeping(object));
+}
+
+/** What an update changed, if the earlier version is known. */
+export function changesOf({ before, result, effect, place, call }: TracedWrite): FieldChange[] | undefined {
+  if (effect !== "updated" || !before || !isJsonObject(result) || result.kind !== before.kind)
+    return undefined;
+  const earlier = withoutBookkeeping(before);
+  // The cache's version may be behind, most often in a status that someone else keeps.
+  const isOurs = (field: unknown): boolean =>
+    place.subresource === "status"
+      ? field === "status"
+      : field !== "status" || call === "client" || call === "patch";
+  return changesBetween(earlier, result as unknown as KubeObject)
+    .filter(({ path }) => isOurs(path[0]) && path[2] !== "trimtab.dev/applied")
+    .map((edit) => ({
+      path: edit.path,
+      ...(edit.op !== "add" && { before: valueAt(earlier, edit.path) }),
+      ...(edit.op !== "remove" && { after: edit.value }),
+    }));
+}
+
+function statusFieldsOf({ path, after }: FieldChange): string[] {
+  return path.length > 1 ? [String(path[1])] : Object.keys(isJsonObject(after) ? after : {});
+}
