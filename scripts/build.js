@@ -14,6 +14,9 @@ const ENTRIES = {
   testing: "@trimtab/testing",
 };
 
+// Likewise for `bin`. Nothing imports a program, so it has no declarations.
+const PROGRAMS = { cli: "@trimtab/cli" };
+
 // What the declarations rely on, whatever the user's `lib` and `types` are.
 const REFERENCES = '/// <reference lib="esnext.disposable" />\n/// <reference types="node" />\n';
 
@@ -29,7 +32,10 @@ async function bundleCode() {
   const { dependencies } = /** @type {{ dependencies: object }} */ (manifest);
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: Object.entries(ENTRIES).map(([out, name]) => ({ out, in: sourceOf(name) })),
+    entryPoints: Object.entries({ ...ENTRIES, ...PROGRAMS }).map(([out, name]) => ({
+      out,
+      in: sourceOf(name),
+    })),
     outdir: dist,
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,

@@ -8,6 +8,7 @@ import {
   type RecordedWrite,
   type Target,
 } from "../record/index.ts";
+import type { WriteSummary } from "../messages/index.ts";
 import { bookkeepingOf } from "./bookkeeping.ts";
 import { describeCount, describeList, describeNeighbour } from "./phrases.ts";
 
@@ -38,7 +39,10 @@ function brief(value: unknown): string | undefined {
 }
 
 /** `Updated Deployment web`. `from` is the namespace of the object that ran. */
-export function describeWriteAction(write: RecordedWrite, from?: string): string {
+export function describeWriteAction(
+  write: WriteSummary & Pick<RecordedWrite, "error">,
+  from?: string,
+): string {
   const target = describeTarget(write.target, from);
   switch (write.outcome) {
     case "written":
@@ -56,6 +60,13 @@ export function describeWriteAction(write: RecordedWrite, from?: string): string
 export function describeWrite(write: RecordedWrite, from?: string): string {
   const changes = notableChanges(write).map(describeChange);
   return describeWriteAction(write, from) + (changes.length > 0 ? `: ${describeList(changes)}` : "");
+}
+
+/** `Updated Deployment web: spec.replicas`, for a write whose values are not at hand. */
+export function describeWriteSummary(write: WriteSummary, from?: string): string {
+  const { paths = [], omittedPaths = 0 } = write;
+  const fields = omittedPaths > 0 ? `${paths.join(", ")} and ${omittedPaths} more` : describeList(paths);
+  return describeWriteAction(write, from) + (fields ? `: ${fields}` : "");
 }
 
 /** `Secret tls: absent`, `Pod objects with app=web: 3 found`. */

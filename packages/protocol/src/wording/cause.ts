@@ -1,4 +1,5 @@
 // Why a run happened, and why one did not.
+import type { IgnoredChanges } from "../messages/index.ts";
 import type { Cause, IgnoreReason, ObjectRef } from "../record/index.ts";
 import { describeCount, describeList, describeNeighbour } from "./phrases.ts";
 
@@ -57,15 +58,6 @@ function happening(cause: Cause, subject: ObjectRef): string {
   }
 }
 
-/** Changes that caused no run, for one reason. */
-export interface IgnoredChanges {
-  readonly reason: IgnoreReason;
-  readonly count?: number | undefined;
-  /** The child or the read object that changed last, unless it was the object itself. */
-  readonly changed?: ObjectRef | undefined;
-  readonly paths?: readonly string[] | undefined;
-}
-
 const IGNORED: Record<IgnoreReason, string> = {
   "own-write": "made by the controller itself",
   "no-relevant-change": "to fields that cause no run",
@@ -74,8 +66,8 @@ const IGNORED: Record<IgnoreReason, string> = {
 };
 
 /** `2 changes to fields that cause no run (last: Website web, metadata.labels.team)`. */
-export function describeIgnored(ignored: IgnoredChanges, subject: ObjectRef): string {
-  const { reason, count = 1, changed, paths = [] } = ignored;
+export function describeIgnored(ignored: Omit<IgnoredChanges, "time">, subject: ObjectRef): string {
+  const { reason, count, changed, paths = [] } = ignored;
   const what = `${describeCount(count, "change")} ${Object.hasOwn(IGNORED, reason) ? IGNORED[reason] : `(${reason})`}`;
   if (reason === "own-write" || (!changed && paths.length === 0)) return what;
   const where = describeNeighbour(changed ?? subject, subject.namespace);

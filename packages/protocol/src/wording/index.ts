@@ -5,3 +5,4 @@ export * from "./cause.ts";
 export * from "./diagnosis.ts";
 export * from "./outcome.ts";
 export * from "./phrases.ts";
+export * from "./state.ts";

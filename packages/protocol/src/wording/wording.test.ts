@@ -115,3 +115,26 @@ test("a source line is relative only to a folder that holds it", () => {
   expect(words.describeSource(source, "/app")).toBe("src/a.ts:3");
   expect(words.describeSource(source, "/ap")).toBe("/app/src/a.ts:3");
 });
+
+test("an object's state and prospect put what stops it first", () => {
+  const last = {
+    id: "k-1",
+    ended: 0,
+    duration: 1,
+    attempt: 3,
+    outcome: "failed",
+    reason: "Error",
+    message: "No",
+  } as const;
+  const counts = { runs: 3, children: 0, readyChildren: 0 };
+  const state = { controller: "c", object: { ...site, uid: "u" }, paused: false, last, ...counts };
+  const retrying = { ...state, next: { cause: "retry", at: 5000 } } as const;
+
+  expect(words.describeState(state)).toBe("Website shop/web is failing (3 times in a row): No");
+  expect(words.describeProspect(retrying, 1000)).toMatch(/^A retry in 4 s, or /);
+  expect(words.describeState({ ...retrying, paused: true })).toBe("Website shop/web is paused");
+  expect(words.describeProspect({ ...retrying, paused: true }, 1000)).toMatch(
+    /^Nothing, until it is resumed/,
+  );
+  expect(words.describeState({ ...state, paused: true, gone: true })).toContain("is gone");
+});

@@ -1,0 +1,130 @@
+import type { Entry, EntryFilter, GatewayClient } from "@trimtab/protocol";
+import type { LogLevel, RunOutcome } from "@trimtab/protocol/record";
+import { Option, type Command } from "commander";
+import { someOf, wholeNumber } from "../arguments.ts";
+import { Failure } from "../failure.ts";
+import { controlledKind, describeControlled, stateOf } from "../operator/locate.ts";
+import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
+import { parseSpelling, type Spelling } from "../operator/spelling.ts";
+import { styled } from "../terminal/line.ts";
+import { print, printJson, tell } from "../terminal/output.ts";
+import { entryView, gapView } from "../views/entry.ts";
+
+interface Options extends GatewayOptions {
+  readonly namespace?: string;
+  readonly controller?: string;
+  readonly outcome?: RunOutcome[];
+  readonly level: LogLevel;
+  readonly grep?: string;
+  readonly tail: number;
+  readonly follow: boolean;
+  readonly json?: boolean;
+}
+
+const OUTCOMES: RunOutcome[] = [
+  "ready",
+  "finalized",
+  "waiting",
+  "failed",
+  "stalled",
+  "conflict",
+  "cancelled",
+];
+const LEVELS: LogLevel[] = ["debug", "info", "warn", "error"];
+
+const EXAMPLES = `
+Examples:
+  trimtab logs
+  trimtab logs website/hello --level debug
+  trimtab logs --outcome failed,stalled --no-follow --json`;
+
+/** `trimtab logs`. */
+export function define(command: Command): void {
+  command
+    .description("Show an operator's recent runs and log lines, then follow them, across its restarts.")
+    .usage("[KIND[/NAME]] [options]")
+    .argument("[KIND[/NAME]]", "only this kind or object, spelt as for kubectl")
+    .argument("[NAME]")
+    .option("-n, --namespace <namespace>", "only objects in this namespace")
+    .option("--controller <name>", "only this controller")
+    .option("--outcome <outcomes>", `only runs that ended so: ${OUTCOMES.join(", ")}`, someOf(OUTCOMES))
+    .addOption(new Option("--level <level>", "the lowest level to show").choices(LEVELS).default("info"))
+    .option("--grep <words>", "only entries that hold all these words, in any case")
+    .option("--tail <count>", "how many past entries to begin with", wholeNumber(0, 1000), 50)
+    .option("--no-follow", "end after the past entries")
+    .option("--json", "print each entry as a line of JSON")
+    .addHelpText("after", EXAMPLES)
+    .action(logs);
+  addGatewayOptions(command);
+}
+
+async function logs(first: string | undefined, second: string | undefined, options: Options): Promise<void> {
+  const spelling = first === undefined ? undefined : parseSpelling(first, second);
+  await withGateway(options, async (client) =>
+    follow(client, await filterFor(client, spelling, options), options),
+  );
+}
+
+async function filterFor(
+  client: GatewayClient,
+  spelling: Spelling | undefined,
+  options: Options,
+): Promise<EntryFilter> {
+  const { namespace, controller, outcome: outcomes, level, grep: text } = options;
+  const filter = { namespace, controller, outcomes, level, text };
+  if (!spelling && controller === undefined) return filter;
+
+  // No object has an empty name, so none is sent.
+  const state = await stateOf(client, "");
+  const names = state.operator?.controllers.map(({ name }) => name) ?? [];
+  if (controller !== undefined && !names.includes(controller)) {
+    throw new Failure(`There is no controller ${controller}. Choose from: ${names.join(", ")}.`);
+  }
+  if (!spelling) return filter;
+  const kind = controlledKind(state, spelling.kind);
+  if (!kind) throw new Failure(`There is no controller for ${spelling.kind}.`, describeControlled(state));
+  return {
+    ...filter,
+    kind: kind.kind,
+    name: spelling.name,
+    namespace: kind.scope === "Cluster" ? undefined : namespace,
+  };
+}
+
+function follow(client: GatewayClient, filter: EntryFilter, options: Options): Promise<void> {
+  let last: Entry | undefined;
+  let isAway = false;
+  client.onStatus((status) => {
+    if (status.state === "disconnected" && !isAway)
+      tell([styled("dim", "Lost the operator. Waiting for it to return…")]);
+    isAway = status.state === "disconnected";
+  });
+  return new Promise((resolve, reject) => {
+    if (!options.follow) client.onStatus((status) => status.state === "disconnected" && reject(status.error));
+    const stop = client.follow({
+      filter,
+      recent: options.tail,
+      onEntries(entries) {
+        last = entries.at(-1);
+        if (options.json) entries.forEach((entry) => printJson(entry));
+        else print(entries.flatMap(entryView));
+      },
+      onGap(gap) {
+        // Its last word was heard, so nothing is missing.
+        const hadStopped = last?.type === "operator" && last.state === "stopped";
+        last = undefined;
+        if (gap.reason === "restarted" && hadStopped) return;
+        if (options.json) printJson({ type: "gap", ...gap });
+        else print([gapView(gap)]);
+      },
+      onCurrent() {
+        if (!last && options.tail > 0)
+          tell([styled("dim", `Nothing matches${options.follow ? " yet" : ""}.`)]);
+        if (options.follow) return;
+        stop();
+        resolve();
+      },
+      onError: reject,
+    });
+  });
+}

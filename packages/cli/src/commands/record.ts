@@ -1,0 +1,122 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { saveRecord, testSourceFor, type GatewayClient } from "@trimtab/protocol";
+import type { RunRecord } from "@trimtab/protocol/record";
+import { Option, type Command } from "commander";
+import { Failure, UsageError } from "../failure.ts";
+import { createFiles } from "../files/create.ts";
+import { readRecordFile } from "../files/record.ts";
+import { locate, stateOf, type Wanted } from "../operator/locate.ts";
+import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
+import { parseSpelling } from "../operator/spelling.ts";
+import { print, printJson } from "../terminal/output.ts";
+import { recordView } from "../views/record.ts";
+
+interface Options extends GatewayOptions {
+  readonly namespace?: string;
+  readonly full?: boolean;
+  readonly json?: boolean;
+  readonly out?: string;
+  readonly test?: string;
+  readonly entry: string;
+}
+
+const TEST_SUFFIX = /\.(test|spec)\.m?[jt]s$/;
+
+const EXAMPLES = `
+Examples:
+  trimtab record k3f9a1-12
+  trimtab record website/hello --out hello.json
+  trimtab record hello.json --test test/hello.test.ts`;
+
+/** `trimtab record`. */
+export function define(command: Command): void {
+  command
+    .description(
+      "Show one run whole, with its diffs. Or save it, or make a test of it. No file is overwritten.",
+    )
+    .usage("RUN-ID | KIND/NAME | FILE [options]")
+    .argument("<RUN>", "a run's id, an object for its last run, or a saved record (- for standard input)")
+    .argument("[NAME]")
+    .option("-n, --namespace <namespace>", "needed only if the name is in several")
+    .option("--full", "keep the unchanged lines of diffs")
+    .addOption(new Option("--json", "print the record as JSON").conflicts(["out", "test"]))
+    .option("--out <file>", "save the record")
+    .option("--test <file>", "write a Vitest test that replays the run, and the record beside it")
+    .option(
+      "--entry <file>",
+      "for --test, the module whose default export is the operator",
+      "src/operator.ts",
+    )
+    .addHelpText("after", EXAMPLES)
+    .action(record);
+  addGatewayOptions(command);
+}
+
+async function record(first: string, second: string | undefined, options: Options): Promise<void> {
+  const { out, test, entry } = options;
+  if (test !== undefined && !TEST_SUFFIX.test(test)) {
+    throw new UsageError(`Vitest would not find ${test}. End its name with .test.ts.`);
+  }
+  if (test !== undefined && !existsSync(entry)) {
+    throw new UsageError(
+      `The test must import your operator, and there is no ${entry}. Name its module with --entry.`,
+    );
+  }
+  const found = await find(first, second, options);
+
+  if (test !== undefined) {
+    const saved = out ?? test.replace(TEST_SUFFIX, ".record.json");
+    const fromTest = (path: string) => relative(dirname(resolve(test)), resolve(path));
+    const source = testSourceFor({
+      record: found,
+      recordPath: fromTest(saved),
+      operatorPath: fromTest(entry),
+    });
+    createFiles([
+      [test, source],
+      [saved, saveRecord(found)],
+    ]);
+    print([
+      [`Saved run ${found.run.id} as ${saved}, and wrote ${test}. To run it:`],
+      [`  npx vitest run ${test}`],
+    ]);
+  } else if (out !== undefined) {
+    createFiles([[out, saveRecord(found)]]);
+    print([[`Saved run ${found.run.id} as ${out}.`]]);
+  } else if (options.json) {
+    printJson(JSON.parse(saveRecord(found)));
+  } else {
+    print(recordView(found, options.full ? Infinity : 1));
+  }
+}
+
+function find(first: string, second: string | undefined, options: Options): Promise<RunRecord> {
+  if (second === undefined && isFileName(first)) return readRecordFile(first);
+  const { kind, name } = parseSpelling(first, second);
+  return withGateway(options, async (client) => {
+    const id =
+      name === undefined ? first : await lastRunOf(client, { kind, name, namespace: options.namespace });
+    const { record, summary } = await client.ask("run", { id });
+    if (record) return record;
+    if (summary)
+      throw new Failure(`The gateway no longer has the record of run ${id}: newer runs took its room.`);
+    throw new Failure(
+      `There is no run ${id}.`,
+      "It may be in progress, or from before the operator restarted. `trimtab logs` shows the ids of runs.",
+    );
+  });
+}
+
+function isFileName(text: string): boolean {
+  if (/^-$|^\.{0,2}[\\/]|\.json$/i.test(text)) return true;
+  return existsSync(text) && !statSync(text).isDirectory();
+}
+
+async function lastRunOf(client: GatewayClient, wanted: Wanted): Promise<string> {
+  const located = await locate(client, await stateOf(client, wanted.name), wanted);
+  const runs = located.flatMap(({ detail: { last } }) => (last ? [last] : []));
+  const [latest] = runs.sort((a, b) => b.ended - a.ended);
+  if (!latest) throw new Failure(`No run of ${wanted.kind}/${wanted.name} has ended yet.`);
+  return latest.id;
+}

@@ -1,0 +1,64 @@
+import type { Command } from "commander";
+import { wholeNumber } from "../arguments.ts";
+import { UsageError } from "../failure.ts";
+import { locate, stateOf } from "../operator/locate.ts";
+import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
+import { parseSpelling } from "../operator/spelling.ts";
+import { storyOf, type Story } from "../operator/story.ts";
+import { styled } from "../terminal/line.ts";
+import { print, printJson } from "../terminal/output.ts";
+import { storyView } from "../views/story.ts";
+
+interface Options extends GatewayOptions {
+  readonly namespace?: string;
+  readonly runs: number;
+  readonly json?: boolean;
+}
+
+// A Secret may be read by thousands.
+const MOST_STORIES = 3;
+
+const EXAMPLES = `
+Examples:
+  trimtab why website/hello
+  trimtab why deploy hello -n shop     a child leads to its owner`;
+
+/** `trimtab why`. */
+export function define(command: Command): void {
+  command
+    .description(
+      "Tell an object's state, why it last ran, what that changed, what was ignored and what comes next.",
+    )
+    .usage("KIND/NAME [options]")
+    .argument("<KIND/NAME>", "the object, spelt as for kubectl")
+    .argument("[NAME]")
+    .option("-n, --namespace <namespace>", "needed only if the name is in several")
+    .option("--runs <count>", "how many runs to tell", wholeNumber(1, 20), 3)
+    .option("--json", "print JSON, with each run's whole record")
+    .addHelpText("after", EXAMPLES)
+    .action(why);
+  addGatewayOptions(command);
+}
+
+async function why(first: string, second: string | undefined, options: Options): Promise<void> {
+  const { kind, name } = parseSpelling(first, second);
+  if (name === undefined) throw new UsageError(`Name both the kind and the object, as in website/hello.`);
+
+  await withGateway(options, async (client) => {
+    const { time: now } = await client.ready();
+    const state = await stateOf(client, name);
+    const located = await locate(client, state, { kind, name, namespace: options.namespace });
+    const told = located.filter(({ via }, index) => !via || index < MOST_STORIES);
+    const stories: Story[] = [];
+    for (const one of told) {
+      const own = one.via ? await stateOf(client, one.detail.object.name) : state;
+      stories.push(await storyOf(client, own, one, options.runs));
+    }
+
+    if (options.json) return printJson({ time: now, objects: stories });
+    print(stories.flatMap((story, index) => [...(index > 0 ? [[], []] : []), ...storyView(story, now)]));
+    if (told.length < located.length) print([[], [styled("dim", "Other objects read it too.")]]);
+    const last = stories[0]?.runs.filter(({ record }) => record).at(-1);
+    if (last) print([[], [styled("dim", `To see a run whole: trimtab record ${last.summary.run.id}`)]]);
+  });
+}

@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+// The `trimtab` command. Only the command that was asked for is loaded, so the others cost nothing.
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { Failure } from "./failure.ts";
+import { styled } from "./terminal/line.ts";
+import { tell } from "./terminal/output.ts";
+
+interface Entry {
+  readonly summary: string;
+  /** A module that gives the command its arguments, options, help and action. */
+  readonly load: () => Promise<{ define: (command: Command) => void }>;
+}
+
+const COMMANDS: Record<string, Entry> = {
+  why: { summary: "tell why an object ran, or did not", load: () => import("./commands/why.ts") },
+  logs: { summary: "show recent runs and log lines, and follow", load: () => import("./commands/logs.ts") },
+  record: {
+    summary: "show one run whole, save it, or make a test of it",
+    load: () => import("./commands/record.ts"),
+  },
+};
+
+// A reader that has had enough, as `head` does, is no error.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    process.exit();
+  });
+}
+
+try {
+  await (await programFor(process.argv.slice(2))).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof Failure) {
+    tell([styled("red", "error: "), error.message], ...error.hints.map((hint) => [hint]));
+    process.exitCode = error.exitCode;
+  } else {
+    throw error;
+  }
+}
+
+async function programFor(words: string[]): Promise<Command> {
+  const manifest = createRequire(import.meta.url)("trimtab/package.json") as { version: string };
+  const program = new Command("trimtab")
+    .description("Build and debug Kubernetes operators in TypeScript.")
+    .version(manifest.version)
+    .addHelpText("after", "\nExample:\n  trimtab why website/hello")
+    .showHelpAfterError("Add --help for the usage.")
+    .exitOverride();
+  const asked = words.find((word) => word !== "help" && !word.startsWith("-"));
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary);
+    if (name === asked) (await load()).define(command);
+  }
+  return program;
+}

@@ -1,0 +1,132 @@
+// From what the user typed to the objects that an operator knows.
+import { subjectKey, type GatewayClient, type Mirror, type ObjectDetail } from "@trimtab/protocol";
+import { describeObject, type KindInfo, type ObjectRef, type Related } from "@trimtab/protocol/record";
+import { describeList } from "@trimtab/protocol/wording";
+import { Failure, UsageError } from "../failure.ts";
+import { fullSpelling, namesKind } from "./spelling.ts";
+
+/** An object as the user named it. Without a namespace, any will do. */
+export interface Wanted {
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace?: string | undefined;
+}
+
+/** An object that a controller reconciles. If the user named its child, or something that it reads, `via` is that. */
+export interface Located {
+  readonly detail: ObjectDetail;
+  readonly via?: Related;
+}
+
+// A gateway knows children by their owner alone, so each likely owner costs a question.
+const MOST_OWNERS_ASKED = 20;
+
+/** The gateway's state, with only the objects of one name if that is given. */
+export async function stateOf(client: GatewayClient, name?: string): Promise<Mirror> {
+  const mirror = client.mirror({ name });
+  await mirror.ready();
+  mirror.stop();
+  return mirror;
+}
+
+/** The kind that the text names, if the operator has a controller for it. */
+export function controlledKind(state: Mirror, text: string): KindInfo | undefined {
+  const kinds = (state.operator?.controllers ?? [])
+    .map(({ kind }) => kind)
+    .filter((it) => namesKind(text, it));
+  const spellings = [...new Set(kinds.map(fullSpelling))];
+  if (spellings.length > 1)
+    throw new UsageError(`${text} could be ${spellings.join(" or ")}. Write it in full.`);
+  return kinds[0];
+}
+
+/** Says which kinds the operator has controllers for. */
+export function describeControlled({ operator }: Mirror): string {
+  if (!operator) return "The operator has not started yet.";
+  const kinds = new Set(operator.controllers.map(({ kind }) => fullSpelling(kind)));
+  return `The operator ${operator.name} reconciles ${[...kinds].join(", ") || "nothing"}.`;
+}
+
+/** The object, once for each controller of it; or else the objects that own or read it. Never empty. */
+export async function locate(client: GatewayClient, state: Mirror, wanted: Wanted): Promise<Located[]> {
+  const kind = controlledKind(state, wanted.kind);
+  const isWanted = (object: ObjectRef) =>
+    object.name === wanted.name &&
+    namesKind(wanted.kind, object.kind === kind?.kind ? { ...kind, ...object } : object) &&
+    (!wanted.namespace || !object.namespace || object.namespace === wanted.namespace);
+
+  const { objects } = await client.ask("object", { name: wanted.name });
+  const named = objects.filter(({ object }) => isWanted(object));
+  const living = named.filter(({ gone }) => !gone);
+  const direct = (living.length > 0 ? living : named).map((detail): Located => ({ detail }));
+  if (direct.length > 0) return inOneNamespace(direct, wanted);
+
+  const everything = await stateOf(client);
+  const relatives = await relativesOf(client, everything, wanted.name, isWanted);
+  if (relatives.length > 0) return inOneNamespace(relatives, wanted);
+  throw unknown(everything, wanted, kind);
+}
+
+function inOneNamespace(found: Located[], { kind, name }: Wanted): Located[] {
+  const namespaces = [
+    ...new Set(found.map(({ detail, via }) => (via ?? detail).object.namespace ?? "")),
+  ].sort();
+  if (namespaces.length === 1) return found;
+  throw new UsageError(
+    `${kind}/${name} is in several namespaces: ${describeList(namespaces, 10)}. Choose with -n.`,
+  );
+}
+
+async function relativesOf(
+  client: GatewayClient,
+  state: Mirror,
+  name: string,
+  isWanted: (object: ObjectRef) => boolean,
+): Promise<Located[]> {
+  const { entries } = await client.ask("history", { filter: { types: ["run-ended"], text: name } });
+  const mentions = new Set(
+    entries.flatMap((entry) => (entry.type === "run-ended" ? [subjectKey(entry.run)] : [])),
+  );
+  // Children are mostly named after their owner.
+  const likely = [...state.objects]
+    .map(([key, row]) => ({ row, score: Number(mentions.has(key)) + Number(name.includes(row.object.name)) }))
+    .sort((a, b) => b.score - a.score || b.row.object.name.length - a.row.object.name.length)
+    .slice(0, MOST_OWNERS_ASKED);
+
+  const found: Located[] = [];
+  for (const { row } of likely) {
+    const { objects } = await client.ask("object", { controller: row.controller, ...row.object });
+    for (const detail of objects) {
+      const via = detail.related.find(({ object }) => isWanted(object));
+      if (via) found.push({ detail, via });
+    }
+  }
+  const owners = found.filter(({ via }) => via?.relation === "child");
+  return owners.length > 0 ? owners : found;
+}
+
+function unknown(state: Mirror, wanted: Wanted, kind: KindInfo | undefined): Failure {
+  const trouble = [...state.diagnoses.values()]
+    .filter(({ subject }) => !subject)
+    .map((it) => `${it.message} ${it.fix}`);
+  if (!kind) {
+    return new Failure(
+      `Found no controller for ${wanted.kind}, and no object that owns or reads ${wanted.kind}/${wanted.name}.`,
+      describeControlled(state),
+      ...trouble,
+    );
+  }
+  const known = [...state.objects.values()]
+    .map(({ object }) => object)
+    .filter((object) => object.kind === kind.kind)
+    .sort((a, b) => Number(b.name === wanted.name) - Number(a.name === wanted.name))
+    .map(({ namespace, name }) => (namespace ? `${namespace}/${name}` : name));
+  return new Failure(
+    `The operator has not run ${describeObject({ ...wanted, kind: kind.kind })}.`,
+    ...trouble,
+    "Either it does not exist, or it is outside the operator's namespaces or the controller's selector, or its first run is still queued.",
+    known.length > 0
+      ? `It has run ${describeList([...new Set(known)], 5)}.`
+      : `It has run no ${kind.kind} yet.`,
+  );
+}
