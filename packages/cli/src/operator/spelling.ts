@@ -1,4 +1,5 @@
 // Kinds and objects, as kubectl lets people spell them.
+import { SHORT_NAMES } from "@trimtab/core/short-names";
 import type { KindInfo } from "@trimtab/protocol/record";
 import { UsageError } from "../failure.ts";
 
@@ -10,39 +11,6 @@ export interface Spelling {
 
 /** What is known of a kind's names. Of a child's kind, that is only what an object of it says. */
 export type KindNames = Pick<KindInfo, "apiVersion" | "kind"> & Partial<KindInfo>;
-
-// The API server's own, for the kinds that operators own or read.
-const SHORT_NAMES = new Map(
-  Object.entries({
-    cj: "CronJob",
-    cm: "ConfigMap",
-    crd: "CustomResourceDefinition",
-    crds: "CustomResourceDefinition",
-    csr: "CertificateSigningRequest",
-    deploy: "Deployment",
-    ds: "DaemonSet",
-    ep: "Endpoints",
-    ev: "Event",
-    hpa: "HorizontalPodAutoscaler",
-    ing: "Ingress",
-    limits: "LimitRange",
-    netpol: "NetworkPolicy",
-    no: "Node",
-    ns: "Namespace",
-    pc: "PriorityClass",
-    pdb: "PodDisruptionBudget",
-    po: "Pod",
-    pv: "PersistentVolume",
-    pvc: "PersistentVolumeClaim",
-    quota: "ResourceQuota",
-    rc: "ReplicationController",
-    rs: "ReplicaSet",
-    sa: "ServiceAccount",
-    sc: "StorageClass",
-    sts: "StatefulSet",
-    svc: "Service",
-  }),
-);
 
 /** Reads `KIND`, `KIND/NAME` or `KIND NAME`. */
 export function parseSpelling(first: string, second?: string): Spelling {
@@ -62,10 +30,11 @@ export function namesKind(text: string, names: KindNames): boolean {
   const [word = "", ...rest] = text.toLowerCase().split(".");
   const kind = names.kind.toLowerCase();
   const plurals = names.plural ? [names.plural] : [`${kind}s`, `${kind}es`, kind.replace(/y$/, "ies")];
-  const words = [kind, names.singular, ...plurals, ...(names.shortNames ?? [])];
-  if (!words.includes(word) && SHORT_NAMES.get(word) !== names.kind) return false;
-
   const [version, group = ""] = names.apiVersion.split("/").reverse();
+  const shortNames =
+    names.shortNames ?? plurals.flatMap((plural) => SHORT_NAMES.get(group ? `${plural}.${group}` : plural) ?? []);
+  if (![kind, names.singular, ...plurals, ...shortNames].includes(word)) return false;
+
   const qualifier = rest.join(".");
   // kubectl takes the beginning of a group too, as in `certificates.cert`.
   return group.startsWith(qualifier) || qualifier === `${version}.${group}`;

@@ -49,14 +49,13 @@ function bodyOf(entry: Entry): Line[] {
       return [[describeWatch(entry.watch)]];
     case "diagnosis-began": {
       const { diagnosis } = entry;
-      const title = styled("red", diagnosisTitle(diagnosis));
       return [
-        [...label(diagnosis.subject), title, ": ", diagnosis.message],
+        [...label(diagnosis.subject), styled("red", diagnosis.message)],
         ["Fix: ", diagnosis.fix],
       ];
     }
     case "diagnosis-ended":
-      return [[...label(entry.diagnosis.subject), `No longer so: ${diagnosisTitle(entry.diagnosis)}`]];
+      return [[...label(entry.diagnosis.subject), `${diagnosisTitle(entry.diagnosis)}: over`]];
     case "fault-began":
       return [[entry.error.message]];
     case "fault-ended":

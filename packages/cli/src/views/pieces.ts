@@ -1,6 +1,6 @@
 // What looks the same in every command.
 import type { Diagnosis, LogLevel, RunOutcome, SourceLine } from "@trimtab/protocol/record";
-import { describeOutcome, describeSource, diagnosisTitle, type Ending } from "@trimtab/protocol/wording";
+import { describeOutcome, describeSource, type Ending } from "@trimtab/protocol/wording";
 import { styled, type Line, type Piece, type Style } from "../terminal/line.ts";
 
 const LEVELS: Record<LogLevel, Style> = { debug: "dim", info: "cyan", warn: "yellow", error: "red" };
@@ -45,7 +45,7 @@ export function sourcePiece(source: SourceLine | undefined): Piece {
 /** A diagnosis: the evidence, then the fix. */
 export function diagnosisLines(diagnosis: Diagnosis): Line[] {
   return [
-    ["  ", styled("red", diagnosisTitle(diagnosis)), ": ", diagnosis.message],
+    ["  ", styled("red", diagnosis.message)],
     ["    Fix: ", diagnosis.fix],
   ];
 }

@@ -59,14 +59,19 @@ export function describeWriteAction(
 /** `Updated Deployment web: spec.replicas 5 → 2`. */
 export function describeWrite(write: RecordedWrite, from?: string): string {
   const changes = notableChanges(write).map(describeChange);
-  return describeWriteAction(write, from) + (changes.length > 0 ? `: ${describeList(changes)}` : "");
+  return describeWriteAction(write, from) + listed(changes, write.omitted);
 }
 
 /** `Updated Deployment web: spec.replicas`, for a write whose values are not at hand. */
 export function describeWriteSummary(write: WriteSummary, from?: string): string {
-  const { paths = [], omittedPaths = 0 } = write;
-  const fields = omittedPaths > 0 ? `${paths.join(", ")} and ${omittedPaths} more` : describeList(paths);
-  return describeWriteAction(write, from) + (fields ? `: ${fields}` : "");
+  return describeWriteAction(write, from) + listed(write.paths ?? [], write.omittedPaths);
+}
+
+function listed(changes: readonly string[], omitted = 0): string {
+  if (changes.length === 0) return "";
+  if (omitted === 0) return `: ${describeList(changes)}`;
+  const first = changes.slice(0, 3);
+  return `: ${first.join(", ")} and ${changes.length - first.length + omitted} more`;
 }
 
 /** `Secret tls: absent`, `Pod objects with app=web: 3 found`. */

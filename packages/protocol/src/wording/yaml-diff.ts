@@ -6,7 +6,7 @@ import { bookkeepingOf } from "./bookkeeping.ts";
 import { notableChanges } from "./call.ts";
 import { describeCount } from "./phrases.ts";
 
-/** One line of a diff. `collapsed` stands for unchanged lines, and its text says how many. */
+/** One line of a diff. `collapsed` stands for what is not shown, and its text says how much. */
 export interface DiffLine {
   readonly type: "same" | "added" | "removed" | "collapsed";
   readonly text: string;
@@ -27,7 +27,10 @@ export function diffOfWrite(write: RecordedWrite, { context = 1 } = {}): DiffLin
   const [before, after] = versionsOf(write).map((version) =>
     version === undefined ? [] : yamlLines(version),
   );
-  return collapse(compare(before ?? [], after ?? []), context);
+  const lines = collapse(compare(before ?? [], after ?? []), context);
+  if (!write.omitted) return lines;
+  const text = `${describeCount(write.omitted, "more change")}, which the record left out`;
+  return [...lines, { type: "collapsed", text }];
 }
 
 /** A value as lines of YAML, with keys in kubectl's order. */
