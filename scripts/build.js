@@ -1,5 +1,5 @@
 // Builds the published package into dist/: our own code bundled, third parties' code left to npm.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -21,6 +21,11 @@ const PROGRAMS = { cli: "@trimtab/cli" };
 const REFERENCES = '/// <reference lib="esnext.disposable" />\n/// <reference types="node" />\n';
 
 const dist = join(root, "dist");
+
+// `npx trimtab` in the checkout runs `prepare` each time, and must not pull dist/ from under a running operator.
+const { npm_command, npm_lifecycle_event } = process.env;
+if (npm_command === "exec" && npm_lifecycle_event === "prepare" && existsSync(join(dist, "cli.js")))
+  process.exit();
 
 rmSync(dist, { recursive: true, force: true });
 await bundleCode();
