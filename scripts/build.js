@@ -9,6 +9,7 @@ import { root } from "./workspace.js";
 // The name in dist/ of each export of package.json, and its source.
 const ENTRIES = {
   index: "@trimtab/core",
+  gateway: "@trimtab/gateway",
   kinds: "@trimtab/core/kinds",
   model: "@trimtab/core/model",
   testing: "@trimtab/testing",

@@ -38,6 +38,7 @@ const FINAL: readonly GatewayErrorCode[] = [
   "forbidden",
   "address",
   "malformed",
+  "too-large",
   "closed",
 ];
 const FIRST_RETRY = 100;

@@ -37,6 +37,7 @@ export interface Connection {
   end(error: GatewayError): void;
 }
 
+const MESSAGE_TOO_BIG = 1009;
 const GREETING_TIMEOUT = 5000;
 const SILENCE_TIMEOUT = 3 * HEARTBEAT_INTERVAL;
 
@@ -116,7 +117,15 @@ export function openConnection(
     const fix = `Reach it as localhost, or add "${target.hostname}" to its allowedHosts.`;
     end(new GatewayError("forbidden", `The host name was refused by ${gateway}. ${fix}`));
   });
-  socket.addEventListener("close", () => lose());
+  socket.addEventListener("close", (event) => {
+    if (!("code" in event) || event.code !== MESSAGE_TOO_BIG) return lose();
+    end(
+      new GatewayError(
+        "too-large",
+        `A message was too large for ${gateway}. Shorten the request or the token.`,
+      ),
+    );
+  });
 
   return { send: (request) => socket.send(JSON.stringify(request)), end };
 }

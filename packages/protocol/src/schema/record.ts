@@ -59,6 +59,7 @@ const write = z.looseObject({
   ...call,
   ...writeShape,
   changes: z.optional(z.array(change)),
+  omitted: z.optional(z.number()),
   body: z.optional(z.unknown()),
   result: z.optional(mapSchema),
 });

@@ -1,0 +1,109 @@
+// The dashboard's files. They hold nothing of the operator's, so they need no token.
+import { readFile, realpath, stat } from "node:fs/promises";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { extname, join, sep } from "node:path";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+
+const HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; " +
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "no-referrer",
+  "cross-origin-resource-policy": "same-origin",
+  "cross-origin-opener-policy": "same-origin",
+};
+
+const TYPES: Readonly<Record<string, string>> = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript; charset=utf-8",
+  ".css": "text/css; charset=utf-8",
+  ".json": "application/json",
+  ".svg": "image/svg+xml",
+  ".png": "image/png",
+  ".ico": "image/x-icon",
+  ".woff2": "font/woff2",
+};
+
+const NO_DASHBOARD =
+  "This is a Trimtab gateway, and it has no dashboard to serve. " +
+  "Watch its operator with `trimtab logs` or `trimtab why KIND/NAME`.";
+
+/** Answers with one line of text. */
+export function sendText(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, { ...HEADERS, "content-type": "text/plain; charset=utf-8" }).end(`${text}\n`);
+}
+
+/** Serves a single-page app from a folder. */
+export class Files {
+  readonly #folder: string | undefined;
+  readonly #cache = new Map<string, { etag: string; plain: Buffer; gzipped: Buffer }>();
+
+  constructor(folder: string | undefined) {
+    this.#folder = folder;
+  }
+
+  async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.method !== "GET" && request.method !== "HEAD") {
+      return sendText(
+        response.setHeader("allow", "GET, HEAD"),
+        405,
+        "The gateway answers only GET and HEAD.",
+      );
+    }
+    const path = decodePath(request.url ?? "/");
+    if (path === undefined) return sendText(response, 400, "The path is malformed.");
+    const index = await this.#find("index.html");
+    if (!index) return sendText(response, path === "/" ? 200 : 404, NO_DASHBOARD);
+    // A view's path may end in an object's name, dots and all, so what the browser asks for counts too.
+    const isView = extname(path) === "" || request.headers.accept?.includes("text/html");
+    const file = (await this.#find(path)) ?? (isView ? index : undefined);
+    if (!file) return sendText(response, 404, "There is no such file.");
+
+    const { etag, plain, gzipped } = await this.#load(file.path, file.etag);
+    const headers = { ...HEADERS, etag, "cache-control": "no-cache", vary: "accept-encoding" };
+    if (request.headers["if-none-match"] === etag) return void response.writeHead(304, headers).end();
+    const accepted = /\bgzip\b(?!;\s*q=0(\.0*)?\s*(,|$))/.test(request.headers["accept-encoding"] ?? "");
+    const body = accepted && gzipped.length < plain.length ? gzipped : plain;
+    response.writeHead(200, {
+      ...headers,
+      "content-type": TYPES[extname(file.path)] ?? "application/octet-stream",
+      "content-length": body.length,
+      ...(body === gzipped && { "content-encoding": "gzip" }),
+    });
+    response.end(body);
+  }
+
+  /** A file that is inside the folder once links are followed, and is not hidden. */
+  async #find(name: string) {
+    if (this.#folder === undefined || /(^|[/\\])\./.test(name)) return undefined;
+    try {
+      const folder = await realpath(this.#folder);
+      const path = await realpath(join(folder, name));
+      const stats = await stat(path);
+      if (!path.startsWith(folder + sep) || !stats.isFile()) return undefined;
+      return { path, etag: `W/"${stats.size}-${stats.mtimeMs}"` };
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #load(path: string, etag: string) {
+    let cached = this.#cache.get(path);
+    if (cached?.etag !== etag) {
+      const plain = await readFile(path);
+      cached = { etag, plain, gzipped: await promisify(gzip)(plain) };
+      this.#cache.set(path, cached);
+    }
+    return cached;
+  }
+}
+
+function decodePath(url: string): string | undefined {
+  try {
+    return decodeURIComponent(url.replace(/\?.*/s, ""));
+  } catch {
+    return undefined;
+  }
+}

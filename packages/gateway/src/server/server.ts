@@ -1,0 +1,115 @@
+// The gateway without an operator: events go in and actions come out, so it can live in another process.
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, STATUS_CODES } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { SOCKET_PATH } from "@trimtab/protocol/messages";
+import type { OperatorEvent } from "@trimtab/protocol/record";
+import type { GatewayOptions } from "../options.ts";
+import { Store } from "../store/store.ts";
+import { Files, sendText } from "./files.ts";
+import { foreignness, hostInUrl } from "./guard.ts";
+import type { Act } from "./session.ts";
+import type { Sockets } from "./sockets.ts";
+
+/** The options of `startGateway`. */
+export interface ServerOptions extends Omit<GatewayOptions, "actions"> {
+  /** Without it, the gateway is read-only. */
+  readonly act?: Act | undefined;
+  /** The folder of the dashboard's files. */
+  readonly dashboard?: string | undefined;
+}
+
+/** A gateway that listens. */
+export interface GatewayServer {
+  /** Where this machine reaches it. */
+  readonly url: string;
+  readonly token: string;
+  /** Takes in one event, and never waits for a client. `operator/started` resets state, and keeps history. */
+  readonly publish: (event: OperatorEvent) => void;
+  /** Sends clients the last events, and frees the port. */
+  close(): Promise<void>;
+}
+
+/** Starts a gateway. It rejects, with the cause and the fix, if it cannot listen. */
+export async function startGateway(options: ServerOptions = {}): Promise<GatewayServer> {
+  const { port = 7420, host = "127.0.0.1", token = randomBytes(24).toString("base64url") } = options;
+  const allowedHosts = (options.allowedHosts ?? []).map((name) => name.toLowerCase());
+  const store = new Store(options.historyBytes ?? 32 * 1024 * 1024);
+  const files = new Files(options.dashboard);
+  let sockets: Sockets | undefined;
+  let loading: Promise<Sockets> | undefined;
+
+  const server = createServer(
+    { requestTimeout: 10_000, connectionsCheckingInterval: 5000 },
+    (request, response) => {
+      const refusal = foreignness(request, allowedHosts);
+      if (refusal) return sendText(response, 403, refusal);
+      files.serve(request, response).catch(() => sendText(response, 500, "The file cannot be read."));
+    },
+  );
+  server.maxConnections = 512;
+  server.on("upgrade", (request, socket: Duplex, head) => {
+    socket.on("error", () => socket.destroy());
+    const refusal = foreignness(request, allowedHosts);
+    if (refusal) return refuseUpgrade(socket, 403, refusal);
+    if (request.url?.split("?")[0] !== `/${SOCKET_PATH}`) {
+      return refuseUpgrade(socket, 404, `The gateway's socket is at /${SOCKET_PATH}.`);
+    }
+    loading ??= import("./sockets.ts").then(
+      ({ Sockets }) => (sockets = new Sockets(store, token, options.act)),
+    );
+    loading.then(
+      (loaded) => loaded.upgrade(request, socket, head),
+      (error: Error) => refuseUpgrade(socket, 500, `The gateway cannot load its code: ${error.message}`),
+    );
+  });
+
+  await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {
+    throw cannotListen(error, host, port);
+  });
+  // A failure to accept one connection, as when the process is out of descriptors, must not end the operator.
+  server.on("error", () => {});
+
+  const ticker = setInterval(() => {
+    store.logs.tick(Date.now());
+    sockets?.notify();
+  }, 1000).unref();
+
+  const bound = server.address() as AddressInfo;
+  const address = ["0.0.0.0", "::"].includes(bound.address) ? "127.0.0.1" : bound.address;
+  return {
+    url: `http://${hostInUrl(address)}:${bound.port}`,
+    token,
+    publish(event) {
+      store.add(event);
+      sockets?.notify();
+    },
+    async close() {
+      clearInterval(ticker);
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await loading?.then(
+        (loaded) => loaded.close(),
+        () => {},
+      );
+      await closed;
+    },
+  };
+}
+
+function refuseUpgrade(socket: Duplex, status: number, text: string) {
+  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: text/plain`;
+  socket.end(`${head}\r\nContent-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`, () => socket.destroy());
+}
+
+function cannotListen(cause: NodeJS.ErrnoException, host: string, port: number): Error {
+  const reason =
+    cause.code === "EADDRINUSE"
+      ? `port ${port} is in use. Stop what uses it, or give the gateway another port; 0 picks a free one`
+      : cause.code === "EACCES"
+        ? `this user may not open port ${port}. Choose one from 1024`
+        : `${cause.message}. Check that its host is an address of this machine`;
+  return new Error(`The gateway cannot listen on ${hostInUrl(host)}:${port}: ${reason}.`, { cause });
+}

@@ -1,0 +1,120 @@
+// Everything that only a client needs. It is loaded when the first one comes, so an unwatched operator pays nothing.
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { HEARTBEAT_INTERVAL, PROTOCOL_VERSION } from "@trimtab/protocol/messages";
+import { describeProblem, helloSchema } from "@trimtab/protocol/requests";
+import { WebSocketServer } from "ws";
+import type { Store } from "../store/store.ts";
+import { sameToken } from "./guard.ts";
+import { LIMITS } from "./limits.ts";
+import { Peer } from "./peer.ts";
+import { type Act, Session } from "./session.ts";
+
+// News waits this long for company, in milliseconds: short enough to look instant, and far cheaper than a frame each.
+const BATCH_DELAY = 40;
+
+/** A gateway's clients. */
+export class Sockets {
+  readonly #store: Store;
+  readonly #token: string;
+  readonly #act: Act | undefined;
+  readonly #id = randomBytes(8).toString("hex");
+  // A message that is somewhat too large is read, so that it can be refused in words.
+  readonly #server = new WebSocketServer({ noServer: true, maxPayload: 16 * LIMITS.messageBytes });
+  readonly #strangers = new Set<Peer>();
+  readonly #sessions = new Set<Session>();
+  readonly #heartbeat = setInterval(() => {
+    for (const { peer } of this.#sessions) peer.heartbeat();
+  }, HEARTBEAT_INTERVAL).unref();
+  #batch: NodeJS.Timeout | undefined;
+
+  constructor(store: Store, token: string, act: Act | undefined) {
+    this.#store = store;
+    this.#token = token;
+    this.#act = act;
+  }
+
+  /** Takes over a request whose Host and Origin have passed. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    this.#server.handleUpgrade(request, socket, head, (upgraded) => this.#meet(new Peer(upgraded)));
+  }
+
+  /** Says that the store may have changed. */
+  notify(): void {
+    if (this.#batch || this.#sessions.size === 0) return;
+    this.#batch = setTimeout(() => {
+      this.#batch = undefined;
+      for (const session of this.#sessions) session.flush();
+    }, BATCH_DELAY);
+  }
+
+  /** Sends the last news, and says goodbye. */
+  async close(): Promise<void> {
+    this.#server.close();
+    clearInterval(this.#heartbeat);
+    clearTimeout(this.#batch);
+    for (const session of this.#sessions) while (session.flush());
+    const peers = [...this.#strangers, ...[...this.#sessions].map(({ peer }) => peer)];
+    for (const peer of peers) peer.refuse("stopping", "The operator has stopped.");
+    await Promise.all(peers.map(({ closed }) => closed));
+  }
+
+  #meet(peer: Peer) {
+    const [oldest] = this.#strangers;
+    if (oldest && this.#strangers.size >= LIMITS.strangers) {
+      this.#strangers.delete(oldest);
+      oldest.refuse("too-many-clients", "Too many sockets have yet to show a token. Send hello at once.");
+    }
+    this.#strangers.add(peer);
+    const timer = setTimeout(() => {
+      // After a turn of the loop, since the hello may have arrived while a handler blocked it.
+      setImmediate(() => {
+        if (this.#strangers.has(peer)) peer.refuse("token", `No token came. ${SEND_HELLO}`);
+      });
+    }, LIMITS.helloTimeout);
+    const forget = () => {
+      clearTimeout(timer);
+      this.#strangers.delete(peer);
+    };
+    void peer.closed.then(forget);
+    peer.onMessage = (value) => {
+      forget();
+      this.#greet(peer, value);
+    };
+  }
+
+  #greet(peer: Peer, value: unknown) {
+    const hello = helloSchema.safeParse(value);
+    if (!hello.success) {
+      return peer.refuse(
+        "malformed",
+        `The greeting is invalid (${describeProblem(hello.error)}). ${SEND_HELLO}`,
+      );
+    }
+    const { protocol, token } = hello.data;
+    if (protocol !== PROTOCOL_VERSION) {
+      const message = `The gateway speaks protocol ${PROTOCOL_VERSION}, not ${protocol}. Upgrade the older side.`;
+      return peer.refuse("protocol", message, { protocol: PROTOCOL_VERSION });
+    }
+    if (!token || !sameToken(token, this.#token)) {
+      const problem = token ? "The token is wrong." : "The token is missing.";
+      return peer.refuse("token", `${problem} Give the one that the operator passes to gateway().`);
+    }
+    if (this.#sessions.size >= LIMITS.clients) {
+      return peer.refuse("too-many-clients", `The gateway already has ${LIMITS.clients} clients. Close one.`);
+    }
+    const session = new Session(peer, this.#store, this.#act);
+    this.#sessions.add(session);
+    void peer.closed.then(() => this.#sessions.delete(session));
+    peer.send({
+      type: "welcome",
+      protocol,
+      gateway: this.#id,
+      actions: Boolean(this.#act),
+      time: Date.now(),
+    });
+  }
+}
+
+const SEND_HELLO = `First send {"type":"hello","protocol":${PROTOCOL_VERSION},"token":"…"}.`;

@@ -1,0 +1,127 @@
+import type { EntryBody } from "@trimtab/protocol/messages";
+import type { Diagnosis, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
+import { History, type Source } from "./history.ts";
+import { LogLimit } from "./log-limit.ts";
+import { Objects } from "./objects.ts";
+import { Stats } from "./stats.ts";
+import { summarize } from "./summary.ts";
+import { Tables } from "./tables.ts";
+
+type EventOf<Type> = Extract<OperatorEvent, { type: Type }>;
+
+/** All that a gateway knows, made from an operator's events alone. It does no I/O and reads no clock. */
+export class Store {
+  readonly history: History;
+  readonly tables = new Tables();
+  readonly objects: Objects;
+  readonly logs: LogLimit;
+  /** By controller. Like history, they outlast a restart of the operator. */
+  readonly stats = new Map<string, Stats>();
+  readonly #operator: Source = { gone: false };
+
+  constructor(historyBytes: number) {
+    this.history = new History(historyBytes);
+    this.objects = new Objects(this.tables, this.history);
+    this.logs = new LogLimit(this.history);
+  }
+
+  /** Takes in one event. One of a type that this release does not know is passed over. */
+  add(event: OperatorEvent): void {
+    const { time } = event;
+    switch (event.type) {
+      case "operator":
+        return this.#operatorChanged(event);
+      case "run-started": {
+        const { type, run, handler, causes, attempt, queuedFor } = event;
+        const body = { type, run, handler, causes, attempt, queuedFor };
+        return this.history.add(this.objects.started(run, time), time, "info", body);
+      }
+      case "run-ended":
+        return this.#runEnded(event);
+      case "log":
+        return this.logs.add(event.run ? this.objects.find(event.run, event.run.id) : this.#operator, event);
+      case "ignored":
+        return this.objects.ignored(event);
+      case "object": {
+        const { type, state, controller, object } = event;
+        const source =
+          state === "gone" ? this.objects.remove(event) : this.objects.pause(event, state === "paused");
+        return this.history.add(source, time, "info", { type, state, controller, object });
+      }
+      case "queue":
+        this.stats.get(event.controller)?.queue(time, event.waiting);
+        return this.tables.set("queues", event.controller, {
+          waiting: event.waiting,
+          running: event.running,
+        });
+      case "watch": {
+        const { type, watch } = event;
+        if (watch.state === "closed") this.tables.delete("watches", watch.id);
+        else this.tables.set("watches", watch.id, watch);
+        const broken = watch.state === "down" || watch.state === "forbidden";
+        return this.#note(time, broken ? "warn" : "debug", { type, watch });
+      }
+      case "diagnosis-began": {
+        const { type, diagnosis } = event;
+        this.tables.set("diagnoses", diagnosis.id, { ...diagnosis, since: time }, diagnosis.subject);
+        return this.history.add(this.#sourceOf(diagnosis), time, "warn", { type, diagnosis });
+      }
+      case "diagnosis-ended": {
+        const diagnosis = this.tables.get("diagnoses", event.id);
+        if (!diagnosis) return;
+        this.tables.delete("diagnoses", event.id);
+        return this.history.add(this.#sourceOf(diagnosis), time, "info", { type: event.type, diagnosis });
+      }
+      case "fault-began": {
+        const { type, fault, level, error } = event;
+        this.tables.set("faults", fault, { level, error, since: time });
+        return this.#note(time, level, { type, fault, error });
+      }
+      case "fault-ended":
+        this.tables.delete("faults", event.fault);
+        return this.#note(time, "info", { type: event.type, fault: event.fault, duration: event.duration });
+    }
+  }
+
+  #operatorChanged({ type, time, state, name, instance, server, controllers }: EventOf<"operator">) {
+    if (state === "started") {
+      this.tables.clear();
+      this.objects.restart();
+      const earlier = new Map(this.stats);
+      this.stats.clear();
+      for (const controller of controllers) {
+        const stats = earlier.get(controller.name) ?? new Stats();
+        stats.queue(time, 0);
+        this.stats.set(controller.name, stats);
+        this.tables.set("queues", controller.name, { waiting: 0, running: 0 });
+      }
+    }
+    const started = this.tables.get("operator", "operator")?.started ?? time;
+    this.tables.set("operator", "operator", { name, instance, state, server, started, controllers });
+    this.logs.mark(this.#operator, time);
+    this.#note(time, "info", { type, state, name, instance });
+  }
+
+  #runEnded(event: EventOf<"run-ended">) {
+    const { time, run, outcome, duration, record } = event;
+    const summary = summarize(event);
+    const source = this.objects.ended(summary, time, record?.related);
+    this.logs.mark(source, time);
+    this.history.add(
+      source,
+      time,
+      outcome === "failed" ? "error" : outcome === "stalled" ? "warn" : "info",
+      summary,
+    );
+    if (record) this.history.addRecord(source, record);
+    this.stats.get(run.controller)?.run(time, outcome, duration);
+  }
+
+  #sourceOf({ subject }: Diagnosis): Source {
+    return subject ? this.objects.find(subject) : this.#operator;
+  }
+
+  #note(time: number, level: LogLevel, body: EntryBody) {
+    this.history.add(this.#operator, time, level, body);
+  }
+}
