@@ -64,7 +64,9 @@ async function bundleCode() {
 function emitDeclarations() {
   const config = ts.readConfigFile(join(root, "tsconfig.base.json"), (path) => ts.sys.readFile(path));
   const { options } = ts.parseJsonConfigFileContent(config.config, ts.sys, root);
-  const program = ts.createProgram(Object.values(ENTRIES).map(sourceOf), {
+  // A workspace that is reached only through node_modules counts as a library, and would get no declarations.
+  const sources = [...Object.values(ENTRIES), "@trimtab/protocol", "@trimtab/core/internal"].map(sourceOf);
+  const program = ts.createProgram(sources, {
     ...options,
     noEmit: false,
     // Checking is the job of `npm run typecheck`, and would make every install slower.
