@@ -1,6 +1,7 @@
 import { isReady, readiness, type Kind } from "@trimtab/core";
 import * as kinds from "@trimtab/core/kinds";
 import { expect, test } from "vitest";
+import { SHORT_NAMES } from "../../packages/core/src/kinds/short-names.ts";
 import { plane } from "../support/plane.ts";
 
 const discover = async (path: string) => JSON.parse(await plane.kubectl(["get", "--raw", path]));
@@ -24,8 +25,10 @@ test("trimtab/kinds holds exactly the stable kinds that the server has built in"
   const served: string[] = [];
   for (const apiVersion of ["v1", ...apiVersions]) {
     const { resources } = await discover(apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`);
-    for (const { name, kind, namespaced } of resources) {
+    for (const { name, kind, namespaced, shortNames } of resources) {
       if (name.includes("/")) continue;
+      const group = apiVersion === "v1" ? "" : `.${apiVersion.split("/")[0]}`;
+      expect(SHORT_NAMES.get(name + group), name).toEqual(shortNames);
       served.push(line({ apiVersion, kind, plural: name, scope: namespaced ? "Namespaced" : "Cluster" }));
     }
   }

@@ -125,8 +125,7 @@ test("a silent connection and a silent watch are both noticed within 30 s, over 
       const s = await stage({ proxyOptions: { http1 } });
       await s.start(withChild());
       // A watch that is still being opened would escape the fault, and hear of the Widget.
-      const isOpen = (watched) =>
-        requests(s, "watch").some(({ resource, status }) => resource === watched && status === 200);
+      const isOpen = (resource) => requests(s, "watch", resource).some(({ status }) => status === 200);
       await waitFor(() => isOpen("widgets") && isOpen("configmaps"));
       silence(s.proxy);
       await s.widget("a");

@@ -5,7 +5,10 @@ import { Backstage, ServiceMonitor } from "../src/kinds.ts";
 import { serviceMonitorCrd } from "./service-monitor-crd.ts";
 import { applySample, CHILDREN, complaints, DATABASE, events, plane, PORTAL, SAMPLE, stop } from "./stage.ts";
 
-afterAll(stop);
+afterAll(async () => {
+  await stop();
+  expect(events.filter(({ type }) => type === "diagnosis-began")).toEqual([]);
+});
 
 const containerOf = ({ spec }: Deployment) => spec?.template.spec?.containers[0];
 const uids = (objects: { metadata: { uid: string } }[]) => objects.map(({ metadata }) => metadata.uid);

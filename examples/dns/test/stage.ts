@@ -3,10 +3,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { createInterface } from "node:readline";
 import { isReady } from "trimtab";
 import { Namespace, Secret } from "trimtab/kinds";
 import { startControlPlane, startFaultProxy } from "trimtab/testing";
-import { afterAll } from "vitest";
+import { afterAll, expect } from "vitest";
 import { RecordService } from "../src/service/records.ts";
 import operator, { DnsRecord } from "../src/operator.ts";
 
@@ -41,6 +42,7 @@ const server = createServer(async (request, response) => {
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
 
+const diagnoses: string[] = [];
 const kills = new Set<() => Promise<unknown>>();
 
 /** Starts the operator, and gives the function that kills it. */
@@ -51,8 +53,9 @@ export function startOperator(): () => Promise<unknown> {
       KUBECONFIG: proxy.kubeconfig,
       DNS_SERVICE_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     },
-    stdio: ["ignore", "ignore", "inherit"],
+    stdio: ["ignore", "pipe", "inherit"],
   });
+  createInterface(child.stdout).on("line", (line) => line.includes('"diagnosis":') && diagnoses.push(line));
   const exited = once(child, "exit");
   const kill = () => (child.kill("SIGKILL"), exited);
   kills.add(kill);
@@ -64,6 +67,7 @@ afterAll(async () => {
   server.close().closeAllConnections();
   await proxy.stop();
   await plane.stop();
+  expect(diagnoses).toEqual([]);
 });
 
 /** A namespace with an account of its own at the service, and calls on its DnsRecord `a`. */

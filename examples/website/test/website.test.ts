@@ -1,11 +1,23 @@
-import { isReady } from "trimtab";
+import { type Diagnosis, isReady } from "trimtab";
 import { ConfigMap, Deployment, Service } from "trimtab/kinds";
 import { startControlPlane } from "trimtab/testing";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import operator, { Website } from "../src/operator.ts";
 
 const plane = await startControlPlane({ crds: operator.resources });
-await operator.start({ kubeconfig: plane.kubeconfig, logLevel: "warn" });
+const diagnoses: Diagnosis[] = [];
+await operator.start({
+  kubeconfig: plane.kubeconfig,
+  logLevel: "warn",
+  plugins: [
+    {
+      name: "test",
+      start: (host) =>
+        void host.subscribe((event) => event.type === "diagnosis-began" && diagnoses.push(event.diagnosis)),
+    },
+  ],
+});
+afterEach(() => expect(diagnoses.splice(0)).toEqual([]));
 afterAll(async () => {
   await operator.stop();
   await plane.stop();

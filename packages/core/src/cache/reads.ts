@@ -41,9 +41,10 @@ export class Reads {
     const child = cache.childrenIfWatched?.get(key);
     const view = child ? cache.children() : cache.everything(namespace);
 
-    const seen = this.#followKey(view, key);
     if (view.metadataOnly) this.#hold(cache.bodies.retain(key));
+    // What the first list shows is part of the answer, and no change of it.
     if (!child) await this.#load(view, namespace ?? EVERYWHERE, via.signal);
+    const seen = this.#followKey(view, key);
 
     // That the watch has not shown an object does not prove it absent, so the server is asked.
     const object = child ?? bodyAtHand(cache, view, key) ?? (await fetch(kind, namespace, name, via));

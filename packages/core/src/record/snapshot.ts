@@ -87,8 +87,8 @@ export class Snapshots {
       this.#room -= key.length;
       setMember(
         copy,
-        this.name(cut(key, 1024)),
-        isName ? this.name(cut(value, 1024)) : this.#copy(value, inner, depth + 1),
+        cut(this.name(key), 1024),
+        isName ? cut(this.name(value), 1024) : this.#copy(value, inner, depth + 1),
       );
     }
     return copy;

@@ -1,0 +1,35 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { expect, onTestFinished, test } from "vitest";
+
+const PROGRAM = `import { callerOf, throwerOf } from ${JSON.stringify(join(import.meta.dirname, "source.ts"))};
+interface Erased { lines: number }
+function entry(): unknown {
+  return callerOf(entry);
+}
+const called = entry();
+console.log(JSON.stringify([called, throwerOf(new Error("x"))]));
+`;
+
+test.each([
+  ["a bundle with a map beside it", "linked", []],
+  ["a bundle with an inline map", "inline", []],
+  ["a bundle that Node maps itself", "linked", ["--enable-source-maps"]],
+  ["tsx", undefined, ["--import", "tsx"]],
+])("lines point into the TypeScript under %s", (_how, sourcemap, flags) => {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "trimtab source ")));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, "operator.mts");
+  const outfile = join(folder, "dist/operator.mjs");
+  writeFileSync(file, PROGRAM);
+  if (sourcemap)
+    buildSync({ entryPoints: [file], outfile, sourcemap, bundle: true, platform: "node", format: "esm" });
+  const output = execFileSync(process.execPath, [...flags, sourcemap ? outfile : file], { encoding: "utf8" });
+  expect(JSON.parse(output)).toMatchObject([
+    { file, line: 6 },
+    { file, line: 7 },
+  ]);
+});
