@@ -9,3 +9,8 @@ export type { Fault, FaultHandle, Match } from "./proxy/fault.ts";
 export type { ProxiedRequest } from "./proxy/request.ts";
 export type { ObjectWaitOptions, UntilOptions } from "./wait/object.ts";
 export { waitFor, type WaitOptions } from "./wait/wait-for.ts";
+export { type Gap, ReplayError } from "./replay/gaps.ts";
+export { given, type Given } from "./replay/given.ts";
+export type { ReplayOptions } from "./replay/options.ts";
+export { replay } from "./replay/replay.ts";
+export type { Replayed, ReplayedWrite } from "./replay/result.ts";

@@ -21,34 +21,32 @@ export function isMarked(text: string): boolean {
   return text.includes(REDACTED) || text.endsWith(CUT);
 }
 
-/** What `toEqual` should expect. Where the record hides a value, anything will do. */
-export function expectation(value: unknown, indent: string): string {
+/** What `toEqual` should expect. Where the record hides a value, anything will do. `lead` is the rest of its line. */
+export function expectation(value: unknown, indent: string, lead = ""): string {
   if (typeof value === "string") return isMarked(value) ? "expect.anything()" : quote(value);
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "undefined";
   const inner = `${indent}  `;
   if (Array.isArray(value)) {
     if (value.at(-1) === CUT) return "expect.any(Array)";
-    return list(
-      value.map((item) => expectation(item, inner)),
-      indent,
-    );
+    const items = value.map((item) => expectation(item, inner));
+    return enclose("[", items, "]", indent, lead);
   }
   const members = Object.entries(value)
     .filter(([key]) => !isMarked(key))
-    .map(([key, member]) => `${keyOf(key)}: ${expectation(member, inner)}`);
-  const object = members.length > 0 ? enclose("{ ", members, " }", indent) : "{}";
+    .map(([key, member]) => `${keyOf(key)}: ${expectation(member, inner, `${key}: `)}`);
+  const object = members.length > 0 ? enclose("{ ", members, " }", indent, lead) : "{}";
   return Object.keys(value).some(isMarked) ? `expect.objectContaining(${object})` : object;
 }
 
-/** An array of expressions. */
-export function list(items: readonly string[], indent: string): string {
-  return enclose("[", items, "]", indent);
-}
-
-function enclose(open: string, items: readonly string[], close: string, indent: string): string {
+function enclose(
+  open: string,
+  items: readonly string[],
+  close: string,
+  indent: string,
+  lead: string,
+): string {
   const line = `${open}${items.join(", ")}${close}`;
-  // The rest of the width is left to what comes before it on its line.
-  if (items.length === 0 || (!line.includes("\n") && indent.length + line.length <= WIDTH - 30)) return line;
+  if (items.length === 0 || (!line.includes("\n") && (indent + lead + line).length < WIDTH)) return line;
   return `${open.trim()}\n${items.map((item) => `${indent}  ${item},\n`).join("")}${indent}${close.trim()}`;
 }
 

@@ -1,6 +1,6 @@
 // Writes the Vitest test of a record. Text from the record goes only into literals, and never into a comment.
 import { describeObject, type RecordedWrite, type RunRecord } from "../record/index.ts";
-import { expectation, isMarked, list, quote } from "./literal.ts";
+import { expectation, isMarked, quote } from "./literal.ts";
 import { summaryOf } from "./summary.ts";
 
 /** What a test is written from. Each path is absolute, or relative to the folder that the test will be in. */
@@ -56,10 +56,8 @@ function outcomeOf(record: RunRecord): string[] {
   return [
     `expect(run.outcome, run.message).toBe(${quote(outcome)});`,
     ...(outcome === "waiting" ? [`expect(run.reason).toBe(${quote(reason)});`] : []),
-    ...(Object.keys(status).length > 0
-      ? [`expect(run.status).toMatchObject(${expectation(status, INDENT)});`]
-      : []),
-    ...(events.length > 0 ? [`expect(run.events).toEqual(${expectation(events, INDENT)});`] : []),
+    ...(Object.keys(status).length > 0 ? [assertion("expect(run.status).toMatchObject", status)] : []),
+    ...(events.length > 0 ? [assertion("expect(run.events).toEqual", events)] : []),
   ];
 }
 
@@ -86,19 +84,13 @@ function writesOf({ writes, omitted }: RunRecord): string[][] {
   const isWhole = !omitted?.writes && named.length === bySummary.size;
   if (named.length === 0) return isWhole ? [["expect(run.writes).toEqual([]);"]] : [];
 
-  const summaries = list(
-    named
-      .map(([summary]) => summary)
-      .sort()
-      .map(quote),
-    INDENT,
-  );
+  const summaries = named.map(([summary]) => summary).sort();
   return [
     [
       "const writes = new Map(run.writes.map((write) => [write.summary, write]));",
       isWhole
-        ? `expect([...writes.keys()].sort()).toEqual(${summaries});`
-        : `expect([...writes.keys()]).toEqual(expect.arrayContaining(${summaries}));`,
+        ? assertion("expect([...writes.keys()].sort()).toEqual", summaries)
+        : `expect([...writes.keys()]).toEqual(expect.arrayContaining(${expectation(summaries, INDENT)}));`,
       ...named.flatMap(([summary, write]) => contentOf(`writes.get(${quote(summary)})`, write)),
     ],
   ];
@@ -122,7 +114,11 @@ function contentOf(found: string, { call, verb, body, changes = [] }: RecordedWr
       });
   }
   if (body === undefined || verb === "delete") return [];
-  return [`expect(${found}?.body).toEqual(${expectation(body, INDENT)});`];
+  return [assertion(`expect(${found}?.body).toEqual`, body)];
+}
+
+function assertion(matcher: string, expected: unknown): string {
+  return `${matcher}(${expectation(expected, INDENT, `${matcher}()`)});`;
 }
 
 function opening(message: string): string {

@@ -1,0 +1,68 @@
+// The handler's writes, as it asked for them and as they reach the cluster.
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { ApplyOptions, KubeObject } from "@trimtab/core";
+import { type ApiRequest, clone, toWire, withoutBookkeeping } from "@trimtab/core/internal";
+import { type RecordedWrite, summaryOf } from "@trimtab/protocol";
+import { placeOf, type Write } from "./recording.ts";
+import type { ReplayedWrite } from "./result.ts";
+
+type Entry = { -readonly [Key in keyof ReplayedWrite]: ReplayedWrite[Key] };
+type Call = RecordedWrite["call"] | "read";
+
+const calls = new AsyncLocalStorage<Call>();
+
+/** The writes of one replay. */
+export class Journal {
+  /** In the order in which they were sent. */
+  readonly writes = new Set<Entry>();
+  readonly #declared = new Map<string, Entry>();
+
+  /** The call of `ctx` that the running code belongs to. */
+  get call(): Call | undefined {
+    return calls.getStore();
+  }
+
+  /** Has whatever `work` sends count as this call's. */
+  during<T>(call: Call, work: () => T): T {
+    return calls.run(call, work);
+  }
+
+  /** Notes an apply before it is sent. It is listed once it is sent, or is answered without that. */
+  declare(target: Write["target"], body: object, options: ApplyOptions = {}): (result: KubeObject) => void {
+    const entry = { ...entryFor({ call: "apply", verb: "apply", target }), body: toWire(body), options };
+    this.#declared.set(placeOf(target), entry);
+    return (result) => void this.writes.add(Object.assign(entry, { result: clone(result) }));
+  }
+
+  /** Notes a request. Gives it in the words of a record, and a function to pass its answer through. */
+  begin(
+    request: ApiRequest,
+    target: Write["target"],
+  ): { write: Write; done: (result: KubeObject) => KubeObject } {
+    const verb = request.patchType === "apply" ? "apply" : (request.verb as Write["verb"]);
+    const call = this.#callOf(request);
+    const declared = call === "apply" ? this.#declared.get(placeOf(target)) : undefined;
+    const body =
+      declared?.body ?? (verb === "delete" ? undefined : withoutBookkeeping(toWire(request.body as object)));
+    const write = { call, verb, target, body };
+    const isListed = call === "patch" || call === "delete" || call === "prune" || call === "client";
+    const entry: Entry | undefined = isListed ? { ...entryFor({ ...write, call }), body } : declared;
+    if (entry && !request.query?.dryRun) this.writes.add(entry);
+    const done = (result: KubeObject): KubeObject => {
+      if (entry && isListed) entry.result = clone(result);
+      return result;
+    };
+    return { write, done };
+  }
+
+  #callOf({ kind, subresource }: ApiRequest): Write["call"] {
+    const { call } = this;
+    if (call !== undefined && call !== "read") return call;
+    return subresource === "status" ? "status" : kind.kind === "Event" ? "event" : "finalizer";
+  }
+}
+
+function entryFor(write: Write & { call: Entry["call"] }): Entry {
+  const { kind, namespace, name } = write.target;
+  return { summary: summaryOf(write), call: write.call, kind, namespace, name };
+}
