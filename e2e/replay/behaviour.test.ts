@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { ApiError, defineController, defineResource, k8s, z } from "@trimtab/core";
+import { ApiError, defineController, k8s, z } from "@trimtab/core";
 import { ConfigMap, Deployment, Secret, Service } from "@trimtab/core/kinds";
 import { saveRecord, testSourceFor } from "@trimtab/protocol";
 import { given, replay, waitFor } from "@trimtab/testing";
