@@ -5,9 +5,13 @@ import { Backstage, ServiceMonitor } from "../src/kinds.ts";
 import { serviceMonitorCrd } from "./service-monitor-crd.ts";
 import { applySample, CHILDREN, complaints, DATABASE, events, plane, PORTAL, SAMPLE, stop } from "./stage.ts";
 
+const fought = new Set<string>();
 afterAll(async () => {
   await stop();
-  expect(events.filter(({ type }) => type === "diagnosis-began")).toEqual([]);
+  const diagnoses = events.flatMap((event) => (event.type === "diagnosis-began" ? [event.diagnosis] : []));
+  expect(diagnoses.filter(({ type, target }) => type !== "fight" || !fought.has(target?.namespace))).toEqual(
+    [],
+  );
 });
 
 const containerOf = ({ spec }: Deployment) => spec?.template.spec?.containers[0];
@@ -160,7 +164,12 @@ describe.concurrent("a Backstage", () => {
 
     expect(statuses.length).toBeGreaterThanOrEqual(120);
     expect(statuses.filter((text) => /conflict|has been modified|"Error"|Rejected/i.test(text))).toEqual([]);
-    expect(complaints.filter((line) => line.includes(namespace))).toEqual([]);
+    // The storm is a fight over the Service's selector, and that is all there is to say about it.
+    fought.add(namespace);
+    const others = complaints.filter(
+      (line) => line.includes(namespace) && !line.includes('"diagnosis":"fight"'),
+    );
+    expect(others).toEqual([]);
   });
 
   test("with its database turned off loses the StatefulSet and Services, and keeps the volume and password", async () => {
