@@ -120,6 +120,7 @@ export type ServerMessage =
       readonly rows: readonly RowChange[];
       /** A snapshot begins. Rows that it has not named by the next `current` are gone. */
       readonly reset: boolean;
+      /** Whether the snapshot is whole. */
       readonly current: boolean;
     };
 
