@@ -2,8 +2,9 @@ import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { backlog } from "./backlog/backlog.ts";
 import { type Benchmark, formatFindings } from "./benchmark.ts";
+import { gateway } from "./gateway/gateway.ts";
 
-const BENCHMARKS: readonly Benchmark[] = [backlog];
+const BENCHMARKS: readonly Benchmark[] = [backlog, gateway];
 
 const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 1]
 

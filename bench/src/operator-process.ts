@@ -7,6 +7,8 @@ export interface Usage {
   readonly peakRssBytes: number;
   /** How many different objects it has reconciled. */
   readonly reconciled: number;
+  /** The heap and buffers that were left after a collection, each time that it looked. */
+  readonly retainedBytes: readonly number[];
 }
 
 /** An operator in a process of its own, with no loader and no flags. It answers any message with its usage. */
@@ -15,10 +17,10 @@ export class OperatorProcess implements Disposable {
   readonly exited: AbortSignal;
   readonly #child: ChildProcess;
 
-  constructor(script: URL, kubeconfig: string) {
+  constructor(script: URL, ...args: string[]) {
     const exit = new AbortController();
     this.exited = exit.signal;
-    this.#child = fork(script, [kubeconfig], { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+    this.#child = fork(script, args, { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
     this.#child.on("exit", (code, signal) =>
       exit.abort(new Error(`The operator exited with ${code ?? signal}.`)),
     );

@@ -4,14 +4,16 @@ import { existsSync, readFileSync } from "node:fs";
 /**
  * Answers the benchmark's questions, and ends this process if the benchmark goes.
  * @param {() => number} reconciled
+ * @param {readonly number[]} retainedBytes
  */
-export function reportUsage(reconciled) {
+export function reportUsage(reconciled, retainedBytes = []) {
   process.on("message", () => {
     const { user, system } = process.cpuUsage();
     process.send?.({
       cpuSeconds: (user + system) / 1e6,
       peakRssBytes: peakRssBytes(),
       reconciled: reconciled(),
+      retainedBytes,
     });
   });
   process.on("disconnect", () => process.exit(1));

@@ -69,8 +69,8 @@ async function runOperator(
   return { seconds, ...usage, writes: (await countWrites(plane, signal)) - writesBefore };
 }
 
-// Returns a resourceVersion from which a watch sees all that the operator does.
-async function createWidgets(plane: ControlPlane, size: number, signal: AbortSignal): Promise<string> {
+/** Makes a backlog. Returns a resourceVersion from which a watch sees all that the operator does. */
+export async function createWidgets(plane: ControlPlane, size: number, signal: AbortSignal): Promise<string> {
   let next = 0;
   const createRest = async () => {
     while (next < size) {
@@ -85,7 +85,13 @@ async function createWidgets(plane: ControlPlane, size: number, signal: AbortSig
   return (list as { metadata: { resourceVersion: string } }).metadata.resourceVersion;
 }
 
-async function allReady(plane: ControlPlane, size: number, from: string, signal: AbortSignal): Promise<void> {
+/** Waits until this many Widgets are Ready. */
+export async function allReady(
+  plane: ControlPlane,
+  size: number,
+  from: string,
+  signal: AbortSignal,
+): Promise<void> {
   const ready = new Set<string>();
   // The server drops a watch that falls behind, as one may on a busy machine.
   while (ready.size < size) {
