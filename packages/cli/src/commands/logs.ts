@@ -32,6 +32,19 @@ const OUTCOMES: RunOutcome[] = [
 ];
 const LEVELS: LogLevel[] = ["debug", "info", "warn", "error"];
 
+// All but the start of a run, which its end repeats.
+const NEWS: Entry["type"][] = [
+  "operator",
+  "run-ended",
+  "log",
+  "object",
+  "watch",
+  "diagnosis-began",
+  "diagnosis-ended",
+  "fault-began",
+  "fault-ended",
+];
+
 const EXAMPLES = `
 Examples:
   trimtab logs
@@ -44,11 +57,15 @@ export function define(command: Command): void {
     .description("Show an operator's recent runs and log lines, then follow them, across its restarts.")
     .usage("[KIND[/NAME]] [options]")
     .argument("[KIND[/NAME]]", "only this kind or object, spelt as for kubectl")
-    .argument("[NAME]")
+    .argument("[NAME]", "the name, in the form KIND NAME")
     .option("-n, --namespace <namespace>", "only objects in this namespace")
     .option("--controller <name>", "only this controller")
     .option("--outcome <outcomes>", `only runs that ended so: ${OUTCOMES.join(", ")}`, someOf(OUTCOMES))
-    .addOption(new Option("--level <level>", "the lowest level to show").choices(LEVELS).default("info"))
+    .addOption(
+      new Option("--level <level>", "the lowest level; debug adds the start of each run")
+        .choices(LEVELS)
+        .default("info"),
+    )
     .option("--grep <words>", "only entries that hold all these words, in any case")
     .option("--tail <count>", "how many past entries to begin with", wholeNumber(0, 1000), 50)
     .option("--no-follow", "end after the past entries")
@@ -71,7 +88,8 @@ async function filterFor(
   options: Options,
 ): Promise<EntryFilter> {
   const { namespace, controller, outcome: outcomes, level, grep: text } = options;
-  const filter = { namespace, controller, outcomes, level, text };
+  const types = level === "debug" ? undefined : NEWS;
+  const filter = { namespace, controller, outcomes, level, text, types };
   if (!spelling && controller === undefined) return filter;
 
   // No object has an empty name, so none is sent.

@@ -37,7 +37,7 @@ export function define(command: Command): void {
     )
     .usage("RUN-ID | KIND/NAME | FILE [options]")
     .argument("<RUN>", "a run's id, an object for its last run, or a saved record (- for standard input)")
-    .argument("[NAME]")
+    .argument("[NAME]", "the name, in the form KIND NAME")
     .option("-n, --namespace <namespace>", "needed only if the name is in several")
     .option("--full", "keep the unchanged lines of diffs")
     .addOption(new Option("--json", "print the record as JSON").conflicts(["out", "test"]))

@@ -31,7 +31,7 @@ export function define(command: Command): void {
     )
     .usage("KIND/NAME [options]")
     .argument("<KIND/NAME>", "the object, spelt as for kubectl")
-    .argument("[NAME]")
+    .argument("[NAME]", "the name, in the form KIND NAME")
     .option("-n, --namespace <namespace>", "needed only if the name is in several")
     .option("--runs <count>", "how many runs to tell", wholeNumber(1, 20), 3)
     .option("--json", "print JSON, with each run's whole record")
@@ -58,7 +58,6 @@ async function why(first: string, second: string | undefined, options: Options):
     if (options.json) return printJson({ time: now, objects: stories });
     print(stories.flatMap((story, index) => [...(index > 0 ? [[], []] : []), ...storyView(story, now)]));
     if (told.length < located.length) print([[], [styled("dim", "Other objects read it too.")]]);
-    const last = stories[0]?.runs.filter(({ record }) => record).at(-1);
-    if (last) print([[], [styled("dim", `To see a run whole: trimtab record ${last.summary.run.id}`)]]);
+    print([[], [styled("dim", "To see a run whole, with its diffs: trimtab record RUN-ID")]]);
   });
 }

@@ -55,7 +55,8 @@ export async function locate(client: GatewayClient, state: Mirror, wanted: Wante
     namesKind(wanted.kind, object.kind === kind?.kind ? { ...kind, ...object } : object) &&
     (!wanted.namespace || !object.namespace || object.namespace === wanted.namespace);
 
-  const { objects } = await client.ask("object", { name: wanted.name });
+  const namespace = kind?.scope === "Cluster" ? undefined : wanted.namespace;
+  const { objects } = await client.ask("object", { kind: kind?.kind, namespace, name: wanted.name });
   const named = objects.filter(({ object }) => isWanted(object));
   const living = named.filter(({ gone }) => !gone);
   const direct = (living.length > 0 ? living : named).map((detail): Located => ({ detail }));

@@ -32,7 +32,8 @@ export function namesKind(text: string, names: KindNames): boolean {
   const plurals = names.plural ? [names.plural] : [`${kind}s`, `${kind}es`, kind.replace(/y$/, "ies")];
   const [version, group = ""] = names.apiVersion.split("/").reverse();
   const shortNames =
-    names.shortNames ?? plurals.flatMap((plural) => SHORT_NAMES.get(group ? `${plural}.${group}` : plural) ?? []);
+    names.shortNames ??
+    plurals.flatMap((plural) => SHORT_NAMES.get(group ? `${plural}.${group}` : plural) ?? []);
   if (![kind, names.singular, ...plurals, ...shortNames].includes(word)) return false;
 
   const qualifier = rest.join(".");

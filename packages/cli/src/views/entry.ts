@@ -9,7 +9,7 @@ import {
   diagnosisTitle,
 } from "@trimtab/protocol/wording";
 import { styled, type Line } from "../terminal/line.ts";
-import { fieldsPiece, levelPiece, outcomePiece, sourcePiece } from "./pieces.ts";
+import { fieldsPiece, levelPiece, outcomePiece, sourcePiece, writeLine } from "./pieces.ts";
 
 const INDENT = " ".repeat("00:00:00.000 LEVEL ".length);
 const OPERATOR = { started: "started", ready: "is ready", stopping: "is stopping", stopped: "stopped" };
@@ -77,14 +77,7 @@ function runLines(entry: RunEntry): Line[] {
     ["why   ", describeCauses(entry.causes, run.object)],
     ...writes
       .filter(({ call }) => call !== "event")
-      .map((write) => {
-        const isRoutine = write.call === "status" && write.outcome === "written";
-        return [
-          "did   ",
-          isRoutine ? "Updated its status" : describeWriteSummary(write, run.object.namespace),
-          sourcePiece(write.source),
-        ];
-      }),
+      .map((write) => writeLine(write, describeWriteSummary(write, run.object.namespace))),
     ...(omittedWrites ? [[`did   ${omittedWrites} more`]] : []),
     ...(next && next.cause !== "resync" ? [["next  ", describeNextRun(next)]] : []),
   ];

@@ -1,4 +1,5 @@
 // What looks the same in every command.
+import type { WriteSummary } from "@trimtab/protocol";
 import type { Diagnosis, LogLevel, RunOutcome, SourceLine } from "@trimtab/protocol/record";
 import { describeOutcome, describeSource, type Ending } from "@trimtab/protocol/wording";
 import { styled, type Line, type Piece, type Style } from "../terminal/line.ts";
@@ -40,6 +41,15 @@ export function fieldsPiece(fields: Readonly<Record<string, unknown>> = {}): Pie
 /** A line of the user's code, in the form that terminals make a link of. */
 export function sourcePiece(source: SourceLine | undefined): Piece {
   return source ? styled("dim", `  ${describeSource(source, process.cwd())}`) : "";
+}
+
+/** One write of a run, given its words. The fields of the object's own status would mostly repeat the outcome. */
+export function writeLine({ call, outcome, source }: WriteSummary, words: string): Line {
+  return [
+    "did   ",
+    call === "status" && outcome === "written" ? "Updated its status" : words,
+    sourcePiece(source),
+  ];
 }
 
 /** A diagnosis: the evidence, then the fix. */

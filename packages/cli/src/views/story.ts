@@ -13,7 +13,7 @@ import {
 } from "@trimtab/protocol/wording";
 import type { Story, ToldRun } from "../operator/story.ts";
 import { styled, type Line } from "../terminal/line.ts";
-import { diagnosisLines, outcomePiece, section, sourcePiece } from "./pieces.ts";
+import { diagnosisLines, outcomePiece, section, sourcePiece, writeLine } from "./pieces.ts";
 
 const MOST_LISTED = 5;
 
@@ -51,22 +51,15 @@ export function storyView({ state, via, runs, diagnoses }: Story, now: number): 
 
 function runLines({ summary, record, followedBy }: ToldRun, now: number): Line[] {
   const { id, object } = summary.run;
-  const writes: Line[] = record
-    ? record.writes
-        .filter(({ outcome, call }) => outcome !== "skipped" && call !== "event")
-        .map((write) => {
-          // The fields of its own status mostly repeat the outcome.
-          const text =
-            write.call === "status" && write.outcome === "written"
-              ? "Updated its status"
-              : describeWrite(write, object.namespace);
-          return ["    did   ", text, sourcePiece(write.source)];
-        })
-    : summary.writes.map((write) => [
-        "    did   ",
-        describeWriteSummary(write, object.namespace),
-        sourcePiece(write.source),
-      ]);
+  const writes = (record?.writes ?? summary.writes)
+    .filter(({ outcome, call }) => outcome !== "skipped" && call !== "event")
+    .map((write) => {
+      const words =
+        "at" in write
+          ? describeWrite(write, object.namespace)
+          : describeWriteSummary(write, object.namespace);
+      return ["    ", ...writeLine(write, words)];
+    });
   return [
     [
       ...["  ", styled("cyan", id), styled("dim", `  ${describeAge(summary.time, now)}  `)],

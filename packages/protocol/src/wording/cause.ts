@@ -8,7 +8,7 @@ const CHANGES = { created: "was created", updated: "changed", deleted: "was dele
 /** `Deployment web changed: spec.replicas, by kubectl`. `subject` is the object that ran. */
 export function describeCause(cause: Cause, subject: ObjectRef): string {
   const { paths = [], managers = [], runs = [], count = 1 } = cause;
-  const fields = paths.length > 0 ? `: ${describeList(paths)}` : "";
+  const fields = paths.length > 0 ? `: ${describeFields(paths)}` : "";
   const authors = [...managers, ...runs.map((id) => `run ${id}`)];
   const by = authors.length > 0 ? `, by ${describeList(authors)}` : "";
   return `${happening(cause, subject)}${fields}${by}${count > 1 ? ` (${count} times)` : ""}`;
@@ -20,6 +20,12 @@ export function describeCauses(causes: readonly Cause[], subject: ObjectRef): st
   if (causes.length > told.length)
     told.push(`and ${describeCount(causes.length - told.length, "more cause")}`);
   return told.join("; ");
+}
+
+// A rollout changes a dozen fields of the status at once, and they would bury the one that a person changed.
+function describeFields(paths: readonly string[]): string {
+  const others = paths.filter((path) => !path.startsWith("status."));
+  return describeList(paths.length - others.length > 2 ? [...others, "status"] : paths);
 }
 
 function happening(cause: Cause, subject: ObjectRef): string {
@@ -71,5 +77,5 @@ export function describeIgnored(ignored: Omit<IgnoredChanges, "time">, subject: 
   const what = `${describeCount(count, "change")} ${Object.hasOwn(IGNORED, reason) ? IGNORED[reason] : `(${reason})`}`;
   if (reason === "own-write" || (!changed && paths.length === 0)) return what;
   const where = describeNeighbour(changed ?? subject, subject.namespace);
-  return `${what} (${count > 1 ? "last: " : ""}${paths.length > 0 ? `${describeList(paths)} of ` : ""}${where})`;
+  return `${what} (${count > 1 ? "last: " : ""}${paths.length > 0 ? `${describeFields(paths)} of ` : ""}${where})`;
 }

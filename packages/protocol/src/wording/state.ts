@@ -38,7 +38,7 @@ export function describeProspect({ running, next, last, paused, gone }: State, n
   if (paused) return "Nothing, until it is resumed or the operator restarts";
   const change = "it, a child or something that it read changes";
   if (next) return `${describeNextRun({ cause: next.cause, delay: next.at - now })}, or a run when ${change}`;
-  return `${last?.outcome === "stalled" ? "No retry: nothing" : "Nothing"}, until ${change}`;
+  return `${last?.outcome === "stalled" ? "No retry, and no" : "No"} run until ${change}`;
 }
 
 const RELATED = {

@@ -22,6 +22,10 @@ test.each<[Cause, string]>([
     { type: "watch", object: deployment, change: "created", runs: ["k-1"] },
     "Deployment web was created, by run k-1",
   ],
+  [
+    { type: "child", object: deployment, paths: ["status.a", "status.b", "status.c", "spec.replicas"] },
+    "Deployment web changed: spec.replicas, status",
+  ],
   [{ type: "child", count: 30 }, "A child changed (30 times)"],
   [{ type: "external", reason: "webhook" }, "The operator's code asked for it: webhook"],
   [{ type: "from-a-later-release" as never }, "from-a-later-release"],
