@@ -7,6 +7,7 @@ if (!setUp()) process.exit(1);
 
 // These exist only now that the set-up has run.
 (await import("tsx/esm/api")).register();
+const { gateway } = await import("trimtab/gateway");
 const { startControlPlane } = await import("trimtab/testing");
 const { default: operator } = await import("../examples/website/src/operator.ts");
 
@@ -29,7 +30,7 @@ async function serve() {
   const plane = await startControlPlane({ crds: operator.resources, signal: interrupt.signal });
   try {
     await plane.kubectl(["apply", "-f", join(root, "examples/website/samples")]);
-    await operator.start({ kubeconfig: plane.kubeconfig });
+    await operator.start({ kubeconfig: plane.kubeconfig, plugins: [gateway({ port: 0, actions: true })] });
     await Promise.race([operator.ready(), interrupted]);
     if (!interrupt.signal.aborted) console.log(instructions(plane));
     await interrupted;
@@ -45,6 +46,12 @@ The website operator is running. In another terminal:
 
   export KUBECONFIG=${quote(plane.kubeconfig)}
   kubectl get websites,deployments,services,configmaps
+
+Then ask the operator what it did, and why:
+
+  cd ${quote(root)}
+  npx trimtab why website/hello
+  npx trimtab logs
 
 If you have no kubectl, there is one at ${quote(plane.binaries.kubectl)}
 Pods are marked ready by a simulated node, which runs no containers.

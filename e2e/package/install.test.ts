@@ -84,6 +84,11 @@ describe.each([
     await run(project, ["npm", "install", spec()]);
   }, SLOW);
 
+  test("the command is there", async () => {
+    const command = join(project, "node_modules/.bin/trimtab");
+    expect(await run(project, [command, "record", "--help"])).toContain("Examples:");
+  });
+
   test("the example runs from an .mjs file, and its process then ends by itself", async () => {
     write("operator.mjs", transformSync(example, { loader: "ts" }).code);
     write("main.mjs", MAIN);

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
@@ -8,13 +8,14 @@ import { emptyFolder, freshClone, run, shellEnv } from "./checkout.ts";
 
 const clone = await freshClone();
 const home = emptyFolder();
+const announcing = { TRIMTAB_GATEWAYS: join(home, "gateways") };
 
 test("in a fresh clone, npm start runs the website operator until Ctrl-C", { timeout: 420_000 }, async () => {
   const usersKubeconfig = join(home, "kubeconfig");
   writeFileSync(usersKubeconfig, "not: [to be read");
   const npm = spawn("npm", ["start"], {
     cwd: clone,
-    env: { ...shellEnv, KUBECONFIG: usersKubeconfig },
+    env: { ...shellEnv, KUBECONFIG: usersKubeconfig, ...announcing },
     detached: true,
   });
   const ended = new AbortController();
@@ -36,6 +37,13 @@ test("in a fresh clone, npm start runs the website operator until Ctrl-C", { tim
     kubectl("get configmap/mine deployment/mine service/mine --ignore-not-found -o name");
   expect(output).toContain("runs no containers");
   await kubectl("wait --for=condition=Ready websites --all");
+
+  const built = () => statSync(join(clone, "dist/index.js")).mtimeMs;
+  const before = built();
+  const suggested = /npx trimtab why \S+/.exec(output)![0].split(" ");
+  const story = await run(clone, suggested, { ...announcing, npm_config_cache: join(home, "npm") });
+  expect(story).toContain("Website default/hello is");
+  expect(built()).toBe(before);
 
   const site = {
     apiVersion: "example.com/v1",
