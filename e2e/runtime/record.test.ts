@@ -320,6 +320,7 @@ test("ignored changes, watches, the queue and an object's end are told", async (
   await s.ready("a");
   await s.patch(Widget, "a", { status: { id: "x" } }, { subresource: "status" });
   await s.ignored("a", 2);
+  expect(s.of("ignored")[0].reason).toBe("own-write");
   expect(s.of("ignored")[1]).toMatchObject({
     reason: "no-relevant-change",
     paths: ["status.id"],

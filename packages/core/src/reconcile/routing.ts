@@ -88,8 +88,12 @@ export class Routing {
     if (!current) return;
     const wanted = this.#ask(env.definition.triggers.object, change, "triggers.object");
     const type = triggerOf(change, env.identity.finalizer, wanted);
-    if (type) this.#trigger(key, type, change);
-    else this.#ignore(key, change, wanted === false ? "filtered" : "no-relevant-change");
+    if (type) return this.#trigger(key, type, change);
+    if (!env.events.detailed) return;
+    const reason = wanted === false ? "filtered" : "no-relevant-change";
+    const memory = memories.get(key);
+    if (memory) judgeEcho(change, memory, (echo) => this.#ignore(key, change, echo ? "own-write" : reason));
+    else this.#ignore(key, change, reason);
   }
 
   #onAnyObject(change: Change<Write>): void {
