@@ -118,20 +118,20 @@ test("a bad request fails alone, and says what is wrong with it", async () => {
 });
 
 test("nothing piles up for a client that stops reading, and it is told what it missed", async () => {
-  const { server, undisturbed } = await withBystander({ historyBytes: 3_000_000 });
+  const { server, undisturbed } = await withBystander({ historyBytes: 6_000_000 });
   const { socket, heard, send } = await server.greeted();
   send({ type: "follow", id: 1, params: { after: 0 } });
   await expect.poll(() => heard.at(-1).current).toBe(true);
   socket.pause();
-  const causes = [{ type: "external", reason: "x".repeat(50_000) }];
+  const causes = [{ type: "external", reason: "x".repeat(100_000) }];
   // 32 MB, several times what the system's buffers hold, at a pace that a client which reads keeps up with.
   for (let round = 0; round < 40; round++) {
-    server.publish(Array.from({ length: 8 }, () => run("a", { causes })));
+    server.publish(Array.from({ length: 4 }, () => run("a", { causes })));
     await undisturbed();
   }
   socket.resume();
   const total = (count) => heard.reduce((sum, message) => sum + (message.entries ? count(message) : 0), 0);
-  await expect.poll(() => total(({ entries, missed }) => entries.length + missed)).toBe(1 + 40 * 17);
+  await expect.poll(() => total(({ entries, missed }) => entries.length + missed)).toBe(1 + 40 * 9);
   expect(total(({ missed }) => missed)).toBeGreaterThan(0);
 });
 

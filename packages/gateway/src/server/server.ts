@@ -84,7 +84,7 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
     token,
     publish(event) {
       store.add(event);
-      sockets?.notify();
+      sockets?.notify(event.type === "run-ended");
     },
     async close() {
       clearInterval(ticker);

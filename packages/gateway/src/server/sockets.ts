@@ -13,6 +13,8 @@ import { type Act, Session } from "./session.ts";
 
 // News waits this long for company, in milliseconds: short enough to look instant, and far cheaper than a frame each.
 const BATCH_DELAY = 40;
+// After a batch with this many runs nobody is reading along, so the next waits longer and costs the operator less.
+const BUSY = { runs: 5, delay: 200 };
 
 /** A gateway's clients. */
 export class Sockets {
@@ -28,6 +30,8 @@ export class Sockets {
     for (const { peer } of this.#sessions) peer.heartbeat();
   }, HEARTBEAT_INTERVAL).unref();
   #batch: NodeJS.Timeout | undefined;
+  #runsInBatch = 0;
+  #busyUntil = 0;
 
   constructor(store: Store, token: string, act: Act | undefined) {
     this.#store = store;
@@ -41,12 +45,17 @@ export class Sockets {
   }
 
   /** Says that the store may have changed. */
-  notify(): void {
-    if (this.#batch || this.#sessions.size === 0) return;
+  notify(runEnded = false): void {
+    if (this.#sessions.size === 0) return;
+    if (runEnded) this.#runsInBatch++;
+    if (this.#batch) return;
+    const delay = Math.max(BATCH_DELAY, this.#busyUntil - performance.now());
     this.#batch = setTimeout(() => {
       this.#batch = undefined;
+      if (this.#runsInBatch >= BUSY.runs) this.#busyUntil = performance.now() + BUSY.delay;
+      this.#runsInBatch = 0;
       for (const session of this.#sessions) session.flush();
-    }, BATCH_DELAY);
+    }, delay);
   }
 
   /** Sends the last news, and says goodbye. */
