@@ -90,10 +90,10 @@ export class Routing {
     const type = triggerOf(change, env.identity.finalizer, wanted);
     if (type) return this.#trigger(key, type, change);
     if (!env.events.detailed) return;
-    const reason = wanted === false ? "filtered" : "no-relevant-change";
-    const memory = memories.get(key);
-    if (memory) judgeEcho(change, memory, (echo) => this.#ignore(key, change, echo ? "own-write" : reason));
-    else this.#ignore(key, change, reason);
+    const isOwn = change.writes.some(
+      (write) => write.writer === memories.get(key) && write.likelyMade(change),
+    );
+    this.#ignore(key, change, isOwn ? "own-write" : wanted === false ? "filtered" : "no-relevant-change");
   }
 
   #onAnyObject(change: Change<Write>): void {
