@@ -157,12 +157,13 @@ test("logs filters, and follows across a restart with nothing lost or doubled", 
   const all = launch("logs --json");
   const one = launch("logs widgets/a");
   const piped = launch("logs");
+  const narrow = launch("logs --grep Saw");
   const waiting = await trimtab("logs --outcome waiting,failed --no-follow");
   expect(waiting).toMatch(
     /^\S+ INFO +Widget \S+\/b \S+ +Waiting \(NoKey\).*\n +why +The Widget was created\n/,
   );
   expect(waiting).not.toContain("/a ");
-  await Promise.all([all, one, piped].map((it) => it.printed("Saw before")));
+  await Promise.all([all, one, piped, narrow].map((it) => it.printed("Saw before")));
   piped.child.stdout.destroy();
 
   await first.stop();
@@ -186,6 +187,8 @@ test("logs filters, and follows across a restart with nothing lost or doubled", 
   const { stdout, stderr } = await one.ended;
   expect(stdout.match(/Saw \w+|Gap/g)).toEqual(["Saw before", "Saw after"]);
   expect(stderr).toBe("Lost the operator. Waiting for it to return…\n");
+  await narrow.printed("Saw after");
+  expect(narrow.output.stdout).not.toContain("Gap");
   expect(await piped.ended).toMatchObject({ code: 0, stderr: "" });
 });
 

@@ -163,7 +163,7 @@ test("a local client finds a restarted operator by itself", async () => {
   await s.start(copier, { plugins: [gateway({ port: 0 })] });
   await ended("a", 1);
   await waitFor(() => mirror.operator.instance !== instance);
-  expect(gaps).toEqual([{ reason: "restarted" }]);
+  expect(gaps).toEqual([{ reason: "restarted", after: expect.any(Number) }]);
 });
 
 test("an object is reconciled, paused and resumed by hand", async () => {

@@ -110,7 +110,8 @@ async function filterFor(
 }
 
 function follow(client: GatewayClient, filter: EntryFilter, options: Options): Promise<void> {
-  let last: Entry | undefined;
+  let hasMatched = false;
+  let stoppedAt = Infinity;
   let isAway = false;
   client.onStatus((status) => {
     if (status.state === "disconnected" && !isAway)
@@ -119,24 +120,34 @@ function follow(client: GatewayClient, filter: EntryFilter, options: Options): P
   });
   return new Promise((resolve, reject) => {
     if (!options.follow) client.onStatus((status) => status.state === "disconnected" && reject(status.error));
+    // The user's filter may hide the operator's last word.
+    client.follow({
+      filter: { types: ["operator"] },
+      recent: 1,
+      onEntries(entries) {
+        const last = entries.at(-1);
+        stoppedAt = last?.type === "operator" && last.state === "stopped" ? last.seq : Infinity;
+      },
+    });
     const stop = client.follow({
       filter,
       recent: options.tail,
       onEntries(entries) {
-        last = entries.at(-1);
+        hasMatched = true;
         if (options.json) entries.forEach((entry) => printJson(entry));
         else print(entries.flatMap(entryView));
       },
       onGap(gap) {
-        // Its last word was heard, so nothing is missing.
-        const hadStopped = last?.type === "operator" && last.state === "stopped";
-        last = undefined;
-        if (gap.reason === "restarted" && hadStopped) return;
+        if (gap.reason === "restarted") {
+          const isWhole = gap.after >= stoppedAt;
+          stoppedAt = Infinity;
+          if (isWhole) return;
+        }
         if (options.json) printJson({ type: "gap", ...gap });
         else print([gapView(gap)]);
       },
       onCurrent() {
-        if (!last && options.tail > 0)
+        if (!hasMatched && options.tail > 0)
           tell([styled("dim", `Nothing matches${options.follow ? " yet" : ""}.`)]);
         if (options.follow) return;
         stop();

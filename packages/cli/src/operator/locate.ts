@@ -1,5 +1,5 @@
 // From what the user typed to the objects that an operator knows.
-import { subjectKey, type GatewayClient, type Mirror, type ObjectDetail } from "@trimtab/protocol";
+import type { GatewayClient, Mirror, ObjectDetail } from "@trimtab/protocol";
 import { describeObject, type KindInfo, type ObjectRef, type Related } from "@trimtab/protocol/record";
 import { describeList } from "@trimtab/protocol/wording";
 import { Failure, UsageError } from "../failure.ts";
@@ -17,9 +17,6 @@ export interface Located {
   readonly detail: ObjectDetail;
   readonly via?: Related;
 }
-
-// A gateway knows children by their owner alone, so each likely owner costs a question.
-const MOST_OWNERS_ASKED = 20;
 
 /** The gateway's state, with only the objects of one name if that is given. */
 export async function stateOf(client: GatewayClient, name?: string): Promise<Mirror> {
@@ -62,10 +59,9 @@ export async function locate(client: GatewayClient, state: Mirror, wanted: Wante
   const direct = (living.length > 0 ? living : named).map((detail): Located => ({ detail }));
   if (direct.length > 0) return inOneNamespace(direct, wanted);
 
-  const everything = await stateOf(client);
-  const relatives = await relativesOf(client, everything, wanted.name, isWanted);
+  const relatives = await relativesOf(client, wanted, isWanted);
   if (relatives.length > 0) return inOneNamespace(relatives, wanted);
-  throw unknown(everything, wanted, kind);
+  throw unknown(await stateOf(client), wanted, kind);
 }
 
 function inOneNamespace(found: Located[], { kind, name }: Wanted): Located[] {
@@ -80,30 +76,18 @@ function inOneNamespace(found: Located[], { kind, name }: Wanted): Located[] {
 
 async function relativesOf(
   client: GatewayClient,
-  state: Mirror,
-  name: string,
+  { name, namespace }: Wanted,
   isWanted: (object: ObjectRef) => boolean,
 ): Promise<Located[]> {
-  const { entries } = await client.ask("history", { filter: { types: ["run-ended"], text: name } });
-  const mentions = new Set(
-    entries.flatMap((entry) => (entry.type === "run-ended" ? [subjectKey(entry.run)] : [])),
-  );
-  // Children are mostly named after their owner.
-  const likely = [...state.objects]
-    .map(([key, row]) => ({ row, score: Number(mentions.has(key)) + Number(name.includes(row.object.name)) }))
-    .sort((a, b) => b.score - a.score || b.row.object.name.length - a.row.object.name.length)
-    .slice(0, MOST_OWNERS_ASKED);
-
+  const { relatives } = await client.ask("relatives", { name, namespace });
+  const matching = relatives.filter(({ via }) => isWanted(via.object));
+  const owners = matching.filter(({ via }) => via.relation === "child");
   const found: Located[] = [];
-  for (const { row } of likely) {
-    const { objects } = await client.ask("object", { controller: row.controller, ...row.object });
-    for (const detail of objects) {
-      const via = detail.related.find(({ object }) => isWanted(object));
-      if (via) found.push({ detail, via });
-    }
+  for (const { controller, object, via } of owners.length > 0 ? owners : matching) {
+    const { objects } = await client.ask("object", { controller, ...object });
+    found.push(...objects.map((detail) => ({ detail, via })));
   }
-  const owners = found.filter(({ via }) => via?.relation === "child");
-  return owners.length > 0 ? owners : found;
+  return found;
 }
 
 function unknown(state: Mirror, wanted: Wanted, kind: KindInfo | undefined): Failure {

@@ -76,7 +76,7 @@ test("when the gateway restarts, a client hears its last words, the gap, and all
   server.publish(log("first"), run("new"));
   await expect.poll(() => heard.entries.map(({ message }) => message)).toEqual(["last", "first"]);
   await expect.poll(() => names(mirror)).toEqual(["new"]);
-  expect(heard.gaps).toEqual([{ reason: "restarted" }]);
+  expect(heard.gaps).toEqual([{ reason: "restarted", after: expect.any(Number) }]);
 });
 
 test("an action may be slow, fail or find nothing, and is refused by a read-only gateway", async () => {

@@ -3,7 +3,7 @@
 import type { FailureCode, FollowParams, Request } from "@trimtab/protocol/messages";
 import type { Action } from "@trimtab/protocol/record";
 import { describeProblem, envelopeSchema, requestSchemas } from "@trimtab/protocol/requests";
-import { answerHistory, answerObject, answerRun, answerStats } from "../store/answers.ts";
+import { answerHistory, answerObject, answerRelatives, answerRun, answerStats } from "../store/answers.ts";
 import { matcher, search } from "../store/filter.ts";
 import { HistoryReader } from "../store/history-reader.ts";
 import type { Store } from "../store/store.ts";
@@ -116,6 +116,8 @@ export class Session {
         return this.#reply(id, answerRun(store, request.params));
       case "object":
         return this.#reply(id, await answerObject(store, request.params));
+      case "relatives":
+        return this.#reply(id, await answerRelatives(store, request.params));
       case "stats":
         return this.#reply(id, answerStats(store, request.params, Date.now()));
       case "act":

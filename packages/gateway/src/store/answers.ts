@@ -1,16 +1,19 @@
 // The answers to clients' questions, as JSON.
+import { setImmediate } from "node:timers/promises";
 import type { ObjectDetail, Questions } from "@trimtab/protocol/messages";
 import type { RunRecord } from "@trimtab/protocol/record";
-import { matcher, matchesSubject, search } from "./filter.ts";
+import { matcher, matchesSubject, search, SLICE } from "./filter.ts";
 import type { Stored } from "./history.ts";
 import { Tracked } from "./objects.ts";
 import type { Store } from "./store.ts";
 
 type Params<Type extends keyof Questions> = Questions[Type]["params"];
+type Relative = Questions["relatives"]["result"]["relatives"][number];
 
 const LARGEST_PAGE = 1024 * 1024;
 const MOST_LINKS = 100;
 const MOST_OBJECTS = 20;
+const MOST_RELATIVES = 5;
 
 /** One page of history. */
 export async function answerHistory({ history }: Store, params: Params<"history">): Promise<string> {
@@ -49,6 +52,30 @@ export async function answerObject(store: Store, filter: Params<"object">): Prom
     if (last?.source instanceof Tracked) objects.push(detail(store, last.source, true));
   }
   return JSON.stringify({ objects });
+}
+
+/** The objects that own or read one of a name. They are searched for, since an index would cost every run. */
+export async function answerRelatives(
+  store: Store,
+  { name, namespace }: Params<"relatives">,
+): Promise<string> {
+  const kinds = new Map<string, Map<string | undefined, Relative[]>>();
+  for (const [index, { subject, related }] of [...store.objects.values()].entries()) {
+    if (index % SLICE === SLICE - 1) await setImmediate();
+    for (const via of related) {
+      const { object } = via;
+      if (object.name !== name || (namespace && object.namespace && object.namespace !== namespace)) continue;
+      const kind = `${object.apiVersion} ${object.kind}`;
+      const namespaces = kinds.get(kind) ?? new Map<string | undefined, Relative[]>();
+      const found = namespaces.get(object.namespace) ?? [];
+      if (found.length === 0 && namespaces.size === MOST_OBJECTS) continue;
+      const relative = { controller: subject.controller, object: subject.object, via };
+      if (via.relation === "child") found.unshift(relative);
+      else found.push(relative);
+      kinds.set(kind, namespaces.set(object.namespace, found.slice(0, MOST_RELATIVES)));
+    }
+  }
+  return JSON.stringify({ relatives: [...kinds.values()].flatMap((found) => [...found.values()].flat()) });
 }
 
 /** Each controller's counts. */

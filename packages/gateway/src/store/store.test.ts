@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { event, log, run, started, subject } from "../../test/events.ts";
-import { answerHistory, answerObject, answerRun, answerStats } from "./answers.ts";
+import { answerHistory, answerObject, answerRelatives, answerRun, answerStats } from "./answers.ts";
 import { matcher } from "./filter.ts";
 import { HistoryReader } from "./history-reader.ts";
 import { Store } from "./store.ts";
@@ -187,6 +187,21 @@ describe("state", () => {
         { reason: "filtered", count: 2, paths: ["spec.b"] },
       ],
     });
+  });
+
+  test("a child's owner is found among any number of readers and namesakes, in an answer of bounded size", async () => {
+    const { add, store } = setUp();
+    const via = (relation, kind, namespace) => [{ relation, object: { kind, namespace, name: "x" } }];
+    add(times(1500, (index) => run(`reader-${index}`, { related: via("read", "Secret", "shop") })));
+    add(times(50, (index) => run(`far-${index}`, { related: via("read", "Secret", `ns-${index}`) })));
+    add(run("owner", { related: via("child", "Secret", "shop") }));
+    add(run("other", { related: via("child", "Service", "ns-49") }));
+    const ask = async (params) =>
+      JSON.parse(await answerRelatives(store, params)).relatives.map(({ object }) => object.name);
+    const all = await ask({ name: "x" });
+    expect([all[0], all.length, all.at(-1)]).toEqual(["owner", 5 + 19 + 1, "other"]);
+    expect(await ask({ name: "x", namespace: "ns-49" })).toEqual(["far-49", "other"]);
+    expect(await ask({ name: "y" })).toEqual([]);
   });
 
   test("a conflict does not hide a failure", async () => {

@@ -5,8 +5,8 @@ import type { GatewayError } from "./error.ts";
 export type Gap =
   /** They were evicted while the client was away or behind. */
   | { readonly reason: "evicted"; readonly missed: number }
-  /** The gateway restarted. Whatever the old one had not sent is lost, and `seq` counts from 1 again. */
-  | { readonly reason: "restarted" };
+  /** The gateway restarted. Whatever the old one had `after` this `seq` is lost, and `seq` counts from 1 again. */
+  | { readonly reason: "restarted"; readonly after: number };
 
 /** What to follow, and who hears it. */
 export interface FollowOptions {
@@ -37,8 +37,9 @@ export class Follower {
   resume(gateway: string): FollowParams {
     const { filter, recent } = this.#options;
     if (this.#after !== undefined && gateway !== this.#gateway) {
+      const after = this.#after;
       this.#after = 0;
-      this.#options.onGap?.({ reason: "restarted" });
+      this.#options.onGap?.({ reason: "restarted", after });
     }
     this.#gateway = gateway;
     return this.#after === undefined ? { filter, recent } : { filter, after: this.#after };

@@ -1,5 +1,5 @@
 // What crosses the socket: one JSON object in each text frame.
-import type { Action, RunRecord } from "../record/index.ts";
+import type { Action, Related, RunRecord, SubjectRef } from "../record/index.ts";
 import type { Entry, EntryFilter, RunEntry, SubjectFilter } from "./entry.ts";
 import type { ObjectDetail, RowChange, Sample } from "./state.ts";
 
@@ -36,6 +36,14 @@ export interface Questions {
     readonly params: SubjectFilter & { readonly name: string };
     /** One for each controller and namespace that matches. */
     readonly result: { readonly objects: readonly ObjectDetail[] };
+  };
+  readonly relatives: {
+    readonly params: { readonly name: string; readonly namespace?: string | undefined };
+    /**
+     * The objects that own or read one of this name, of any kind. Owners come first. Each kind is told in up to 20
+     * namespaces, with up to 5 relatives in each.
+     */
+    readonly result: { readonly relatives: readonly (SubjectRef & { readonly via: Related })[] };
   };
   readonly stats: {
     readonly params: { readonly since?: number | undefined };

@@ -207,6 +207,7 @@ export const resultSchemas: {
     caused: z.array(runEnded),
   }),
   object: z.looseObject({ objects: z.array(detail) }),
+  relatives: z.looseObject({ relatives: z.array(z.looseObject({ ...subjectShape, via: relatedSchema })) }),
   stats: z.looseObject({ controllers: z.array(z.looseObject({ name: text, samples: z.array(sample) })) }),
   act: z.looseObject({}),
 };

@@ -60,6 +60,7 @@ export const requestSchemas: { readonly [Type in Request["type"]]: z.ZodMiniType
     }),
     run: request("run", { id: name }),
     object: request("object", { ...subject, name }),
+    relatives: request("relatives", { name, namespace: z.optional(name) }),
     stats: request("stats", { since: z.optional(z.number()) }),
     act: request("act", {
       type: z.enum(["reconcile", "pause", "resume"], "expected reconcile, pause or resume"),
