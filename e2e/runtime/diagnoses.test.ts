@@ -153,6 +153,24 @@ describe("a fight", () => {
   });
 });
 
+test("a child that the runs themselves delete and make again is a hot loop, and generated names are no fight", async () => {
+  const s = await stage();
+  await s.start(
+    defineController(Widget, {
+      owns: [ConfigMap],
+      async reconcile(_widget, ctx) {
+        await ctx.client.create(ConfigMap, { metadata: { generateName: "note-" } });
+        await ctx.apply(ConfigMap, { metadata: { name: "job" } });
+        await ctx.delete(ConfigMap, "job");
+        ctx.requeueAfter({ milliseconds: 10 });
+      },
+    }),
+  );
+  await s.widget("a");
+  expect((await diagnosed(s, "hot-loop")).message).toMatch(/own runs keep deleting ConfigMap \S+\/job/);
+  expect(s.diagnoses()).toHaveLength(1);
+});
+
 test("a run past its timeout is diagnosed with its last call, until a run ends in time", async () => {
   const s = await stage();
   const hung = gate();

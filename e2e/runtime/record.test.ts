@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { defineController, k8s, optional, TerminalError, z } from "@trimtab/core";
+import { defineController, k8s, optional, TerminalError, watch, z } from "@trimtab/core";
 import { ConfigMap, Deployment, Secret } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
@@ -224,6 +224,7 @@ describe("secrets", () => {
     expect(record.causes).toMatchObject([
       { type: "read", object: { kind: "Secret", name: "login" }, change: "updated" },
     ]);
+    expect(record.causes[0]).toMatchObject({ paths: ["data.pin", "data.token"], managers: { length: 1 } });
     expect(record.writes[0].changes).toContainEqual({
       path: ["data", "pin"],
       before: "[redacted]",
@@ -267,6 +268,36 @@ describe("secrets", () => {
       target: { name: "g-postgres" },
       result: { metadata: { name: "g-postgres" } },
     });
+    expectClean(s, MARKER);
+  });
+
+  test("a sensitive value is hidden in the server's refusal of it, and as a number in a log line", async () => {
+    const s = await stage();
+    const Gizmo = privateResource({
+      spec: z.object({ pin: z.int().check(k8s.sensitive()) }),
+      status: z.object({ key: z.string().regex(/^\d+$/).check(k8s.sensitive()) }),
+    });
+    await plane.install(Gizmo);
+    await s.create(Gizmo, "g", { spec: { pin: 918273645 } });
+    await s.start(
+      defineController(Gizmo, {
+        async reconcile({ metadata, spec }, ctx) {
+          ctx.log.info("Connecting", spec);
+          const patch = [{ op: "add", path: "/status", value: { key: MARKER } }];
+          await ctx.client.patch(Gizmo, metadata.name, patch, { type: "json", subresource: "status" });
+        },
+      }),
+    );
+    expect((await s.record("g", 1)).message).toContain('Invalid value: "[redacted]"');
+    expectClean(s, MARKER, "918273645");
+  });
+
+  test("a watch's map that throws does not show a Secret that no run has read", async () => {
+    const s = await stage();
+    const map = ({ data }) => JSON.parse(atob(data.token));
+    await s.start(defineController(Widget, { watches: [watch(Secret, { map })], reconcile() {} }));
+    await s.create(Secret, "login", { stringData: { token: MARKER } });
+    await waitFor(() => s.of("log").some(({ message }) => message.includes("map of Secret")));
     expectClean(s, MARKER);
   });
 

@@ -7,7 +7,9 @@ import type { KubeObject } from "../resource/object.ts";
 import type { Cache } from "./cache.ts";
 import { keyFor, keyOf } from "./key.ts";
 import type { KindCache } from "./kind-cache.ts";
+import type { Change } from "./overlay.ts";
 import { EVERYWHERE, type ChangeListener, type View } from "./view.ts";
+import type { Write } from "./write.ts";
 
 /** How a read reaches the server when the cache cannot answer it. */
 export interface Fallback {
@@ -16,16 +18,24 @@ export interface Fallback {
   readonly signal: AbortSignal;
 }
 
+/** What a watch of metadata alone cannot show of a change. `before` is the earlier version, if it was at hand. */
+export interface Unseen {
+  readonly before: KubeObject | undefined;
+}
+
+/** Hears of a change to what was read. */
+export type ReadListener = (change: Change<Write>, unseen: Unseen | undefined) => void;
+
 // With more bodies than this to fetch, one list is cheaper than a get for each.
 const MOST_SINGLE_FETCHES = 4;
 
 /** The reads of one run. What they return is the cache's own, and must be copied before a user sees it. */
 export class Reads {
   readonly #cache: Cache;
-  readonly #listener: ChangeListener;
+  readonly #listener: ReadListener;
   #releases: (() => void)[] | undefined = [];
 
-  constructor(cache: Cache, listener: ChangeListener) {
+  constructor(cache: Cache, listener: ReadListener) {
     this.#cache = cache;
     this.#listener = listener;
   }
@@ -84,7 +94,8 @@ export class Reads {
   #followKey(view: View, key: string): { version?: string | undefined } {
     const seen: { version?: string | undefined } = {};
     const listener: ChangeListener = (change) => {
-      if (!change.current || change.current.metadata.resourceVersion !== seen.version) this.#listener(change);
+      if (!change.current || change.current.metadata.resourceVersion !== seen.version)
+        this.#tell(view, change);
     };
     this.#hold(view.onKey(key, listener));
     return seen;
@@ -93,9 +104,16 @@ export class Reads {
   #followList(view: View, namespace: string, matches: Matcher): void {
     const listener: ChangeListener = (change) => {
       if (change.source === "relist" || matches(change.previous) || matches(change.current))
-        this.#listener(change);
+        this.#tell(view, change);
     };
     this.#hold(view.onNamespace(namespace, listener));
+  }
+
+  #tell(view: View, change: Change<Write>): void {
+    if (!view.metadataOnly) return this.#listener(change, undefined);
+    const body = this.#cache.of(view.kind).bodies.get(change.key);
+    const isPrevious = body?.metadata.resourceVersion === change.previous?.metadata.resourceVersion;
+    this.#listener(change, { before: isPrevious ? body : undefined });
   }
 
   #load(view: View, namespace: string, signal: AbortSignal): Promise<void> {

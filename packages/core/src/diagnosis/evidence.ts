@@ -4,7 +4,7 @@ import { formatPath } from "@trimtab/protocol/record";
 import { authorsOf } from "../cache/managed-fields.ts";
 import type { Redactor } from "../events/redactor.ts";
 import { changesOf, type Trace } from "../record/trace.ts";
-import type { Evidence } from "./repetition.ts";
+import { DELETED, type Evidence } from "./repetition.ts";
 
 // These move whenever anything else does.
 const FOLLOWERS = new Set<unknown>(["observedGeneration", "lastTransitionTime"]);
@@ -22,8 +22,12 @@ export function evidenceIn(trace: Trace, manager: string, redactor: Redactor): E
       namespace: place.namespace,
       name: redactor.redactName(place.name ?? ""),
     };
-    if (effect === "created")
-      return [{ target, path: "", value: "", rival: undefined, source: write.source }];
+    if (effect === "created" || effect === "deleted") {
+      // A token, an eviction or an object that the server names is new each time, and nobody has deleted the last.
+      if (!place.name || place.subresource) return [];
+      const value = effect === "deleted" ? DELETED : "";
+      return [{ target, path: "", value, rival: undefined, source: write.source }];
+    }
     const changes = (changesOf(write) ?? []).filter(({ path }) => !FOLLOWERS.has(path.at(-1)));
     return changes.slice(0, MOST_FIELDS).map((change) => {
       const authors =

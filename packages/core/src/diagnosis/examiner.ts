@@ -94,7 +94,9 @@ export class Examiner {
     else if (patient.diagnosed) this.#diagnoses.end(diagnosisId(run.controller, patient, "timeout"));
 
     const stuckId = diagnosisId(run.controller, patient, "stuck-finalizer");
-    const lingers = deleting !== undefined && outcome !== "finalized" && outcome !== "cancelled";
+    // A run that was cut short says nothing either way.
+    const isCutShort = outcome === "cancelled" || outcome === "conflict";
+    const lingers = deleting !== undefined && outcome !== "finalized" && !isCutShort;
     if (lingers) {
       const delay = Date.parse(deleting) + 2 * controller.timeout - Date.now();
       this.#diagnoses.expect(
@@ -102,10 +104,10 @@ export class Examiner {
         Math.max(0, delay),
         stuck({ ...ended, trace: undefined }, ended.trace?.last),
       );
-    } else if (patient.diagnosed && outcome !== "cancelled") {
+    } else if (patient.diagnosed && !isCutShort) {
       this.#diagnoses.end(stuckId);
     }
-    if (patient.diagnosed || isTimeout || lingers) patient.diagnosed = isTimeout || lingers;
+    if (!isCutShort && (patient.diagnosed || isTimeout || lingers)) patient.diagnosed = isTimeout || lingers;
 
     if (ended.written) this.#examineWrites(patient, ended, ended.written);
     patient.hurried = next?.cause === "timer" && next.delay < HURRIED;
@@ -166,6 +168,13 @@ function repeated(run: RunRef, { type, target, path, rival, source, count, durat
   };
   const often = `${count} times in ${describeDelay(duration)}${lineOf(source, ", at ")}`;
   const object = describeObject(target);
+  if (type === "hot-loop" && !path) {
+    return {
+      ...base,
+      message: `A hot loop: its own runs keep deleting ${object} and making it again (${often}).`,
+      fix: "Keep in status that the work is done, and make it only while it is not.",
+    };
+  }
   if (type === "hot-loop") {
     return {
       ...base,

@@ -16,6 +16,9 @@ export interface Evidence {
   readonly source: SourceLine | undefined;
 }
 
+/** The `value` of an object that the run itself deleted. */
+export const DELETED = "deleted";
+
 /** A run that wrote. Objects are named by any text that is equal for the same one. */
 export interface WritingRun {
   readonly now: number;
@@ -80,6 +83,11 @@ export class Repetition {
     const tallies = (this.#tallies ??= new Map<string, Tally>());
     const id = `${target.kind} ${target.namespace} ${target.name} ${path}`;
     const earlier = tallies.get(id);
+    if (value === DELETED) {
+      // It proves nothing, except that the next creation is nobody else's doing.
+      if (earlier) tallies.set(id, { ...earlier, value });
+      return undefined;
+    }
     // Writing the same value again means that someone has undone it, though a removal does not say who.
     const isUndone = evidence.rival !== undefined || earlier?.value === value;
     const type = isUndone ? "fight" : earlier && "hot-loop";

@@ -31,7 +31,7 @@ export class EventStream {
   }
 
   emit(body: EventBody): void {
-    const event: OperatorEvent = { ...body, time: Date.now() };
+    const event: OperatorEvent = Object.assign({ time: Date.now() }, body);
     try {
       this.#toLog(event);
     } catch {

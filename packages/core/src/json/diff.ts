@@ -18,15 +18,17 @@ export function diff(before: unknown, after: unknown, path: Path = []): Edit[] {
 }
 
 function diffMembers(before: JsonObject, after: JsonObject, path: Path): Edit[] {
-  const removed = Object.keys(before)
-    .filter((key) => !Object.hasOwn(after, key))
-    .map((key): Edit => ({ op: "remove", path: [...path, key] }));
-  const rest = Object.entries(after).flatMap(([key, value]): Edit[] =>
-    Object.hasOwn(before, key)
-      ? diff(before[key], value, [...path, key])
-      : [{ op: "add", path: [...path, key], value }],
-  );
-  return [...removed, ...rest];
+  const edits: Edit[] = [];
+  for (const key of Object.keys(before)) {
+    if (!Object.hasOwn(after, key)) edits.push({ op: "remove", path: [...path, key] });
+  }
+  for (const key of Object.keys(after)) {
+    const value = after[key];
+    if (!Object.hasOwn(before, key)) edits.push({ op: "add", path: [...path, key], value });
+    else if (before[key] !== value)
+      for (const edit of diff(before[key], value, [...path, key])) edits.push(edit);
+  }
+  return edits;
 }
 
 // Finds one insertion or removal anywhere in the list, by setting aside the tail that both share.

@@ -33,6 +33,14 @@ export function resolvePath(value: unknown, text: string): Path | undefined {
   return path;
 }
 
+/** The steps of a path as a JSON patch spells it. List indexes stay text. */
+export function parsePointer(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
 /** The field at the end of a path, if there is one. */
 export function valueAt(value: unknown, path: Path): unknown {
   return path.reduce<unknown>((current, step) => {

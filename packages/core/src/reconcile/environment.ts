@@ -4,6 +4,7 @@ import type { Channel } from "../client/request.ts";
 import type { Examiner, Patient } from "../diagnosis/examiner.ts";
 import type { Faults } from "../events/faults.ts";
 import type { EventStream } from "../events/stream.ts";
+import type { KubeObject } from "../resource/object.ts";
 import type { Clock } from "../time/clock.ts";
 import type { ControllerDefinition } from "./definition.ts";
 import type { Identity } from "./identity.ts";
@@ -38,6 +39,8 @@ export interface Memory extends Patient {
   reads?: Reads | undefined;
   /** What else the last run depended on: optional kinds by their id, and namespaces, or `EVERYWHERE`. */
   topics?: Set<string> | undefined;
+  /** The earlier versions of read objects that have changed, by `idOf`, for the next run's record to compare. */
+  replaced?: Map<string, KubeObject> | undefined;
   events?: EventHistory;
   /** A write got no answer, so the cluster may hold a child that the cache does not show yet. */
   unsure?: boolean;

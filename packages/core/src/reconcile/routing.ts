@@ -2,19 +2,23 @@
 import type { Cause, IgnoreReason } from "@trimtab/protocol/record";
 import { keyFor, keyOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
-import { EVERYWHERE, type ChangeListener, type View } from "../cache/view.ts";
+import type { ReadListener, Unseen } from "../cache/reads.ts";
+import { EVERYWHERE, type View } from "../cache/view.ts";
 import { judgeEcho, type Write } from "../cache/write.ts";
-import type { Redactor } from "../events/redactor.ts";
+import { idOf } from "../diagnosis/examiner.ts";
 import { describeError } from "../events/serialize.ts";
 import { clone } from "../json/value.ts";
+import { MOST_DETAILS } from "../queue/cause.ts";
 import type { Queue } from "../queue/queue.ts";
+import { learnSecrets } from "../record/secrets.ts";
 import { holds } from "../resource/finalizer.ts";
+import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Environment, Memory } from "./environment.ts";
 import type { Holds } from "./holds.ts";
 import { byOwner, ownerKeyOf } from "./ownership.ts";
 import type { Selection } from "./selection.ts";
-import { causeOf, refOf, triggerOf } from "./triggers.ts";
+import { causeOf, refOf, triggerOf, withoutSecrets } from "./triggers.ts";
 import type { UpdateFilter, Watch } from "./watch.ts";
 
 /** What routing needs of a running controller. */
@@ -56,14 +60,14 @@ export class Routing {
     this.views = [matching, ...(all ? [all] : []), ...children, ...others, ...watched];
     matching.onNamespace(EVERYWHERE, (change) => this.#onObject(change));
     all?.onNamespace(EVERYWHERE, (change) => this.#onAnyObject(change));
-    for (const view of children) view.onNamespace(EVERYWHERE, (change) => this.#onChild(change));
+    for (const view of children) view.onNamespace(EVERYWHERE, (change) => this.#onChild(view.kind, change));
   }
 
   // Made apart from the run, which a closure beside it would keep in memory for as long as the object lives.
-  readListener(key: string): ChangeListener {
-    return (change) => {
+  readListener(key: string): ReadListener {
+    return (change, unseen) => {
       const isChild = ownerKeyOf(change.current ?? change.previous, this.#host.env.identity) === key;
-      this.#trigger(key, isChild ? "child" : "read", change);
+      this.#trigger(key, isChild ? "child" : "read", change, unseen);
     };
   }
 
@@ -86,7 +90,7 @@ export class Routing {
     }
     this.#checkHolds(change);
     if (!current) return;
-    const wanted = this.#ask(env.definition.triggers.object, change, "triggers.object");
+    const wanted = this.#ask(env.definition.triggers.object, env.definition.kind, change, "triggers.object");
     const type = triggerOf(change, env.identity.finalizer, wanted);
     if (type) return this.#trigger(key, type, change);
     if (!env.events.detailed) return;
@@ -114,7 +118,7 @@ export class Routing {
       this.#host.holds?.suspect(uid);
   }
 
-  #onChild(change: Change<Write>): void {
+  #onChild(kind: Kind, change: Change<Write>): void {
     const { env, memories } = this.#host;
     if (this.#host.isSyncing()) return;
     const owners = new Set<string>();
@@ -123,7 +127,7 @@ export class Routing {
       if (child && key !== undefined && memories.get(key)?.uid === byOwner(child)) owners.add(key);
     }
     const filtered =
-      owners.size > 0 && this.#ask(env.definition.triggers.child, change, "triggers.child") === false;
+      owners.size > 0 && this.#ask(env.definition.triggers.child, kind, change, "triggers.child") === false;
     for (const key of owners) {
       if (filtered) this.#ignore(key, change, "filtered");
       else this.#trigger(key, "child", change);
@@ -132,11 +136,16 @@ export class Routing {
 
   #onWatched(watch: Watch, change: Change<Write>): void {
     const { matching } = this.#host.selection;
-    if (this.#host.isSyncing() || this.#ask(watch.when, change, `when of ${watch.kind.kind}`) === false)
+    if (
+      this.#host.isSyncing() ||
+      this.#ask(watch.when, watch.kind, change, `when of ${watch.kind.kind}`) === false
+    )
       return;
     const keys = new Set<string>();
     for (const object of [change.previous, change.current]) {
-      const mapped = object && this.#guarded(`map of ${watch.kind.kind}`, () => this.#map(watch, object));
+      const mapped =
+        object &&
+        this.#guarded(`map of ${watch.kind.kind}`, watch.kind, change, () => this.#map(watch, object));
       for (const key of object ? (mapped ?? matching.inNamespace(EVERYWHERE).map(keyOf)) : []) keys.add(key);
     }
     for (const key of keys) if (matching.get(key)) this.#trigger(key, "watch", change);
@@ -162,22 +171,26 @@ export class Routing {
   // A relist may stand for many steps, so no filter is asked about it.
   #ask(
     filter: UpdateFilter<KubeObject> | undefined,
-    { previous, current, source }: Change<Write>,
+    kind: Kind,
+    change: Change<Write>,
     name: string,
   ): boolean | undefined {
+    const { previous, current, source } = change;
     if (!filter || source !== "watch" || !current || previous?.metadata.uid !== current.metadata.uid)
       return undefined;
-    return this.#guarded(name, () => filter(clone(previous), clone(current)));
+    return this.#guarded(name, kind, change, () => filter(clone(previous), clone(current)));
   }
 
   // A mistake in the user's function must neither break the watch nor lose the change.
-  #guarded<T>(name: string, call: () => T): T | undefined {
+  #guarded<T>(name: string, kind: Kind, change: Change<Write>, call: () => T): T | undefined {
     try {
       return call();
     } catch (error) {
       const { events, definition, clock } = this.#host.env;
       if (clock.now() - (this.#complaints.get(name) ?? -Infinity) < COMPLAINT_INTERVAL) return undefined;
       this.#complaints.set(name, clock.now());
+      // The error may quote an object that no run has read.
+      for (const object of [change.previous, change.current]) learnSecrets(events.redactor, kind, object);
       const { message } = describeError(error, events.redactor);
       events
         .log()
@@ -188,16 +201,22 @@ export class Routing {
     }
   }
 
-  #trigger(key: string, type: Cause["type"], change: Change<Write>): void {
+  #trigger(key: string, type: Cause["type"], change: Change<Write>, unseen?: Unseen): void {
     const { env, queue, memories, holds } = this.#host;
+    const { detailed, redactor } = env.events;
+    const memory = memories.get(key);
     const add = (): void => {
-      const cause = withoutSecrets(causeOf(type, change, env.events.detailed), env.events.redactor);
+      const cause = withoutSecrets(causeOf(type, change, detailed && !unseen), redactor);
+      if (detailed && memory && cause.object && unseen?.before) {
+        const replaced = (memory.replaced ??= new Map<string, KubeObject>());
+        const id = idOf(cause.object);
+        if (!replaced.has(id) && replaced.size < MOST_DETAILS) replaced.set(id, unseen.before);
+      }
       const runs = change.writes.flatMap((write) =>
         write.run && write.likelyMade(change) ? [write.run] : [],
       );
       queue.add(key, runs.length > 0 ? { ...cause, runs: [...new Set(runs)] } : cause);
     };
-    const memory = memories.get(key);
     const { previous, current } = change;
     const newSpec = type === "edited" && previous?.metadata.generation !== current?.metadata.generation;
     // An object that deletes itself must still be finalized, and one that edits its spec must observe it.
@@ -213,28 +232,11 @@ export class Routing {
     if (!object) return;
     const { uid } = object.metadata;
     const isOwn = (change.current ?? change.previous)?.metadata.uid === uid;
-    const cause = withoutSecrets(
+    const { object: changed, paths } = withoutSecrets(
       causeOf(isOwn ? "edited" : "child", change, reason !== "own-write"),
       events.redactor,
     );
-    events.emit({
-      type: "ignored",
-      controller: definition.name,
-      object: { ...refOf(object), uid },
-      reason,
-      ...(cause.object && { changed: cause.object }),
-      ...(cause.paths && { paths: cause.paths }),
-    });
+    const ref = Object.assign(refOf(object), { uid });
+    events.emit({ type: "ignored", controller: definition.name, object: ref, reason, changed, paths });
   }
-}
-
-// A handler may have made a name or a key out of a secret value.
-function withoutSecrets(cause: Cause, redactor: Redactor): Cause {
-  const { object, paths } = cause;
-  if (!object && !paths) return cause;
-  return {
-    ...cause,
-    ...(object && { object: { ...object, name: redactor.redactName(object.name) } }),
-    ...(paths && { paths: paths.map((path) => redactor.redactName(path)) }),
-  };
 }

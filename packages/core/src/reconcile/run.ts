@@ -1,13 +1,14 @@
 // One run, from the object that the queue named to the outcome that the queue is told.
-import { describeDelay, type RunRecord } from "@trimtab/protocol/record";
+import { type Cause, describeDelay, type RunRecord } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
-import { Reads } from "../cache/reads.ts";
-import type { ChangeListener, View } from "../cache/view.ts";
+import { type ReadListener, Reads } from "../cache/reads.ts";
+import type { View } from "../cache/view.ts";
 import { ApiError } from "../client/errors.ts";
 import { safeText } from "../events/serialize.ts";
 import { clone } from "../json/value.ts";
 import type { Ending, Job } from "../queue/queue.ts";
-import { recordOf } from "../record/record.ts";
+import { type Account, recordOf } from "../record/record.ts";
+import type { Trace } from "../record/trace.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { isResource } from "../resource/resource.ts";
 import { beingDeleted } from "./apply.ts";
@@ -32,7 +33,7 @@ import { createContext, type RunParts } from "./run-context.ts";
 import { Scope } from "./scope.ts";
 import { StatusDraft } from "./status.ts";
 import { Subject } from "./subject.ts";
-import { refOf } from "./triggers.ts";
+import { completeCause, refOf } from "./triggers.ts";
 
 /** What is to be run. */
 export interface Assignment {
@@ -43,7 +44,7 @@ export interface Assignment {
   /** The controller's own objects. */
   readonly view: View;
   /** Hears of changes to what this run reads. */
-  readonly onRead: ChangeListener;
+  readonly onRead: ReadListener;
   readonly holds: Holds | undefined;
 }
 
@@ -58,6 +59,7 @@ export class Run {
   readonly #assignment: Assignment;
   readonly #parts: RunParts;
   readonly #reads: Reads;
+  readonly #replaced: Memory["replaced"];
   #given: KubeObject | undefined;
 
   constructor(env: Environment, assignment: Assignment) {
@@ -75,7 +77,8 @@ export class Run {
     const isFirst = memory.runs++ === 0 && !wasReconciled(object);
     const stage = handler === "finalize" ? "finalizing" : isFirst ? "first" : "later";
     const host = { scope, subject, lookup, stage } as const;
-    memory.topics = undefined;
+    this.#replaced = memory.replaced;
+    memory.topics = memory.replaced = undefined;
     this.#parts = {
       scope,
       subject,
@@ -165,36 +168,41 @@ export class Run {
     void work.then(() => job.unlock());
   }
 
-  #record(
-    ending: Pick<RunRecord, "outcome" | "reason" | "message" | "error" | "duration" | "next">,
-  ): RunRecord | undefined {
+  #record(ending: Account["ending"]): RunRecord | undefined {
     const { job, handler, object: given } = this.#assignment;
     const { scope, subject, children, wishes } = this.#parts;
+    const { trace, ref: run } = scope;
     const { name: operator, definition, events } = scope.env;
-    const { causes, attempt, queuedFor } = job;
-    const account = {
-      facts: {
-        run: scope.ref,
+    if (!trace) return undefined;
+    try {
+      const account = {
+        run,
         operator,
         handler,
-        causes,
-        attempt,
-        queuedFor,
+        causes: this.#causes(trace),
+        attempt: job.attempt,
+        queuedFor: job.queuedFor,
         events: wishes.notices,
-        ...ending,
-      },
-      kind: definition.kind,
-      given: this.#given ?? given,
-      latest: subject.latest,
-      children: definition.owns.flatMap((kind) => children.list(kind)),
-    };
-    try {
-      return scope.trace && recordOf(scope.trace, account, events.redactor);
+        ending,
+        kind: definition.kind,
+        given: this.#given ?? given,
+        latest: subject.latest,
+        children: definition.owns.flatMap((kind) => children.list(kind)),
+      };
+      return recordOf(trace, account, events.redactor);
     } catch (error) {
       // Being watched must never cost an object its runs.
       events.log(scope.ref).warn("This run could not be recorded", { error });
       return undefined;
     }
+  }
+
+  #causes({ reads }: Trace): readonly Cause[] {
+    const { causes } = this.#assignment.job;
+    const replaced = this.#replaced;
+    if (!replaced) return causes;
+    const read = reads.flatMap(({ objects }) => objects) as KubeObject[];
+    return causes.map((cause) => completeCause(cause, replaced, read, this.#parts.scope.env.events.redactor));
   }
 
   async #handle(): Promise<Result> {

@@ -152,7 +152,9 @@ export class Scope {
   /** Notes a write that was not needed. `live` must be the cache's own, or otherwise never change. */
   skipped(origin: Origin, verb: "apply" | "patch", place: Place, live?: KubeObject): void {
     this.trace?.noteWrite({
-      ...origin,
+      call: origin.call,
+      source: origin.source,
+      body: origin.body,
       verb,
       place,
       outcome: "skipped",
@@ -187,7 +189,8 @@ export class Scope {
     const { cache, clock, examiner } = this.env;
     const { kind, namespace, name = "" } = request;
     const isWrite = writeVerbOf(request) !== undefined;
-    const before = isWrite && this.trace ? cache.of(kind).bodyOf(keyFor(namespace, name)) : undefined;
+    const cached = () => (isWrite && this.trace ? cache.of(kind).bodyOf(keyFor(namespace, name)) : undefined);
+    const before = cached();
     const exchange = { request, origin, before, started: clock.now() };
     if (before) this.learn(kind, before);
     if (isWrite && !this.#hasLineage) examiner.noteLineage(this.ref, this.#causes);
@@ -195,7 +198,7 @@ export class Scope {
     try {
       const response = await cache.send(request, this.memory, this.ref.id);
       if (isWrite) this.#noteWritten(request, origin);
-      if (this.trace) noteExchange(this.trace, exchange, { response });
+      if (this.trace) noteExchange(this.trace, exchange, { response, after: cached() });
       return response;
     } catch (error) {
       if (isWrite && (!(error instanceof ApiError) || error.transient)) this.memory.unsure = true;

@@ -2,6 +2,8 @@
 import { type Cause, formatPath, type ObjectRef } from "@trimtab/protocol/record";
 import { authorsOf, changesBetween } from "../cache/managed-fields.ts";
 import type { Change } from "../cache/overlay.ts";
+import { idOf } from "../diagnosis/examiner.ts";
+import type { Redactor } from "../events/redactor.ts";
 import { equal } from "../json/value.ts";
 import { MOST_DETAILS } from "../queue/cause.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -9,7 +11,7 @@ import { holds } from "../resource/finalizer.ts";
 
 /** Names an object. */
 export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {
-  return { apiVersion, kind, ...(namespace && { namespace }), name };
+  return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }
 
 /**
@@ -50,7 +52,37 @@ export function causeOf(
   const cause: Cause = other
     ? { type, object: refOf(other), change: updated ? "updated" : current ? "created" : "deleted" }
     : { type };
-  if (!detailed || !updated) return cause;
-  const edits = changesBetween(previous, current).slice(0, MOST_DETAILS);
-  return { ...cause, paths: edits.map(({ path }) => formatPath(path)), managers: authorsOf(current, edits) };
+  return detailed && updated ? withFields(cause, previous, current) : cause;
+}
+
+/**
+ * Most of what a run reads is watched by its metadata alone, so the fields that changed are known only once the
+ * next run has read it again. `replaced` holds the earlier versions, by `idOf`.
+ */
+export function completeCause(
+  cause: Cause,
+  replaced: ReadonlyMap<string, KubeObject>,
+  read: readonly KubeObject[],
+  redactor: Redactor,
+): Cause {
+  const before = cause.change === "updated" && cause.object && replaced.get(idOf(cause.object));
+  const after = before && read.find(({ metadata }) => metadata?.uid === before.metadata.uid);
+  return before && after ? withoutSecrets(withFields(cause, before, after), redactor) : cause;
+}
+
+/** A handler may have made a name or a key out of a secret value. */
+export function withoutSecrets(cause: Cause, redactor: Redactor): Cause {
+  const { object, paths } = cause;
+  const name = object && redactor.redactName(object.name);
+  if (name === object?.name && !paths) return cause;
+  return {
+    ...cause,
+    ...(object && name !== undefined && { object: { ...object, name } }),
+    ...(paths && { paths: paths.map((path) => redactor.redactName(path)) }),
+  };
+}
+
+function withFields(cause: Cause, before: KubeObject, after: KubeObject): Cause {
+  const edits = changesBetween(before, after).slice(0, MOST_DETAILS);
+  return { ...cause, paths: edits.map(({ path }) => formatPath(path)), managers: authorsOf(after, edits) };
 }

@@ -1,7 +1,9 @@
-// Turns a run's notes into its record: redacted, and cut to size.
+// Turns a run's notes into its record: redacted, and cut to size. Absent fields are left `undefined`, because a
+// spread for each would cost a watched operator more than all the rest of this file.
 import type {
-  Call,
+  FieldChange,
   ObjectRef,
+  RecordedLog,
   RecordedRead,
   RecordedWrite,
   Related,
@@ -11,20 +13,21 @@ import type {
 } from "@trimtab/protocol/record";
 import type { Redactor } from "../events/redactor.ts";
 import { describeError, safeText, serialize } from "../events/serialize.ts";
+import { parsePointer, type Path } from "../json/path.ts";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { readiness } from "../resource/readiness.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
-import { Snapshots, withoutBookkeeping } from "./snapshot.ts";
+import { Snapshots } from "./snapshot.ts";
 import { changesOf, type Place, type Trace } from "./trace.ts";
 
 /** What a record needs beside the notes. */
-export interface Account {
-  readonly facts: Omit<
-    RunRecord,
-    "started" | "object" | "clock" | "reads" | "writes" | "logs" | "related" | "status" | "omitted" | "source"
-  >;
+export interface Account extends Pick<
+  RunRecord,
+  "run" | "operator" | "handler" | "causes" | "attempt" | "queuedFor" | "events"
+> {
+  readonly ending: Pick<RunRecord, "outcome" | "reason" | "message" | "error" | "duration" | "next">;
   readonly kind: Kind;
   readonly given: KubeObject;
   readonly latest: KubeObject & { status?: unknown };
@@ -36,39 +39,43 @@ const MOST_CHANGES = 200;
 
 /** The record of a run that has ended. */
 export function recordOf(trace: Trace, account: Account, redactor: Redactor): RunRecord {
-  const { facts, kind, given, latest } = account;
-  const { name, namespace } = facts.run.object;
-  const copier = new Copier(trace, redactor, new Snapshots(redactor, [name, namespace]));
-  const object = copier.object(kind, given);
-  const status = isJsonObject(latest.status) && copier.field(kind, latest.status, ["status"]);
+  const { run, ending, events, kind, latest } = account;
+  const { outcome } = ending;
+  const copier = new Copier(
+    trace,
+    redactor,
+    new Snapshots(redactor, [run.object.name, run.object.namespace]),
+  );
+  // These come first, while the record has room.
+  const object = copier.object(kind, account.given);
+  const status = isJsonObject(latest.status) ? copier.field(kind, latest.status, ["status"]) : undefined;
   const writes = trace.writes.map((write) => copier.write(write));
   const related = relatedOf(trace, account.children);
-  const omitted = {
-    ...trace.omitted,
-    ...(related.length > MOST_RELATED && { related: related.length - MOST_RELATED }),
-  };
-  const hasLine = facts.outcome === "waiting" || facts.outcome === "failed" || facts.outcome === "stalled";
+  const excess = related.length - MOST_RELATED;
   return {
-    ...facts,
+    run,
+    operator: account.operator,
+    handler: account.handler,
+    causes: account.causes,
+    attempt: account.attempt,
+    queuedFor: rounded(account.queuedFor),
     started: trace.started.time,
-    duration: rounded(facts.duration),
-    queuedFor: rounded(facts.queuedFor),
+    duration: rounded(ending.duration),
+    outcome,
+    reason: ending.reason,
+    message: ending.message,
+    error: ending.error,
+    source: outcome === "waiting" || outcome === "failed" || outcome === "stalled" ? trace.last : undefined,
+    next: ending.next,
     object,
-    clock: [...trace.clock],
+    clock: trace.clock.slice(),
     reads: trace.reads.map((read) => copier.read(read)),
     writes,
-    logs: trace.logs.map(({ at, level, message, fields, source }) => ({
-      at: rounded(at),
-      level,
-      message: safeText(message, redactor, 4096),
-      ...(fields && { fields: copier.snapshots.of(fields, []) as JsonObject }),
-      ...(source && { source }),
-    })),
-    events: serialize(facts.events, redactor) as RunRecord["events"],
+    logs: trace.logs.map((line) => copier.log(line)),
+    events: events.length > 0 ? (serialize(events, redactor) as RunRecord["events"]) : [],
     related: related.slice(0, MOST_RELATED).map((entry) => copier.related(entry)),
-    ...(status !== false && { status: status as Snapshot }),
-    ...(Object.keys(omitted).length > 0 && { omitted }),
-    ...(hasLine && trace.last && { source: trace.last }),
+    status: status as Snapshot | undefined,
+    omitted: excess > 0 ? { ...trace.omitted, related: excess } : trace.omitted && { ...trace.omitted },
   };
 }
 
@@ -99,61 +106,69 @@ function relatedOf(trace: Trace, children: readonly KubeObject[]): Relation[] {
 }
 
 class Copier {
-  readonly snapshots: Snapshots;
+  readonly #snapshots: Snapshots;
   readonly #trace: Trace;
   readonly #redactor: Redactor;
 
   constructor(trace: Trace, redactor: Redactor, snapshots: Snapshots) {
-    this.snapshots = snapshots;
+    this.#snapshots = snapshots;
     this.#trace = trace;
     this.#redactor = redactor;
   }
 
   object(kind: Kind, object: unknown): Snapshot {
-    return this.field(kind, withoutBookkeeping(object), []) as Snapshot;
+    return this.field(kind, object, []) as Snapshot;
   }
 
-  field(kind: Kind, value: unknown, path: readonly (string | number)[]): unknown {
-    return this.snapshots.of(value, sensitiveFieldsOf(kind), path);
+  field(kind: Kind, value: unknown, path: Path): unknown {
+    return this.#snapshots.of(value, sensitiveFieldsOf(kind), path);
   }
 
   read(read: Trace["reads"][number]): RecordedRead {
-    const { call, place, labels, fields, served, objects, omitted } = read;
+    const { place, labels, fields, started, error } = read;
     return {
-      call,
-      target: this.#target(place),
-      ...(labels && { labels: this.snapshots.name(labels) }),
-      ...(fields && { fields: this.snapshots.name(fields) }),
-      objects: objects.map((object) => this.object(place.kind, object)),
-      ...(omitted ? { omitted } : undefined),
-      ...(served !== undefined && { served }),
-      ...this.#call(read),
+      call: read.call,
+      target: this.#target(place, place.name),
+      labels: labels ? this.#snapshots.name(labels) : undefined,
+      fields: fields ? this.#snapshots.name(fields) : undefined,
+      objects: read.objects.map((object) => this.object(place.kind, object)),
+      omitted: read.omitted || undefined,
+      served: read.served,
+      at: rounded(started - this.#trace.started.tick),
+      duration: rounded(read.ended - started),
+      source: read.source,
+      error: error === undefined ? undefined : describeError(error, this.#redactor),
     };
   }
 
   write(write: Trace["writes"][number]): RecordedWrite {
-    const { call, verb, place, outcome, effect, body, result } = write;
+    const { place, body, result, started, error } = write;
     const { kind } = place;
     const changes = changesOf(write);
     return {
-      call,
-      verb,
-      target: { name: "", ...this.#target(place) },
-      outcome,
-      ...(effect && { effect }),
-      ...(changes && {
-        changes: changes.slice(0, MOST_CHANGES).map((change) => ({
-          path: change.path.map((step) => (typeof step === "string" ? this.snapshots.name(step) : step)),
-          ...("before" in change && { before: this.field(kind, change.before, change.path) }),
-          ...("after" in change && { after: this.field(kind, change.after, change.path) }),
-        })),
-      }),
-      ...(changes && changes.length > MOST_CHANGES && { omitted: changes.length - MOST_CHANGES }),
-      ...(body !== undefined && {
-        body: Array.isArray(body) ? this.#operations(kind, body) : this.object(kind, body),
-      }),
-      ...(result !== undefined && { result: this.object(kind, result) }),
-      ...this.#call({ ...write, source: this.#trace.sourceOf(write, changes) }),
+      call: write.call,
+      verb: write.verb,
+      target: this.#target(place, place.name ?? "") as RecordedWrite["target"],
+      outcome: write.outcome,
+      effect: write.effect,
+      changes: changes?.slice(0, MOST_CHANGES).map((change) => this.#change(kind, change)),
+      omitted: changes && changes.length > MOST_CHANGES ? changes.length - MOST_CHANGES : undefined,
+      body: Array.isArray(body) ? this.#operations(kind, body) : body && this.object(kind, body),
+      result: result === undefined ? undefined : this.object(kind, result),
+      at: rounded(started - this.#trace.started.tick),
+      duration: rounded(write.ended - started),
+      source: this.#trace.sourceOf(write, changes),
+      error: error === undefined ? undefined : describeError(error, this.#redactor),
+    };
+  }
+
+  log({ at, level, message, fields, source }: RecordedLog): RecordedLog {
+    return {
+      at: rounded(at),
+      level,
+      message: safeText(message, this.#redactor, 4096),
+      fields: fields && (this.#snapshots.of(fields, []) as JsonObject),
+      source,
     };
   }
 
@@ -162,46 +177,40 @@ class Copier {
     const { apiVersion, kind, namespace, name } = ref;
     return {
       relation,
-      object: { apiVersion, kind, ...(namespace && { namespace }), name: this.snapshots.name(name) },
+      object: { apiVersion, kind, namespace: namespace || undefined, name: this.#snapshots.name(name) },
       state,
-      ...(state !== "ready" && message && { message: safeText(message, this.#redactor, 512) }),
+      message: state !== "ready" && message ? safeText(message, this.#redactor, 512) : undefined,
     };
+  }
+
+  #change(kind: Kind, change: FieldChange): FieldChange {
+    const { path } = change;
+    const shown: { path: Path; before?: unknown; after?: unknown } = {
+      path: path.map((step) => (typeof step === "string" ? this.#snapshots.name(step) : step)),
+    };
+    if ("before" in change) shown.before = this.field(kind, change.before, path);
+    if ("after" in change) shown.after = this.field(kind, change.after, path);
+    return shown;
   }
 
   // The operations of a JSON patch, whose values are hidden by where they would go.
   #operations(kind: Kind, operations: readonly unknown[]): unknown[] {
     return operations.slice(0, MOST_CHANGES).map((operation) => {
       const { value, ...rest } = isJsonObject(operation) ? operation : { value: undefined, path: "" };
-      const steps = String(rest.path).split("/").slice(1);
-      const path = steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
       return {
-        ...(this.snapshots.of(rest, []) as JsonObject),
-        ...(value !== undefined && { value: this.field(kind, value, path) }),
+        ...(this.#snapshots.of(rest, []) as JsonObject),
+        ...(value !== undefined && { value: this.field(kind, value, parsePointer(String(rest.path))) }),
       };
     });
   }
 
-  #target({ kind: { apiVersion, kind }, namespace, name, subresource }: Place): Target {
+  #target({ kind: { apiVersion, kind }, namespace, subresource }: Place, name: string | undefined): Target {
     return {
       apiVersion,
       kind,
-      ...(namespace && { namespace }),
-      ...(name !== undefined && { name: this.snapshots.name(name) }),
-      ...(subresource && { subresource }),
-    };
-  }
-
-  #call({
-    started,
-    ended,
-    source,
-    error,
-  }: Pick<Trace["reads"][number], "started" | "ended" | "source" | "error">): Call {
-    return {
-      at: rounded(started - this.#trace.started.tick),
-      duration: rounded(ended - started),
-      ...(source && { source }),
-      ...(error !== undefined && { error: describeError(error, this.#redactor) }),
+      namespace: namespace || undefined,
+      name: name && this.#snapshots.name(name),
+      subresource,
     };
   }
 }

@@ -22,16 +22,20 @@ export function writeVerbOf({ verb, patchType, query }: ApiRequest): TracedWrite
   return patchType === "apply" ? "apply" : verb;
 }
 
-/** Notes a write, or a read through `ctx.client`. The runtime's own reads are not the handler's business. */
+/**
+ * Notes a write, or a read through `ctx.client`. The runtime's own reads are not the handler's business.
+ * `after` is the object as the cache has it now.
+ */
 export function noteExchange(
   trace: Trace,
   exchange: Exchange,
-  answer: { response: ApiResponse } | { error: unknown },
+  answer: { response: ApiResponse; after: KubeObject | undefined } | { error: unknown },
 ): void {
   const { request, origin, started, before } = exchange;
   if (!origin) return;
   const { kind, namespace, name, subresource, query } = request;
-  const entry = { place: { kind, namespace, name, subresource }, started, ...origin };
+  const { call, source } = origin;
+  const place = { kind, namespace, name, subresource };
   const verb = writeVerbOf(request);
   const sent = (): unknown =>
     origin.body ?? (request.verb === "delete" || !request.body ? undefined : toWire(request.body));
@@ -43,8 +47,10 @@ export function noteExchange(
       request.verb === "list" && isJsonObject(body) ? ((body.items ?? []) as unknown[]) : body ? [body] : [];
     const error = "error" in answer && !isAbsence(answer.error) ? answer.error : undefined;
     trace.noteRead({
-      ...entry,
       call: "client",
+      source,
+      place,
+      started,
       labels: query?.labelSelector,
       fields: query?.fieldSelector,
       objects: objects.slice(0, MOST_LISTED).map(retain),
@@ -53,6 +59,7 @@ export function noteExchange(
     });
   } else if ("error" in answer) {
     const { error } = answer;
+    const entry = { call, source, place, started, body: origin.body };
     const lost = isConflict(error) || (request.patchType === "json" && isFailedTest(error));
     // A refused dry run is why `applyAll` wrote nothing.
     if (verb) trace.noteWrite({ ...entry, verb, outcome: lost ? "conflict" : "failed", body: sent(), error });
@@ -60,17 +67,24 @@ export function noteExchange(
       trace.noteWrite({ ...entry, verb: "apply", outcome: "failed", error });
     }
   } else if (verb) {
-    const { response } = answer;
-    const deleted = verb === "delete" || answerOf(request, response)?.type === "removed";
+    const { response, after } = answer;
+    const told = answerOf(request, response);
+    const deleted = verb === "delete" || told?.type === "removed";
+    // The cache has made a copy already, which never changes.
+    const isCached =
+      told?.type === "stored" && told.object.metadata.resourceVersion === after?.metadata.resourceVersion;
     const isObject = isJsonObject(response.body) && response.body.kind !== "Status";
     trace.noteWrite({
-      ...entry,
+      call,
+      source,
+      place,
+      started,
       verb,
       outcome: "written",
       effect: deleted ? "deleted" : response.status === 201 ? "created" : "updated",
       body: origin.call === "client" ? sent() : origin.body,
       before,
-      result: isObject ? retain(response.body) : before,
+      result: isCached ? after : isObject ? retain(response.body) : before,
     });
   }
 }

@@ -43,6 +43,14 @@ test("a secret is in no copy, wherever it stands and wherever the cut falls", ()
   );
 });
 
+test("a short secret is left only in an object's own names, not in every field that is called name", () => {
+  const object = { metadata: { name: "postgres" }, data: { name: "postgres", kind: "postgres" } };
+  expect(snapshots("postgres").of(object, [])).toEqual({
+    metadata: { name: "postgres" },
+    data: { name: "[redacted]", kind: "[redacted]" },
+  });
+});
+
 test("a sensitive field is hidden whether the value is above it, at it or within it", () => {
   const sensitive = [["spec", "users", null, "login"]];
   const login = { pin: 1, hints: ["x"] };

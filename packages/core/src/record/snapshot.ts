@@ -15,19 +15,27 @@ const DEEPEST = 48;
 
 // kubectl's copy of the whole body, secrets and all.
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-const NAMES = new Set(["apiVersion", "kind", "name", "namespace"]);
 // What an object is known by comes first, so that a cut never takes it.
 const FIRST = ["apiVersion", "kind", "metadata"];
+const NAMES = { object: ["apiVersion", "kind"], metadata: ["name", "namespace"], other: [] as string[] };
+
+type Part = keyof typeof NAMES;
 
 /** An object without what is neither readable nor safe. It shares the rest with its argument. */
 export function withoutBookkeeping<T>(object: T): T {
   if (!isJsonObject(object) || !isJsonObject(object.metadata)) return object;
-  const { managedFields: _fields, ...metadata } = object.metadata;
-  if (isJsonObject(metadata.annotations) && LAST_APPLIED in metadata.annotations) {
-    const { [LAST_APPLIED]: _body, ...annotations } = metadata.annotations;
-    metadata.annotations = annotations;
-  }
-  return { ...object, metadata };
+  const metadata = without(object.metadata, "managedFields");
+  if (isJsonObject(metadata.annotations) && LAST_APPLIED in metadata.annotations)
+    metadata.annotations = without(metadata.annotations, LAST_APPLIED);
+  const copy = without(object, undefined);
+  copy.metadata = metadata;
+  return copy as T;
+}
+
+function without(object: JsonObject, unwanted: string | undefined): JsonObject {
+  const copy: JsonObject = {};
+  for (const key of Object.keys(object)) if (key !== unwanted) setMember(copy, key, object[key]);
+  return copy;
 }
 
 /** Makes the copies for one record, which share its size. */
@@ -48,47 +56,56 @@ export class Snapshots {
     if (path.includes(LAST_APPLIED)) return REDACTED;
     const room = Math.max(SMALLEST_VALUE, Math.min(LARGEST_VALUE, this.#recordRoom));
     this.#room = room;
-    const copy = this.#copy(value, path.reduce(below, sensitive), path.length);
+    const copy = this.#copy(
+      value,
+      path.reduce(below, sensitive),
+      path.length,
+      path.length ? "other" : "object",
+    );
     this.#recordRoom -= room - this.#room;
     return copy;
   }
 
   name(name: string): string {
-    return this.#ownNames.includes(name) ? name : this.#redactor.redactName(name);
+    const shown = this.#redactor.redactName(name);
+    return shown === name || this.#ownNames.includes(name) ? name : shown;
   }
 
-  #copy(value: unknown, sensitive: readonly FieldPattern[], depth: number): unknown {
+  #copy(value: unknown, sensitive: readonly FieldPattern[], depth: number, part: Part): unknown {
     this.#room -= 4;
     if (value === null || value === undefined) return value;
-    if (sensitive.some((pattern) => pattern.length === 0) && typeof value !== "object") return REDACTED;
-    if (typeof value === "string") return this.#text(value);
-    if (typeof value === "number")
+    if (typeof value !== "object") {
+      if (sensitive.length > 0 && sensitive.some((pattern) => pattern.length === 0)) return REDACTED;
+      if (typeof value === "string") return this.#text(value);
+      if (typeof value !== "number") return value;
       return this.#redactor.redact(String(value)) === String(value) ? value : REDACTED;
-    if (typeof value !== "object") return value;
+    }
     if (depth >= DEEPEST) return CUT;
-    if (!Array.isArray(value)) return this.#members(value as JsonObject, sensitive, depth);
+    if (!Array.isArray(value)) return this.#members(value as JsonObject, sensitive, depth, part);
     const items: unknown[] = [];
     for (const item of value) {
       if (this.#room <= 0) return [...items, CUT];
-      items.push(this.#copy(item, below(sensitive, items.length), depth + 1) ?? null);
+      items.push(this.#copy(item, below(sensitive, items.length), depth + 1, "other") ?? null);
     }
     return items;
   }
 
-  #members(object: JsonObject, sensitive: readonly FieldPattern[], depth: number): JsonObject {
+  #members(object: JsonObject, sensitive: readonly FieldPattern[], depth: number, part: Part): JsonObject {
     const copy: JsonObject = {};
     const keys = Object.keys(object);
-    for (const key of depth === 0 ? new Set([...FIRST, ...keys]) : keys) {
+    for (const key of part === "object" ? FIRST.concat(keys.filter((it) => !FIRST.includes(it))) : keys) {
       const value = object[key];
-      if (value === undefined || key === LAST_APPLIED) continue;
+      if (value === undefined || key === LAST_APPLIED || (part === "metadata" && key === "managedFields"))
+        continue;
       const inner = below(sensitive, key);
-      const isName = depth < 2 && NAMES.has(key) && typeof value === "string" && inner.length === 0;
+      const isName = typeof value === "string" && inner.length === 0 && NAMES[part].includes(key);
       if (this.#room <= 0 && !isName) return { ...copy, [CUT]: CUT };
       this.#room -= key.length;
+      const innerPart = part === "object" && key === "metadata" ? key : "other";
       setMember(
         copy,
         cut(this.name(key), 1024),
-        isName ? cut(this.name(value), 1024) : this.#copy(value, inner, depth + 1),
+        isName ? cut(this.name(value), 1024) : this.#copy(value, inner, depth + 1, innerPart),
       );
     }
     return copy;

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
@@ -32,4 +32,21 @@ test.each([
     { file, line: 6 },
     { file, line: 7 },
   ]);
+});
+
+test.each([
+  ["a map whose sources are no URLs", "webpack://my app/", []],
+  ["frozen intrinsics", undefined, ["--frozen-intrinsics", "--no-warnings"]],
+])("asking for a line does not throw with %s", (_how, prefix, flags) => {
+  const folder = mkdtempSync(join(tmpdir(), "trimtab-source-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [file, outfile] = [join(folder, "operator.mts"), join(folder, "operator.mjs")];
+  writeFileSync(file, PROGRAM);
+  buildSync({ entryPoints: [file], outfile, sourcemap: true, bundle: true, platform: "node", format: "esm" });
+  const map = JSON.parse(readFileSync(`${outfile}.map`, "utf8"));
+  map.sources = map.sources.map((source) => `${prefix ?? ""}${source}`);
+  writeFileSync(`${outfile}.map`, JSON.stringify(map));
+  expect(JSON.parse(execFileSync(process.execPath, [...flags, outfile], { encoding: "utf8" }))).toHaveLength(
+    2,
+  );
 });

@@ -16,7 +16,7 @@ let ownFolder: string | undefined;
 
 /** The line that called `callee`, which must be running. Formatting a stack is slow, so each place is mapped once. */
 export function callerOf(callee: Callable): SourceLine | undefined {
-  const frame = stackOf(callee, 1, (_error, frames) => frames[0]) as NodeJS.CallSite | undefined;
+  const frame = stackOf(callee, 1, firstFrame) as NodeJS.CallSite | undefined;
   const place = `${frame?.getFileName()}:${frame?.getLineNumber()}:${frame?.getColumnNumber()}`;
   if (!callers.has(place)) {
     if (callers.size === MOST_REMEMBERED) callers.clear();
@@ -38,6 +38,10 @@ export function throwerOf(error: unknown): SourceLine | undefined {
   return undefined;
 }
 
+function firstFrame(_error: Error, frames: NodeJS.CallSite[]): unknown {
+  return frames[0];
+}
+
 function findOwnFolder(): string {
   const [here] = framesOf(new Error().stack);
   const { file = "\0" } = here && !isLibrary(here) ? mapped(here) : {};
@@ -52,8 +56,9 @@ function stackOf(callee: Callable, limit: number, prepare?: typeof Error.prepare
   const settings: { stackTraceLimit: number; prepareStackTrace?: unknown } = Error;
   const { stackTraceLimit, prepareStackTrace } = settings;
   const holder: { stack?: unknown } = {};
+  // Under --frozen-intrinsics it cannot be set, and a run must not fail for want of a line.
+  if (!Reflect.set(settings, "stackTraceLimit", limit)) return undefined;
   try {
-    settings.stackTraceLimit = limit;
     if (prepare) settings.prepareStackTrace = prepare;
     Error.captureStackTrace(holder, callee);
     return holder.stack;
@@ -89,6 +94,8 @@ function mapped(frame: SourceLine): SourceLine {
   const found = maps.get(frame.file);
   const entry = found?.map.findEntry(frame.line - 1, frame.column - 1);
   if (!found || !entry || !("originalSource" in entry) || !entry.originalSource) return frame;
+  // A bundler may name its sources in any way, as in `webpack://my app/…`.
+  if (!URL.canParse(entry.originalSource, found.base.href)) return frame;
   const file = pathOf(new URL(entry.originalSource, found.base).href);
   return file ? { file, line: entry.originalLine + 1, column: entry.originalColumn + 1 } : frame;
 }

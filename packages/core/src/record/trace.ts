@@ -58,7 +58,7 @@ export class Trace {
   readonly reads: Timed<TracedRead>[] = [];
   readonly writes: Timed<TracedWrite>[] = [];
   readonly logs: RecordedLog[] = [];
-  readonly omitted: Partial<Record<keyof typeof LIMITS, number>> = {};
+  omitted: Partial<Record<keyof typeof LIMITS, number>> | undefined;
   /** On the monotonic clock, and in milliseconds since 1970. */
   readonly started: { readonly tick: number; readonly time: number };
   /** The line of the `ctx` call that is being made right now. */
@@ -68,7 +68,7 @@ export class Trace {
   /** The lines that set each field of the status. */
   readonly statusSources = new Map<string, SourceLine | undefined>();
   readonly #time: Clock;
-  readonly #blamed = new Map<unknown, SourceLine>();
+  #blamed: Map<unknown, SourceLine> | undefined;
 
   constructor(time: Clock) {
     this.#time = time;
@@ -82,18 +82,15 @@ export class Trace {
   noteRead(read: TracedRead): void {
     if (!this.#hasRoom("reads")) return;
     const omitted = (read.omitted ?? 0) + Math.max(0, read.objects.length - MOST_LISTED);
-    this.reads.push({
-      ...read,
-      objects: read.objects.slice(0, MOST_LISTED),
-      omitted,
-      ended: this.#time.now(),
-    });
+    const objects = read.objects.slice(0, MOST_LISTED);
+    this.reads.push(Object.assign(read, { objects, omitted, ended: this.#time.now() }));
   }
 
   noteWrite(write: TracedWrite): void {
     // The runtime's own few come last, and say the most.
     const closing = write.outcome === "written" && (write.call === "status" || write.call === "finalizer");
-    if (this.#hasRoom("writes", closing ? 10 : 0)) this.writes.push({ ...write, ended: this.#time.now() });
+    if (this.#hasRoom("writes", closing ? 10 : 0))
+      this.writes.push(Object.assign(write, { ended: this.#time.now() }));
   }
 
   noteLog({ level, message, fields }: Pick<RecordedLog, "level" | "message" | "fields">): void {
@@ -103,11 +100,12 @@ export class Trace {
 
   /** The stack of an error from a `ctx` call is the runtime's, so the call's line is noted for it. */
   blame(error: unknown, source: SourceLine | undefined): void {
+    this.#blamed ??= new Map();
     if (source && this.#blamed.size < LIMITS.writes) this.#blamed.set(error, source);
   }
 
   noteThrown(error: unknown): void {
-    this.last = this.#blamed.get(error) ?? throwerOf(error);
+    this.last = this.#blamed?.get(error) ?? throwerOf(error);
   }
 
   /** The line behind a write, or behind one of its changes. */
@@ -120,6 +118,7 @@ export class Trace {
 
   #hasRoom(list: keyof typeof LIMITS, extra = 0): boolean {
     if (this[list].length < LIMITS[list] + extra) return true;
+    this.omitted ??= {};
     this.omitted[list] = (this.omitted[list] ?? 0) + 1;
     return false;
   }
@@ -140,13 +139,14 @@ export function changesOf({ before, result, effect, place, call }: TracedWrite):
     place.subresource === "status"
       ? field === "status"
       : field !== "status" || call === "client" || call === "patch";
-  return changesBetween(earlier, result as unknown as KubeObject)
+  return changesBetween(earlier, withoutBookkeeping(result) as unknown as KubeObject)
     .filter(({ path }) => isOurs(path[0]) && path[2] !== "trimtab.dev/applied")
-    .map((edit) => ({
-      path: edit.path,
-      ...(edit.op !== "add" && { before: valueAt(earlier, edit.path) }),
-      ...(edit.op !== "remove" && { after: edit.value }),
-    }));
+    .map((edit) => {
+      const { path } = edit;
+      if (edit.op === "add") return { path, after: edit.value };
+      const before = valueAt(earlier, path);
+      return edit.op === "remove" ? { path, before } : { path, before, after: edit.value };
+    });
 }
 
 function statusFieldsOf({ path, after }: FieldChange): string[] {

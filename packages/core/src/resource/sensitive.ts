@@ -20,9 +20,10 @@ export function sensitiveFieldsOf(
   return isSecret(kind) ? SECRET : (kind["~sensitive"] ?? []);
 }
 
-/** Each piece of text in the fields that a pattern names. */
+/** Each piece of text, and each number as text, in the fields that a pattern names. */
 export function textsAt(value: unknown, [step = null, ...rest]: FieldPattern): string[] {
-  if (typeof value === "string") return step === null && rest.length === 0 ? [value] : [];
+  if (typeof value === "string" || typeof value === "number")
+    return step === null && rest.length === 0 ? [String(value)] : [];
   if (step !== null) return isJsonObject(value) ? textsAt(member(value, step), rest) : [];
   const items: unknown[] = typeof value === "object" && value !== null ? Object.values(value) : [];
   return items.flatMap((item) => textsAt(item, rest));
