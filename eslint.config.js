@@ -28,7 +28,7 @@ const PACKAGES = {
   cli: ["protocol", "core", "gateway", "testing"],
 };
 
-const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test/**", "e2e/**", "**/vitest.config.ts"];
+const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test/**", "e2e/**", "**/{vite,vitest}.config.ts"];
 
 const forbid = (files, patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
 
@@ -48,7 +48,12 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommendedTypeChecked,
   {
-    languageOptions: { parserOptions: { project: "./tsconfig.json", tsconfigRootDir: import.meta.dirname } },
+    languageOptions: {
+      parserOptions: {
+        project: ["./tsconfig.json", "./apps/*/tsconfig.json"],
+        tsconfigRootDir: import.meta.dirname,
+      },
+    },
     rules: {
       eqeqeq: "error",
       "no-undef": "off",
@@ -84,6 +89,15 @@ export default defineConfig(
         },
       ],
     ),
+  ),
+  forbid(
+    ["apps/dashboard/**"],
+    [
+      {
+        regex: "^(node:|trimtab|@trimtab/(?!protocol($|/))|@trimtab/protocol/(node|announce))|/packages/",
+        message: "The dashboard imports only the protocol.",
+      },
+    ],
   ),
   forbid(
     ["examples/**"],

@@ -1,0 +1,18 @@
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./shell/app.tsx";
+import { restoreTheme } from "./shell/theme.tsx";
+import { startSession } from "./live/session.ts";
+import "./styles/index.css";
+
+restoreTheme();
+startSession();
+
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );
+}

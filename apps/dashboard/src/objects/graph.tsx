@@ -1,0 +1,110 @@
+// What an object reads, the object, and what it owns. It is always a star, so CSS can lay it out, and it
+// stays a list to a keyboard and a screen reader.
+import type { ObjectDetail, ObjectRef, Related } from "@trimtab/protocol";
+import { describeRelated } from "@trimtab/protocol/wording";
+import { useState } from "react";
+import { useSession } from "../live/hooks.ts";
+import { Section } from "../parts/layout.tsx";
+import { lookOf, StateBadge, type State } from "../parts/state.tsx";
+import { objectHref } from "../route.ts";
+
+const FIRST_NODES = 12;
+
+/** The graph of one object. */
+export function Graph({
+  detail: { object, related, children, readyChildren },
+  state,
+}: {
+  detail: ObjectDetail;
+  state: State;
+}) {
+  const branch = (relation: Related["relation"]): Related[] =>
+    related.filter((entry) => entry.relation === relation);
+  return (
+    <Section
+      title="Reads and children"
+      aside={children > 0 && `${readyChildren} of ${children} children ready`}
+    >
+      <div className="card graph">
+        <Branch label="Reads" entries={branch("read")} from={object.namespace} />
+        <div className="hub">
+          <Node object={object} state={state} from={object.namespace} />
+        </div>
+        <Branch label="Owns" entries={branch("child")} from={object.namespace} />
+      </div>
+    </Section>
+  );
+}
+
+function Branch({
+  label,
+  entries,
+  from,
+}: {
+  label: string;
+  entries: readonly Related[];
+  from: string | undefined;
+}) {
+  const controllers = useSession().mirror.operator?.controllers ?? [];
+  const [isWhole, setWhole] = useState(false);
+  if (entries.length === 0) return null;
+  const isCut = !isWhole && entries.length > FIRST_NODES;
+  // When some must be left out, it should be those that are fine.
+  const shown = isCut
+    ? entries
+        .toSorted((left, right) => Number(left.state === "ready") - Number(right.state === "ready"))
+        .slice(0, FIRST_NODES - 1)
+    : entries;
+  return (
+    <div className={`branch ${label.toLowerCase()}`}>
+      <span className="edge" aria-hidden>
+        {label.toLowerCase()}
+      </span>
+      <ul aria-label={label}>
+        {shown.map((entry) => {
+          const { object, state, message } = entry;
+          const controller = controllers.find(
+            ({ kind }) => kind.kind === object.kind && kind.apiVersion === object.apiVersion,
+          );
+          const href =
+            controller && state !== "absent"
+              ? objectHref({ controller: controller.name, object })
+              : undefined;
+          return (
+            <li
+              key={`${object.apiVersion} ${object.kind} ${object.namespace} ${object.name}`}
+              title={describeRelated(entry, from)}
+            >
+              <Node object={object} state={state} from={from} message={message} href={href} />
+            </li>
+          );
+        })}
+        {isCut && (
+          <li>
+            <button onClick={() => setWhole(true)}>Show {entries.length - shown.length} more</button>
+          </li>
+        )}
+      </ul>
+    </div>
+  );
+}
+
+interface NodeProps {
+  readonly object: ObjectRef;
+  readonly state: State;
+  readonly from: string | undefined;
+  readonly message?: string | undefined;
+  readonly href?: string | undefined;
+}
+
+function Node({ object: { kind, namespace, name }, state, from, message, href }: NodeProps) {
+  const shown = namespace && namespace !== from ? `${namespace}/${name}` : name;
+  return (
+    <div className={`node ${lookOf(state).tone}${state === "absent" ? " absent" : ""}`}>
+      <span className="muted">{kind}</span>
+      <StateBadge state={state} />
+      <strong>{href ? <a href={href}>{shown}</a> : shown}</strong>
+      {message && <span className="muted note">{message}</span>}
+    </div>
+  );
+}

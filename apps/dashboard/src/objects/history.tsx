@@ -1,0 +1,68 @@
+import type { RunEntry, SubjectRef } from "@trimtab/protocol";
+import { describeCauses, describeOutcome } from "@trimtab/protocol/wording";
+import { useFeed } from "../live/use-feed.ts";
+import { formatTime } from "../parts/format.ts";
+import { Section } from "../parts/layout.tsx";
+import { lookOf } from "../parts/state.tsx";
+import { runsHref } from "../route.ts";
+import { RunTable } from "../runs/run-table.tsx";
+
+const MOST_MARKS = 100;
+const SHORTEST_SPAN = 10_000;
+
+/** An object's runs, on a timeline and as a list. */
+export function History({ subject: { controller, object }, now }: { subject: SubjectRef; now: number }) {
+  const query = { controller, namespace: object.namespace, name: object.name };
+  const feed = useFeed(query);
+  const runs = feed.rows.slice(0, MOST_MARKS).flatMap((row) => ("run" in row ? [row.run] : []));
+  return (
+    <Section title="Runs" aside={<a href={runsHref(undefined, query)}>Open in Reconciles</a>}>
+      <div className="card history">
+        {runs.length > 0 && <Timeline runs={runs} now={now} hrefOf={(id) => runsHref(id, query)} />}
+        <RunTable feed={feed} query={query}>
+          <p className="aside">Its runs have made room for newer ones. The next appears here.</p>
+        </RunTable>
+      </div>
+    </Section>
+  );
+}
+
+// The list below says all that this does, so it is for the eye and the pointer alone.
+function Timeline({
+  runs,
+  now,
+  hrefOf,
+}: {
+  runs: readonly RunEntry[];
+  now: number;
+  hrefOf: (id: string) => string;
+}) {
+  const start = Math.min(runs.at(-1)?.started ?? now, now - SHORTEST_SPAN);
+  return (
+    <div className="timeline" aria-hidden>
+      <div className="axis">
+        {runs.toReversed().map((entry) => {
+          const { tone, Icon } = lookOf(entry.outcome);
+          const title = `${formatTime(entry.started)} ${describeCauses(entry.causes, entry.run.object)}\n${describeOutcome(entry)}`;
+          const left = `${Math.min(1, (entry.started - start) / (now - start)) * 100}%`;
+          return (
+            <a
+              key={entry.run.id}
+              className={tone}
+              href={hrefOf(entry.run.id)}
+              tabIndex={-1}
+              title={title}
+              style={{ left }}
+            >
+              <Icon />
+            </a>
+          );
+        })}
+      </div>
+      <p className="scale">
+        <span>{formatTime(start)}</span>
+        <span>Now</span>
+      </p>
+    </div>
+  );
+}

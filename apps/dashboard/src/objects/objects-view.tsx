@@ -1,0 +1,113 @@
+import { subjectKey, type ObjectState } from "@trimtab/protocol";
+import { describeAge } from "@trimtab/protocol/wording";
+import { Inbox, Loader, SearchX } from "lucide-react";
+import { useMemo, useRef, useState } from "react";
+import { replaceRoute, useNow, useSession, useTitle } from "../live/hooks.ts";
+import { Choice, SearchBox } from "../parts/filters.tsx";
+import { formatNumber } from "../parts/format.ts";
+import { Notice } from "../parts/layout.tsx";
+import { ObjectName } from "../parts/links.tsx";
+import { PlaceFilters } from "../parts/place-filters.tsx";
+import { lookOf, OBJECT_STATES, StateBadge, stateOf, type State } from "../parts/state.tsx";
+import { Table } from "../parts/table.tsx";
+import { objectHref, objectsHref, type Query } from "../route.ts";
+import { chooseObjects } from "./choose.ts";
+
+const COLUMNS = {
+  subject: "Object",
+  outcome: "State",
+  cause: "Why",
+  children: "Children ready",
+  count: "Runs",
+  time: "Last run",
+};
+
+/** Every object, those in trouble first. */
+export function ObjectsView({ query }: { query: Query }) {
+  const { mirror } = useSession();
+  const now = useNow();
+  const [isPointed, setPointed] = useState(false);
+  const { version, loaded, objects, operator } = mirror;
+  // The order stays while the pointer is on the table, so that a row does not move from under a click.
+  const orderedAt = useRef(version);
+  if (!isPointed || !loaded) orderedAt.current = version;
+  const order = useMemo(() => chooseObjects(objects.values(), query), [objects, query, orderedAt.current]);
+  const change = (changed: Query): void => replaceRoute(objectsHref({ ...query, ...changed }));
+  const kinds = operator?.controllers.map(({ kind }) => kind.kind) ?? [];
+  const isShared = new Set(kinds).size < kinds.length;
+  useTitle("Objects");
+  return (
+    <div className="list">
+      <h1 className="unseen">Objects</h1>
+      <div className="toolbar" role="search">
+        <SearchBox label="Search objects" value={query.q} onChange={(q) => change({ q })} />
+        <Choice
+          label="State"
+          value={query.state}
+          options={OBJECT_STATES}
+          word={(option) => lookOf(option as State).word}
+          onChange={(state) => change({ state })}
+        />
+        <PlaceFilters query={query} onChange={change} />
+        <span className="muted total">
+          {formatNumber(order.length)} of {formatNumber(objects.size)}
+        </span>
+      </div>
+      {order.length > 0 ? (
+        <div className="feed" onPointerMove={() => setPointed(true)} onPointerLeave={() => setPointed(false)}>
+          <Table
+            label="Objects"
+            className="objects"
+            columns={COLUMNS}
+            rows={order}
+            keyOf={subjectKey}
+            cells={(row) => (
+              <Cells state={objects.get(subjectKey(row)) ?? row} now={now} withController={isShared} />
+            )}
+          />
+        </div>
+      ) : !loaded ? (
+        <Notice icon={Loader} title="Loading objects…" />
+      ) : objects.size > 0 ? (
+        <Notice icon={SearchX} title="No object matches">
+          <p>
+            <a href={objectsHref()}>Clear the filters</a> to see all.
+          </p>
+        </Notice>
+      ) : (
+        <Notice icon={Inbox} title="No objects yet">
+          <p>Apply one with kubectl. It appears here with its first run.</p>
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+function Cells({ state, now, withController }: { state: ObjectState; now: number; withController: boolean }) {
+  const { object, controller, last, running, runs, children, readyChildren } = state;
+  return (
+    <>
+      <span role="cell" className="subject">
+        <a className="row-link" href={objectHref(state)} title={last?.message}>
+          <ObjectName object={object} />
+        </a>
+        {withController && <span className="muted"> · {controller}</span>}
+      </span>
+      <span role="cell" className="outcome">
+        <StateBadge state={stateOf(state)} />
+      </span>
+      <span role="cell" className={last?.message ? "cause" : "cause muted"}>
+        {last?.message || last?.reason}
+      </span>
+      <span role="cell" className="children">
+        {children > 0 ? `${readyChildren} of ${children}` : "–"}
+      </span>
+      <span role="cell" className="count">
+        {formatNumber(runs)}
+      </span>
+      <span role="cell" className="time">
+        {running || !last ? "running" : describeAge(last.ended, now)}
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,34 @@
+import { Loader } from "lucide-react";
+import { useAnswer, useSession, useTitle } from "../live/hooks.ts";
+import { Notice } from "../parts/layout.tsx";
+import { Attention } from "./attention.tsx";
+import { ControllerCard } from "./controller-card.tsx";
+
+/** What needs attention, and then each controller. */
+export function Overview() {
+  const { operator } = useSession().mirror;
+  const stats = useAnswer("stats", {}, { every: 1000 }).value;
+  useTitle("Overview");
+  if (!operator) {
+    return (
+      <Notice icon={Loader} title="No operator has started">
+        <p>
+          It appears here when it does. Past runs are under <a href="#/runs">Reconciles</a>.
+        </p>
+      </Notice>
+    );
+  }
+  return (
+    <div className="page" tabIndex={-1}>
+      <h1 className="unseen">Overview</h1>
+      <Attention />
+      {operator.controllers.map((controller) => (
+        <ControllerCard
+          key={controller.name}
+          controller={controller}
+          samples={stats?.controllers.find(({ name }) => name === controller.name)?.samples ?? []}
+        />
+      ))}
+    </div>
+  );
+}

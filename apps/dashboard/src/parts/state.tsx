@@ -1,0 +1,57 @@
+// A state always has a shape and a word as well as a colour.
+import type { ObjectState, Related, RunOutcome } from "@trimtab/protocol";
+import {
+  Ban,
+  CircleCheck,
+  CircleDashed,
+  CirclePause,
+  CircleX,
+  Clock,
+  Loader,
+  OctagonAlert,
+  Repeat,
+  Trash2,
+  type LucideIcon,
+} from "lucide-react";
+
+/** What a run, an object or a related object can be. */
+export type State = RunOutcome | Related["state"] | "paused" | "running";
+
+const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
+  ready: ["Ready", "good", CircleCheck],
+  waiting: ["Waiting", "pending", Clock],
+  progressing: ["Progressing", "pending", Clock],
+  failed: ["Failed", "bad", CircleX],
+  stalled: ["Stalled", "stalled", OctagonAlert],
+  paused: ["Paused", "plain", CirclePause],
+  running: ["Running", "active", Loader],
+  finalized: ["Finalized", "plain", Trash2],
+  conflict: ["Conflict", "plain", Repeat],
+  cancelled: ["Cancelled", "plain", Ban],
+  absent: ["Absent", "plain", CircleDashed],
+};
+
+/** The states of an object, the most urgent first. */
+export const OBJECT_STATES = ["failed", "stalled", "waiting", "paused", "running", "ready"] as const;
+
+/** An object is judged by its last run, so that a row does not flicker with each new one. */
+export function stateOf({ paused, last }: ObjectState): State {
+  return paused ? "paused" : (last?.outcome ?? "running");
+}
+
+/** A state's word, colour and shape. A later release may send one that is not known here. */
+export function lookOf(state: State): { word: string; tone: string; Icon: LucideIcon } {
+  const [word, tone, Icon] = Object.hasOwn(LOOKS, state) ? LOOKS[state] : [state, "plain", CircleDashed];
+  return { word, tone, Icon };
+}
+
+/** A state, with its word unless there is no room. */
+export function StateBadge({ state, look = "text" }: { state: State; look?: "icon" | "text" | "pill" }) {
+  const { word, tone, Icon } = lookOf(state);
+  return (
+    <span className={`state ${tone} as-${look}`} title={look === "icon" ? word : undefined}>
+      <Icon aria-hidden />
+      <span className="word">{word}</span>
+    </span>
+  );
+}

@@ -1,0 +1,114 @@
+// A record from a file. It is read in the browser, and sent nowhere.
+import { LARGEST_RECORD_BYTES, loadRecord, saveRecord, type RunRecord } from "@trimtab/protocol";
+import { FileJson, FolderOpen, TriangleAlert } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { useSource, useTitle } from "../live/hooks.ts";
+import { storage } from "../live/session.ts";
+import { signal } from "../live/signal.ts";
+import { Notice } from "../parts/layout.tsx";
+import { RecordView } from "./record-view.tsx";
+
+type Opened = { readonly record: RunRecord } | { readonly problem: string } | undefined;
+
+const KEY = "trimtab-record";
+const stored = storage()?.getItem(KEY);
+const opened = signal<Opened>(stored ? read(stored) : undefined);
+
+/** The record that was opened, or how to open one. */
+export function SavedView() {
+  const current = useSource(opened);
+  useTitle("Saved record");
+  if (current && "record" in current) {
+    return (
+      <div className="page reading" tabIndex={-1}>
+        <p className="state plain">
+          <FileJson aria-hidden />A saved record of the {current.record.operator} operator
+        </p>
+        <RecordView key={current.record.run.id} record={current.record} />
+      </div>
+    );
+  }
+  return (
+    <Notice
+      icon={current ? TriangleAlert : FileJson}
+      title={current ? "The file cannot be opened" : "Open a saved record"}
+    >
+      {current && <p>{current.problem}</p>}
+      <p>
+        Drop a file from “Download record” or <code>trimtab record --out</code> onto this page. It stays in
+        your browser.
+      </p>
+      <OpenRecordButton label="Choose a file" />
+    </Notice>
+  );
+}
+
+/** Asks for a record's file. */
+export function OpenRecordButton({ label }: { label?: string }) {
+  const input = useRef<HTMLInputElement>(null);
+  const name = label ? undefined : "Open a saved record";
+  return (
+    <>
+      <button
+        className={label ? "primary" : "icon"}
+        aria-label={name}
+        title={name}
+        onClick={() => input.current?.click()}
+      >
+        <FolderOpen aria-hidden />
+        {label}
+      </button>
+      <input
+        ref={input}
+        type="file"
+        accept=".json"
+        hidden
+        onChange={({ target }) => void open(target.files?.[0]).then(() => (target.value = ""))}
+      />
+    </>
+  );
+}
+
+/** Opens a file that is dropped anywhere on the page. */
+export function useDroppedRecords(): void {
+  useEffect(() => {
+    const onDrag = (event: DragEvent): void => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      if (event.type === "drop") void open(event.dataTransfer.files[0]);
+    };
+    const listening = new AbortController();
+    for (const type of ["dragover", "drop"] as const) addEventListener(type, onDrag, listening);
+    return () => listening.abort();
+  }, []);
+}
+
+async function open(file: File | undefined): Promise<void> {
+  if (!file) return;
+  storage()?.removeItem(KEY);
+  try {
+    // One byte too many is enough to have it refused.
+    const bytes = new Uint8Array(await file.slice(0, LARGEST_RECORD_BYTES + 1).arrayBuffer());
+    opened.set(read(bytes));
+  } catch {
+    opened.set({ problem: `${file.name} cannot be read. Is it a folder?` });
+  }
+  location.hash = "#/record";
+  keep(opened.get());
+}
+
+function keep(current: Opened): void {
+  try {
+    if (current && "record" in current) storage()?.setItem(KEY, saveRecord(current.record));
+  } catch {
+    // It is too large for the browser to keep, so after a reload the page asks for it again.
+  }
+}
+
+function read(content: string | Uint8Array): Opened {
+  try {
+    return { record: loadRecord(content) };
+  } catch (error) {
+    return { problem: (error as Error).message };
+  }
+}

@@ -1,0 +1,66 @@
+import type { RunRecord } from "@trimtab/protocol";
+import { describeCount, describeNextRun, describeProspect, describeSpan } from "@trimtab/protocol/wording";
+import { useNow } from "../live/hooks.ts";
+import { Fold } from "../parts/layout.tsx";
+import { SourceLink } from "../parts/links.tsx";
+import { lookOf, StateBadge } from "../parts/state.tsx";
+import { runsHref } from "../route.ts";
+import type { Surroundings } from "./record-view.tsx";
+
+/** How a run ended, and what follows it. */
+export function Verdict({ record, live }: { record: RunRecord; live: Surroundings | undefined }) {
+  const { outcome, reason, message, source, error, writes } = record;
+  const written = writes.filter((write) => write.outcome === "written").length;
+  // The stack of a refusal by the server is the runtime's own, and the line above says more.
+  const isOwnError = error?.name !== "ApiError";
+  return (
+    <div className={`verdict ${lookOf(outcome).tone}`}>
+      <p className="headline">
+        <StateBadge state={outcome} />
+        <span>
+          {message
+            ? reason
+            : written > 0
+              ? `after ${describeCount(written, "write")}`
+              : "with nothing to change"}
+        </span>
+        <SourceLink source={source} />
+      </p>
+      {message && <p className="message">{message}</p>}
+      {typeof error?.stack === "string" && (
+        <Fold summary="Stack" open={isOwnError}>
+          {() => <pre className="code">{error.stack}</pre>}
+        </Fold>
+      )}
+      <p className="muted">
+        <Next record={record} live={live} />
+      </p>
+    </div>
+  );
+}
+
+function Next({
+  record: { run, next, started, duration },
+  live,
+}: {
+  record: RunRecord;
+  live: Surroundings | undefined;
+}) {
+  const now = useNow();
+  const object = live?.object;
+  if (!object?.last || object.last.ended < started) {
+    if (!next) return "No timer was set.";
+    const elapsed = now - started - duration;
+    return live && elapsed < next.delay
+      ? `${describeNextRun(next, elapsed)}.`
+      : `The next run was due ${describeSpan(next.delay)} later.`;
+  }
+  if (object.last.id === run.id || object.last.ended <= started + duration)
+    return `${describeProspect(object, now)}.`;
+  return (
+    <>
+      It has run again since. <a href={runsHref(object.last.id, live?.query)}>See its latest run</a>
+      {object.next && `. ${describeNextRun({ cause: object.next.cause, delay: object.next.at - now })}.`}
+    </>
+  );
+}
