@@ -6,7 +6,7 @@ import { useAnswer, useNow, useSession, useTitle } from "../live/hooks.ts";
 import { DiagnosisItem } from "../overview/attention.tsx";
 import { Notice, Section } from "../parts/layout.tsx";
 import { ObjectName, SourceLink } from "../parts/links.tsx";
-import { lookOf, StateBadge, stateOf } from "../parts/state.tsx";
+import { describeReason, lookOf, StateBadge, stateOf } from "../parts/state.tsx";
 import { objectsHref, runsHref, type ObjectPlace } from "../route.ts";
 import { Actions } from "./actions.tsx";
 import { Contents } from "./contents.tsx";
@@ -69,7 +69,7 @@ function Detail({ detail }: { detail: ObjectDetail }) {
       <div className={`verdict ${lookOf(state).tone}`}>
         <p className="headline">
           <StateBadge state={state} />
-          {last?.message && !gone && <span>{last.reason}</span>}
+          {last?.message && !gone && <span>{describeReason(last.reason)}</span>}
           {!gone && <SourceLink source={last?.source} />}
         </p>
         {last?.message && !gone && <p className="message">{last.message}</p>}

@@ -56,7 +56,7 @@ export function ControllerCard({
         <div className="charts">
           <Chart title="Runs" tone="active" series={rate} format={perSecond} />
           <Chart title="Errors" tone="bad" series={errors} format={perSecond} />
-          <Chart title="Mean duration" tone="stalled" series={duration} format={describeDelay} />
+          <Chart title="Mean duration" tone="active" series={duration} format={describeDelay} />
           <Chart
             title="Queue depth"
             tone="pending"

@@ -45,6 +45,11 @@ export function lookOf(state: State): { word: string; tone: string; Icon: Lucide
   return { word, tone, Icon };
 }
 
+/** The reason to show beside a state. "Failed Error" would say nothing twice. */
+export function describeReason(reason: string): string {
+  return reason === "Error" ? "" : reason;
+}
+
 /** A state, with its word unless there is no room. */
 export function StateBadge({ state, look = "text" }: { state: State; look?: "icon" | "text" | "pill" }) {
   const { word, tone, Icon } = lookOf(state);

@@ -3,7 +3,7 @@ import { describeCount, describeNextRun, describeProspect, describeSpan } from "
 import { useNow } from "../live/hooks.ts";
 import { Fold } from "../parts/layout.tsx";
 import { SourceLink } from "../parts/links.tsx";
-import { lookOf, StateBadge } from "../parts/state.tsx";
+import { describeReason, lookOf, StateBadge } from "../parts/state.tsx";
 import { runsHref } from "../route.ts";
 import type { Surroundings } from "./record-view.tsx";
 
@@ -19,7 +19,7 @@ export function Verdict({ record, live }: { record: RunRecord; live: Surrounding
         <StateBadge state={outcome} />
         <span>
           {message
-            ? reason
+            ? describeReason(reason)
             : written > 0
               ? `after ${describeCount(written, "write")}`
               : "with nothing to change"}
@@ -29,7 +29,11 @@ export function Verdict({ record, live }: { record: RunRecord; live: Surrounding
       {message && <p className="message">{message}</p>}
       {typeof error?.stack === "string" && (
         <Fold summary="Stack" open={isOwnError}>
-          {() => <pre className="code">{error.stack}</pre>}
+          {() => (
+            <pre className="code" tabIndex={0}>
+              {error.stack}
+            </pre>
+          )}
         </Fold>
       )}
       <p className="muted">

@@ -11,7 +11,7 @@ import type { LiveFeed } from "../live/use-feed.ts";
 import { formatNumber, formatTime } from "../parts/format.ts";
 import { Notice } from "../parts/layout.tsx";
 import { ObjectName } from "../parts/links.tsx";
-import { StateBadge } from "../parts/state.tsx";
+import { describeReason, StateBadge } from "../parts/state.tsx";
 import { Table } from "../parts/table.tsx";
 import { runsHref, type Query } from "../route.ts";
 
@@ -108,7 +108,7 @@ const RunCells = memo(function RunCells({ entry, href }: { entry: RunEntry; href
       </span>
       <span role="cell" className="outcome">
         <StateBadge state={outcome} />
-        {hasReason && <span className="muted reason"> {reason}</span>}
+        {hasReason && <span className="muted reason"> {describeReason(reason)}</span>}
       </span>
       <span role="cell" className={count > 0 ? "writes" : "writes muted"}>
         {count > 0 ? describeCount(count, "write") : "None"}

@@ -1,4 +1,4 @@
-import { SunMoon } from "lucide-react";
+import { Contrast } from "lucide-react";
 import { storage } from "../live/session.ts";
 
 const KEY = "trimtab-theme";
@@ -24,7 +24,7 @@ export function ThemeButton() {
       title="Switch between light and dark"
       onClick={toggle}
     >
-      <SunMoon aria-hidden />
+      <Contrast aria-hidden />
     </button>
   );
 }
