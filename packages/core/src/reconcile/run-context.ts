@@ -134,19 +134,15 @@ export function createContext({
     },
   } as Context<Kind, Kind, Kind, Kind>;
 
-  return {
-    ...(trace ? traced(trace, calls) : calls),
-    log: trace ? traced(trace, log) : log,
-    signal: scope.signal,
-    client: handlersClient(scope),
-  };
+  if (trace) for (const functions of [calls, log]) traceCallers(trace, functions);
+  return Object.assign(calls, { log, signal: scope.signal, client: handlersClient(scope) });
 }
 
 // Has each function note the line that calls it.
-function traced<T extends object>(trace: Trace, functions: T): T {
-  const wrapped: Record<string, unknown> = {};
-  for (const [name, call] of Object.entries(functions) as [string, (...given: unknown[]) => unknown][]) {
-    wrapped[name] = function entry(...given: unknown[]): unknown {
+function traceCallers(trace: Trace, functions: Record<string, unknown>): void {
+  for (const name of Object.keys(functions)) {
+    const call = functions[name] as (...given: unknown[]) => unknown;
+    functions[name] = function entry(...given: unknown[]): unknown {
       const outer = trace.caller;
       trace.last = trace.caller = callerOf(entry);
       try {
@@ -156,7 +152,6 @@ function traced<T extends object>(trace: Trace, functions: T): T {
       }
     };
   }
-  return wrapped as T;
 }
 
 // Each call gets a client of its own, which knows the line, however many requests it takes.

@@ -133,20 +133,22 @@ export function retain(object: unknown): unknown {
 export function changesOf({ before, result, effect, place, call }: TracedWrite): FieldChange[] | undefined {
   if (effect !== "updated" || !before || !isJsonObject(result) || result.kind !== before.kind)
     return undefined;
-  const earlier = withoutBookkeeping(before);
   // The cache's version may be behind, most often in a status that someone else keeps.
-  const isOurs = (field: unknown): boolean =>
-    place.subresource === "status"
-      ? field === "status"
-      : field !== "status" || call === "client" || call === "patch";
-  return changesBetween(earlier, withoutBookkeeping(result) as unknown as KubeObject)
-    .filter(({ path }) => isOurs(path[0]) && path[2] !== "trimtab.dev/applied")
+  const compared = place.subresource === "status" ? statusOnly : withoutBookkeeping;
+  const mayWriteStatus = place.subresource === "status" || call === "client" || call === "patch";
+  const earlier = compared(before);
+  return changesBetween(earlier, compared(result as unknown as KubeObject))
+    .filter(({ path }) => (path[0] !== "status" || mayWriteStatus) && path[2] !== "trimtab.dev/applied")
     .map((edit) => {
       const { path } = edit;
       if (edit.op === "add") return { path, after: edit.value };
       const before = valueAt(earlier, path);
       return edit.op === "remove" ? { path, before } : { path, before, after: edit.value };
     });
+}
+
+function statusOnly({ status }: KubeObject & { status?: unknown }): KubeObject {
+  return (status === undefined ? {} : { status }) as unknown as KubeObject;
 }
 
 function statusFieldsOf({ path, after }: FieldChange): string[] {

@@ -10,6 +10,7 @@ import type { GatewayOptions } from "../options.ts";
 import { Store } from "../store/store.ts";
 import { Files, sendText } from "./files.ts";
 import { foreignness, hostInUrl } from "./guard.ts";
+import { Inbox } from "./inbox.ts";
 import type { Act } from "./session.ts";
 import type { Sockets } from "./sockets.ts";
 
@@ -36,7 +37,7 @@ export interface GatewayServer {
 export async function startGateway(options: ServerOptions = {}): Promise<GatewayServer> {
   const { port = 7420, host = "127.0.0.1", token = randomBytes(24).toString("base64url") } = options;
   const allowedHosts = (options.allowedHosts ?? []).map((name) => name.toLowerCase());
-  const store = new Store(options.historyBytes ?? 32 * 1024 * 1024);
+  const inbox = new Inbox(new Store(options.historyBytes ?? 32 * 1024 * 1024));
   const files = new Files(options.dashboard);
   let sockets: Sockets | undefined;
   let loading: Promise<Sockets> | undefined;
@@ -58,7 +59,7 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
       return refuseUpgrade(socket, 404, `The gateway's socket is at /${SOCKET_PATH}.`);
     }
     loading ??= import("./sockets.ts").then(
-      ({ Sockets }) => (sockets = new Sockets(store, token, options.act)),
+      ({ Sockets }) => (sockets = new Sockets(inbox, token, options.act)),
     );
     loading.then(
       (loaded) => loaded.upgrade(request, socket, head),
@@ -73,7 +74,7 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
   server.on("error", () => {});
 
   const ticker = setInterval(() => {
-    store.logs.tick(Date.now());
+    inbox.deliver().logs.tick(Date.now());
     sockets?.notify();
   }, 1000).unref();
 
@@ -83,7 +84,7 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
     url: `http://${hostInUrl(address)}:${bound.port}`,
     token,
     publish(event) {
-      store.add(event);
+      inbox.add(event);
       sockets?.notify(event.type === "run-ended");
     },
     async close() {

@@ -6,8 +6,8 @@ import { describeProblem, envelopeSchema, requestSchemas } from "@trimtab/protoc
 import { answerHistory, answerObject, answerRelatives, answerRun, answerStats } from "../store/answers.ts";
 import { matcher, search } from "../store/filter.ts";
 import { HistoryReader } from "../store/history-reader.ts";
-import type { Store } from "../store/store.ts";
 import { TableReader } from "../store/tables.ts";
+import type { Inbox } from "./inbox.ts";
 import { LIMITS } from "./limits.ts";
 import type { Peer } from "./peer.ts";
 
@@ -23,7 +23,7 @@ interface Reader {
 /** Answers one client's requests in order, and feeds its subscriptions. */
 export class Session {
   readonly peer: Peer;
-  readonly #store: Store;
+  readonly #inbox: Inbox;
   readonly #act: Act | undefined;
   readonly #readers = new Map<number, Reader>();
   readonly #requests: { type: string; id: number; value: unknown }[] = [];
@@ -31,9 +31,9 @@ export class Session {
   #behind = false;
   #scheduled = false;
 
-  constructor(peer: Peer, store: Store, act: Act | undefined) {
+  constructor(peer: Peer, inbox: Inbox, act: Act | undefined) {
     this.peer = peer;
-    this.#store = store;
+    this.#inbox = inbox;
     this.#act = act;
     peer.onMessage = (value) => this.#receive(value);
     peer.onSent = () => this.#resume();
@@ -47,6 +47,7 @@ export class Session {
     let sent = false;
     this.#behind = !this.peer.ready;
     if (this.#behind) return false;
+    this.#inbox.deliver();
     for (const [id, reader] of this.#readers) {
       const fields = reader.read(LIMITS.batchBytes);
       if (fields === undefined) continue;
@@ -108,7 +109,7 @@ export class Session {
 
   async #answer(request: Request) {
     const { id } = request;
-    const store = this.#store;
+    const store = this.#inbox.deliver();
     switch (request.type) {
       case "history":
         return this.#reply(id, await answerHistory(store, request.params));
@@ -134,7 +135,7 @@ export class Session {
   }
 
   async #follow(id: number, { filter, after, recent = 0 }: FollowParams) {
-    const { history } = this.#store;
+    const { history } = this.#inbox.deliver();
     const matches = matcher(filter);
     const now = history.seq;
     if (after === undefined) {

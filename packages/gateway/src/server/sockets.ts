@@ -5,8 +5,8 @@ import type { Duplex } from "node:stream";
 import { HEARTBEAT_INTERVAL, PROTOCOL_VERSION } from "@trimtab/protocol/messages";
 import { describeProblem, helloSchema } from "@trimtab/protocol/requests";
 import { WebSocketServer } from "ws";
-import type { Store } from "../store/store.ts";
 import { sameToken } from "./guard.ts";
+import type { Inbox } from "./inbox.ts";
 import { LIMITS } from "./limits.ts";
 import { Peer } from "./peer.ts";
 import { type Act, Session } from "./session.ts";
@@ -18,7 +18,7 @@ const BUSY = { runs: 5, delay: 200 };
 
 /** A gateway's clients. */
 export class Sockets {
-  readonly #store: Store;
+  readonly #inbox: Inbox;
   readonly #token: string;
   readonly #act: Act | undefined;
   readonly #id = randomBytes(8).toString("hex");
@@ -33,8 +33,8 @@ export class Sockets {
   #runsInBatch = 0;
   #busyUntil = 0;
 
-  constructor(store: Store, token: string, act: Act | undefined) {
-    this.#store = store;
+  constructor(inbox: Inbox, token: string, act: Act | undefined) {
+    this.#inbox = inbox;
     this.#token = token;
     this.#act = act;
   }
@@ -113,7 +113,7 @@ export class Sockets {
     if (this.#sessions.size >= LIMITS.clients) {
       return peer.refuse("too-many-clients", `The gateway already has ${LIMITS.clients} clients. Close one.`);
     }
-    const session = new Session(peer, this.#store, this.#act);
+    const session = new Session(peer, this.#inbox, this.#act);
     this.#sessions.add(session);
     void peer.closed.then(() => this.#sessions.delete(session));
     peer.send({

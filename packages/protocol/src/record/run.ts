@@ -89,7 +89,10 @@ export interface Cause {
   readonly object?: ObjectRef;
   /** What last happened to that object. */
   readonly change?: "created" | "updated" | "deleted";
-  /** The fields that changed, at most 20. Worked out only while a plugin listens. */
+  /**
+   * The fields that changed, at most 20. Worked out only while a plugin listens. For an object that is watched by
+   * its metadata alone, only the record has them, and only if the run read it again.
+   */
   readonly paths?: readonly string[];
   /** The field managers who set them. A removal leaves no trace of its author. */
   readonly managers?: readonly string[];
