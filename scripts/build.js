@@ -1,9 +1,11 @@
 // Builds the published package into dist/: our own code bundled, third parties' code left to npm.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+// Only the dashboard carries its libraries with it, and so their licences.
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import ts from "typescript";
+import { build as buildPage } from "vite";
 import { root } from "./workspace.js";
 
 // The name in dist/ of each export of package.json, and its source.
@@ -30,6 +32,7 @@ if (npm_command === "exec" && npm_lifecycle_event === "prepare" && existsSync(jo
 
 rmSync(dist, { recursive: true, force: true });
 await bundleCode();
+await bundleDashboard();
 emitDeclarations();
 
 async function bundleCode() {
@@ -59,6 +62,30 @@ async function bundleCode() {
   });
   const stray = Object.keys(metafile.inputs).find((input) => input.includes("node_modules/"));
   if (stray) throw new Error(`${stray} was bundled. Add its package to the dependencies in package.json.`);
+}
+
+async function bundleDashboard() {
+  // Under any other, as a test runner sets, React's development build would be bundled.
+  process.env.NODE_ENV = "production";
+  const outDir = join(dist, "dashboard");
+  const built = await buildPage({
+    configFile: join(root, "apps/dashboard/vite.config.ts"),
+    logLevel: "warn",
+    build: { outDir, emptyOutDir: true, license: { fileName: "LICENSES.md" } },
+  });
+  // Vite lists the packages that gave code, and not those that gave only a file, as a font's does.
+  const packages = [built]
+    .flat()
+    .flatMap((result) => ("output" in result ? result.output : []))
+    .flatMap((file) => (file.type === "asset" ? file.originalFileNames : []))
+    .flatMap((source) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(source)?.[0] ?? []);
+  for (const folder of new Set(packages)) {
+    const licence = readFileSync(resolve(root, "apps/dashboard", folder, "LICENSE"), "utf8");
+    appendFileSync(
+      join(outDir, "LICENSES.md"),
+      `\n## ${folder.replace(/.*node_modules\//, "")}\n\n${licence}`,
+    );
+  }
 }
 
 function emitDeclarations() {

@@ -34,12 +34,10 @@ test("a file is compressed if that is accepted, under a strict policy, and not s
   expect((await get(server, "/app.js", { headers: { "if-none-match": headers.etag } })).status).toBe(304);
 });
 
-test("a view's path gives the page, and a missing file does not", async () => {
+test("only the root gives the page", async () => {
   const server = await serve({ dashboard });
-  expect((await get(server, "/runs/k3-1")).text).toBe("the page");
-  expect((await get(server, "/objects/example.com", { headers: { accept: "text/html" } })).text).toBe(
-    "the page",
-  );
+  expect((await get(server, "/?from=mail")).text).toBe("the page");
+  expect((await get(server, "/runs", { headers: { accept: "text/html" } })).status).toBe(404);
   expect((await get(server, "/missing.js")).status).toBe(404);
   expect((await get(server, "/%zz")).status).toBe(400);
   expect((await get(server, "/", { method: "POST" })).status).toBe(405);
@@ -57,5 +55,5 @@ test.for([
 });
 
 test("with no dashboard, it says what it is", async () => {
-  expect((await get(await serve(), "/")).text).toContain("no dashboard");
+  expect((await get(await serve({ dashboard: join(root, "absent") }), "/")).text).toContain("no dashboard");
 });

@@ -1,6 +1,7 @@
 // The dashboard's files. They hold nothing of the operator's, so they need no token.
 import { readFile, realpath, stat } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { createRequire } from "node:module";
 import { extname, join, sep } from "node:path";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
@@ -20,6 +21,7 @@ const TYPES: Readonly<Record<string, string>> = {
   ".js": "text/javascript; charset=utf-8",
   ".css": "text/css; charset=utf-8",
   ".json": "application/json",
+  ".md": "text/plain; charset=utf-8",
   ".svg": "image/svg+xml",
   ".png": "image/png",
   ".ico": "image/x-icon",
@@ -27,7 +29,7 @@ const TYPES: Readonly<Record<string, string>> = {
 };
 
 const NO_DASHBOARD =
-  "This is a Trimtab gateway, and it has no dashboard to serve. " +
+  "This is a Trimtab gateway, and it has no dashboard to serve: the trimtab package is not installed beside it. " +
   "Watch its operator with `trimtab logs` or `trimtab why KIND/NAME`.";
 
 /** Answers with one line of text. */
@@ -35,7 +37,16 @@ export function sendText(response: ServerResponse, status: number, text: string)
   response.writeHead(status, { ...HEADERS, "content-type": "text/plain; charset=utf-8" }).end(`${text}\n`);
 }
 
-/** Serves a single-page app from a folder. */
+/** The dashboard's folder in the installed package. An operator that is bundled into one file has none. */
+export function packagedDashboard(): string | undefined {
+  try {
+    return join(createRequire(import.meta.url).resolve("trimtab/package.json"), "../dist/dashboard");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Serves the files of a folder. */
 export class Files {
   readonly #folder: string | undefined;
   readonly #cache = new Map<string, { etag: string; plain: Buffer; gzipped: Buffer }>();
@@ -54,11 +65,8 @@ export class Files {
     }
     const path = decodePath(request.url ?? "/");
     if (path === undefined) return sendText(response, 400, "The path is malformed.");
-    const index = await this.#find("index.html");
-    if (!index) return sendText(response, path === "/" ? 200 : 404, NO_DASHBOARD);
-    // A view's path may end in an object's name, dots and all, so what the browser asks for counts too.
-    const isView = extname(path) === "" || request.headers.accept?.includes("text/html");
-    const file = (await this.#find(path)) ?? (isView ? index : undefined);
+    const file = await this.#find(path === "/" ? "index.html" : path);
+    if (!file && path === "/") return sendText(response, 200, NO_DASHBOARD);
     if (!file) return sendText(response, 404, "There is no such file.");
 
     const { etag, plain, gzipped } = await this.#load(file.path, file.etag);

@@ -8,7 +8,7 @@ import { SOCKET_PATH } from "@trimtab/protocol/messages";
 import type { OperatorEvent } from "@trimtab/protocol/record";
 import type { GatewayOptions } from "../options.ts";
 import { Store } from "../store/store.ts";
-import { Files, sendText } from "./files.ts";
+import { Files, packagedDashboard, sendText } from "./files.ts";
 import { foreignness, hostInUrl } from "./guard.ts";
 import { Inbox } from "./inbox.ts";
 import type { Act } from "./session.ts";
@@ -18,7 +18,7 @@ import type { Sockets } from "./sockets.ts";
 export interface ServerOptions extends Omit<GatewayOptions, "actions"> {
   /** Without it, the gateway is read-only. */
   readonly act?: Act | undefined;
-  /** The folder of the dashboard's files. */
+  /** The folder of the dashboard's files: by default, the package's own. */
   readonly dashboard?: string | undefined;
 }
 
@@ -38,7 +38,7 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
   const { port = 7420, host = "127.0.0.1", token = randomBytes(24).toString("base64url") } = options;
   const allowedHosts = (options.allowedHosts ?? []).map((name) => name.toLowerCase());
   const inbox = new Inbox(new Store(options.historyBytes ?? 32 * 1024 * 1024));
-  const files = new Files(options.dashboard);
+  const files = new Files(options.dashboard ?? packagedDashboard());
   let sockets: Sockets | undefined;
   let loading: Promise<Sockets> | undefined;
 
