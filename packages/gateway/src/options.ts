@@ -4,7 +4,7 @@ export interface GatewayOptions {
   readonly port?: number | undefined;
   /** The address to listen on: `127.0.0.1` by default, which `kubectl port-forward` reaches. */
   readonly host?: string | undefined;
-  /** What every client must show. Without it a random one is made, which only this user's local clients can find. */
+  /** What every client must show. Without it a random one is kept across restarts, where only this user can read it. */
   readonly token?: string | undefined;
   /** Lets clients reconcile, pause and resume objects. Off by default. */
   readonly actions?: boolean | undefined;

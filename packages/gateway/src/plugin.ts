@@ -1,5 +1,6 @@
 import type { Plugin } from "@trimtab/core";
 import { announceGateway } from "@trimtab/protocol/announce";
+import { keepToken, type KeptToken } from "@trimtab/protocol/kept-token";
 import { checkOptions, type GatewayOptions } from "./options.ts";
 import { type GatewayServer, startGateway } from "./server/server.ts";
 
@@ -10,19 +11,29 @@ import { type GatewayServer, startGateway } from "./server/server.ts";
 export function gateway(options: GatewayOptions = {}): Plugin {
   checkOptions(options);
   let server: GatewayServer | undefined;
+  let kept: KeptToken | undefined;
   let withdraw: (() => void) | undefined;
   return {
     name: "gateway",
     async start(host) {
       if (server) throw new Error("This gateway already serves an operator. Call gateway() once for each.");
       const { actions, ...rest } = options;
-      server = await startGateway({ ...rest, act: actions ? (action) => host.act(action) : undefined });
+      // Where it cannot be kept, the server makes one up, and the announcement below fails and says why.
+      kept = options.token ? undefined : await keepToken(host.name).catch(() => undefined);
+      server = await startGateway({
+        ...rest,
+        token: options.token ?? kept?.token,
+        act: actions ? (action) => host.act(action) : undefined,
+      }).catch(async (error: unknown) => {
+        await kept?.release();
+        throw error;
+      });
       const { url, token, publish } = server;
       let failure: Error | undefined;
       withdraw = await announceGateway({ operator: host.name, url, token }).catch(
         (error: Error) => void (failure = error),
       );
-      host.log.info(`The gateway listens on ${url}`);
+      host.log.info(`The gateway listens on ${url}. For its dashboard, run: npx trimtab open`);
       if (failure) {
         // As on a container's read-only file system, where a token that was given is all that a client needs.
         const fix = options.token
@@ -39,7 +50,8 @@ export function gateway(options: GatewayOptions = {}): Plugin {
         withdraw?.();
       } finally {
         await server?.close();
-        server = withdraw = undefined;
+        await kept?.release();
+        server = withdraw = kept = undefined;
       }
     },
   };

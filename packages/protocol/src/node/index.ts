@@ -1,2 +1,3 @@
-export { announceGateway, findGateways, gatewaysFolder, type LocalGateway } from "./announce.ts";
+export { announceGateway, findGateways, type LocalGateway } from "./announce.ts";
 export { connect } from "./connect.ts";
+export { gatewaysFolder } from "./private-folder.ts";
