@@ -15,6 +15,7 @@ interface Entry {
 const COMMANDS: Record<string, Entry> = {
   why: { summary: "tell why an object ran, or did not", load: () => import("./commands/why.ts") },
   logs: { summary: "show recent runs and log lines, and follow", load: () => import("./commands/logs.ts") },
+  open: { summary: "open the dashboard, or a saved record in it", load: () => import("./commands/open.ts") },
   record: {
     summary: "show one run whole, save it, or make a test of it",
     load: () => import("./commands/record.ts"),

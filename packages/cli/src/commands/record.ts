@@ -1,11 +1,11 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { saveRecord, testSourceFor, type GatewayClient } from "@trimtab/protocol";
 import type { RunRecord } from "@trimtab/protocol/record";
 import { Option, type Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
 import { createFiles } from "../files/create.ts";
-import { readRecordFile } from "../files/record.ts";
+import { isFileName, readRecordFile } from "../files/record.ts";
 import { locate, stateOf, type Wanted } from "../operator/locate.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling } from "../operator/spelling.ts";
@@ -106,11 +106,6 @@ function find(first: string, second: string | undefined, options: Options): Prom
       "It may be in progress, or from before the operator restarted. `trimtab logs` shows the ids of runs.",
     );
   });
-}
-
-function isFileName(text: string): boolean {
-  if (/^-$|^\.{0,2}[\\/]|\.json$/i.test(text)) return true;
-  return existsSync(text) && !statSync(text).isDirectory();
 }
 
 async function lastRunOf(client: GatewayClient, wanted: Wanted): Promise<string> {

@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import type { RunRecord } from "@trimtab/protocol/record";
 import { LARGEST_RECORD_BYTES, loadRecord, RecordFileError } from "@trimtab/protocol";
 import { Failure } from "../failure.ts";
@@ -8,6 +8,12 @@ const REASONS: Record<string, string> = {
   EISDIR: "it is a folder",
   EACCES: "permission is denied",
 };
+
+/** Whether an argument names a file, and not a run or an object. */
+export function isFileName(text: string): boolean {
+  if (/^-$|^\.{0,2}[\\/]|\.json$/i.test(text)) return true;
+  return existsSync(text) && !statSync(text).isDirectory();
+}
 
 /** The saved record in a file, or on standard input for `-`. */
 export async function readRecordFile(path: string): Promise<RunRecord> {

@@ -23,12 +23,13 @@ export function addGatewayOptions(command: Command): Command {
 /** Connects, and hangs up when `use` has ended. */
 export async function withGateway<T>(
   options: GatewayOptions,
-  use: (client: GatewayClient) => Promise<T>,
+  use: (client: GatewayClient, address: GatewayAddress) => Promise<T>,
 ): Promise<T> {
-  const client = connect(await addressOf(options));
+  const address = await addressOf(options);
+  const client = connect(address);
   try {
     await client.ready();
-    return await use(client);
+    return await use(client, address);
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     throw ["address", "invalid"].includes(error.code)

@@ -1,0 +1,15 @@
+import { startGateway, type GatewayServer } from "@trimtab/gateway/server";
+import type { RunRecord } from "@trimtab/protocol/record";
+
+/** Starts a gateway on loopback that has no operator, and one run in its history. */
+export async function serveRecord(record: RunRecord): Promise<GatewayServer> {
+  const { run, handler, causes, attempt, queuedFor, started, duration } = record;
+  const { outcome, reason, message, error, next } = record;
+  const writes = record.writes.filter((write) => write.outcome === "written").length;
+  // Nothing else will be published, so nothing needs to make room.
+  const server = await startGateway({ port: 0, historyBytes: Number.MAX_SAFE_INTEGER });
+  server.publish({ type: "run-started", time: started, run, handler, causes, attempt, queuedFor });
+  const end = { run, outcome, reason, message, error, next, duration, writes, record };
+  server.publish({ type: "run-ended", time: started + duration, clusterFault: false, ...end });
+  return server;
+}
