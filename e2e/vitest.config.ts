@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
   test: {
     root: import.meta.dirname,
     globalSetup: "./support/global-setup.ts",
+    // Most tests wait for the cluster, so one core is not enough reason to run only one file at a time.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     // Longer than the kit's own waits, whose failures say more than a timeout does.
     testTimeout: 90_000,
     hookTimeout: 120_000,

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { createClient } from "@trimtab/core";
 import { ConfigMap } from "@trimtab/core/kinds";
 import { startFaultProxy, waitFor } from "@trimtab/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -222,4 +223,22 @@ test("a kubeconfig of another cluster is refused", async () => {
   await expect(startFaultProxy(plane, { kubeconfig: first.kubeconfig })).rejects.toThrow(
     "names no cluster at",
   );
+});
+
+test("a caller who leaves before the request is passed on leaves no error behind", async () => {
+  const { namespace, proxy } = await setUp(false);
+  await using client = await createClient({ kubeconfig: proxy.kubeconfig });
+  const leaving = new AbortController();
+  const passedOn = new Promise((resolve) => {
+    proxy.inject({
+      times: 1,
+      before: async (request) => {
+        leaving.abort(new Error("Left"));
+        resolve(await waitFor(() => !request.open));
+      },
+    });
+  });
+  await expect(client.list(ConfigMap, { namespace, signal: leaving.signal })).rejects.toThrow("Left");
+  await passedOn;
+  expect(await client.get(ConfigMap, "absent", { namespace })).toBeUndefined();
 });

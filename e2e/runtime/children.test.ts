@@ -376,7 +376,10 @@ describe("pruning", () => {
     await s.ready("a");
     expect(await names(s)).toEqual(["stranger"]);
     expect(answers).toEqual([true, true]);
-    await waitFor(() => s.of("ignored", "a").filter(({ reason }) => reason === "own-write").length === 5);
+    await waitFor(
+      () =>
+        s.of("ignored", "a").filter(({ reason, changed }) => changed && reason === "own-write").length === 5,
+    );
     expect(s.causes("a")).toEqual(["created", "edited", "edited"]);
   });
 

@@ -299,7 +299,8 @@ describe("an echo", () => {
       }),
     );
     await s.widget("a");
-    await waitFor(() => s.of("ignored", "a").some(({ reason }) => reason === "no-relevant-change"));
+    // Both patches, and then the status.
+    await s.ignored("a", 3);
     await s.ended("a", 1);
     expect(s.causes("a")).toEqual(["created"]);
   });

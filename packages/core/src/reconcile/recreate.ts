@@ -28,11 +28,7 @@ export async function callsForRecreation(scope: Scope, child: Declaration, error
 }
 
 /** Deletes the version that was judged. If it lingers, the run waits: its end starts the next. */
-export async function makeRoom(
-  { scope, lookup }: ApplyHost,
-  child: Declaration,
-  live: KubeObject,
-): Promise<void> {
+export async function makeRoom({ lookup }: ApplyHost, child: Declaration, live: KubeObject): Promise<void> {
   const { kind, name, namespace } = child;
   const { uid, resourceVersion, deletionTimestamp } = live.metadata;
   const result = deletionTimestamp

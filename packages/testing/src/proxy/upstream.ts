@@ -30,6 +30,7 @@ export class Upstream {
   }
 
   async forward(raw: RawRequest, caller: TLSSocket, signal: AbortSignal): Promise<IncomingMessage> {
+    signal.throwIfAborted();
     const identity = certifiedIdentity(caller);
     const outgoing = request(this.#url, {
       method: raw.method,
@@ -39,7 +40,6 @@ export class Upstream {
     });
     // Not the `signal` option, which would also destroy a pooled socket that has gone on to other work.
     const abandon = () => outgoing.destroy();
-    signal.throwIfAborted();
     signal.addEventListener("abort", abandon);
     outgoing.on("close", () => signal.removeEventListener("abort", abandon));
     outgoing.on("error", () => {}).end(raw.body);
