@@ -7,6 +7,8 @@ import { root, turbo } from "./workspace.js";
 /** @typedef {{ testResults: { status: string, assertionResults: { status: string }[] }[] }} Report */
 
 const REPORT = ".reports/tests.json";
+// How the name of a test file ends if it needs chromium.
+const IN_BROWSER = ".browser.test.ts";
 
 /**
  * Runs every suite, or the one that is named, narrowed by vitest's own arguments.
@@ -28,6 +30,10 @@ export async function runSuites([name, ...vitestArgs]) {
   const installCommand = onCluster.length > 0 ? await commandForMissingBinaries() : undefined;
   if (installCommand) suites = suites.filter((suite) => !onCluster.includes(suite));
 
+  const inBrowser = suites.flatMap((suite) => findBrowserTests(suite, vitestArgs));
+  const chromiumCommand = inBrowser.length > 0 ? await commandForMissingChromium() : undefined;
+  if (chromiumCommand) vitestArgs.push(`--exclude=**/*${IN_BROWSER}`, "--passWithNoTests");
+
   if (suites.length > 0) {
     for (const suite of suites) rmSync(join(root, suite, REPORT), { force: true });
     const succeeded = turbo([
@@ -40,9 +46,16 @@ export async function runSuites([name, ...vitestArgs]) {
     if (!succeeded && tally.failed === 0) tally.failed = 1;
   }
 
-  for (const suite of installCommand ? onCluster : []) {
-    const verdict = process.env.CI ? "Failed" : "Skipped";
-    console.error(`${verdict} ${suite}: it needs a control plane. To install one: ${installCommand}`);
+  const unmet = [
+    ...(installCommand ? onCluster : []).map(
+      (suite) => `${suite}: it needs a control plane. To install one: ${installCommand}`,
+    ),
+    ...(chromiumCommand ? inBrowser : []).map(
+      (file) => `${file}: it needs chromium. To install it: ${chromiumCommand}`,
+    ),
+  ];
+  for (const line of unmet) {
+    console.error(`${process.env.CI ? "Failed" : "Skipped"} ${line}`);
     if (process.env.CI) tally.failed++;
   }
   return tally;
@@ -81,6 +94,34 @@ async function commandForMissingBinaries() {
     return undefined;
   } catch (error) {
     if (!(error instanceof BinariesUnavailableError)) throw error;
+    console.error(error.message);
+    return error.installCommand;
+  }
+}
+
+/**
+ * The files of a suite that need chromium, less those that vitest's filters leave out.
+ * @param {string} suite
+ * @param {string[]} vitestArgs
+ */
+function findBrowserTests(suite, vitestArgs) {
+  // What follows an option may be its value.
+  const firstOption = vitestArgs.findIndex((word) => word.startsWith("-"));
+  const filters = firstOption < 0 ? vitestArgs : vitestArgs.slice(0, firstOption);
+  return readdirSync(join(root, suite), { recursive: true, encoding: "utf8" })
+    .filter((file) => file.endsWith(IN_BROWSER) && !file.includes("node_modules"))
+    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
+    .map((file) => join(suite, file));
+}
+
+async function commandForMissingChromium() {
+  (await import("tsx/esm/api")).register();
+  const { ChromiumUnavailableError, ensureChromium } = await import("../e2e/support/chromium.ts");
+  try {
+    await ensureChromium();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof ChromiumUnavailableError)) throw error;
     console.error(error.message);
     return error.installCommand;
   }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { transformSync } from "esbuild";
+import { buildSync, transformSync } from "esbuild";
 import { publint } from "publint";
 import { beforeAll, describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
@@ -28,6 +28,24 @@ const { status } = await plane.waitFor(Website, "packed", { namespace, until: is
 await operator.stop();
 await plane.stop();
 console.log("Ready at", status.url);
+`;
+
+// Prints the gateway's page, and the status of each file that it names.
+const SERVE = `
+import { gateway } from "trimtab/gateway";
+
+const plugin = gateway({ port: 0 });
+let url;
+const log = { info: (line) => (url = /http:[/\\d.:]+\\d/.exec(line)[0]) };
+plugin.start({ name: "packed", log, subscribe() {} }).then(async () => {
+  const page = await (await fetch(url)).text();
+  const files = {};
+  for (const [, name] of page.matchAll(/(?:src|href)="(.+?)"/g)) {
+    files[name] = (await fetch(new URL(name, url))).status;
+  }
+  console.log(JSON.stringify({ page, files }));
+  await plugin.stop();
+});
 `;
 
 // Were a declaration not to resolve, its types would be `any`, and these errors would not come.
@@ -58,10 +76,18 @@ test("after npm install, the checkout itself is the package", async () => {
 
 test("the tarball holds only built code", async () => {
   const files = (await run(tarballs, ["tar", "-tzf", tarball()])).trim().split("\n");
-  const allowed = /^package\/(package\.json|README\.md|LICENSE|dist\/.*\.(js|js\.map|d\.ts))$/;
+  const allowed =
+    /^package\/(package\.json|README\.md|LICENSE|dist\/.*\.(js|js\.map|d\.ts)|dist\/dashboard\/(LICENSES\.md|.*\.(html|css|svg|woff2)))$/;
 
   expect(files).toEqual(expect.arrayContaining(["package/dist/index.js", "package/dist/index.js.map"]));
   expect(files.filter((file) => !allowed.test(file) || /\.test|node_modules/.test(file))).toEqual([]);
+});
+
+test("the dashboard comes with the licences of its libraries and fonts", async () => {
+  const licences = await run(tarballs, ["tar", "-xzOf", tarball(), "package/dist/dashboard/LICENSES.md"]);
+  for (const part of ["## react-dom", "## @fontsource-variable/", "SIL OPEN FONT LICENSE"]) {
+    expect(licences).toContain(part);
+  }
 });
 
 test("publint has nothing to say", async () => {
@@ -88,6 +114,27 @@ describe.each([
     const command = join(project, "node_modules/.bin/trimtab");
     expect(await run(project, [command, "record", "--help"])).toContain("Examples:");
   });
+
+  const serve = async (folder: string, file: string) =>
+    JSON.parse(await run(folder, ["node", file], { TRIMTAB_GATEWAYS: join(folder, "gateways") }));
+
+  test("the gateway serves the dashboard", async () => {
+    write("serve.mjs", SERVE);
+    const { page, files } = await serve(project, "serve.mjs");
+    expect(page).toMatch(/<script type="module".* src="\.\/assets\//);
+    expect(new Set(Object.values(files))).toEqual(new Set([200]));
+  });
+
+  const elsewhere = emptyFolder();
+  test.each(["esm", "cjs"] as const)(
+    "bundled into one %s file, it starts with no dashboard",
+    async (format) => {
+      const outfile = join(elsewhere, format === "esm" ? "bundle.mjs" : "bundle.cjs");
+      const stdin = { contents: SERVE, resolveDir: project };
+      buildSync({ stdin, outfile, format, bundle: true, platform: "node", logLevel: "error" });
+      expect((await serve(elsewhere, outfile)).page).toContain("no dashboard");
+    },
+  );
 
   test("the example runs from an .mjs file, and its process then ends by itself", async () => {
     write("operator.mjs", transformSync(example, { loader: "ts" }).code);

@@ -9,6 +9,13 @@ import { attempt, emptyFolder, freshClone, run } from "./checkout.ts";
 const clone = await freshClone();
 const machine = emptyFolder();
 
+// A machine with nothing that could install a program.
+const PATH = join(machine, "bin");
+mkdirSync(PATH);
+for (const name of ["node", "npm", "sh", "git"]) {
+  symlinkSync((await run(clone, ["sh", "-c", `command -v ${name}`])).trim(), join(PATH, name));
+}
+
 async function npmTest(args: string[], env = {}) {
   const { succeeded, stdout, stderr } = await attempt(clone, ["npm", "test", "--", ...args], env);
   return { succeeded, stderr, lastLine: stdout.trim().split("\n").at(-1) };
@@ -43,11 +50,6 @@ describe("npm test in a fresh clone", { timeout: 300_000 }, () => {
     const mirror = createServer((_, response) => response.writeHead(404).end()).listen(0, "127.0.0.1");
     await once(mirror, "listening");
     onTestFinished(() => void mirror.close());
-    const PATH = join(machine, "bin");
-    mkdirSync(PATH);
-    for (const name of ["node", "npm", "sh", "git"]) {
-      symlinkSync((await run(clone, ["sh", "-c", `command -v ${name}`])).trim(), join(PATH, name));
-    }
     const bare = {
       PATH,
       KUBEBUILDER_ASSETS: "",
@@ -59,6 +61,19 @@ describe("npm test in a fresh clone", { timeout: 300_000 }, () => {
     expect(local.stderr).toMatch(/Skipped examples\/website: .*micromamba create/);
     expect(local.succeeded).toBe(true);
     expect(await npmTest(["website"], { ...bare, CI: "true" })).toMatchObject({
+      succeeded: false,
+      lastLine: "0 passed, 1 failed",
+    });
+  });
+
+  test("skips by name a file that needs chromium if there is none, and under CI fails it", async () => {
+    plant("planted-page.browser", 'test("a", () => { throw new Error(); });');
+    const bare = { PATH, TRIMTAB_CHROMIUM: "" };
+
+    const local = await npmTest(["testing", "planted-page"], bare);
+    expect(local.stderr).toMatch(/Skipped .*planted-page\.browser\.test\.ts: .*apt-get install/);
+    expect(local.succeeded).toBe(true);
+    expect(await npmTest(["testing", "planted-page"], { ...bare, CI: "true" })).toMatchObject({
       succeeded: false,
       lastLine: "0 passed, 1 failed",
     });

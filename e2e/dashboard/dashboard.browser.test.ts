@@ -1,0 +1,346 @@
+// These use the built package, whose dist/ holds the dashboard.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { defineController } from "@trimtab/core";
+import { ConfigMap } from "@trimtab/core/kinds";
+import { loadRecord } from "@trimtab/protocol";
+import { findGateways } from "@trimtab/protocol/node";
+import { waitFor } from "@trimtab/testing";
+import type { Page } from "playwright-core";
+import { gateway } from "trimtab/gateway";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import website, { Website } from "../../examples/website/src/operator.ts";
+import { attempt, launch, trimtab } from "../cli/command.ts";
+import { startRelay } from "../gateway/relay.ts";
+import { emptyFolder } from "../package/checkout.ts";
+import { Part, Widget } from "../runtime/resources.ts";
+import { stage } from "../runtime/stage.ts";
+import { launchChromium } from "../support/chromium.ts";
+import { plane } from "../support/plane.ts";
+import { download, flawsOf, focused, openPage, see, tabTo } from "./page.ts";
+
+process.env.TRIMTAB_GATEWAYS = emptyFolder();
+const downloads = emptyFolder();
+const samples = join(import.meta.dirname, "../../examples/website/samples");
+const browser = await launchChromium();
+afterAll(() => browser.close());
+
+const widgets = defineController(Widget, {
+  owns: [Part],
+  async reconcile({ metadata: { name }, spec }, ctx) {
+    ctx.log.info(`Saw ${spec.text}`);
+    if (spec.text.startsWith("throw")) throw new Error(spec.text);
+    if (spec.text === "part") await ctx.apply(Part, { metadata: { name: `${name}-part` }, spec: {} });
+  },
+});
+const parts = defineController(Part, { reconcile() {} });
+
+const heading = (page: Page, name: string | RegExp) => page.getByRole("heading", { name });
+const link = (page: Page, name: string | RegExp) => page.getByRole("link", { name }).first();
+const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
+const region = (page: Page, name: string) => page.getByRole("region", { name });
+const rows = (page: Page, text: string | RegExp = /\//) => page.getByRole("row").filter({ hasText: text });
+const tab = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name });
+const live = (page: Page) => page.getByRole("status").filter({ hasText: /^Live$/ });
+
+async function local() {
+  const [{ url, token }] = await findGateways();
+  return { url, token, at: (view = "", origin = url) => `${origin}/#token=${token}&view=${view}` };
+}
+
+/** The website example, with a gateway. */
+async function websites() {
+  const s = await stage();
+  const silent = () => undefined;
+  const start = async (port = 0) => {
+    await website.start({
+      kubeconfig: plane.kubeconfig,
+      namespaces: [s.namespace],
+      logger: { debug: silent, info: silent, warn: silent, error: silent },
+      plugins: [gateway({ port, actions: true })],
+    });
+    await website.ready();
+  };
+  onTestFinished(() => website.stop());
+  await plane.install(...website.resources);
+  await start();
+  const apply = (name = "") => plane.kubectl(["-n", s.namespace, "apply", "-f", join(samples, name)]);
+  return { s, start, apply, ...(await local()) };
+}
+
+/** An operator of Widgets, with a gateway, which has run one for each name. */
+async function operated(names: string[], options = {}, controllers = [widgets]) {
+  const s = await stage();
+  const listener = { name: "test", start: (host) => void host.subscribe((event) => s.events.push(event)) };
+  const operator = await s.start(controllers, { plugins: [gateway({ port: 0, ...options }), listener] });
+  const add = async (name: string, text = "one") => {
+    await s.widget(name, { text });
+    return (await s.ended(name, 1)).run.id;
+  };
+  for (const name of names) await add(name);
+  return { s, operator, add, ...(await local()) };
+}
+
+test("a Website's run arrives and tells its cause and diff, a broken one needs attention, and a restart is survived", async () => {
+  const { s, start, apply, url } = await websites();
+  const page = await openPage(browser, (await trimtab("open")).trim(), { outages: true });
+  await see(page.getByText("Nothing needs attention"));
+  expect(page.url()).toBe(`${url}/#/`);
+  await tab(page, "Reconciles").click();
+  await see(heading(page, "No runs yet"));
+
+  await apply("hello.yaml");
+  await see(rows(page, "The Website was created"));
+  await s.ready("hello", Website);
+  await s.patch(Website, "hello", { spec: { html: "Edited" } });
+  await rows(page, "spec.html").getByRole("link").click();
+  await see(region(page, "Why it ran").getByText("The Website was edited: spec.html"));
+  const writes = region(page, "What it wrote");
+  await see(writes.getByRole("deletion").filter({ hasText: "<h1>Hello from Trimtab</h1>" }));
+  await see(writes.getByRole("insertion").filter({ hasText: "index.html: Edited" }));
+  expect(await writes.getByRole("link").first().getAttribute("href")).toMatch(/^vscode:.*operator\.ts:\d+/);
+
+  await tab(page, "Overview").click();
+  await s.patch(ConfigMap, "hello", { immutable: true });
+  await s.patch(Website, "hello", { spec: { html: "Refused" } });
+  await see(region(page, "Needs attention").getByText(/Cannot apply ConfigMap.*immutable/));
+
+  await website.stop();
+  await see(page.getByRole("alert").getByText("The connection is lost."));
+  await see(region(page, "Needs attention"));
+  await s.delete(ConfigMap, "hello");
+  await start(Number(new URL(url).port));
+  await see(live(page));
+  await see(page.getByText("Nothing needs attention"));
+  expect(await page.getByRole("alert").count()).toBe(0);
+  await tab(page, "Reconciles").click();
+  await see(rows(page, "The operator started"));
+});
+
+test(
+  "no view has a serious flaw in either theme, or overflows a side panel",
+  { timeout: 240_000 },
+  async () => {
+    const { s, apply, url, token } = await websites();
+    const page = await openPage(browser, url);
+    const flaws = {};
+    const check = async (name: string, landmark) => {
+      await see(landmark);
+      for (const flaw of await flawsOf(page)) (flaws[name] ??= []).push(flaw);
+    };
+    await apply();
+    await check("no token", heading(page, "This dashboard needs a token"));
+    await s.ready("hello", Website);
+    await page.goto(`${url}/#token=${token}`);
+    await check("overview", region(page, "Needs attention"));
+    await link(page, "See the run").click();
+    await check("failed run", region(page, "Why it ran"));
+    await button(page, "Save as test").click();
+    await check("save as test", page.getByRole("dialog"));
+    await page.goto(`${url}/#/runs`);
+    await check("runs", rows(page));
+    await page.goto(`${url}/#/runs?q=created&name=hello`);
+    await rows(page, /hello.*The Website was created/)
+      .getByRole("link")
+      .click();
+    await check("run", page.getByRole("insertion"));
+    await tab(page, "Objects").click();
+    await check("objects", rows(page, "shop"));
+    await link(page, /hello/).click();
+    await check("object", region(page, "Spec").getByText("replicas"));
+    await page.goto(`${url}/#/record`);
+    await check("record", heading(page, "Open a saved record"));
+    expect(flaws).toEqual({});
+  },
+);
+
+test("markup in a log line, an error and a spec shows as text", async () => {
+  const markup = '<script>document.title = "ran"</script><img src="x" alt="planted">';
+  const { add, at } = await operated([]);
+  const page = await openPage(browser, at(`runs/${await add("a", `throw ${markup}`)}`));
+  await see(region(page, "What it said").getByText(`Saw throw ${markup}`));
+  await heading(page, /\/a$/).getByRole("link").click();
+  await see(region(page, "Spec").getByText("<script>"));
+  await tab(page, "Overview").click();
+  await see(region(page, "Needs attention").getByText(markup));
+  expect(await page.getByAltText("planted").count()).toBe(0);
+});
+
+test("filters are in the address, and survive a reload, with no token there", async () => {
+  const { add, at, url } = await operated(["apple", "pear"]);
+  await add("apricot", "throw");
+  const page = await openPage(browser, at("runs"));
+  for (const [view, hash, choice, label] of [
+    ["Reconciles", "runs?q=%2Fap&outcome=ready", "Outcome", "Search runs"],
+    ["Objects", "objects?q=%2Fap&state=ready", "State", "Search objects"],
+  ]) {
+    await tab(page, view).click();
+    await page.getByRole("searchbox", { name: label }).fill("/ap");
+    await page.getByRole("combobox", { name: choice }).selectOption("Ready");
+    expect(page.url()).toBe(`${url}/#/${hash}`);
+    await page.reload();
+    await see(rows(page, "apple"));
+    expect(await rows(page).count()).toBe(1);
+    expect(await page.getByRole("searchbox").inputValue()).toBe("/ap");
+    await page.getByRole("searchbox").fill("quince");
+    await link(page, "Clear the filters").click();
+    await see(rows(page, "pear"));
+  }
+});
+
+test("a wrong token says so, and the right one can be typed in", async () => {
+  const { url, token } = await operated(["a"]);
+  const page = await openPage(browser, `${url}/#token=wrong&view=objects`);
+  await see(heading(page, "The token is wrong"));
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await see(rows(page, /\/a/));
+  await see(page.getByRole("table", { name: "Objects" }));
+  expect(page.url()).toBe(`${url}/#/objects`);
+});
+
+test("a page that was cut off says so, and then marks the gap in its list", async () => {
+  const { add, at, url } = await operated(["first"], { historyBytes: 65_536 });
+  const relay = await startRelay(url);
+  const page = await openPage(browser, at("runs", relay.url), { outages: true });
+  await page.setViewportSize({ width: 1400, height: 1600 });
+  await see(rows(page, "first"));
+  relay.cut();
+  await see(page.getByRole("alert").getByText("The connection is lost."));
+  await Promise.all(Array.from({ length: 30 }, (_, index) => add(`w${index}`)));
+  await add("last");
+  relay.mend();
+  await see(rows(page, "last"));
+  await see(rows(page, /Gap: \d+ entries were dropped/));
+  await see(live(page));
+});
+
+test("the list holds still while it is pointed at, and counts the new runs", async () => {
+  const { add, at } = await operated(["first"]);
+  const page = await openPage(browser, at("runs"));
+  await rows(page, "first").hover();
+  await add("second");
+  await add("third");
+  await see(button(page, "2 new runs"));
+  expect(await rows(page).count()).toBe(1);
+  await button(page, "2 new runs").click();
+  await see(rows(page, "third"));
+
+  await tab(page, "Reconciles").hover();
+  await add("fourth");
+  await see(rows(page, "fourth"));
+  expect(await rows(page).getByRole("link").allInnerTexts()).toEqual(
+    ["fourth", "third", "second", "first"].map((name) => expect.stringContaining(name)),
+  );
+});
+
+test("a run and the run that its write caused link to each other", async () => {
+  const { s, add } = await operated([], {}, [widgets, parts]);
+  const cause = await add("a", "part");
+  const effect = (await s.ended("a-part", 1)).run.id;
+  const page = await openPage(browser, (await trimtab(`open ${cause}`)).trim());
+  await link(page, `Led to run ${effect}`).click();
+  await see(heading(page, /Part .*a-part/));
+  await link(page, `Caused by run ${cause}`).click();
+  await see(heading(page, /Widget .*\/a$/));
+});
+
+test("an object is reconciled, paused and resumed from its page", async () => {
+  const { s, add } = await operated([], { actions: true });
+  await add("a", "part");
+  const page = await openPage(browser, (await trimtab("open widget/a")).trim());
+  await see(page.getByRole("list", { name: "Owns" }).getByText("a-part"));
+  await button(page, "Reconcile now").click();
+  await see(rows(page, "Someone asked for a run"));
+
+  await button(page, "Pause").click();
+  await see(button(page, "Resume"));
+  await s.patch(Widget, "a", { spec: { text: "two" } });
+  await see(region(page, "Changes that caused no run").getByText("made while it was paused"));
+  const sawEdit = () => s.logs.some(({ message }) => message === "Saw two");
+  expect(sawEdit()).toBe(false);
+  await button(page, "Resume").click();
+  await waitFor(sawEdit);
+  await see(button(page, "Pause"));
+});
+
+test("a run is saved as a test and as a record, which opens with no operator", async () => {
+  const { s, operator, add, at } = await operated([]);
+  const id = await add("a", "part");
+  const page = await openPage(browser, at(`runs/${id}`), { outages: true });
+  const record = await download(button(page, "Download record"));
+  expect(loadRecord(record.text)).toEqual(await s.record("a", 1));
+  await button(page, "Save as test").click();
+  const saved = await download(button(page, "Download the test"));
+  expect(await download(button(page, "Download its record"))).toEqual(record);
+  await operator.stop();
+
+  const file = join(downloads, record.name);
+  writeFileSync(file, record.text);
+  expect(saved.name).toMatch(/\.test\.ts$/);
+  for (const part of [record.name, "replay(", "../src/operator.ts"]) expect(saved.text).toContain(part);
+
+  const command = launch(`open ${file} --no-browser`);
+  await command.printed("\n");
+  const viewer = await openPage(browser, command.output.stdout.trim(), { outages: true });
+  await see(region(viewer, "What it said").getByText("Saw part"));
+  await see(viewer.getByRole("status").getByText("No operator"));
+  expect(viewer.url()).toMatch(new RegExp(`^http://127\\.0\\.0\\.1:\\d+/#/runs/${id}$`));
+
+  const choose = async (files) => {
+    const chooser = viewer.waitForEvent("filechooser");
+    await button(viewer, "Open a saved record").click();
+    await (await chooser).setFiles(files);
+  };
+  await choose({ name: "other.json", mimeType: "application/json", buffer: Buffer.from("{}") });
+  await see(heading(viewer, "The file cannot be opened"));
+  await choose(file);
+  await see(viewer.getByText("A saved record of the test operator"));
+  await viewer.reload();
+  await see(viewer.getByRole("insertion").filter({ hasText: "a-part" }));
+
+  command.child.kill("SIGINT");
+  expect(await command.ended).toMatchObject({ code: 0, stderr: expect.stringContaining("until Ctrl-C") });
+});
+
+test("the keyboard alone finds a run, opens it and closes it", async () => {
+  const { at } = await operated(["apple", "apricot", "pear"]);
+  const page = await openPage(browser, at());
+  await tabTo(tab(page, "Reconciles"));
+  await page.keyboard.press("Enter");
+  await see(rows(page, "pear"));
+  await page.keyboard.press("/");
+  await focused(page.getByRole("searchbox"));
+  await page.keyboard.type("/ap");
+  await rows(page, "pear").waitFor({ state: "detached" });
+  await tabTo(link(page, /apricot/));
+  await page.keyboard.press("ArrowDown");
+  await focused(link(page, /apple/));
+  await page.keyboard.press("Enter");
+  await see(heading(page, /apple/));
+
+  await tabTo(button(page, "Save as test"));
+  await page.keyboard.press("Enter");
+  await see(page.getByRole("dialog"));
+  await page.keyboard.press("Escape");
+  await focused(button(page, "Save as test"));
+  await page.keyboard.press("Escape");
+  await heading(page, /apple/).waitFor({ state: "detached" });
+  expect(page.url()).toMatch(/#\/runs\?q=%2Fap$/);
+});
+
+test("open says what it cannot find, and uses a token that is given", async () => {
+  const { s, url } = await operated(["a"], { token: "a b&c" });
+  const [remote, ...failures] = await Promise.all([
+    trimtab(`open widget a --url ${url}`, { env: { TRIMTAB_TOKEN: "a b&c" } }),
+    ...["widget/b", "abc-1", "absent.json"].map((what) => attempt(`open ${what}`)),
+  ]);
+  expect(remote).toBe(`${url}/#token=a+b%26c&view=objects%2Fwidget%2F${s.namespace}%2Fa\n`);
+  expect(failures).toMatchObject(
+    ["has not run Widget b", "no run abc-1", "no such file"].map((words) => ({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringContaining(words),
+    })),
+  );
+});
