@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { dirname, join } from "node:path";
+import { findGateways } from "@trimtab/protocol/node";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { descendantsOf, survivors } from "../support/processes.ts";
@@ -13,6 +15,10 @@ const announcing = { TRIMTAB_GATEWAYS: join(home, "gateways") };
 test("in a fresh clone, npm start runs the website operator until Ctrl-C", { timeout: 420_000 }, async () => {
   const usersKubeconfig = join(home, "kubeconfig");
   writeFileSync(usersKubeconfig, "not: [to be read");
+  // If this fails, the port is just as busy.
+  const squatter = createServer().on("error", () => {});
+  onTestFinished(() => void squatter.close());
+  squatter.listen(7420, "127.0.0.1");
   const npm = spawn("npm", ["start"], {
     cwd: clone,
     env: { ...shellEnv, KUBECONFIG: usersKubeconfig, ...announcing },
@@ -36,7 +42,14 @@ test("in a fresh clone, npm start runs the website operator until Ctrl-C", { tim
   const children = () =>
     kubectl("get configmap/mine deployment/mine service/mine --ignore-not-found -o name");
   expect(output).toContain("runs no containers");
-  await kubectl("wait --for=condition=Ready websites --all");
+  const reasons = 'get websites -o jsonpath={.items[*].status.conditions[?(@.type=="Ready")].reason}';
+  await waitFor(async () => (await kubectl(reasons)) === "Rejected Reconciled SecretMissing");
+
+  const [, url, token] = /(http:\S+)\/#token=(\S+)/.exec(output)!;
+  expect(await findGateways(announcing.TRIMTAB_GATEWAYS)).toMatchObject([{ url, token }]);
+  expect(await (await fetch(url!)).text()).toContain("<title>Trimtab</title>");
+  for (const [, line] of output.matchAll(/^ {2}kubectl ([^#\n]*[^#\s])/gm)) await kubectl(line!);
+  await waitFor(async () => (await kubectl(reasons)) === "Reconciled Reconciled");
 
   const built = () => statSync(join(clone, "dist/index.js")).mtimeMs;
   const before = built();
@@ -71,7 +84,7 @@ test("in a fresh clone, npm start runs the website operator until Ctrl-C", { tim
 
   await waitFor(() => survivors(started).length === 0);
   expect(existsSync(dirname(KUBECONFIG))).toBe(false);
-  expect(output).not.toMatch(/"level":"?(error|warn|[45]0)/);
+  expect(output.match(/^(Website \S+|The operator): /gm)).toEqual(["Website default/docs.example.com: "]);
   expect(readFileSync(usersKubeconfig, "utf8")).toBe("not: [to be read");
   expect(await run(clone, ["git", "status", "--short"])).toBe("");
 });

@@ -4,6 +4,6 @@ metadata:
   name: shop
 spec:
   html: <h1>The shop</h1>
-  # With this line the site waits, with the reason SecretMissing, until you run
+  # The site waits, with the reason SecretMissing, until you run
   # kubectl create secret tls shop-tls --cert=FILE --key=FILE
-  # tlsSecret: shop-tls
+  tlsSecret: shop-tls

@@ -58,7 +58,6 @@ test("an edit reaches the page", async () => {
 
 test("a Website waits for its Secret, and rolls its Pods when the certificate is renewed", async () => {
   const { namespace, kubectl } = await applySample("shop");
-  await kubectl("patch", "website", "shop", "--type=merge", "-p", '{"spec":{"tlsSecret":"shop-tls"}}');
   await plane.waitFor(Website, "shop", {
     namespace,
     until: ({ status }) => status?.conditions?.some(({ reason }) => reason === "SecretMissing"),
@@ -74,6 +73,18 @@ test("a Website waits for its Secret, and rolls its Pods when the certificate is
     namespace,
     until: ({ metadata }) => metadata.generation !== before.metadata.generation,
   });
+});
+
+test("a Website whose Service the server rejects says so in its status", async () => {
+  const { namespace, kubectl } = await applySample("docs");
+
+  const { status } = await plane.waitFor(Website, "docs.example.com", {
+    namespace,
+    until: ({ status }) => status?.conditions?.some(({ reason }) => reason === "Rejected"),
+  });
+
+  expect(status?.conditions?.find(({ type }) => type === "Ready")?.message).toContain("Cannot apply Service");
+  await kubectl("delete", "website", "docs.example.com");
 });
 
 test("deleting a Website removes its children", async () => {
