@@ -22,10 +22,12 @@ const LAYERS = [
 // The workspace packages that each package may import.
 const PACKAGES = {
   protocol: [],
-  core: ["protocol"],
+  yaml: [],
+  crd: ["protocol", "yaml"],
+  core: ["protocol", "yaml"],
   gateway: ["protocol", "core"],
   testing: ["protocol", "core"],
-  cli: ["protocol", "core", "gateway", "testing"],
+  cli: ["protocol", "yaml", "crd", "core", "gateway", "testing"],
 };
 
 const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test/**", "e2e/**", "**/{vite,vitest}.config.ts"];

@@ -9,10 +9,20 @@ import { tell } from "./terminal/output.ts";
 interface Entry {
   readonly summary: string;
   /** A module that gives the command its arguments, options, help and action. */
-  readonly load: () => Promise<{ define: (command: Command) => void }>;
+  readonly load?: () => Promise<{ define: (command: Command) => void }>;
+  /** Or the commands below it, and an example of one. */
+  readonly commands?: Record<string, Entry>;
+  readonly example?: string;
 }
 
+const CRD_COMMANDS: Record<string, Entry> = {};
+
 const COMMANDS: Record<string, Entry> = {
+  crd: {
+    summary: "generate, import, lint and compare CRDs",
+    commands: CRD_COMMANDS,
+    example: "trimtab crd lint crds/*.yaml",
+  },
   why: { summary: "tell why an object ran, or did not", load: () => import("./commands/why.ts") },
   logs: { summary: "show recent runs and log lines, and follow", load: () => import("./commands/logs.ts") },
   open: { summary: "open the dashboard, or a saved record in it", load: () => import("./commands/open.ts") },
@@ -51,10 +61,24 @@ async function programFor(words: string[]): Promise<Command> {
     .addHelpText("after", "\nExample:\n  trimtab why website/hello")
     .showHelpAfterError("Add --help for the usage.")
     .exitOverride();
-  const asked = words.find((word) => word !== "help" && !word.startsWith("-"));
-  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
-    const command = program.command(name).summary(summary);
-    if (name === asked) (await load()).define(command);
-  }
+  await addCommands(
+    program,
+    COMMANDS,
+    words.filter((word) => word !== "help" && !word.startsWith("-")),
+  );
   return program;
+}
+
+async function addCommands(
+  parent: Command,
+  entries: Record<string, Entry>,
+  [asked, ...rest]: string[],
+): Promise<void> {
+  for (const [name, { summary, load, commands, example }] of Object.entries(entries)) {
+    const command = parent.command(name).summary(summary);
+    if (name !== asked) continue;
+    if (example) command.addHelpText("after", `\nExample:\n  ${example}`);
+    if (commands) await addCommands(command, commands, rest);
+    (await load?.())?.define(command);
+  }
 }

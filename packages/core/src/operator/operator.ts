@@ -24,6 +24,8 @@ export interface Operator extends AsyncDisposable {
   readonly controllers: readonly Controller[];
   /** The resources that its controllers reconcile and whose status is Trimtab's: the CRDs to install. */
   readonly resources: readonly Resource[];
+  /** What `createOperator` was given, for the `trimtab` command. */
+  readonly "~options": OperatorOptions;
   /** The uncached client, for code outside any handler. It is there from the start until the stop. */
   readonly client: Client;
   /**
@@ -148,6 +150,7 @@ export function createOperator(options: OperatorOptions): Operator {
     name,
     controllers: definitions,
     resources,
+    "~options": options,
     get client() {
       if (current) return current.client;
       throw new Error(`The ${name} operator has no client while it is not running. Await start() first.`);

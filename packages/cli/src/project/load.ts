@@ -1,0 +1,42 @@
+// Evaluates the user's TypeScript in this process.
+import { relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Operator } from "@trimtab/core";
+import { Failure } from "../failure.ts";
+
+const MOST_LINES = 30;
+
+/** The exports of a module. `onImport` hears the URL of each module that it loads, even if that then fails. */
+export async function loadModule(
+  path: string,
+  onImport?: (url: string) => void,
+): Promise<Record<string, unknown>> {
+  // tsx maps the stacks of what it compiles only if this is on.
+  process.setSourceMapsEnabled(true);
+  (await import("tsx/esm/api")).register({ onImport });
+  try {
+    return (await import(pathToFileURL(path).href)) as Record<string, unknown>;
+  } catch (error) {
+    throw new Failure(`${relative(".", path)} cannot be loaded.`, ...linesOf(error).slice(0, MOST_LINES));
+  }
+}
+
+/** The operator that a module exports by default. */
+export async function loadOperator(path: string, onImport?: (url: string) => void): Promise<Operator> {
+  const { default: operator } = await loadModule(path, onImport);
+  if (typeof operator === "object" && operator !== null && "~options" in operator)
+    return operator as Operator;
+  throw new Failure(
+    `The default export of ${relative(".", path)} is no operator.`,
+    "End it with `export default createOperator({ … })`, and call run() in another file, such as src/main.ts.",
+  );
+}
+
+// The message, and the frames that are the user's.
+function linesOf(error: unknown): string[] {
+  if (!(error instanceof Error)) return [`It threw ${String(error)}`];
+  const frames = (error.stack ?? "")
+    .split("\n")
+    .filter((line) => /^\s+at .*[\\/]/.test(line) && !/node_modules|node:/.test(line));
+  return [...error.message.split("\n"), ...frames];
+}
