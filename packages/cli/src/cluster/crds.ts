@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ApiError, type BodyOf, type Client, defineKind, type ObjectOf } from "@trimtab/core";
+import { CustomResourceDefinition } from "@trimtab/core/kinds";
+import { Failure } from "../failure.ts";
+import { orFailure } from "./connect.ts";
+
+type Body = BodyOf<typeof CustomResourceDefinition>;
+type Stored = ObjectOf<typeof CustomResourceDefinition>;
+
+/** Options of {@link installCrds}. */
+export interface InstallOptions {
+  /** The operator's name, which is also what its own `installCrds` writes under. */
+  readonly fieldManager: string;
+  readonly signal?: AbortSignal;
+}
+
+const PATIENCE_SECONDS = 60;
+
+/**
+ * Applies CRDs, and waits until each of their versions is served. If the server would refuse one, none is
+ * applied. It throws a `Failure`, or the signal's reason.
+ */
+export async function installCrds(
+  client: Client,
+  crds: readonly Body[],
+  { fieldManager, signal }: InstallOptions,
+): Promise<void> {
+  const apply = (crd: Body, dryRun: boolean) =>
+    client.apply(CustomResourceDefinition, crd, { fieldManager, force: true, dryRun, signal });
+  const install = async () => {
+    if (crds.length > 1) await Promise.all(crds.map((crd) => apply(crd, true)));
+    await Promise.all(crds.map(async (crd) => untilServed(client, await apply(crd, false), signal)));
+  };
+  await orFailure(install()).finally(() => signal?.throwIfAborted());
+}
+
+async function untilServed(client: Client, applied: Stored, signal: AbortSignal | undefined): Promise<void> {
+  const { name } = applied.metadata;
+  const deadline = performance.now() + PATIENCE_SECONDS * 1000;
+  for (let crd: Stored | undefined = applied, pause = 10; ; pause = Math.min(pause * 2, 500)) {
+    if (!crd || crd.metadata.deletionTimestamp) {
+      throw new Failure(`The CRD ${name} is being deleted.`, "Wait until it is gone, and try again.");
+    }
+    const names = crd.status?.conditions?.find(({ type }) => type === "NamesAccepted");
+    // The answer to the write still has the verdict on the names before it.
+    if (names?.status === "False" && pause > 250) {
+      throw new Failure(`The CRD ${name} cannot be served: ${names.message}.`, "Another CRD has that name.");
+    }
+    if (names?.status === "True" && (await isServed(client, crd, signal))) return;
+    if (performance.now() > deadline) {
+      throw new Failure(
+        `The CRD ${name} was applied, and is not served after ${PATIENCE_SECONDS} s.`,
+        `Its conditions may say why: kubectl describe crd ${name}`,
+      );
+    }
+    await sleep(pause, undefined, { signal });
+    crd = await client.get(CustomResourceDefinition, name, { signal });
+  }
+}
+
+async function isServed(client: Client, { spec, status }: Stored, signal?: AbortSignal): Promise<boolean> {
+  if (!status?.conditions?.some((it) => it.type === "Established" && it.status === "True")) return false;
+  const { group, names } = spec;
+  for (const { name: version } of spec.versions.filter(({ served }) => served)) {
+    const scope = spec.scope === "Cluster" ? "Cluster" : "Namespaced";
+    const kind = defineKind({ group, version, kind: names.kind, plural: names.plural, scope });
+    try {
+      await client.get(kind, "trimtab-probe", { signal });
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (error.kindMissing) return false;
+      // Whoever may install a CRD need not be allowed to read its objects. Established must then do.
+      if (error.code !== 403) throw error;
+    }
+  }
+  return true;
+}
