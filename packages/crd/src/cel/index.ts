@@ -1,0 +1,1 @@
+export { syntaxErrorOf } from "./syntax.ts";
