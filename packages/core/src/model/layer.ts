@@ -1,8 +1,10 @@
+import { childOf, fromJson, InputError, type Limits, readYaml, scalarOf } from "@trimtab/yaml";
 import { toWire } from "../json/value.ts";
 import type { BodyOf, Kind } from "../resource/kind.ts";
 import type { Patch } from "./merge.ts";
-import { MAX_EXPANDED_LENGTH, readYaml } from "./yaml/read.ts";
-import { childOf, fromJson, InputError, scalarOf } from "./yaml/tree.ts";
+
+// A ConfigMap holds no longer text.
+const LIMITS: Limits = { length: 2 ** 20, tokens: 250_000, values: 100_000, expandedLength: 4 * 2 ** 20 };
 
 type Directives = {
   $patch?: "delete" | "replace";
@@ -37,7 +39,11 @@ export type Variables = Readonly<Record<string, string>>;
 export function readLayer(layer: { yaml?: unknown; objects?: unknown }, variables: Variables): Patch[] {
   const { yaml, objects } = layer;
   if (typeof yaml === "string" && objects === undefined) {
-    return readYaml(yaml, (text) => substitute(text, variables)).flatMap(unwrapList);
+    return readYaml(yaml, {
+      limits: LIMITS,
+      mark: (value, key) => (key ?? value).line,
+      expand: (text) => substitute(text, variables),
+    }).flatMap(unwrapList);
   }
   if (Array.isArray(objects) && yaml === undefined) return asJson(objects).map((object) => fromJson(object));
   throw new InputError("It needs either yaml, which is a string, or objects, which is a list", undefined);
@@ -49,7 +55,7 @@ function substitute(text: string, variables: Variables): string {
   return text.replace(/(\$?)\$\{([\w.-]+)\}/g, (whole, escaped: string, name: string) => {
     const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
     // Past the limit the reader refuses the result, which need not grow any further.
-    if (value === undefined || added > MAX_EXPANDED_LENGTH) return whole;
+    if (value === undefined || added > LIMITS.expandedLength) return whole;
     if (escaped) return whole.slice(1);
     added += value.length;
     return value;

@@ -1,11 +1,11 @@
 // Kubernetes' strategic merge, over trees that remember which layer set each value. A value with nothing
 // beneath it is merged onto nothing, so no `null` or directive reaches the result.
+import { childOf, InputError, type ListTree, type MapTree, scalarOf, type Tree } from "@trimtab/yaml";
 import { formatPath } from "@trimtab/protocol/record";
 import type { Path } from "../json/path.ts";
 import { member } from "../json/value.ts";
 import type { FieldSource } from "../reconcile/desired-state.ts";
 import { orderItems } from "./list-order.ts";
-import { childOf, InputError, type ListTree, type MapTree, scalarOf, type Tree } from "./yaml/tree.ts";
 
 /** How a field merges. With none of these, a map merges by member and anything else is replaced. */
 export interface Shape {

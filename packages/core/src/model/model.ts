@@ -1,3 +1,4 @@
+import { childOf, InputError, toJson } from "@trimtab/yaml";
 import { resolvePath } from "../json/path.ts";
 import type { DesiredObject, DesiredState } from "../reconcile/desired-state.ts";
 import { TerminalError } from "../reconcile/outcome.ts";
@@ -7,7 +8,6 @@ import { type Layer, readLayer, type Variables } from "./layer.ts";
 import { directiveOf, type Merged, mergeObject } from "./merge.ts";
 import { shapeOf } from "./shape.ts";
 import { checkMetadata, targetOf } from "./target.ts";
-import { childOf, InputError, toJson } from "./yaml/tree.ts";
 
 /** What `buildModel` takes. */
 export interface ModelOptions<K extends Kind = Kind> {

@@ -1,8 +1,8 @@
 // Which object a part of a layer is about, and whether a layer may say what it says of it.
+import { childOf, InputError, scalarOf } from "@trimtab/yaml";
 import { formatPath } from "@trimtab/protocol/record";
 import type { Kind } from "../resource/kind.ts";
 import type { Patch } from "./merge.ts";
-import { childOf, InputError, scalarOf } from "./yaml/tree.ts";
 
 // The rest belongs to the server or to Trimtab, and would make an apply conditional or change the owner.
 const METADATA = ["name", "namespace", "labels", "annotations", "finalizers"];

@@ -1,9 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { MAX_LENGTH, readYaml } from "./read.ts";
+import { readYaml as readWith } from "./read.ts";
 import { childOf, InputError, toJson } from "./tree.ts";
 
+const MAX_LENGTH = 1024 * 1024;
+const limits = { length: MAX_LENGTH, tokens: 250_000, values: 100_000, expandedLength: 4 * MAX_LENGTH };
+const readYaml = (text: string) => readWith(text, { limits, mark: (value, key) => (key ?? value).line });
 const read = (text: string) => readYaml(text).map(toJson);
 
 function refusal(text: string): string {

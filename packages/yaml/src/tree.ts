@@ -1,5 +1,4 @@
 // JSON in which each value carries a mark that says where it came from.
-import { type JsonObject, setMember } from "../../json/value.ts";
 
 /** A JSON value that holds no other. */
 export type Scalar = string | number | boolean | null;
@@ -24,23 +23,36 @@ export type Tree<TMark> =
   | ListTree<TMark>
   | { readonly type: "scalar"; readonly value: Scalar; readonly mark: TMark };
 
+/** A place in a text. Both numbers count from 1, and a column counts UTF-16 units, as editors do. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+/** A stretch of text. `end` is just past it. */
+export interface Span extends Position {
+  readonly end: Position;
+}
+
 /** The deepest that maps and lists may be nested. */
 export const MAX_DEPTH = 100;
 
-/** Input that cannot be used, and the line to blame if it has lines. */
+/** Input that cannot be used, and the place to blame as far as it is known. */
 export class InputError extends Error {
   override readonly name = "InputError";
   readonly line: number | undefined;
+  readonly column: number | undefined;
 
-  constructor(message: string, line: number | undefined) {
+  constructor(message: string, at: Position | number | undefined) {
     super(message);
-    this.line = line;
+    this.line = typeof at === "object" ? at.line : at;
+    this.column = typeof at === "object" ? at.column : undefined;
   }
 }
 
 /** The error for a value that is nested deeper than `MAX_DEPTH`. */
-export function tooDeep(line: number | undefined): InputError {
-  return new InputError(`Values are nested more than ${MAX_DEPTH} deep, which is the limit`, line);
+export function tooDeep(at: Position | undefined): InputError {
+  return new InputError(`Values are nested more than ${MAX_DEPTH} deep, which is the limit`, at);
 }
 
 /** A map's member or a list's item, if there is one. */
@@ -61,9 +73,7 @@ export function scalarOf(tree: Tree<unknown> | undefined): Scalar | undefined {
 export function toJson(tree: Tree<unknown>): unknown {
   if (tree.type === "scalar") return tree.value;
   if (tree.type === "list") return tree.items.map(toJson);
-  const object: JsonObject = {};
-  for (const [name, value] of tree.members) setMember(object, name, toJson(value));
-  return object;
+  return Object.fromEntries([...tree.members].map(([name, value]) => [name, toJson(value)]));
 }
 
 /** The tree of plain JSON, which has no lines. */

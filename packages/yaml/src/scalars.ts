@@ -1,6 +1,6 @@
 // kubectl reads YAML with go-yaml 2, whose scalars are neither those of YAML 1.1 nor of 1.2: `yes` and `0644`
 // are a boolean and an octal, but `12:30` and `2024-01-31` are text.
-import { InputError, type Scalar } from "./tree.ts";
+import { InputError, type Position, type Scalar } from "./tree.ts";
 
 const TRUE = /^(y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
 const FALSE = /^(n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
@@ -11,36 +11,37 @@ const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const CORE_TAG = "tag:yaml.org,2002:";
 
 /** What a scalar means. One that is `plain` has no quotes and is no block. */
-export function resolveScalar(text: string, plain: boolean, tag: string | undefined, line: number): Scalar {
-  if (tag === undefined) return plain ? resolvePlain(text, line) : text;
+export function resolveScalar(text: string, plain: boolean, tag: string | undefined, at: Position): Scalar {
+  if (tag === undefined) return plain ? resolvePlain(text, at) : text;
   if (tag === "!" || tag === `${CORE_TAG}str`) return text;
   const name = tag.replace(CORE_TAG, "!!");
-  if (!["!!bool", "!!int", "!!float", "!!null"].includes(name)) throw unsupportedTag(line);
-  const value = resolvePlain(text, line);
+  if (!["!!bool", "!!int", "!!float", "!!null"].includes(name)) throw unsupportedTag(at);
+  const value = resolvePlain(text, at);
   const fits =
     (name === "!!bool" && typeof value === "boolean") ||
     (name === "!!int" && Number.isInteger(value)) ||
     (name === "!!float" && typeof value === "number") ||
     (name === "!!null" && value === null);
-  if (!fits) throw new InputError(`The value is no ${name}. Remove the tag`, line);
+  if (!fits) throw new InputError(`The value is no ${name}. Remove the tag`, at);
   return value;
 }
 
 /** Refuses a tag on a map or a list, unless it only says so. */
-export function checkCollectionTag(tag: string | undefined, type: "map" | "seq", line: number): void {
-  if (tag !== undefined && tag !== CORE_TAG + type) throw unsupportedTag(line);
+export function checkCollectionTag(tag: string | undefined, type: "map" | "seq", at: Position): void {
+  if (tag !== undefined && tag !== CORE_TAG + type) throw unsupportedTag(at);
 }
 
-function unsupportedTag(line: number): InputError {
-  return new InputError("The tag is not supported. Put text that begins with ! in quotes", line);
+function unsupportedTag(at: Position): InputError {
+  return new InputError("The tag is not supported. Put text that begins with ! in quotes", at);
 }
 
-function resolvePlain(text: string, line: number): Scalar {
+/** What a scalar with no quotes and no tag means. */
+export function resolvePlain(text: string, at?: Position): Scalar {
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;
   if (NULL.test(text)) return null;
   if (NOT_FINITE.test(text))
-    throw new InputError(`JSON has no ${text}. If it is text, put it in quotes`, line);
+    throw new InputError(`JSON has no ${text}. If it is text, put it in quotes`, at);
   if (!/^([-+\d]|\.\d)/.test(text)) return text;
   // After a leading dot, an underscore is allowed only between digits.
   if (text.startsWith(".") && /\D_|_\D|_$/.test(text)) return text;
@@ -53,7 +54,7 @@ function resolvePlain(text: string, line: number): Scalar {
   }
   const value = /^0[0-7]+$/.test(magnitude) ? parseInt(magnitude, 8) : Number(magnitude);
   if (!Number.isSafeInteger(value)) {
-    throw new InputError("An integer above 2^53 would lose digits. If it is text, put it in quotes", line);
+    throw new InputError("An integer above 2^53 would lose digits. If it is text, put it in quotes", at);
   }
   return sign === "-" && value !== 0 ? -value : value;
 }

@@ -1,0 +1,47 @@
+// How the commands that check files show what they found.
+import type { Finding } from "@trimtab/crd/finding";
+import { InputFailure } from "../files/input.ts";
+import { type Line, type Style, styled } from "../terminal/line.ts";
+import { print, printJson, tell } from "../terminal/output.ts";
+
+const STYLES: Record<Finding["severity"], Style> = { error: "red", warning: "yellow", note: "cyan" };
+
+/**
+ * Prints findings by file and place, as lines or as one JSON list, and makes the exit code 1 if any is an error.
+ * `passed` says what it means that none is, such as "2 CRDs are valid".
+ */
+export function reportFindings(findings: readonly Finding[], options: { json?: boolean; passed: string }): void {
+  const files = [...new Set(findings.map(({ file }) => file))];
+  const order = new Map(files.map((file, index) => [file, index]));
+  const rank = ({ file }: Finding) => order.get(file) ?? 0;
+  const sorted = findings.toSorted((a, b) => rank(a) - rank(b) || a.line - b.line || a.column - b.column);
+  const failed = findings.some(({ severity }) => severity === "error");
+  if (failed) process.exitCode = 1;
+  if (options.json) return printJson(sorted.map(({ atKey, ...finding }) => finding));
+
+  print(sorted.map(findingLine));
+  const counts = Object.keys(STYLES).flatMap((severity) => {
+    const { length } = findings.filter((finding) => finding.severity === severity);
+    return length === 0 ? [] : `${length} ${severity}${length === 1 ? "" : "s"}`;
+  });
+  const sentences = [failed ? "" : options.passed, counts.join(", ")].filter((text) => text !== "");
+  tell([styled(failed ? "red" : "green", `${sentences.join(". ")}.`)]);
+}
+
+/** A finding in the form that editors and CI systems make a link of. */
+export function findingLine({ file, line, column, severity, message, code }: Finding): Line {
+  return [
+    styled("bold", `${file}:${line}:${column}: `),
+    styled(STYLES[severity], `${severity}: `),
+    message,
+    styled("dim", ` [${code}]`),
+  ];
+}
+
+/** The finding for a file that could not be read as objects, so that `--json` holds it too. Throws any other error. */
+export function unreadable(error: unknown): Finding {
+  if (!(error instanceof InputFailure)) throw error;
+  const { line = 1, column = 1, message } = error.cause;
+  const place = { file: error.file, line, column, end: { line, column } };
+  return { ...place, severity: "error", code: "unreadable", path: [], message: `${message}.` };
+}

@@ -1,0 +1,29 @@
+import { InputError } from "@trimtab/yaml";
+import type { SourceObject } from "../finding/index.ts";
+import { checkShape } from "./shape.ts";
+import type { SourceCrd } from "./types.ts";
+
+/** Whether an object says that it is a CRD, of any version and however malformed. */
+export function isCrd({ value }: SourceObject): boolean {
+  return value.kind === "CustomResourceDefinition";
+}
+
+/**
+ * The CRDs among some objects. Each field has the type that `Crd` gives it, and a field that is `null` is
+ * left out, as the API server does. Whether the values make sense is for the linter to say.
+ *
+ * @throws InputError
+ */
+export function crdsIn(objects: readonly SourceObject[]): SourceCrd[] {
+  return objects.filter(isCrd).map((object) => {
+    const { apiVersion } = object.value;
+    if (apiVersion !== "apiextensions.k8s.io/v1") {
+      const message =
+        apiVersion === "apiextensions.k8s.io/v1beta1"
+          ? "This is a v1beta1 CRD, which Kubernetes has refused since 1.22. Convert it to apiextensions.k8s.io/v1, with a schema under each of spec.versions"
+          : "A CRD needs apiVersion: apiextensions.k8s.io/v1";
+      throw new InputError(message, object.locate(["apiVersion"]));
+    }
+    return { value: checkShape(object), locate: (path, atKey) => object.locate(path, atKey) };
+  });
+}

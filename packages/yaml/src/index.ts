@@ -1,0 +1,6 @@
+export type { Limits, ReadOptions } from "./convert.ts";
+export { readDocuments, type YamlDocument } from "./documents.ts";
+export { readYaml } from "./read.ts";
+export { childOf, fromJson, InputError, scalarOf, toJson } from "./tree.ts";
+export type { ListTree, MapTree, Position, Scalar, Span, Tree } from "./tree.ts";
+export { writeYaml } from "./write.ts";
