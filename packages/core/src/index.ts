@@ -28,6 +28,7 @@ export type { Logger } from "./events/logger.ts";
 export type { Log } from "./events/stream.ts";
 export { createOperator, type Operator } from "./operator/operator.ts";
 export type { OperatorOptions, RunOptions } from "./operator/options.ts";
+export type { Rule } from "./operator/rule.ts";
 export type { Plugin, PluginHost } from "./operator/plugin.ts";
 export type { ApplyOptions, Context } from "./reconcile/context.ts";
 export {

@@ -2,6 +2,8 @@
 export { toMilliseconds } from "./time/duration.ts";
 export { Client } from "./client/client.ts";
 export { connect, type Connection, type ConnectOptions } from "./client/connection.ts";
+export { accountNameOf, namespacedRoleOf, rbacOf, type RbacObject } from "./operator/rbac.ts";
+export { isNamespaceName } from "./operator/rule.ts";
 
 // For replay, which runs the real runtime.
 export { isLater, keyFor, kindId } from "./cache/key.ts";
@@ -21,5 +23,5 @@ export { markAsChild, ownerKeyOf } from "./reconcile/ownership.ts";
 export { Pending } from "./reconcile/pending.ts";
 export { withoutBookkeeping } from "./record/snapshot.ts";
 export type { KubeBody } from "./resource/object.ts";
-export { isResource } from "./resource/resource.ts";
+export { isResource, onePerCrd } from "./resource/resource.ts";
 export { abortable } from "./time/clock.ts";

@@ -2,7 +2,7 @@ export { type BinariesOptions, BinariesUnavailableError, ensureBinaries } from "
 export type { Binaries } from "./binaries/locate.ts";
 export { attachControlPlane, type ControlPlane, type KubectlOptions } from "./plane/control-plane.ts";
 export type { CrdSource } from "./plane/crds.ts";
-export type { PolicyRule, ServiceAccountOptions } from "./plane/service-account.ts";
+export type { OperatorAccountOptions, PolicyRule, ServiceAccountOptions } from "./plane/service-account.ts";
 export { type ControlPlaneOptions, startControlPlane } from "./plane/start.ts";
 export { type FaultProxy, type FaultProxyOptions, startFaultProxy } from "./proxy/fault-proxy.ts";
 export type { Fault, FaultHandle, Match } from "./proxy/fault.ts";

@@ -7,7 +7,7 @@ import { describeError } from "../events/serialize.ts";
 import { definitionOf, type Controller } from "../reconcile/definition.ts";
 import { checkName } from "../reconcile/identity.ts";
 import type { Kind } from "../resource/kind.ts";
-import { isResource, type Resource } from "../resource/resource.ts";
+import { isResource, onePerCrd, type Resource } from "../resource/resource.ts";
 import { abortable } from "../time/clock.ts";
 import { Instance } from "./instance.ts";
 import {
@@ -17,6 +17,7 @@ import {
   type OperatorOptions,
   type RunOptions,
 } from "./options.ts";
+import { checkRules } from "./rule.ts";
 
 /** Controllers that run together, on shared watches. */
 export interface Operator extends AsyncDisposable {
@@ -51,15 +52,16 @@ export interface Operator extends AsyncDisposable {
 
 /** Defines an operator. Nothing happens until it is run or started. */
 export function createOperator(options: OperatorOptions): Operator {
-  const { name, controllers, ...defaults } = options;
+  const { name, controllers, rules, ...defaults } = options;
   checkName(name, "The operator's name");
   checkRunOptions(defaults);
+  checkRules(rules);
   if (!Array.isArray(controllers))
     throw new TypeError("An operator needs controllers: a list of what defineController returns.");
   const definitions = controllers.map(definitionOf);
   checkControllers(definitions);
   const kinds = new Set(definitions.map(({ kind }) => kind));
-  const resources = [...kinds].filter(isResource).filter((resource) => resource.managesStatus);
+  const resources = onePerCrd([...kinds].filter(isResource).filter((resource) => resource.managesStatus));
 
   let instance: Promise<Instance> | undefined;
   let current: Instance | undefined;

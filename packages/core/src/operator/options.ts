@@ -9,6 +9,7 @@ import type { Controller, ControllerDefinition } from "../reconcile/definition.t
 import { checkOptionNames } from "../reconcile/option-names.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
 import type { Plugin } from "./plugin.ts";
+import { isNamespaceName, type Rule } from "./rule.ts";
 
 /** Where and how an operator runs. What `start` or `run` is given replaces what `createOperator` was. */
 export interface RunOptions extends Pick<ConnectOptions, "kubeconfig" | "context"> {
@@ -30,6 +31,8 @@ export interface OperatorOptions extends RunOptions {
   /** Part of the field managers, the finalizers and the children's labels. Changing it orphans them all. */
   readonly name: string;
   readonly controllers: readonly Controller[];
+  /** Permissions that `trimtab manifests` grants besides those that follow from the controllers. */
+  readonly rules?: readonly Rule[];
 }
 
 /** Where an object to enqueue is, and why it should run. */
@@ -56,15 +59,13 @@ export function checkRunOptions(options: RunOptions): void {
   checkOptionNames(options, RUN_OPTIONS, "An operator");
   const { logger, logLevel, drainTimeout } = options;
   const namespaces: unknown = options.namespaces;
-  const isName = (name: unknown): boolean =>
-    typeof name === "string" && /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name);
   const isSelector =
     isJsonObject(namespaces) && Object.keys(namespaces).join() === "labels" && namespaces.labels;
   if (isSelector) formatLabels(namespaces.labels as LabelSelector);
   if (
     namespaces !== undefined &&
     !isSelector &&
-    !(Array.isArray(namespaces) && namespaces.length > 0 && namespaces.every(isName))
+    !(Array.isArray(namespaces) && namespaces.length > 0 && namespaces.every(isNamespaceName))
   ) {
     throw new TypeError(
       `namespaces must be a list of one or more names, such as ["shop"], and not ${JSON.stringify(namespaces)}. ` +

@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Client, type ConnectedClient, createClient, type Kind, type ObjectOf } from "@trimtab/core";
+import { createClient } from "@trimtab/core";
+import type { Client, ConnectedClient, Kind, ObjectOf, Operator } from "@trimtab/core";
 import type { Binaries } from "../binaries/locate.ts";
 import { type ObjectWaitOptions, type UntilOptions, waitForAbsence, waitForObject } from "../wait/object.ts";
 import { AdminApi } from "./admin-api.ts";
@@ -9,7 +10,12 @@ import { issueCertificate, type KeyPair, type Subject } from "./certificates.ts"
 import { type CrdSource, installCrds } from "./crds.ts";
 import { readKeyPair, writeKubeconfig } from "./credentials.ts";
 import type { Command } from "./remote-control.ts";
-import { createServiceAccount, type ServiceAccountOptions } from "./service-account.ts";
+import {
+  createOperatorAccount,
+  createServiceAccount,
+  type OperatorAccountOptions,
+  type ServiceAccountOptions,
+} from "./service-account.ts";
 
 /** The file in a plane's folder that holds its {@link Description}. */
 export const DESCRIPTION_FILE = "plane.json";
@@ -135,6 +141,18 @@ export class ControlPlane implements AsyncDisposable {
       namespace: options.namespace,
     });
     return { kubeconfig, token, username };
+  }
+
+  /**
+   * Creates a service account with exactly the roles that `trimtab manifests` gives an operator. Start the
+   * operator with its `kubeconfig`, and a permission that is missing fails a test and not a release.
+   */
+  async serviceAccountFor(
+    operator: Operator,
+    options: OperatorAccountOptions = {},
+  ): Promise<{ kubeconfig: string; token: string; username: string }> {
+    const { token, username } = await createOperatorAccount(this.#api, operator, options);
+    return { kubeconfig: writeKubeconfig(this.folder, { url: this.url, user: { token } }), token, username };
   }
 
   /** Issues a client certificate that the API server accepts. The group `system:masters` may do anything. */

@@ -1,4 +1,6 @@
 import { randomBytes } from "node:crypto";
+import type { Operator, RunOptions } from "@trimtab/core";
+import { accountNameOf, formatLabels, rbacOf } from "@trimtab/core/internal";
 import { waitFor } from "../wait/wait-for.ts";
 import type { AdminApi } from "./admin-api.ts";
 
@@ -46,13 +48,7 @@ export async function createServiceAccount(
       roleRef: { apiGroup: RBAC, kind, name: role },
       subjects: [{ kind: "ServiceAccount", name, namespace }],
     });
-    // The authorizer works from a cache, which lags behind the write.
-    for (const rule of rules) {
-      const spec = { user: username, ...sampleRequest(rule, kind === "Role" ? namespace : undefined) };
-      await waitFor((signal) => isAllowed(api, spec, signal), {
-        description: `${kind} ${role} to take effect`,
-      });
-    }
+    await untilInForce(api, username, { role, rules, namespace: kind === "Role" ? namespace : undefined });
   };
   if (options.rules) await grant("Role", name, options.rules);
   if (options.clusterRules) await grant("ClusterRole", `${namespace}.${name}`, options.clusterRules);
@@ -60,6 +56,58 @@ export async function createServiceAccount(
   const body = { spec: { expirationSeconds: 86_400 } };
   const { status } = await api.send<{ status: { token: string } }>("POST", `${path}/token`, { body });
   return { token: status.token, username };
+}
+
+/** The options that `start` will be given, of those that change what an operator must be allowed to do. */
+export type OperatorAccountOptions = Pick<RunOptions, "namespaces" | "installCrds">;
+
+/** Creates a service account with the roles that `trimtab manifests` gives an operator, and waits for them. */
+export async function createOperatorAccount(
+  api: AdminApi,
+  operator: Operator,
+  overrides: OperatorAccountOptions,
+): Promise<{ token: string; username: string }> {
+  const given = (operator as Partial<Operator> | undefined)?.["~options"];
+  if (!given) throw new TypeError("serviceAccountFor takes what createOperator returned.");
+  const { namespaces = given.namespaces, installCrds = given.installCrds } = overrides;
+  // Tests that share a plane may run one operator in different namespaces, so each call has its own roles.
+  const name = `${accountNameOf(operator.name)}-${randomBytes(4).toString("hex")}`;
+  const account = { name, namespace: "default" };
+  const { token, username } = await createServiceAccount(api, account);
+
+  let bind: string[] = [];
+  if (namespaces && "labels" in namespaces) {
+    const path = `/api/v1/namespaces?labelSelector=${encodeURIComponent(formatLabels(namespaces.labels))}`;
+    const { items } = await api.send<{ items: { metadata: { name: string; deletionTimestamp?: string } }[] }>(
+      "GET",
+      path,
+    );
+    bind = items.flatMap(({ metadata }) => (metadata.deletionTimestamp ? [] : [metadata.name]));
+  }
+
+  let rules: readonly PolicyRule[] = [];
+  for (const object of rbacOf({ ...given, namespaces, installCrds }, operator.resources, { account, bind })) {
+    const { name: role = name, namespace } = object.metadata ?? {};
+    const scope = namespace ? `/namespaces/${namespace}` : "";
+    await api.apply(`/apis/${RBAC}/v1${scope}/${object.kind?.toLowerCase()}s/${role}`, object);
+    if ("rules" in object) rules = object.rules as PolicyRule[];
+    else await untilInForce(api, username, { role, rules, namespace });
+  }
+  return { token, username };
+}
+
+// The authorizer works from a cache, which lags behind the write.
+async function untilInForce(
+  api: AdminApi,
+  user: string,
+  { role, rules, namespace }: { role: string; rules: readonly PolicyRule[]; namespace: string | undefined },
+): Promise<void> {
+  for (const rule of rules) {
+    const spec = { user, ...sampleRequest(rule, namespace) };
+    await waitFor((signal) => isAllowed(api, spec, signal), {
+      description: `the role ${role} to take effect`,
+    });
+  }
 }
 
 function sampleRequest(rule: PolicyRule, namespace: string | undefined): object {

@@ -1,0 +1,127 @@
+// The least that an operator must be allowed to do, as the objects that allow it.
+import type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "../kinds/access.ts";
+import { CustomResourceDefinition, Event, Namespace } from "../kinds/index.ts";
+import { type ControllerDefinition, definitionOf } from "../reconcile/definition.ts";
+import { type BodyOf, qualifiedPlural } from "../resource/kind.ts";
+import type { Resource } from "../resource/resource.ts";
+import type { OperatorOptions } from "./options.ts";
+import type { Rule } from "./rule.ts";
+
+const GROUP = "rbac.authorization.k8s.io";
+const READ = ["get", "list", "watch"];
+const VERB_ORDER = [...READ, "create", "update", "patch", "delete"];
+
+/** A role or a binding. */
+export type RbacObject = BodyOf<
+  typeof Role | typeof ClusterRole | typeof RoleBinding | typeof ClusterRoleBinding
+>;
+
+/** Who is to get an operator's permissions. */
+export interface Grantee {
+  readonly account: { readonly name: string; readonly namespace: string };
+  /** For an operator that follows namespaces by label: those in which to bind its role. */
+  readonly bind?: readonly string[];
+}
+
+/** The name of an operator's account and roles. The suffix keeps one named `view` off Kubernetes' own role. */
+export function accountNameOf(operator: string): string {
+  return `${operator}-operator`;
+}
+
+/** The ClusterRole that is bound in each namespace which an operator follows by label. */
+export function namespacedRoleOf(account: string): string {
+  return `${account}-namespaced`;
+}
+
+/** An operator's roles, each followed by its bindings. The order of its declarations changes nothing. */
+export function rbacOf(
+  options: OperatorOptions,
+  resources: readonly Resource[],
+  { account, bind = [] }: Grantee,
+): RbacObject[] {
+  const { namespaces } = options;
+  const follows = namespaces !== undefined && "labels" in namespaces;
+  const rules = [...options.controllers.map(definitionOf).flatMap(rulesOf), ...(options.rules ?? [])];
+  if (follows) rules.push({ kind: Namespace, verbs: ["list", "watch"] });
+  if (options.installCrds && resources.length > 0) {
+    // A create by server-side apply has a name, so even that can be limited to the operator's own.
+    const names = resources.map(qualifiedPlural);
+    rules.push({ kind: CustomResourceDefinition, verbs: ["create", "patch"], names });
+  }
+
+  const everywhere: Rule[] = [];
+  const followed: Rule[] = [];
+  const byNamespace = new Map<string, Rule[]>();
+  for (const rule of rules) {
+    const where = rule.kind.scope === "Cluster" ? undefined : (rule.namespaces ?? namespaces);
+    if (!where) everywhere.push(rule);
+    else if ("labels" in where) followed.push(rule);
+    else for (const name of where) byNamespace.set(name, [...(byNamespace.get(name) ?? []), rule]);
+  }
+
+  const grant = (name: string, granted: Rule[], namespace?: string, boundIn = [namespace]): RbacObject[] => {
+    if (granted.length === 0) return [];
+    const kind = namespace ? "Role" : "ClusterRole";
+    const head = (kind: string, namespace?: string) => ({
+      apiVersion: `${GROUP}/v1`,
+      kind,
+      metadata: { name, ...(namespace && { namespace }), labels: { "app.kubernetes.io/name": options.name } },
+    });
+    const bindings = boundIn.map((place) => ({
+      ...head(place ? "RoleBinding" : "ClusterRoleBinding", place),
+      roleRef: { apiGroup: GROUP, kind, name },
+      subjects: [{ kind: "ServiceAccount", name: account.name, namespace: account.namespace }],
+    }));
+    return [{ ...head(kind, namespace), rules: policyOf(granted) }, ...bindings] as RbacObject[];
+  };
+  return [
+    ...grant(account.name, everywhere),
+    ...grant(namespacedRoleOf(account.name), followed, undefined, sorted(bind)),
+    ...sorted(byNamespace.keys()).flatMap((name) => grant(account.name, byNamespace.get(name) ?? [], name)),
+  ];
+}
+
+function rulesOf({ kind, owns, reads, writes, watches, handlers, finalizer }: ControllerDefinition): Rule[] {
+  const hasChildren = owns.length > 0;
+  // A child that no owner reference can reach is removed by a finalizer.
+  const hasFinalizer = handlers.finalize !== undefined || finalizer !== undefined || hasChildren;
+  return [
+    { kind, verbs: hasFinalizer ? [...READ, "patch"] : READ },
+    { kind, subresource: "status", verbs: ["patch"] },
+    ...(hasChildren ? [{ kind, subresource: "finalizers", verbs: ["update"] }] : []),
+    ...owns.map((kind) => ({ kind, verbs: [...READ, "create", "patch", "delete"] })),
+    ...reads.map((kind) => ({ kind, verbs: READ })),
+    ...writes.map((kind) => ({ kind, verbs: [...READ, "patch"] })),
+    ...watches.map(({ kind }) => ({ kind, verbs: ["list", "watch"] })),
+    {
+      kind: Event,
+      verbs: ["get", "create", "patch"],
+      // That is where Kubernetes keeps the Events of cluster-scoped objects.
+      namespaces: kind.scope === "Cluster" ? ["default"] : undefined,
+    },
+  ];
+}
+
+// One rule for each resource, so that a new permission is a small diff.
+function policyOf(rules: readonly Rule[]) {
+  const merged = new Map<string, { group: string; resource: string; names: string[]; verbs: string[] }>();
+  for (const { kind, subresource, verbs, names: given = [] } of rules) {
+    const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural;
+    const names = sorted(given);
+    const key = [kind.group, resource, JSON.stringify(names)].join(" ");
+    const earlier = merged.get(key)?.verbs ?? [];
+    merged.set(key, { group: kind.group, resource, names, verbs: [...earlier, ...verbs] });
+  }
+  return [...merged]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, { group, resource, names, verbs }]) => ({
+      apiGroups: [group],
+      resources: [resource],
+      ...(names.length > 0 && { resourceNames: names }),
+      verbs: [...new Set([...VERB_ORDER.filter((verb) => verbs.includes(verb)), ...sorted(verbs)])],
+    }));
+}
+
+function sorted(words: Iterable<string>): string[] {
+  return [...new Set(words)].sort();
+}
