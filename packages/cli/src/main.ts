@@ -2,6 +2,7 @@
 // The `trimtab` command. Only the command that was asked for is loaded, so the others cost nothing.
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { WORKER_ENTRY } from "./dev/messages.ts";
 import { Failure } from "./failure.ts";
 import { styled } from "./terminal/line.ts";
 import { tell } from "./terminal/output.ts";
@@ -15,9 +16,27 @@ interface Entry {
   readonly example?: string;
 }
 
-const CRD_COMMANDS: Record<string, Entry> = {};
+const CRD_COMMANDS: Record<string, Entry> = {
+  diff: { summary: "show what a change to CRDs would break", load: () => import("./commands/crd-diff.ts") },
+};
+
+const ADD_COMMANDS: Record<string, Entry> = {
+  resource: { summary: "add a resource with its controller", load: () => import("./commands/add-resource.ts") },
+  controller: { summary: "add a controller of a kind", load: () => import("./commands/add-controller.ts") },
+};
 
 const COMMANDS: Record<string, Entry> = {
+  init: { summary: "make an operator project", load: () => import("./commands/init.ts") },
+  add: {
+    summary: "add a resource or a controller to a project",
+    commands: ADD_COMMANDS,
+    example: "trimtab add resource Backup",
+  },
+  build: { summary: "bundle the operator into one file", load: () => import("./commands/build.ts") },
+  dev: {
+    summary: "run an operator on a local control plane, and reload it on save",
+    load: () => import("./commands/dev.ts"),
+  },
   crd: {
     summary: "generate, import, lint and compare CRDs",
     commands: CRD_COMMANDS,
@@ -41,7 +60,11 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 try {
-  await (await programFor(process.argv.slice(2))).parseAsync();
+  // `trimtab dev` runs the operator in another process of this same program.
+  const entry = process.env[WORKER_ENTRY];
+  delete process.env[WORKER_ENTRY];
+  if (entry) await (await import("./dev/worker.ts")).work(entry);
+  else await (await programFor(process.argv.slice(2))).parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
