@@ -13,6 +13,8 @@ export interface Column {
   jsonPath: string;
   /** Found from the schema if the path is a plain one into spec or status. A `date` is shown as an age. */
   type?: (typeof COLUMN_TYPES)[number];
+  /** An OpenAPI format, such as `int32`, as a hint for clients. */
+  format?: string;
   description?: string;
   /** Above 0, the column shows only with `-o wide`. */
   priority?: number;
@@ -41,19 +43,20 @@ const PLAIN_PATH = /^\.(spec|status)(\.[\w-]+)+$/;
 export function printerColumns(
   columns: readonly Column[],
   root: OpenApiSchema,
-  managesStatus: boolean,
+  { managesStatus, verbatim }: { managesStatus: boolean; verbatim: boolean },
 ): { columns: Column[]; problems: Problem[] } {
   const problems: Problem[] = [];
   const own = columns.map((column, index) => {
     const field = fieldAt(root, column.jsonPath);
     const type = column.type ?? columnType(field);
-    const message = columnProblem({ ...column, type }, field);
+    const message = columnProblem({ ...column, type }, field !== undefined || verbatim);
     if (message) problems.push({ path: `columns[${index}]`, message });
     return { ...column, type };
   });
   const isFree = ({ name }: Column) => !own.some((column) => column.name === name);
   const before = managesStatus ? READINESS_COLUMNS.filter(isFree) : [];
-  return { columns: [...before, ...own, ...[AGE].filter(isFree)], problems };
+  const after = managesStatus || !verbatim ? [AGE].filter(isFree) : [];
+  return { columns: [...before, ...own, ...after], problems };
 }
 
 /** What is wrong with the paths of a scale subresource. */
@@ -74,11 +77,11 @@ export function scaleProblems(scale: Scale, root: OpenApiSchema): Problem[] {
 
 function columnProblem(
   { name, jsonPath, type }: Column,
-  field: OpenApiSchema | undefined,
+  isKnown: boolean,
 ): string | undefined {
   if (!name) return "It needs a name.";
   if (!/^\./.test(jsonPath)) return 'Its jsonPath must start with a dot, as in ".spec.replicas".';
-  if (PLAIN_PATH.test(jsonPath) && !field) return `The schema has no field ${jsonPath}. Correct the path.`;
+  if (PLAIN_PATH.test(jsonPath) && !isKnown) return `The schema has no field ${jsonPath}. Correct the path.`;
   if (!type || !COLUMN_TYPES.includes(type)) return `It needs a type, one of: ${COLUMN_TYPES.join(", ")}.`;
   return undefined;
 }

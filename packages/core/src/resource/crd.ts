@@ -1,31 +1,43 @@
-import { z } from "zod";
-import { toWire } from "../json/value.ts";
-import { printerColumns, scaleProblems, type Column, type Scale } from "./columns.ts";
+import type { FieldPattern } from "../json/path.ts";
+import { isJsonObject, toWire } from "../json/value.ts";
 import { qualifiedPlural, type Scope } from "./kind.ts";
 import { DefinitionError, describeKind, labelProblems, nameProblems } from "./names.ts";
 import type { KindNames, Problem } from "./names.ts";
-import { usesOldSelf } from "./schema/cel.ts";
-import { toOpenApi } from "./schema/convert.ts";
-import { rulesOf, type OpenApiSchema } from "./schema/openapi.ts";
-import type { Schema } from "./schema/place.ts";
-import { statusSchema } from "./status-schema.ts";
+import { buildVersion, VERSION_OPTIONS, type CrdVersion, type VersionDefinition } from "./version.ts";
 
-/** The options of a resource that shape only its CRD. */
+/** A server that converts between a CRD's versions. */
+export interface ConversionWebhook {
+  clientConfig: {
+    url?: string;
+    service?: { namespace: string; name: string; path?: string; port?: number };
+    caBundle?: string;
+  };
+  conversionReviewVersions: string[];
+}
+
+/** The options of a resource that shape only its CRD, and hold for all of its versions. */
 export interface CrdOptions {
-  /** What `kubectl explain` says of the kind. */
-  description?: string;
+  /** By default the kind in lower case. */
+  singular?: string;
+  /** By default the kind with `List` after it. */
+  listKind?: string;
   /** Other names for kubectl, such as `web`. */
   shortNames?: readonly string[];
   /** Groups of kinds that kubectl lists together, such as `all`. */
   categories?: readonly string[];
-  /** More columns for `kubectl get`, after Ready and Reason and before Age. */
-  columns?: readonly Column[];
-  /** Turns on the scale subresource. */
-  scale?: Scale;
   /** Labels of the CRD itself. */
   labels?: Record<string, string>;
   /** Annotations of the CRD itself. */
   annotations?: Record<string, string>;
+  /** The order in which the CRD lists all versions. By default they are sorted by name. */
+  versionOrder?: readonly string[];
+  /** Without one, the API server converts between versions by changing only `apiVersion`. */
+  conversionWebhook?: ConversionWebhook;
+  /**
+   * The CRD holds only what is written: no implied bounds, translated patterns or added defaults.
+   * It is for matching a CRD that exists, and `trimtab crd import` sets it.
+   */
+  verbatim?: boolean;
 }
 
 /** A CustomResourceDefinition, ready to be applied. */
@@ -44,53 +56,46 @@ export interface Crd {
       shortNames?: string[];
       categories?: string[];
     };
-    versions: {
-      name: string;
-      served: boolean;
-      storage: boolean;
-      schema: { openAPIV3Schema: OpenApiSchema };
-      subresources: { status: object; scale?: Scale };
-      additionalPrinterColumns: Column[];
-    }[];
+    versions: CrdVersion[];
+    conversion?: { strategy: "Webhook"; webhook: ConversionWebhook };
   };
 }
 
-type Definition = KindNames & CrdOptions & { spec: Schema; status?: Schema; managesStatus?: boolean };
+/** What `defineResource` takes, without its types. */
+export interface Definition extends KindNames, CrdOptions, VersionDefinition {
+  managesStatus?: boolean;
+  otherVersions?: Record<string, VersionDefinition & { storage?: boolean }>;
+}
 
 const OPTIONS = [
-  ...["group", "version", "kind", "plural", "scope", "spec", "status", "managesStatus", "description"],
-  ...["shortNames", "categories", "columns", "scale", "labels", "annotations"],
+  ...["group", "version", "kind", "plural", "scope", ...VERSION_OPTIONS, "managesStatus", "singular"],
+  ...["listKind", "shortNames", "categories", "labels", "annotations", "otherVersions", "versionOrder"],
+  ...["conversionWebhook", "verbatim"],
 ];
 
 const APPROVAL = "api-approved.kubernetes.io";
 
-/** Builds a resource's CRD, or throws one error that lists all that is wrong. */
-export function buildCrd(definition: Definition): Crd {
-  const { managesStatus = true, scale, shortNames, categories, labels, annotations } = definition;
-  const spec = specSchema(definition.spec);
-  const status = statusSchema(definition.status, managesStatus);
-  const problems = [...optionProblems(definition), ...spec.problems, ...status.problems];
+/** Builds a resource's CRD and finds each version's secrets, or throws one error that lists all that is wrong. */
+export function buildCrd(definition: Definition): { crd: Crd; sensitive: Map<string, FieldPattern[]> } {
+  const { managesStatus = true, verbatim = false, shortNames, categories, labels, annotations } = definition;
+  const { conversionWebhook: webhook, otherVersions } = definition;
+  const others = Object.entries(isVersionTable(otherVersions) ? otherVersions : {});
+  const stored = others.find(([, { storage }]) => storage)?.[0] ?? definition.version;
+  const problems = [...optionProblems(definition), ...versionProblems(definition)];
+
+  const built = [[definition.version, definition] as const, ...others].map(([name, own]) => {
+    const result = buildVersion(own, { name, storage: name === stored, managesStatus, verbatim });
+    const prefix = own === definition ? "" : `otherVersions.${name}.`;
+    problems.push(...result.problems.map(({ path, message }) => ({ path: prefix + path, message })));
+    return result;
+  });
   if (problems.length > 0) throw new DefinitionError(definition.kind, problems);
 
-  const root: OpenApiSchema = {
-    type: "object",
-    description: definition.description,
-    properties: {
-      apiVersion: { type: "string" },
-      kind: { type: "string" },
-      metadata: { type: "object" },
-      spec: spec.schema,
-      status: status.schema,
-    },
-    required: spec.schema.default === undefined ? ["spec"] : undefined,
-  };
-  const table = printerColumns(definition.columns ?? [], root, managesStatus);
-  problems.push(...table.problems, ...(scale ? scaleProblems(scale, root) : []));
-  if (problems.length > 0) throw new DefinitionError(definition.kind, problems);
-
+  const versions = built.map(({ version }) => version);
+  const order = definition.versionOrder ?? versions.map(({ name }) => name).sort();
   const names = describeKind(definition);
-  const { group, version, kind, plural, scope } = names;
-  return toWire<Crd>({
+  const { group, kind, plural, scope } = names;
+  const crd = toWire<Crd>({
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
     metadata: { name: qualifiedPlural(names), labels, annotations },
@@ -99,64 +104,72 @@ export function buildCrd(definition: Definition): Crd {
       scope,
       names: {
         kind,
-        listKind: `${kind}List`,
-        singular: kind.toLowerCase(),
+        listKind: definition.listKind ?? `${kind}List`,
+        singular: definition.singular ?? kind.toLowerCase(),
         plural,
         shortNames: shortNames && [...shortNames],
         categories: categories && [...categories],
       },
-      versions: [
-        {
-          name: version,
-          served: true,
-          storage: true,
-          schema: { openAPIV3Schema: root },
-          subresources: { status: {}, scale },
-          additionalPrinterColumns: table.columns,
-        },
-      ],
+      versions: versions.sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name)),
+      conversion: webhook && { strategy: "Webhook", webhook },
     },
   });
+  return { crd, sensitive: new Map(built.map(({ version, sensitive }) => [version.name, sensitive])) };
 }
 
-function specSchema(spec: Schema): { schema: OpenApiSchema; problems: Problem[] } {
-  const { schema, problems } = toOpenApi(spec, "spec");
-  if (problems.length > 0) return { schema, problems };
-  if (schema.type !== "object" || schema.nullable) {
-    const message = "It must be an object, such as z.object({}). Put anything else in a field of one.";
-    return { schema, problems: [{ path: "spec", message }] };
-  }
+function isVersionTable(table: unknown): table is NonNullable<Definition["otherVersions"]> {
+  return isJsonObject(table) && Object.values(table).every(isJsonObject);
+}
 
-  // The server skips the defaults and rules of a spec that is absent, so spec is either filled in or required.
-  // We cannot tell whether an empty one passes a rule, and a default that fails one would spoil the CRD.
-  const hasRules = rulesOf(schema).some((rule) => !usesOldSelf(rule) || rule.optionalOldSelf);
-  const empty = z.safeParse(spec, {});
-  if (schema.default === undefined && empty.success && !hasRules) schema.default = empty.data;
-  return { schema, problems };
+function unknownOptions(given: object, known: readonly string[], path: string): Problem[] {
+  return Object.keys(given)
+    .filter((option) => !known.includes(option))
+    .map((option) => ({
+      path,
+      message: `There is no option ${JSON.stringify(option)}. The options are: ${known.join(", ")}.`,
+    }));
 }
 
 function optionProblems(definition: Definition): Problem[] {
   const problems = nameProblems(definition);
   if (problems.length === 0) problems.push(...crdNameProblems(definition));
-
-  for (const option of Object.keys(definition)) {
-    if (OPTIONS.includes(option)) continue;
-    const message = `There is no option ${JSON.stringify(option)}. The options are: ${OPTIONS.join(", ")}.`;
-    problems.push({ path: "options", message });
+  if (definition.singular !== undefined) {
+    problems.push(...labelProblems("singular", definition.singular, "website"));
   }
-  for (const option of ["shortNames", "categories", "columns"] as const) {
+  problems.push(...unknownOptions(definition, OPTIONS, "options"));
+  for (const option of ["shortNames", "categories"] as const) {
     const list: unknown = definition[option] ?? [];
     if (!Array.isArray(list)) problems.push({ path: option, message: "It must be a list." });
-    else if (option !== "columns") {
-      problems.push(...list.flatMap((name, index) => labelProblems(`${option}[${index}]`, name, "web")));
-    }
+    else problems.push(...list.flatMap((name, index) => labelProblems(`${option}[${index}]`, name, "web")));
+  }
+  return problems;
+}
+
+function versionProblems({ version, otherVersions = {}, versionOrder }: Definition): Problem[] {
+  if (!isVersionTable(otherVersions)) {
+    return [{ path: "otherVersions", message: "Give each version by its name, as in { v1beta1: { spec } }." }];
+  }
+  const others = Object.entries(otherVersions);
+  const problems = others.flatMap(([name, own]) => [
+    ...labelProblems("otherVersions", name, "v1beta1"),
+    ...unknownOptions(own, [...VERSION_OPTIONS, "storage"], `otherVersions.${name}`),
+  ]);
+  if (Object.hasOwn(otherVersions, version)) {
+    problems.push({ path: "otherVersions", message: `${version} is the resource's own version. Remove it.` });
+  }
+  if (others.filter(([, { storage }]) => storage).length > 1) {
+    problems.push({ path: "otherVersions", message: "Only one version can have storage: true." });
+  }
+  const all = [version, ...Object.keys(otherVersions)].sort().join(", ");
+  if (versionOrder && [...versionOrder].sort().join(", ") !== all) {
+    problems.push({ path: "versionOrder", message: `It must name each version once: ${all}.` });
   }
   return problems;
 }
 
 // What the server asks of a custom kind's names, beyond what it asks of any kind's.
 function crdNameProblems(definition: Definition): Problem[] {
-  const { group, kind, annotations } = definition;
+  const { group, kind, listKind = `${kind}List`, annotations } = definition;
   if (!group.includes(".")) {
     return [{ path: "group", message: 'It must be a domain with a dot, such as "example.com".' }];
   }
@@ -167,7 +180,7 @@ function crdNameProblems(definition: Definition): Problem[] {
   if (qualifiedPlural(describeKind(definition)).length > 253) {
     return [{ path: "group", message: "With the plural before it, it is above 253 characters. Shorten it." }];
   }
-  if (`${kind}List`.length > 63) {
+  if (listKind.length > 63) {
     return [{ path: "kind", message: 'With "List" after it, it is above 63 characters. Shorten it.' }];
   }
   return [];

@@ -2,11 +2,12 @@
 // add up along a chain where metadata is overwritten, and because the compiler matches a check to its field.
 import { z } from "zod";
 import { isJsonObject, member } from "../json/value.ts";
-import type { ValidationRule } from "./schema/openapi.ts";
+import type { Keywords, ValidationRule } from "./schema/openapi.ts";
 
 /** What one of the `k8s` checks asks of the CRD. */
 export type Extension =
   | { type: "rule"; rule: ValidationRule }
+  | { type: "openApi"; keywords: Keywords }
   | { type: "immutable" }
   | { type: "keyedBy"; keys: string[] }
   | { type: "sensitive" }
@@ -92,6 +93,18 @@ export const k8s = {
       if (!isJsonObject(value) || Object.keys(value).length <= maximum) return;
       issues.push({ code: "custom", input: value, message: `Too big: expected at most ${maximum} entries` });
     });
+  },
+
+  /**
+   * Writes OpenAPI keywords into the CRD as they are, for what nothing else can say. One that is `undefined` is
+   * removed. Only the API server enforces them, and the field's type stays as it is.
+   *
+   * ```ts
+   * z.record(z.string(), z.string()).check(k8s.openApi({ minProperties: 1 }))
+   * ```
+   */
+  openApi(keywords: Keywords): Check<unknown> {
+    return extend({ type: "openApi", keywords });
   },
 
   /** A whole number or a string, such as a port's number or name. */

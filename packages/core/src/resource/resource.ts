@@ -1,15 +1,12 @@
-import { formatPath } from "@trimtab/protocol/record";
-import { z } from "zod";
-import { clone } from "../json/value.ts";
+import type { z } from "zod";
+import { clone, equal } from "../json/value.ts";
 import { buildCrd, type Crd, type CrdOptions } from "./crd.ts";
 import type { Sent, Stored } from "./define-kind.ts";
-import type { Kind } from "./kind.ts";
-import { describeKind, type ApiVersion, type KindNames, type Problem } from "./names.ts";
+import { qualifiedPlural, type Kind } from "./kind.ts";
+import { DefinitionError, describeKind, type ApiVersion, type KindNames } from "./names.ts";
 import type { Condition, KubeBody, KubeObject } from "./object.ts";
-import { toOpenApi } from "./schema/convert.ts";
-
-/** An object whose spec fits its schema, or what is wrong with it. */
-export type ParseResult<TObject> = { valid: true; object: TObject } | { valid: false; problems: Problem[] };
+import { parserOf, type ParseResult } from "./parse.ts";
+import type { VersionDefinition, VersionOptions } from "./version.ts";
 
 /** A custom kind with its schema. */
 export interface Resource<
@@ -19,7 +16,7 @@ export interface Resource<
 > extends Kind<TObject, TBody> {
   /** Whether Trimtab writes `status.conditions` and `status.observedGeneration`. */
   readonly managesStatus: TManagesStatus;
-  /** The CustomResourceDefinition, as a fresh copy. */
+  /** The CustomResourceDefinition with all of its versions, as a fresh copy. */
   crd(): Crd;
   /**
    * Checks an object's spec and fills in its defaults. It never throws, and leaves its argument as it is.
@@ -37,6 +34,24 @@ export type ManagedStatus = {
 
 type ObjectSchema = z.core.$ZodType<object | undefined>;
 
+type RootSchema = z.core.$ZodObject;
+
+/** The schemas and options of one version. */
+export interface Version<
+  TSpec extends ObjectSchema = ObjectSchema,
+  TStatus extends ObjectSchema = ObjectSchema,
+  TRoot extends RootSchema = RootSchema,
+> extends VersionOptions {
+  /** What the user asks for. Only a kind with a `root` can do without. */
+  spec?: TSpec;
+  /** What the controller reports. Its top-level fields become optional. */
+  status?: TStatus;
+  /** A `z.object()` of the fields beside spec and status. Its rules see the whole object. */
+  root?: TRoot;
+}
+
+type OtherVersions = Record<string, Version & { /** Objects are stored in this version. */ storage?: boolean }>;
+
 /** What `defineResource` takes. */
 export interface ResourceDefinition<
   TGroup extends string,
@@ -45,14 +60,14 @@ export interface ResourceDefinition<
   TSpec extends ObjectSchema,
   TStatus extends ObjectSchema,
   TManagesStatus extends boolean,
+  TRoot extends RootSchema,
+  TOthers extends OtherVersions,
 >
-  extends KindNames<TGroup, TVersion, TKind>, CrdOptions {
-  /** What the user asks for. */
-  spec: TSpec;
-  /** What the controller reports. Its top-level fields become optional. */
-  status?: TStatus;
+  extends KindNames<TGroup, TVersion, TKind>, CrdOptions, Version<TSpec, TStatus, TRoot> {
   /** Set it to `false` if someone else writes this kind's conditions. Status is then only what you declare. */
   managesStatus?: TManagesStatus;
+  /** The CRD's other versions, by name. */
+  otherVersions?: TOthers;
 }
 
 type Status<TFields, TManagesStatus extends boolean> = [TFields] extends [never]
@@ -61,6 +76,27 @@ type Status<TFields, TManagesStatus extends boolean> = [TFields] extends [never]
     : Record<string, unknown>
   : Partial<NonNullable<TFields>> & (TManagesStatus extends true ? ManagedStatus : unknown);
 
+type Beside<TFields> = [TFields] extends [never]
+  ? unknown
+  : string extends keyof TFields
+    ? // An empty z.object() is a record of nothing, which no object with metadata could be.
+      [TFields[keyof TFields]] extends [never]
+      ? unknown
+      : OwnFields<TFields>
+    : OwnFields<TFields>;
+
+type OwnFields<TFields> = { [Name in keyof TFields as Exclude<Name, keyof KubeObject>]: TFields[Name] };
+
+type Fields<TSpec, TStatus, TRoot> = ([TSpec] extends [never]
+  ? { status?: TStatus }
+  : { spec: NonNullable<TSpec>; status?: TStatus }) &
+  Beside<TRoot>;
+
+type BodyFields<TSpec, TStatus, TRoot> = ([TSpec] extends [never]
+  ? { status?: TStatus }
+  : { spec?: TSpec; status?: TStatus }) &
+  Beside<TRoot>;
+
 /** A custom kind, as `defineResource` returns it. */
 export type DefinedResource<
   TApiVersion extends string,
@@ -68,16 +104,35 @@ export type DefinedResource<
   TSpec extends ObjectSchema,
   TStatus extends ObjectSchema,
   TManagesStatus extends boolean,
+  TRoot extends RootSchema = never,
 > = Resource<
-  Stored<TApiVersion, TKind> & {
-    spec: NonNullable<z.output<TSpec>>;
-    status?: Status<z.output<TStatus>, TManagesStatus>;
-  },
-  Sent<TApiVersion, TKind> & { spec?: z.input<TSpec>; status?: Status<z.input<TStatus>, TManagesStatus> },
+  Stored<TApiVersion, TKind> &
+    Fields<z.output<TSpec>, Status<z.output<TStatus>, TManagesStatus>, z.output<TRoot>>,
+  Sent<TApiVersion, TKind> &
+    BodyFields<z.input<TSpec>, Status<z.input<TStatus>, TManagesStatus>, z.input<TRoot>>,
   TManagesStatus
 >;
 
-const MAX_PROBLEMS = 20;
+type Given<TVersion, TOption extends string, TSchema> =
+  TVersion extends Record<TOption, infer Schema extends TSchema> ? Schema : never;
+
+type WithVersions<TGroup extends string, TKind extends string, TManagesStatus extends boolean, TOthers> = [
+  TOthers,
+] extends [never]
+  ? unknown
+  : {
+      /** The kind in each of its other versions. All have the same CRD. */
+      readonly otherVersions: {
+        readonly [Name in keyof TOthers & string]: DefinedResource<
+          ApiVersion<TGroup, Name>,
+          TKind,
+          Given<TOthers[Name], "spec", ObjectSchema>,
+          Given<TOthers[Name], "status", ObjectSchema>,
+          TManagesStatus,
+          Given<TOthers[Name], "root", RootSchema>
+        >;
+      };
+    };
 
 /**
  * Declares a custom kind. Its schemas give the types, the CRD and validation.
@@ -96,25 +151,32 @@ export function defineResource<
   TGroup extends string,
   TVersion extends string,
   TKind extends string,
-  TSpec extends ObjectSchema,
+  TSpec extends ObjectSchema = never,
   TStatus extends ObjectSchema = never,
   TManagesStatus extends boolean = true,
+  TRoot extends RootSchema = never,
+  TOthers extends OtherVersions = never,
 >(
-  definition: ResourceDefinition<TGroup, TVersion, TKind, TSpec, TStatus, TManagesStatus>,
-): NoInfer<DefinedResource<ApiVersion<TGroup, TVersion>, TKind, TSpec, TStatus, TManagesStatus>> {
-  const crd = buildCrd(definition);
-  const { spec } = definition;
-  const resource: Resource = Object.freeze({
-    ...describeKind(definition),
+  definition: ResourceDefinition<TGroup, TVersion, TKind, TSpec, TStatus, TManagesStatus, TRoot, TOthers>,
+): NoInfer<DefinedResource<ApiVersion<TGroup, TVersion>, TKind, TSpec, TStatus, TManagesStatus, TRoot>> &
+  WithVersions<TGroup, TKind, NoInfer<TManagesStatus>, TOthers> {
+  const { crd, sensitive } = buildCrd(definition);
+  const inVersion = (version: string, schemas: VersionDefinition) => ({
+    ...describeKind({ ...definition, version }),
     managesStatus: definition.managesStatus ?? true,
-    "~sensitive": [
-      ...toOpenApi(spec, "spec").sensitive,
-      ...(definition.status ? toOpenApi(definition.status, "status").sensitive : []),
-    ],
+    "~sensitive": sensitive.get(version),
     crd: () => clone(crd),
-    parse: (object: KubeObject) => parseSpec(spec, object),
+    parse: parserOf(schemas),
   });
-  return resource as DefinedResource<ApiVersion<TGroup, TVersion>, TKind, TSpec, TStatus, TManagesStatus>;
+  const others = Object.entries<VersionDefinition>(definition.otherVersions ?? {}).map(
+    ([version, schemas]) => [version, Object.freeze(inVersion(version, schemas))] as const,
+  );
+  const resource: Resource = Object.freeze({
+    ...inVersion(definition.version, definition),
+    ...(definition.otherVersions && { otherVersions: Object.freeze(Object.fromEntries(others)) }),
+  });
+  // The types are those of the schemas, which the compiler cannot follow through here.
+  return resource as never;
 }
 
 /** Whether a kind came from `defineResource`, and so has a schema. */
@@ -122,24 +184,23 @@ export function isResource(kind: Kind): kind is Resource {
   return "crd" in kind && "parse" in kind;
 }
 
-function parseSpec(schema: ObjectSchema, object: KubeObject & { spec?: unknown }): ParseResult<KubeObject> {
-  try {
-    // Copied on the way in because `.readonly()` freezes, and on the way out because defaults are shared.
-    const absent = schema._zod.optin === "defaulted" ? undefined : {};
-    const result = z.safeParse(schema, clone(object.spec) ?? absent);
-    if (result.success) return { valid: true, object: { ...object, spec: clone(result.data) } as KubeObject };
-
-    const { issues } = result.error;
-    const problems = issues.slice(0, MAX_PROBLEMS).map(({ path, message }) => ({
-      path: formatPath(["spec", ...path.map((step) => (typeof step === "number" ? step : String(step)))]),
-      message,
-    }));
-    const more = issues.length - problems.length;
-    if (more > 0) problems.push({ path: "spec", message: `And ${more} more` });
-    return { valid: false, problems };
-  } catch (error) {
-    // Free-form JSON can be nested deeper than the stack, and a custom error message is the user's code.
-    const cause = error instanceof Error ? error.message : "an error was thrown";
-    return { valid: false, problems: [{ path: "spec", message: `It could not be checked: ${cause}` }] };
+/**
+ * The first resource of each CRD.
+ *
+ * @throws DefinitionError if two define one CRD differently, since either would replace the other.
+ */
+export function onePerCrd(resources: Iterable<Resource>): Resource[] {
+  const first = new Map<string, Resource>();
+  for (const resource of resources) {
+    const name = qualifiedPlural(resource);
+    const earlier = first.get(name);
+    if (!earlier) first.set(name, resource);
+    else if (earlier !== resource && !equal(earlier.crd(), resource.crd())) {
+      const message =
+        `It is defined twice, as ${earlier.version} and as ${resource.version}, and either CRD would replace ` +
+        "the other. Define it once, with otherVersions for the rest.";
+      throw new DefinitionError(resource.kind, [{ path: name, message }]);
+    }
   }
+  return [...first.values()];
 }

@@ -1,3 +1,4 @@
+import type { FieldPattern } from "../json/path.ts";
 import type { Problem } from "./names.ts";
 import { toOpenApi } from "./schema/convert.ts";
 import type { OpenApiSchema } from "./schema/openapi.ts";
@@ -40,16 +41,19 @@ const MANAGED_FIELDS: Record<string, OpenApiSchema> = {
   },
 };
 
-/** The schema of `status`: the user's fields, all optional, and ours if we manage it. */
+/** The schema of `status`: the user's fields, all optional, and ours if we manage it. Or else verbatim. */
 export function statusSchema(
   status: Schema | undefined,
-  managesStatus: boolean,
-): { schema: OpenApiSchema; problems: Problem[] } {
+  { managesStatus, verbatim }: { managesStatus: boolean; verbatim: boolean },
+): { schema?: OpenApiSchema; problems: Problem[]; sensitive: FieldPattern[] } {
+  const nothing = { problems: [] as Problem[], sensitive: [] };
+  if (verbatim && !managesStatus) return status ? toOpenApi(status, "status", true) : nothing;
+
   const undeclared: OpenApiSchema = managesStatus
     ? { type: "object" }
     : { type: "object", "x-kubernetes-preserve-unknown-fields": true };
-  const converted = status ? toOpenApi(status, "status") : { schema: undeclared, problems: [] as Problem[] };
-  const { problems } = converted;
+  const converted = status ? toOpenApi(status, "status", verbatim) : { ...nothing, schema: undeclared };
+  const { problems, sensitive } = converted;
   // Status is written a few fields at a time, so no field can be demanded.
   const { required, ...schema } = converted.schema;
 
@@ -61,7 +65,7 @@ export function statusSchema(
       message: "It must be a z.object(). Put anything else in a field of one.",
     });
   }
-  if (!managesStatus) return { schema, problems };
+  if (!managesStatus) return { schema, problems, sensitive };
 
   for (const name of Object.keys(MANAGED_FIELDS)) {
     if (!schema.properties?.[name]) continue;
@@ -75,5 +79,6 @@ export function statusSchema(
       default: { ...(schema.default as object | undefined), observedGeneration: NEVER_OBSERVED },
     },
     problems,
+    sensitive,
   };
 }

@@ -25,7 +25,7 @@ function applyCheck(schema: OpenApiSchema, definition: z.core.$ZodCheckDef, plac
   const check = definition as z.core.$ZodChecks["_zod"]["def"];
   const hasLength = schema.type === "string" || schema.type === "array";
   if (hasLength && check.check === "min_length") limitLength(schema, check.minimum, Infinity, place);
-  else if (hasLength && check.check === "max_length") limitLength(schema, 0, check.maximum, place);
+  else if (hasLength && check.check === "max_length") limitLength(schema, undefined, check.maximum, place);
   else if (hasLength && check.check === "length_equals")
     limitLength(schema, check.length, check.length, place);
   else if (schema.type === "string" && check.check === "string_format") applyFormat(schema, check, place);
@@ -39,13 +39,14 @@ function applyCheck(schema: OpenApiSchema, definition: z.core.$ZodCheckDef, plac
   }
 }
 
-function limitLength(schema: OpenApiSchema, least: number, most: number, place: Place): void {
+function limitLength(schema: OpenApiSchema, least: number | undefined, most: number, place: Place): void {
   const [minimum, maximum] =
     schema.type === "string" ? (["minLength", "maxLength"] as const) : (["minItems", "maxItems"] as const);
-  if (!Number.isSafeInteger(least) || !(Number.isSafeInteger(most) || most === Infinity)) {
+  if (!Number.isSafeInteger(least ?? 0) || !(Number.isSafeInteger(most) || most === Infinity)) {
     refuse(place, "A length must be a whole number.");
   }
-  if (least > (schema[minimum] ?? 0)) schema[minimum] = least;
+  const implied = place.verbatim ? -1 : 0;
+  if (least !== undefined && least > (schema[minimum] ?? implied)) schema[minimum] = least;
   if (most < (schema[maximum] ?? Infinity)) schema[maximum] = most;
   if ((schema[minimum] ?? 0) > (schema[maximum] ?? Infinity)) {
     refuse(place, "The minimum length is above the maximum, so no value fits. Correct one of them.");

@@ -46,9 +46,11 @@ const REFUSALS: Partial<Record<string, string>> = {
 export function toOpenApi(
   schema: Schema,
   path: string,
+  verbatim = false,
 ): { schema: OpenApiSchema; problems: Problem[]; sensitive: FieldPattern[] } {
   const findings: Findings = { problems: [], defaults: [], sensitive: [], tooDeep: false };
-  const converted = convert(schema, { path, steps: [path], ancestors: [], inUnkeyedList: false, findings });
+  const top = { path, steps: [path], ancestors: [], inUnkeyedList: false, verbatim, findings };
+  const converted = convert(schema, top);
   refuseVaryingDefaults(findings);
   return { schema: converted, problems: findings.problems, sensitive: findings.sensitive };
 }
@@ -75,7 +77,7 @@ function convert(schema: Schema, outer: Place): OpenApiSchema {
   applyChecks(converted, checksOf(schema), place);
   applyMetadata(converted, schema, place);
   // The server holds null to `enum` too, and never finds it there. It does not look into `allOf` for a null.
-  if (converted.nullable && converted.enum) {
+  if (converted.nullable && converted.enum && !place.verbatim) {
     (converted.allOf ??= []).push({ enum: converted.enum });
     delete converted.enum;
   }
@@ -103,7 +105,7 @@ function convertType(schema: Schema, place: Place): OpenApiSchema {
       return convertValues([...(schema._zod.values ?? [])], place);
     case "any":
     case "unknown":
-      return freeForm();
+      return freeForm(place);
     case "object":
       return convertObject(definition, place, convert);
     case "record":
@@ -130,14 +132,14 @@ function convertType(schema: Schema, place: Place): OpenApiSchema {
       return converted;
     }
     case "lazy":
-      return isJson(definition) ? freeForm() : convert((schema as z.core.$ZodLazy)._zod.innerType, place);
+      return isJson(definition) ? freeForm(place) : convert((schema as z.core.$ZodLazy)._zod.innerType, place);
     default:
       return refuse(place, REFUSALS[definition.type] ?? `JSON has no ${definition.type}. Remove the field.`);
   }
 }
 
-function freeForm(): OpenApiSchema {
-  return { "x-kubernetes-preserve-unknown-fields": true, nullable: true };
+function freeForm({ verbatim }: Place): OpenApiSchema {
+  return { "x-kubernetes-preserve-unknown-fields": true, ...(!verbatim && { nullable: true }) };
 }
 
 // `k8s.keyedBy()` may stand on the list itself or on a wrapper, as after `.optional()`.

@@ -31,7 +31,7 @@ export function applyDefault(
     return;
   }
   // The server runs CEL rules on a default as it is written, so it must hold the nested defaults too.
-  schema.default = result.data;
+  schema.default = place.verbatim ? value : result.data;
   place.findings.defaults.push({ place, value, read: () => definition.defaultValue });
 }
 

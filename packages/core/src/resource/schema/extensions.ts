@@ -1,8 +1,9 @@
-import { member } from "../../json/value.ts";
+import { clone, isJsonObject, member } from "../../json/value.ts";
 import type { Extension } from "../k8s.ts";
 import { celName, usesOldSelf } from "./cel.ts";
-import { addRule, isScalar, rulesOf } from "./openapi.ts";
-import type { OpenApiSchema, ValidationRule } from "./openapi.ts";
+import { isPlainJson } from "./defaults.ts";
+import { addRule, isScalar, KEYWORDS, rulesOf } from "./openapi.ts";
+import type { Keywords, OpenApiSchema, ValidationRule } from "./openapi.ts";
 import { fieldOf, refuse, type Place } from "./place.ts";
 
 const IMMUTABLE = { rule: "self == oldSelf", message: "is immutable" };
@@ -11,7 +12,9 @@ const IMMUTABLE = { rule: "self == oldSelf", message: "is immutable" };
 export function applyExtension(schema: OpenApiSchema, extension: Extension, place: Place): void {
   switch (extension.type) {
     case "rule":
-      return applyRule(schema, extension.rule, place);
+      return place.verbatim ? addRule(schema, extension.rule) : applyRule(schema, extension.rule, place);
+    case "openApi":
+      return applyKeywords(schema, extension.keywords, place);
     case "immutable":
       return applyRule(schema, IMMUTABLE, place);
     case "sensitive":
@@ -28,6 +31,10 @@ export function applyExtension(schema: OpenApiSchema, extension: Extension, plac
       schema["x-kubernetes-list-type"] = "set";
       return;
     case "atomic":
+      if (place.verbatim && schema.type === "array") {
+        schema["x-kubernetes-list-type"] = "atomic";
+        return;
+      }
       if (schema.type !== "object") {
         refuse(
           place,
@@ -66,6 +73,19 @@ export function guardPresence(parent: OpenApiSchema, name: string, field: OpenAp
     message: "is immutable, and so cannot be added or removed",
     fieldPath: /^\w+$/.test(name) ? `.${name}` : `['${name}']`,
   });
+}
+
+function applyKeywords(schema: OpenApiSchema, keywords: Keywords, place: Place): void {
+  if (!isJsonObject(keywords) || !isPlainJson(keywords)) {
+    refuse(place, "k8s.openApi() needs an object of JSON values, as in k8s.openApi({ minProperties: 1 }).");
+    return;
+  }
+  for (const [keyword, value] of Object.entries(keywords)) {
+    if (!KEYWORDS.some((known) => known === keyword)) {
+      refuse(place, `A CRD has no keyword ${JSON.stringify(keyword)}. Use one of: ${KEYWORDS.join(", ")}.`);
+    } else if (value === undefined) Reflect.deleteProperty(schema, keyword);
+    else Object.assign(schema, { [keyword]: clone(value) });
+  }
 }
 
 function applyRule(schema: OpenApiSchema, rule: ValidationRule, place: Place): void {

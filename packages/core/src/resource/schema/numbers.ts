@@ -33,6 +33,7 @@ export function applyNumberChecks(schema: OpenApiSchema, checks: z.core.$ZodChec
         schema.type = "integer";
         schema.format = check.format === "int32" ? "int32" : (schema.format ?? "int64");
       }
+      if (place.verbatim) continue;
       // Even z.int() has bounds: the server would store integers that JavaScript cannot hold.
       const [minimum, maximum] = z.core.util.NUMBER_FORMAT_RANGES[check.format];
       bounds.push({ side: "minimum", value: minimum, inclusive: true });
@@ -41,8 +42,10 @@ export function applyNumberChecks(schema: OpenApiSchema, checks: z.core.$ZodChec
   }
 
   for (const bound of bounds) {
-    if (Number.isFinite(bound.value)) applyBound(schema, schema.type === "integer" ? whole(bound) : bound);
-    else if (bound.value !== (bound.side === "minimum" ? -Infinity : Infinity)) {
+    if (Number.isFinite(bound.value)) {
+      if (place.verbatim) copyBound(schema, bound);
+      else applyBound(schema, schema.type === "integer" ? whole(bound) : bound);
+    } else if (bound.value !== (bound.side === "minimum" ? -Infinity : Infinity)) {
       refuse(place, `No number fits a ${bound.side} of ${bound.value}. Give a finite one.`);
     }
   }
@@ -58,11 +61,24 @@ function whole({ side, value, inclusive }: Bound): Bound {
   return { side, value: (side === "minimum" ? lowest : highest) + 0, inclusive: true };
 }
 
-function applyBound(schema: OpenApiSchema, { side, value, inclusive }: Bound): void {
+function tightens(schema: OpenApiSchema, { side, value, inclusive }: Bound): boolean {
   const current = schema[side];
+  if (current === undefined) return true;
+  return current === value ? !inclusive : value > current === (side === "minimum");
+}
+
+function copyBound(schema: OpenApiSchema, bound: Bound): void {
+  if (!tightens(schema, bound)) return;
+  schema[bound.side] = bound.value;
+  const exclusive = bound.side === "minimum" ? "exclusiveMinimum" : "exclusiveMaximum";
+  if (bound.inclusive) delete schema[exclusive];
+  else schema[exclusive] = true;
+}
+
+function applyBound(schema: OpenApiSchema, bound: Bound): void {
+  if (!tightens(schema, bound)) return;
+  const { side, value, inclusive } = bound;
   const lower = side === "minimum";
-  if (current !== undefined && (lower ? value < current : value > current)) return;
-  if (current === value && inclusive) return;
 
   // Before it compares a bound with a value that happens to be whole, the server cuts the bound to an int64:
   // 0 would pass a minimum of 0.5. CEL compares exactly.

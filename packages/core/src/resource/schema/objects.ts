@@ -32,7 +32,11 @@ export function convertRecord(
 ): OpenApiSchema {
   const { keyType, valueType } = definition;
   const key = definitionOf(keyType);
-  if (key.type === "string" && checksOf(keyType).length === 0) return convertMap(valueType, place, convert);
+  if (key.type === "string" && checksOf(keyType).length === 0) {
+    return place.verbatim
+      ? { type: "object", additionalProperties: convert(valueType, elementOf(place)) }
+      : convertMap(valueType, place, convert);
+  }
 
   const names = convert(keyType, place).enum;
   if (!names?.every((name) => typeof name === "string") || definition.mode === "loose") {
@@ -60,6 +64,7 @@ function convertFields(
   const required = fields.filter(([, field]) => !allOptional && !field?._zod?.optin).map(([name]) => name);
 
   const schema: OpenApiSchema = { type: "object", properties, ...(required.length > 0 && { required }) };
+  if (place.verbatim && fields.length === 0) delete schema.properties;
   for (const [name, field] of Object.entries(properties)) guardPresence(schema, name, field, place);
   return schema;
 }

@@ -48,6 +48,20 @@ export interface OpenApiSchema {
   "x-kubernetes-validations"?: ValidationRule[];
 }
 
+/** Every keyword that the API server takes in a CRD's schema. */
+export const KEYWORDS = [
+  ...(["type", "title", "description", "example", "externalDocs", "default", "nullable", "enum"] as const),
+  ...(["format", "pattern", "minLength", "maxLength", "items", "minItems", "maxItems"] as const),
+  ...(["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"] as const),
+  ...(["properties", "required", "additionalProperties", "minProperties", "maxProperties"] as const),
+  ...(["allOf", "anyOf", "oneOf", "not", "x-kubernetes-validations", "x-kubernetes-int-or-string"] as const),
+  ...(["x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"] as const),
+  ...(["x-kubernetes-list-type", "x-kubernetes-list-map-keys", "x-kubernetes-map-type"] as const),
+];
+
+/** Keywords to write into a schema as they are. One that is `undefined` is removed. */
+export type Keywords = { [Keyword in (typeof KEYWORDS)[number]]?: unknown };
+
 /** The schema's CEL rules. */
 export function rulesOf(schema: OpenApiSchema): ValidationRule[] {
   return schema["x-kubernetes-validations"] ?? [];

@@ -25,6 +25,8 @@ export interface Place {
   readonly ancestors: readonly Schema[];
   /** Inside a list with no keys, the server cannot tell which old value a new one replaces. */
   readonly inUnkeyedList: boolean;
+  /** Nothing is added, tightened or translated, so that the CRD can match one that exists. */
+  readonly verbatim: boolean;
   readonly findings: Findings;
 }
 

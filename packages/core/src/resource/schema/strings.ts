@@ -29,7 +29,12 @@ const HOST_LABEL = "[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?";
 export function applyPattern(schema: OpenApiSchema, expression: RegExp, place: Place): void {
   const translation = toRe2(expression);
   if ("problem" in translation) refuse(place, translation.problem);
-  else constrain(schema, "pattern", translation.pattern);
+  else constrain(schema, "pattern", place.verbatim ? asWritten(expression) : translation.pattern);
+}
+
+// Only JavaScript's literals need a slash to be escaped.
+function asWritten({ source }: RegExp): string {
+  return source.replace(/\\./gs, (escape) => (escape === "\\/" ? "/" : escape));
 }
 
 /** Adds one of Zod's string formats, which include `.regex()` and `.startsWith()`. */
@@ -50,16 +55,16 @@ export function applyFormat(schema: OpenApiSchema, definition: z.core.$ZodCheckD
           String.raw`A CRD cannot take a URL apart. Use z.url().regex(/^https?:\/\//) or the like.`,
         );
       }
-      setFormat(schema, "uri");
+      setFormat(schema, "uri", place);
       return constrain(schema, "pattern", URL_PATTERN);
     case "hostname":
       schema.maxLength = Math.min(schema.maxLength ?? Infinity, 253);
       return constrain(schema, "pattern", `^${HOST_LABEL}(\\.${HOST_LABEL})*\\.?$`);
     case "ipv6":
-      setFormat(schema, "ipv6");
+      setFormat(schema, "ipv6", place);
       return;
     case "cidrv6":
-      setFormat(schema, "cidr");
+      setFormat(schema, "cidr", place);
       return constrain(schema, "pattern", String.raw`:.*/(0|[1-9]\d*)$`);
     case "base64":
       return applyPattern(schema, z.regexes.base64, place);
@@ -72,14 +77,14 @@ export function applyFormat(schema: OpenApiSchema, definition: z.core.$ZodCheckD
     refuse(place, `The API server cannot check the format "${check.format}". Use z.string() with .regex().`);
     return;
   }
-  applyPattern(schema, check.pattern, place);
   const format = serverFormat(check);
-  if (format) setFormat(schema, format);
+  if (!(format && place.verbatim)) applyPattern(schema, check.pattern, place);
+  if (format) setFormat(schema, format, place);
 }
 
 // Where a string has a format, the server's type check also lets a list through. No list fits these bounds.
-function setFormat(schema: OpenApiSchema, format: string): void {
-  Object.assign(schema, { format, minItems: 1, maxItems: 0 });
+function setFormat(schema: OpenApiSchema, format: string, { verbatim }: Place): void {
+  Object.assign(schema, { format }, !verbatim && { minItems: 1, maxItems: 0 });
 }
 
 function serverFormat(check: FormatCheck): string | undefined {

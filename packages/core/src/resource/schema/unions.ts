@@ -36,7 +36,11 @@ function mergeOptions(options: OpenApiSchema[], place: Place): OpenApiSchema {
 
   const integer = options.find(({ type }) => type === "integer");
   const string = options.find(({ type }) => type === "string");
-  if (options.length === 2 && integer && string && !integer.enum) return intOrString(integer, string);
+  if (options.length === 2 && integer && string && !integer.enum) {
+    // Generators for Go spell out the two types, though the server needs only the extension.
+    const spelled: OpenApiSchema = { anyOf: [{ type: "integer" }, { type: "string" }] };
+    return { ...(place.verbatim && spelled), ...intOrString(integer, string) };
+  }
 
   if (options.every((option) => option.enum)) {
     const values = options.flatMap((option) => option.enum ?? []);
