@@ -1,0 +1,138 @@
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { createClient, defineKind } from "@trimtab/core";
+import { ConfigMap, CustomResourceDefinition } from "@trimtab/core/kinds";
+import { connect, findGateways } from "@trimtab/protocol/node";
+import { waitFor } from "@trimtab/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { emptyFolder } from "../package/checkout.ts";
+import { plane } from "../support/plane.ts";
+import { descendantsOf, survivors } from "../support/processes.ts";
+import { attempt, launch } from "./command.ts";
+
+process.env.TRIMTAB_GATEWAYS = emptyFolder();
+
+const OPERATOR = (group: string, spec: string) => `
+import { createOperator, defineController, defineResource, z } from "trimtab";
+import { gateway } from "trimtab/gateway";
+import { ConfigMap } from "trimtab/kinds";
+import { greeting } from "./greeting.ts";
+const Note = defineResource({ group: "${group}", version: "v1", kind: "Note", spec: z.object({ ${spec} }) });
+const notes = defineController(Note, {
+  owns: [ConfigMap],
+  async reconcile({ metadata: { name }, spec }, ctx) {
+    await ctx.apply(ConfigMap, { metadata: { name }, data: { text: greeting(spec.text), kubeconfig: process.env.KUBECONFIG ?? "" } });
+  },
+});
+export default createOperator({ name: "${group.split(".")[0]}", controllers: [notes], plugins: [gateway()], context: "production" });
+`;
+
+function project(group: string) {
+  const folder = emptyFolder();
+  const save = (file: string, text: string) => {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
+    writeFileSync(join(folder, file), text);
+  };
+  const greet = (word: string) =>
+    save("src/greeting.ts", `export const greeting = (text: string) => "${word} " + text;`);
+  const sample = (name: string, spec: string, namespace = "default") =>
+    save(
+      `samples/${name}.yaml`,
+      `{ apiVersion: ${group}/v1, kind: Note, metadata: { name: ${name}, namespace: ${namespace} }, spec: { ${spec} } }`,
+    );
+  save("package.json", '{ "type": "module" }');
+  save("src/operator.ts", OPERATOR(group, "text: z.string()"));
+  greet("Hello");
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(join(import.meta.dirname, "../.."), join(folder, "node_modules/trimtab"));
+  return { folder, save, greet, sample };
+}
+
+const said = (dev, text: string | RegExp) =>
+  waitFor(() => (expect(dev.output.stdout + dev.output.stderr).toMatch(text), true), {
+    timeout: { seconds: 60 },
+  });
+
+test("dev reloads on each save, waits out mistakes and crashes, and keeps objects, history and address", async () => {
+  const { folder, save, greet, sample } = project("local.example.com");
+  const Note = defineKind({ group: "local.example.com", version: "v1", kind: "Note" });
+  save("usersKubeconfig", "not: [to be read");
+  save("src/greeting.ts", "export const greeting = (;");
+  sample("a", "text: world");
+  sample("b", "text: early, loud: true");
+  const dev = launch("dev --port 0", { cwd: folder, env: { KUBECONFIG: join(folder, "usersKubeconfig") } });
+  await said(dev, /greeting\.ts:1:\d+[^]*Waiting for the next save/);
+  greet("Hello");
+  await said(dev, "Ctrl-C");
+  expect(dev.output.stderr).toMatch(/samples.b\.yaml was not applied.*loud/);
+
+  const kubeconfig = /export KUBECONFIG=(\S+)/.exec(dev.output.stdout)[1];
+  await using client = await createClient({ kubeconfig });
+  const shows = (name, text) =>
+    waitFor(async () => (await client.get(ConfigMap, name))?.data.text === text, { description: text });
+  await shows("a", "Hello world");
+  expect((await client.get(ConfigMap, "a")).data.kubeconfig).toBe(kubeconfig);
+  const [announced, ...others] = await findGateways();
+  expect(others).toEqual([]);
+  expect(dev.output.stdout).toContain(`${announced.url}/#token=${announced.token}`);
+  const gateway = connect(announced);
+  onTestFinished(() => gateway.close());
+  const { gateway: life } = await gateway.ready();
+
+  await client.patch(Note, "a", { spec: { text: "by hand" } });
+  greet("Hi");
+  await shows("a", "Hi by hand");
+  await said(dev, "Reloaded in");
+
+  save("src/greeting.ts", 'export { greeting } from "./later.ts";');
+  await said(dev, /later\.ts[^]*The earlier code runs on/);
+  await client.patch(Note, "a", { spec: { text: "meanwhile" } });
+  await shows("a", "Hi meanwhile");
+  save("src/later.ts", "export const greeting = (): string => process.exit(3);");
+  await said(dev, "ended with code 3");
+
+  greet("Hey");
+  save("src/operator.ts", OPERATOR("local.example.com", "text: z.string(), loud: z.boolean().optional()"));
+  await shows("b", "Hey early");
+  sample("c", "text: late");
+  await shows("c", "Hey late");
+
+  expect((await gateway.ready()).gateway).toBe(life);
+  await gateway.ask("act", { type: "reconcile", controller: "note", namespace: "default", name: "a" });
+  const runs = async () =>
+    (await gateway.ask("history", { filter: { name: "a", types: ["run-ended"] } })).entries;
+  await waitFor(async () => (await runs()).some(({ causes }) => causes[0].type === "manual"));
+  const [first] = await runs();
+  const { record } = await gateway.ask("run", { id: first.run.id });
+  expect(record.writes[0]).toMatchObject({ body: { data: { text: "Hello world" } }, source: { line: 10 } });
+
+  const started = descendantsOf(dev.child.pid);
+  dev.child.kill("SIGINT");
+  expect((await dev.ended).code).toBe(0);
+  await waitFor(() => survivors(started).length === 0);
+  expect(await findGateways()).toEqual([]);
+  expect(readFileSync(join(folder, "usersKubeconfig"), "utf8")).toBe("not: [to be read");
+}, 180_000);
+
+test("dev uses a real cluster only by its context's name, and breaks no CRD there", async () => {
+  const { folder, save, sample } = project("named.example.com");
+  const namespace = await plane.namespace();
+  sample("a", "text: there", namespace);
+  expect(await attempt(`dev --kubeconfig ${plane.kubeconfig}`, { cwd: folder })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--context"),
+  });
+
+  const dev = launch(`dev --port 0 --kubeconfig ${plane.kubeconfig} --context trimtab`, { cwd: folder });
+  await said(dev, "Ctrl-C");
+  expect((await plane.waitFor(ConfigMap, "a", { namespace })).data.text).toBe("Hello there");
+  save("src/operator.ts", OPERATOR("named.example.com", "text: z.int()"));
+  await said(dev, /spec\.text[^]*The earlier code runs on/);
+  const { spec } = await plane.client.get(CustomResourceDefinition, "notes.named.example.com");
+  expect(spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.text.type).toBe("string");
+
+  // With its parent gone, the operator's process must not run on.
+  const started = descendantsOf(dev.child.pid);
+  dev.child.kill("SIGKILL");
+  await waitFor(() => survivors(started).length === 0);
+});

@@ -1,0 +1,85 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { LogLevel } from "@trimtab/protocol/record";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { UsageError } from "../failure.ts";
+import { findEntry } from "../project/entry.ts";
+
+interface Options {
+  readonly context?: string;
+  readonly kubeconfig?: string;
+  readonly port?: number;
+  readonly samples: boolean;
+  readonly logLevel?: LogLevel;
+}
+
+const EXAMPLES = `
+Examples:
+  trimtab dev
+  trimtab dev src/operator.ts --context staging --no-samples`;
+
+/** `trimtab dev`. */
+export function define(command: Command): void {
+  command
+    .description(
+      "Run an operator on a local control plane, with its CRDs, its samples and the dashboard, and reload it on each save.",
+    )
+    .argument("[ENTRY]", "the module whose default export is the operator, or a project's folder")
+    .option("--context <name>", "use this context's real cluster, and no local control plane")
+    .option("--kubeconfig <file>", "where that context is, if not where kubectl looks")
+    .option("--port <number>", "the dashboard's port (default: 7420, or any if that is taken)", parsePort)
+    .option("--no-samples", "do not apply the samples folder")
+    .addOption(
+      new Option("--log-level <level>", "the least that is printed").choices([
+        "debug",
+        "info",
+        "warn",
+        "error",
+      ]),
+    )
+    .addHelpText("after", EXAMPLES)
+    .action(dev);
+}
+
+async function dev(
+  given: string | undefined,
+  { context, kubeconfig, port, samples, logLevel }: Options,
+): Promise<void> {
+  if (context === "" || (kubeconfig !== undefined && context === undefined)) {
+    throw new UsageError("A real cluster is used only when its context is named. Add --context NAME.");
+  }
+  const entry = findEntry(given);
+  const interrupt = new AbortController();
+  const interrupted = once(interrupt.signal, "abort");
+  // Not `once`: the terminal and npm each pass on the same Ctrl-C.
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => interrupt.abort());
+
+  const [{ localCluster, namedCluster }, { Session }] = await Promise.all([
+    import("../dev/cluster.ts"),
+    import("../dev/session.ts"),
+  ]);
+  try {
+    const { signal } = interrupt;
+    const cluster = await (context === undefined
+      ? localCluster(signal)
+      : namedCluster({ context, kubeconfig }, signal));
+    const session = new Session({ entry, root: rootOf(entry), cluster, port, samples, logLevel });
+    await session.run(interrupted).finally(() => cluster.close());
+  } catch (error) {
+    if (!interrupt.signal.aborted) throw error;
+  }
+}
+
+// The nearest folder with a package.json.
+function rootOf(entry: string): string {
+  for (let folder = dirname(entry); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, "package.json"))) return folder;
+  }
+  return dirname(entry);
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
+}

@@ -1,0 +1,92 @@
+// The parent's handle on one process that runs the operator.
+import { fork, type ChildProcess } from "node:child_process";
+import type { Action, OperatorEvent } from "@trimtab/protocol/record";
+import { Failure } from "../failure.ts";
+import { WORKER_ENTRY, type Order, type Outline, type Placement, type Report } from "./messages.ts";
+
+/** Who hears of a process. */
+export interface Listener {
+  imported(file: string): void;
+  event(event: OperatorEvent): void;
+  /** It ended after it had started, and nobody had asked it to. */
+  crashed(how: string): void;
+}
+
+// A handler that spins never gets to read the order to stop.
+const STOP_TIMEOUT = 2500;
+
+/** One load of the user's code. */
+export class OperatorProcess {
+  /** Rejects with a `Failure` if the code cannot be loaded. */
+  readonly loaded: Promise<Outline>;
+  readonly #child: ChildProcess;
+  readonly #ended: Promise<unknown>;
+  readonly #actions = new Map<number, (found: boolean) => void>();
+  #waiting: { resolve(report: Report): void; reject(error: Error): void } | undefined;
+  #state: "loading" | "running" | "stopping" | "ended" = "loading";
+  #lastAction = 0;
+
+  constructor(entry: string, env: NodeJS.ProcessEnv, listener: Listener) {
+    const stdio = ["ignore", "inherit", "inherit", "ipc"] as const;
+    this.#child = fork(process.argv[1] ?? "", [], {
+      env: { ...env, [WORKER_ENTRY]: entry },
+      stdio: [...stdio],
+    });
+    this.#child.on("message", (report: Report) => this.#receive(report, listener));
+    this.#ended = new Promise((resolve) => {
+      const end = (how: string): void => {
+        this.#waiting?.reject(new Failure(`The operator's process ended ${how}.`));
+        for (const answer of this.#actions.values()) answer(false);
+        if (this.#state === "running") listener.crashed(how);
+        resolve((this.#state = "ended"));
+      };
+      this.#child.on("close", (code, signal) => end(signal ? `by ${signal}` : `with code ${code}`));
+      this.#child.on("error", (error) => end(`with ${error.message}`));
+    });
+    this.loaded = this.#next().then((report) => (report as Report & { type: "loaded" }).outline);
+  }
+
+  async start(placement: Placement): Promise<void> {
+    if (this.#state === "ended") throw new Failure("The operator's process ended before it could start.");
+    this.#send({ type: "start", placement });
+    await this.#next();
+  }
+
+  act(action: Action): Promise<boolean> {
+    if (this.#state !== "running") return Promise.resolve(false);
+    const id = ++this.#lastAction;
+    this.#send({ type: "act", id, action });
+    return new Promise((resolve) => this.#actions.set(id, resolve));
+  }
+
+  async stop(): Promise<void> {
+    const kill = (): unknown => this.#child.kill("SIGKILL");
+    if (this.#state === "running") this.#send({ type: "stop" });
+    else if (this.#state === "loading") kill();
+    if (this.#state !== "ended") this.#state = "stopping";
+    const timer = setTimeout(kill, STOP_TIMEOUT);
+    await this.#ended;
+    clearTimeout(timer);
+  }
+
+  #next(): Promise<Report> {
+    return new Promise((resolve, reject) => (this.#waiting = { resolve, reject }));
+  }
+
+  #send(order: Order): void {
+    // If the channel is gone, so is the process, and its end is told.
+    this.#child.send(order, () => undefined);
+  }
+
+  #receive(report: Report, listener: Listener): void {
+    if (report.type === "started" && this.#state === "loading") this.#state = "running";
+    if (report.type === "imported") listener.imported(report.file);
+    else if (report.type === "event") listener.event(report.event);
+    else if (report.type === "failed") this.#waiting?.reject(new Failure(report.message, ...report.hints));
+    else if (report.type === "loaded" || report.type === "started") this.#waiting?.resolve(report);
+    else if (report.type === "acted") {
+      this.#actions.get(report.id)?.(report.found);
+      this.#actions.delete(report.id);
+    }
+  }
+}

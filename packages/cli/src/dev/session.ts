@@ -1,0 +1,185 @@
+// One `trimtab dev`: the cluster and the gateway stay, and the operator's process is replaced at each save.
+import { join } from "node:path";
+import { hostGateway } from "@trimtab/gateway/host";
+import type { GatewayServer } from "@trimtab/gateway/server";
+import { describeDelay, type Action, type LogLevel, type OperatorEvent } from "@trimtab/protocol/record";
+import { dashboardAddress } from "../dashboard/address.ts";
+import { Failure } from "../failure.ts";
+import { styled } from "../terminal/line.ts";
+import { print, tell } from "../terminal/output.ts";
+import type { DevCluster } from "./cluster.ts";
+import type { Outline } from "./messages.ts";
+import { OperatorProcess } from "./operator-process.ts";
+import { ProjectFiles, type Saves } from "./project-files.ts";
+import { Samples } from "./samples.ts";
+
+/** What to run, and how. */
+export interface SessionOptions {
+  readonly entry: string;
+  /** The project's folder. */
+  readonly root: string;
+  readonly cluster: DevCluster;
+  readonly samples: boolean;
+  /** By default the usual one, or any if that is taken. */
+  readonly port: number | undefined;
+  readonly logLevel: LogLevel | undefined;
+}
+
+/** A running `trimtab dev`. */
+export class Session {
+  readonly #options: SessionOptions;
+  readonly #files: ProjectFiles;
+  readonly #samples: Samples;
+  #gateway: GatewayServer | undefined;
+  #running: { process: OperatorProcess; outline: Outline } | undefined;
+  /** The newest load, from the save until it runs or fails. */
+  #loading: OperatorProcess | undefined;
+  /** Switching over, and applying samples, happen one at a time. */
+  #turn: Promise<void> = Promise.resolve();
+  #lastState: (OperatorEvent & { type: "operator" }) | undefined;
+  #prepared = "";
+  #hasRun = false;
+  #isOver = false;
+  #giveUp!: (error: Error) => void;
+
+  constructor(options: SessionOptions) {
+    const folder = join(options.root, "samples");
+    this.#options = options;
+    this.#samples = new Samples(folder, options.cluster.client);
+    this.#files = new ProjectFiles(options.root, folder, (saves) => this.#onSave(saves));
+  }
+
+  /** Runs until `interrupted` resolves. It rejects only for what no save can mend. */
+  async run(interrupted: Promise<unknown>): Promise<void> {
+    const failed = new Promise<never>((_resolve, reject) => (this.#giveUp = reject));
+    try {
+      this.#files.follow(this.#options.entry);
+      await this.#files.ready;
+      this.#load();
+      await Promise.race([interrupted, failed]);
+    } finally {
+      this.#isOver = true;
+      await Promise.all([this.#files.close(), this.#loading?.stop()]);
+      await this.#turn;
+      await this.#running?.process.stop();
+      await this.#gateway?.close();
+    }
+  }
+
+  #onSave({ code }: Saves): void {
+    if (code) this.#load();
+    else this.#turn = this.#turn.then(() => this.#applySamples());
+  }
+
+  // The old code runs on until the new has loaded, so a compile error interrupts nothing.
+  #load(): void {
+    if (this.#isOver) return;
+    const { entry, cluster } = this.#options;
+    const since = performance.now();
+    void this.#loading?.stop();
+    // A client that the user's code makes for itself must not reach the user's own cluster either.
+    const env = { ...process.env, ...(cluster.kubeconfig && { KUBECONFIG: cluster.kubeconfig }) };
+    const next = new OperatorProcess(entry, env, {
+      imported: (file) => this.#files.follow(file),
+      event: (event) => this.#publish(event),
+      crashed: (how) => this.#onCrash(how),
+    });
+    this.#loading = next;
+    const inTurn = (step: () => Promise<void> | void): void => {
+      this.#turn = this.#turn.then(async () => {
+        if (this.#loading !== next || this.#isOver) return;
+        this.#loading = undefined;
+        try {
+          await step();
+        } catch (error) {
+          await next.stop();
+          this.#complain(error);
+        }
+      });
+    };
+    next.loaded.then(
+      (outline) => inTurn(() => this.#switchTo(next, outline, since)),
+      (error: Error) => inTurn(() => Promise.reject(error)),
+    );
+  }
+
+  async #switchTo(next: OperatorProcess, outline: Outline, since: number): Promise<void> {
+    const { cluster, logLevel } = this.#options;
+    const needs = JSON.stringify([outline.crds, outline.namespaces]);
+    if (needs !== this.#prepared) {
+      this.#prepared = "";
+      await cluster.prepare(outline);
+      this.#prepared = needs;
+    }
+    const gateway = (this.#gateway ??= await this.#openGateway(outline.name));
+    await this.#running?.process.stop();
+    this.#running = undefined;
+    this.#noteStopped();
+    await next.start({ kubeconfig: cluster.kubeconfig, context: cluster.context, logLevel });
+    this.#running = { process: next, outline };
+    this.#files.isBroken = false;
+    if (this.#hasRun) print([[styled("green", `Reloaded in ${describeDelay(performance.now() - since)}`)]]);
+    await this.#applySamples();
+    if (this.#hasRun) return;
+    this.#hasRun = true;
+    const notes = this.#options.samples ? await this.#samples.notes() : [];
+    print([
+      [],
+      [styled("bold", `The ${outline.name} operator is running.`), " Its dashboard is at"],
+      [],
+      ["  ", styled("cyan", dashboardAddress(gateway))],
+      [],
+      ...cluster.instructions,
+      [],
+      ...notes.map((line) => [line]),
+    ]);
+  }
+
+  async #openGateway(name: string): Promise<GatewayServer> {
+    const { port } = this.#options;
+    const act = (action: Action) => this.#running?.process.act(action) ?? false;
+    const log = { debug: () => undefined, warn: (message: string) => tell([message]) };
+    const open = (chosen: number | undefined): Promise<GatewayServer> =>
+      hostGateway(name, { port: chosen, act }, log);
+    try {
+      // On the usual port, a page that was left open finds the next `trimtab dev` by itself.
+      return await (port === undefined ? open(undefined).catch(() => open(0)) : open(port));
+    } catch (error) {
+      this.#isOver = true;
+      this.#giveUp(new Failure((error as Error).message));
+      throw error;
+    }
+  }
+
+  async #applySamples(): Promise<void> {
+    if (this.#options.samples && this.#running && !this.#isOver)
+      await this.#samples.apply(this.#running.outline);
+  }
+
+  #publish(event: OperatorEvent): void {
+    if (event.type === "operator") this.#lastState = event;
+    this.#gateway?.publish(event);
+  }
+
+  // A process that crashed or was killed could not say so itself.
+  #noteStopped(): void {
+    const last = this.#lastState;
+    if (last && last.state !== "stopped") this.#publish({ ...last, state: "stopped", time: Date.now() });
+  }
+
+  #onCrash(how: string): void {
+    this.#running = undefined;
+    this.#noteStopped();
+    this.#complain(new Failure(`The operator's process ended ${how}.`));
+  }
+
+  #complain(error: unknown): void {
+    if (this.#isOver) return;
+    this.#files.isBroken = true;
+    tell(
+      [styled("red", "error: "), error instanceof Error ? error.message : String(error)],
+      ...(error instanceof Failure ? error.hints : []).map((hint) => [hint]),
+      [styled("dim", `${this.#running ? "The earlier code runs on. " : ""}Waiting for the next save.`)],
+    );
+  }
+}

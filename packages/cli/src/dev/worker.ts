@@ -1,0 +1,86 @@
+// The process that runs the user's operator. A reload is a new one, so nothing of the old code lingers.
+import { fileURLToPath } from "node:url";
+import type { Operator, Plugin, PluginHost } from "@trimtab/core";
+import { Failure } from "../failure.ts";
+import { loadOperator } from "../project/load.ts";
+import { quietLogger } from "./logger.ts";
+import type { Order, Outline, Placement, Report } from "./messages.ts";
+
+// Whoever has just saved is waiting, and an aborted run is repeated by the new code.
+const DRAIN = { milliseconds: 200 };
+
+/** Loads the operator, and then does as it is told. */
+export async function work(entry: string): Promise<void> {
+  // The terminal sends Ctrl-C to both processes, and the parent ends this one in good order.
+  process.on("SIGINT", () => undefined);
+  process.on("disconnect", () => process.exit());
+  let host: PluginHost | undefined;
+  const relay: Plugin = {
+    name: "trimtab dev",
+    start: (given) => void (host = given).subscribe((event) => report({ type: "event", event })),
+  };
+  try {
+    const operator = await loadOperator(entry, (url) => {
+      if (url.startsWith("file:") && !url.includes("/node_modules/"))
+        report({ type: "imported", file: fileURLToPath(url) });
+    });
+    process.on("message", (order: Order) => {
+      if (order.type === "start")
+        start(operator, order.placement, relay).then(() => report({ type: "started" }), fail);
+      if (order.type === "act")
+        report({ type: "acted", id: order.id, found: host?.act(order.action) ?? false });
+      if (order.type === "stop")
+        void operator.stop().finally(() => report({ type: "stopped" }, () => process.exit()));
+    });
+    report({ type: "loaded", outline: outlineOf(operator) });
+  } catch (error) {
+    fail(error);
+  }
+}
+
+function start(operator: Operator, placement: Placement, relay: Plugin): Promise<void> {
+  const { plugins = [], logger = quietLogger() } = operator["~options"];
+  // The gateway is the parent's, where it outlasts this process.
+  const others = plugins.filter(({ name }) => name !== "gateway");
+  return operator.start({
+    ...placement,
+    logger,
+    plugins: [relay, ...others],
+    installCrds: false,
+    drainTimeout: DRAIN,
+  });
+}
+
+function outlineOf(operator: Operator): Outline {
+  const { name, controllers, resources } = operator;
+  const { namespaces = [] } = operator["~options"];
+  const kinds = controllers.flatMap(({ kind, owns, reads, writes, watches }) => [
+    kind,
+    ...owns,
+    ...reads,
+    ...writes,
+    ...watches.map((watch) => watch.kind),
+  ]);
+  return {
+    name,
+    crds: resources.map((resource) => resource.crd()),
+    kinds: kinds.map(({ group, version, apiVersion, kind, plural, scope }) => ({
+      group,
+      version,
+      apiVersion,
+      kind,
+      plural,
+      scope,
+    })),
+    namespaces: "labels" in namespaces ? [] : namespaces,
+  };
+}
+
+function fail(error: unknown): void {
+  const message = error instanceof Error ? error.message : String(error);
+  report({ type: "failed", message, hints: error instanceof Failure ? error.hints : [] });
+}
+
+function report(message: Report, whenSent = (): void => undefined): void {
+  if (process.connected) process.send?.(message, whenSent);
+}

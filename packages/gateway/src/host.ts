@@ -1,0 +1,42 @@
+// A gateway that this user's clients can find, and whose token outlasts a restart.
+import type { Log } from "@trimtab/core";
+import { announceGateway } from "@trimtab/protocol/announce";
+import { keepToken } from "@trimtab/protocol/kept-token";
+import { type GatewayServer, type ServerOptions, startGateway } from "./server/server.ts";
+
+/** Starts and announces the gateway of the operator with this name. */
+export async function hostGateway(
+  operator: string,
+  options: ServerOptions,
+  log: Pick<Log, "debug" | "warn">,
+): Promise<GatewayServer> {
+  // Where it cannot be kept, the server makes one up, and the announcement below fails and says why.
+  const kept = options.token ? undefined : await keepToken(operator).catch(() => undefined);
+  const server = await startGateway({ ...options, token: options.token ?? kept?.token }).catch(
+    async (error: unknown) => {
+      await kept?.release();
+      throw error;
+    },
+  );
+  const withdraw = await announceGateway({ operator, url: server.url, token: server.token }).catch(
+    (error: unknown) => {
+      // As on a container's read-only file system, where a token that was given is all that a client needs.
+      const fix = options.token
+        ? "Reach it with --url and --token."
+        : "Give gateway() a token, or none can connect.";
+      log[options.token ? "debug" : "warn"](`Local clients cannot find the gateway. ${fix}`, { error });
+      return undefined;
+    },
+  );
+  return {
+    ...server,
+    async close() {
+      try {
+        withdraw?.();
+      } finally {
+        await server.close();
+        await kept?.release();
+      }
+    },
+  };
+}
