@@ -31,7 +31,7 @@ test("in a fresh clone, npm start runs the website operator until Ctrl-C", { tim
   onTestFinished(() => void (ended.signal.aborted || process.kill(-npm.pid!, "SIGKILL")));
 
   const printedInstructions = () => {
-    expect(output).toContain("Ctrl-C");
+    expect(output).toContain("trimtab logs");
     return true;
   };
   await waitFor(printedInstructions, { timeout: { minutes: 5 }, signal: ended.signal });
@@ -84,7 +84,7 @@ test("in a fresh clone, npm start runs the website operator until Ctrl-C", { tim
 
   await waitFor(() => survivors(started).length === 0);
   expect(existsSync(dirname(KUBECONFIG))).toBe(false);
-  expect(output.match(/^(Website \S+|The operator): /gm)).toEqual(["Website default/docs.example.com: "]);
+  expect(output.match(/(ERROR|WARN) +\S+ \S+/g)).toEqual(["ERROR Website default/docs.example.com"]);
   expect(readFileSync(usersKubeconfig, "utf8")).toBe("not: [to be read");
   expect(await run(clone, ["git", "status", "--short"])).toBe("");
 });
