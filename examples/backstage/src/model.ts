@@ -18,8 +18,15 @@ const KINDS = [...BUILT_IN, ServiceMonitor];
 type Part = LayerObject<(typeof KINDS)[number]>;
 
 /** The first layer. */
-export const PORTAL = defaults("portal.yaml");
-const DATABASE = defaults("database.yaml");
+export const PORTAL = {
+  name: "defaults/portal.yaml",
+  // `trimtab build` embeds a file that is read in this way.
+  yaml: readFileSync(new URL("../defaults/portal.yaml", import.meta.url), "utf8"),
+};
+const DATABASE = {
+  name: "defaults/database.yaml",
+  yaml: readFileSync(new URL("../defaults/database.yaml", import.meta.url), "utf8"),
+};
 
 /** What the model needs beside the Backstage itself. */
 export interface Inputs {
@@ -99,9 +106,4 @@ function without(kind: Part["kind"], name: string): Part {
 
 function filesOf(configMap: ConfigMap | undefined): [string, string][] {
   return Object.entries(configMap?.data ?? {}).sort(([left], [right]) => (left < right ? -1 : 1));
-}
-
-function defaults(file: string) {
-  const name = `defaults/${file}`;
-  return { name, yaml: readFileSync(new URL(`../${name}`, import.meta.url), "utf8") };
 }

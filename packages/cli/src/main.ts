@@ -17,6 +17,7 @@ interface Entry {
 }
 
 const CRD_COMMANDS: Record<string, Entry> = {
+  lint: { summary: "show what the API server would refuse", load: () => import("./commands/crd-lint.ts") },
   diff: { summary: "show what a change to CRDs would break", load: () => import("./commands/crd-diff.ts") },
 };
 
@@ -37,6 +38,8 @@ const COMMANDS: Record<string, Entry> = {
     summary: "run an operator on a local control plane, and reload it on save",
     load: () => import("./commands/dev.ts"),
   },
+  manifests: { summary: "generate CRDs, RBAC and a Deployment", load: () => import("./commands/manifests.ts") },
+  install: { summary: "apply the CRDs to a cluster", load: () => import("./commands/install.ts") },
   crd: {
     summary: "generate, import, lint and compare CRDs",
     commands: CRD_COMMANDS,

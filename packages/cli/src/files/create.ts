@@ -3,12 +3,12 @@ import { dirname } from "node:path";
 import { Failure } from "../failure.ts";
 
 /** Creates all of the files, with their folders, or none. It never overwrites. */
-export function createFiles(files: readonly (readonly [path: string, text: string])[]): void {
+export function createFiles(files: readonly (readonly [path: string, content: string | Uint8Array])[]): void {
   const created: string[] = [];
-  for (const [path, text] of files) {
+  for (const [path, content] of files) {
     try {
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, text, { flag: "wx" });
+      writeFileSync(path, content, { flag: "wx" });
       created.push(path);
     } catch (error) {
       for (const earlier of created) rmSync(earlier);

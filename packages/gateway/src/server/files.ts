@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { createRequire } from "node:module";
 import { extname, join, sep } from "node:path";
 import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { gunzipSync, gzip } from "node:zlib";
 
 const HEADERS = {
   "content-security-policy":
@@ -37,8 +37,15 @@ export function sendText(response: ServerResponse, status: number, text: string)
   response.writeHead(status, { ...HEADERS, "content-type": "text/plain; charset=utf-8" }).end(`${text}\n`);
 }
 
-/** The dashboard's folder in the installed package. An operator that is bundled into one file has none. */
-export function packagedDashboard(): string | undefined {
+/** Files by their paths, each gzipped and in base64. */
+type Embedded = Readonly<Record<string, string>>;
+
+// `trimtab build` defines it.
+declare const TRIMTAB_DASHBOARD: Embedded | undefined;
+
+/** The dashboard that `trimtab build` embedded, or its folder in the installed package. Other bundles have none. */
+export function packagedDashboard(): Embedded | string | undefined {
+  if (typeof TRIMTAB_DASHBOARD === "object") return TRIMTAB_DASHBOARD;
   try {
     return join(createRequire(import.meta.url).resolve("trimtab/package.json"), "../dist/dashboard");
   } catch {
@@ -46,13 +53,13 @@ export function packagedDashboard(): string | undefined {
   }
 }
 
-/** Serves the files of a folder. */
+/** Serves the files of a folder, or embedded ones. */
 export class Files {
-  readonly #folder: string | undefined;
+  readonly #source: Embedded | string | undefined;
   readonly #cache = new Map<string, { etag: string; plain: Buffer; gzipped: Buffer }>();
 
-  constructor(folder: string | undefined) {
-    this.#folder = folder;
+  constructor(source: Embedded | string | undefined) {
+    this.#source = source;
   }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -85,9 +92,10 @@ export class Files {
 
   /** A file that is inside the folder once links are followed, and is not hidden. */
   async #find(name: string) {
-    if (this.#folder === undefined || /(^|[/\\])\./.test(name)) return undefined;
+    if (this.#source === undefined || /(^|[/\\])\./.test(name)) return undefined;
+    if (typeof this.#source === "object") return this.#unpack(this.#source, name.replace(/^\//, ""));
     try {
-      const folder = await realpath(this.#folder);
+      const folder = await realpath(this.#source);
       const path = await realpath(join(folder, name));
       const stats = await stat(path);
       if (!path.startsWith(folder + sep) || !stats.isFile()) return undefined;
@@ -95,6 +103,17 @@ export class Files {
     } catch {
       return undefined;
     }
+  }
+
+  #unpack(files: Embedded, path: string) {
+    if (Object.hasOwn(files, path) && !this.#cache.has(path)) {
+      const gzipped = Buffer.from(files[path] ?? "", "base64");
+      // A gzip file ends with the checksum and the size of its content.
+      const etag = `W/"${gzipped.subarray(-8).toString("hex")}"`;
+      this.#cache.set(path, { etag, plain: gunzipSync(gzipped), gzipped });
+    }
+    const cached = this.#cache.get(path);
+    return cached && { path, etag: cached.etag };
   }
 
   async #load(path: string, etag: string) {

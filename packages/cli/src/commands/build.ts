@@ -1,0 +1,43 @@
+import { statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { InvalidArgumentError, type Command } from "commander";
+import { bundle } from "../bundle/bundle.ts";
+import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
+import { styled } from "../terminal/line.ts";
+import { print, tell } from "../terminal/output.ts";
+
+const EXAMPLES = `
+Examples:
+  trimtab build && node dist/operator.mjs
+  trimtab build src/operator.ts --out /tmp/shop.mjs`;
+
+/** `trimtab build`. */
+export function define(command: Command): void {
+  command
+    .description(
+      "Bundle the operator into one JavaScript file, with a source map, that runs with no node_modules. " +
+        "If main.ts lies beside ENTRY, that is what runs. Types are not checked.",
+    )
+    .argument("[ENTRY]", `the operator's module, or its project's folder (default: ${DEFAULT_ENTRY})`)
+    .option("-o, --out <file>", "the file to write (default: dist/operator.mjs in the project)", moduleName)
+    .addHelpText("after", EXAMPLES)
+    .action(build);
+}
+
+async function build(given: string | undefined, { out }: { out?: string }): Promise<void> {
+  const entry = findEntry(given);
+  const source = dirname(entry);
+  const outfile = resolve(
+    out ?? join(basename(source) === "src" ? dirname(source) : source, "dist/operator.mjs"),
+  );
+  if (process.stderr.isTTY) tell([`Bundling ${relative(".", entry)}…`]);
+  const warnings = await bundle(entry, outfile);
+  tell(...warnings.map((warning) => [styled("yellow", "warning: "), warning]));
+  const size = (statSync(outfile).size / 1e6).toFixed(1);
+  print([[`Built ${out ?? relative(".", outfile)} (${size} MB) and its source map.`]]);
+}
+
+function moduleName(text: string): string {
+  if (/\.m?js$/.test(text)) return text;
+  throw new InvalidArgumentError("Name a file that ends in .mjs or .js.");
+}

@@ -1,0 +1,115 @@
+// Additions to a project that exists.
+import { linkWith } from "./links.ts";
+import { camel, checkName, kebab, pascal } from "./names.ts";
+import { ScaffoldError, type Plan } from "./plan.ts";
+import { firstController, resourceFile, resourceOf, sampleFile, type ResourceRequest } from "./resource.ts";
+import { survey, type Sources } from "./survey.ts";
+import { extensionIn, wire } from "./wiring.ts";
+
+/** What a plan needs to know of a project. */
+export interface Project {
+  /** The path of the module whose default export is the operator. */
+  readonly entry: string;
+  /** The text of the entry, and of the other modules beside and below it, by path. */
+  readonly sources: Sources;
+}
+
+/** A new controller. */
+export interface ControllerRequest {
+  /** A kind that the project defines, or one of `builtIn`. */
+  readonly kind: string;
+  /** Needed if the kind has a controller already. */
+  readonly name?: string | undefined;
+  /** The kinds that `trimtab/kinds` exports. */
+  readonly builtIn: readonly string[];
+}
+
+/** A resource with its controller, a sample and a test, wired into the operator. Or only the resource. */
+export function planResource(project: Project, request: ResourceRequest, { controller = true } = {}): Plan {
+  const resource = resourceOf(request);
+  const { kind } = resource;
+  const { entry, text, source, link } = layoutOf(project);
+  const { kinds, controllers } = survey(project.sources);
+  const namesake = kinds.find((it) => it.kind.toLowerCase() === kind.toLowerCase());
+  if (namesake) {
+    throw new ScaffoldError(`${namesake.path} defines ${namesake.kind} already. Choose another kind.`);
+  }
+  const definition = resourceFile(resource, source);
+  const reexport = { name: kind, from: link(entry, definition.path) };
+  // With no controller its CRD is not installed, so a sample could not be applied.
+  if (!controller) return { files: [definition], ...wire(entry, text, { reexport }) };
+
+  const rival = controllers.find(({ name }) => name === kind.toLowerCase());
+  if (rival) {
+    throw new ScaffoldError(
+      `${rival.path} has a controller named ${rival.name} already. Choose another kind.`,
+    );
+  }
+  const first = firstController(resource, { source, definition: definition.path, link });
+  const binding = { name: first.identifier, from: link(entry, first.controller.path) };
+  return {
+    files: [definition, first.controller, sampleFile(resource), first.test],
+    ...wire(entry, text, { reexport, controller: binding }),
+  };
+}
+
+/** A controller of a kind that exists, wired into the operator. */
+export function planController(project: Project, request: ControllerRequest): Plan {
+  const { entry, text, source, link } = layoutOf(project);
+  const { kinds, controllers } = survey(project.sources);
+  const isAsked = (name: string) => name.toLowerCase() === request.kind.toLowerCase();
+  const own = kinds.find((it) => isAsked(it.identifier)) ?? kinds.find((it) => isAsked(it.kind));
+  const kind = own?.identifier ?? request.builtIn.find(isAsked);
+  if (kind === undefined) {
+    const known = kinds.length > 0 ? ` It defines ${kinds.map((it) => it.identifier).join(", ")}.` : "";
+    throw new ScaffoldError(
+      `${JSON.stringify(request.kind)} is neither built in nor a kind of this project.${known} Add it as a resource first.`,
+    );
+  }
+  const name = request.name ?? (own?.kind ?? kind).toLowerCase();
+  checkName("controller", name);
+  const rival = controllers.find((it) => it.name === name);
+  if (rival) {
+    throw new ScaffoldError(
+      `${rival.path} has a controller named ${name} already. Give the new one another name.`,
+    );
+  }
+
+  const stem = request.name ?? kebab(own?.kind ?? kind);
+  const identifier = `${camel(stem)}Controller`;
+  const isSecond = own?.managesStatus && controllers.some(({ of }) => of === kind);
+  const options = [
+    ...(request.name ? [`name: "${name}",`] : []),
+    ...(isSecond
+      ? ["// Another controller of this kind writes Ready.", `condition: "${pascal(name)}Ready",`]
+      : []),
+    "// Declare the kinds of its children in `owns`, and those that it only reads in `reads`.",
+    "async reconcile({ metadata }, ctx) {",
+    "  ctx.log.info(`Reconciling ${metadata.name}`);",
+    "},",
+  ];
+  const code = (define: string) =>
+    `const ${identifier} = ${define}(${kind}, {\n${options.map((line) => `  ${line}\n`).join("")}});`;
+
+  // A module of its own would import the entry, which imports it, and find the kind not yet defined.
+  if (own?.path === entry)
+    return { files: [], ...wire(entry, text, { controller: { name: identifier, code } }) };
+  if (own && !own.isExported)
+    throw new ScaffoldError(`${own.path} does not export ${kind}. Export it first.`);
+
+  const path = `${source}controllers/${stem}.ts`;
+  const module = `import { defineController } from "trimtab";
+import { ${kind} } from "${own ? link(path, own.path) : "trimtab/kinds"}";
+
+export ${code("defineController")}
+`;
+  const controller = { name: identifier, from: link(entry, path) };
+  return { files: [{ path, text: module }], ...wire(entry, text, { controller }) };
+}
+
+function layoutOf({ entry, sources }: Project) {
+  const text = sources[entry];
+  if (text === undefined) throw new ScaffoldError(`The project's sources lack its entry, ${entry}.`);
+  const extension = extensionIn([text, ...Object.values(sources)].join("\n"));
+  return { entry, text, source: entry.replace(/[^/]*$/, ""), link: linkWith(extension) };
+}

@@ -1,0 +1,70 @@
+// What a project already declares.
+import type { Program } from "@babel/types";
+import { callsOf, constantsOf, exportsOf, nameOf, optionOf, parseModule, valueOf } from "../syntax/index.ts";
+
+/** The text of each module of a project, by its path. */
+export type Sources = Readonly<Record<string, string>>;
+
+/** A kind that the project defines. */
+export interface DefinedKind {
+  readonly identifier: string;
+  readonly kind: string;
+  readonly group: string | undefined;
+  readonly path: string;
+  readonly isExported: boolean;
+  /** Whether Trimtab writes its conditions. */
+  readonly managesStatus: boolean;
+}
+
+/** A controller that the project defines. */
+export interface DefinedController {
+  /** The identifier of its kind. */
+  readonly of: string | undefined;
+  readonly name: string | undefined;
+  readonly path: string;
+}
+
+/** The kinds and controllers in those modules that can be parsed. */
+export function survey(sources: Sources): { kinds: DefinedKind[]; controllers: DefinedController[] } {
+  const modules = Object.entries(sources).flatMap(([path, text]) => {
+    try {
+      return /define(Resource|Kind|Controller)/.test(text) ? [{ path, program: parseModule(text) }] : [];
+    } catch {
+      // A module that is half typed should not keep others from being added.
+      return [];
+    }
+  });
+  const kinds = modules.flatMap(({ path, program }) => kindsIn(path, program));
+  const controllers = modules.flatMap(({ path, program }) =>
+    callsOf(program, "defineController").map(({ arguments: [first, options] }) => {
+      const of = nameOf(first);
+      const kind = kinds.find(({ identifier }) => identifier === of)?.kind ?? of;
+      return { of, path, name: nameOf(optionOf(program, options, "name")) ?? kind?.toLowerCase() };
+    }),
+  );
+  return { kinds, controllers };
+}
+
+/** The API group of the first resource that a project manages, as the default for its next. */
+export function groupOf(sources: Sources): string | undefined {
+  return survey(sources).kinds.find(({ managesStatus, group }) => managesStatus && group)?.group;
+}
+
+function kindsIn(path: string, program: Program): DefinedKind[] {
+  const resources = callsOf(program, "defineResource");
+  const exported = exportsOf(program);
+  return [...resources, ...callsOf(program, "defineKind")].flatMap((call) => {
+    const identifier = nameOf(constantsOf(program).find(({ init }) => valueOf(program, init) === call)?.id);
+    if (identifier === undefined) return [];
+    const option = (name: string) => optionOf(program, call.arguments[0], name);
+    const manages = option("managesStatus");
+    return {
+      identifier,
+      kind: nameOf(option("kind")) ?? identifier,
+      group: nameOf(option("group")),
+      path,
+      isExported: exported.includes(identifier),
+      managesStatus: resources.includes(call) && !(manages?.type === "BooleanLiteral" && !manages.value),
+    };
+  });
+}
