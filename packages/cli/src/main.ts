@@ -17,6 +17,8 @@ interface Entry {
 }
 
 const CRD_COMMANDS: Record<string, Entry> = {
+  generate: { summary: "write the CRDs of a module", load: () => import("./commands/crd-generate.ts") },
+  import: { summary: "write CRDs as TypeScript", load: () => import("./commands/crd-import.ts") },
   lint: { summary: "show what the API server would refuse", load: () => import("./commands/crd-lint.ts") },
   diff: { summary: "show what a change to CRDs would break", load: () => import("./commands/crd-diff.ts") },
 };
