@@ -47,6 +47,7 @@ const COMMANDS: Record<string, Entry> = {
     commands: CRD_COMMANDS,
     example: "trimtab crd lint crds/*.yaml",
   },
+  validate: { summary: "check manifests against their CRDs", load: () => import("./commands/validate.ts") },
   why: { summary: "tell why an object ran, or did not", load: () => import("./commands/why.ts") },
   logs: { summary: "show recent runs and log lines, and follow", load: () => import("./commands/logs.ts") },
   open: { summary: "open the dashboard, or a saved record in it", load: () => import("./commands/open.ts") },
