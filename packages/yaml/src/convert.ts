@@ -1,5 +1,5 @@
 // From the parser's nodes to trees: scalars, aliases and merges as kubectl has them, within the limits.
-import { isAlias, isMap, isScalar, type ParsedNode, type YAMLMap } from "yaml";
+import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
 import { checkCollectionTag, resolveScalar } from "./scalars.ts";
 import type { Source } from "./source.ts";
 import { InputError, MAX_DEPTH, type Position, type Span, tooDeep, type Tree } from "./tree.ts";
@@ -21,6 +21,8 @@ export interface ReadOptions<TMark> {
   readonly limits: Limits;
   /** Makes a value's mark from where it stands, and where its key does if it is a map's member. */
   readonly mark: (value: Span, key?: Span) => TMark;
+  /** Whether an integer above 2^53 is rounded, and not refused. */
+  readonly rounds?: boolean;
   /** May rewrite each string that is no key. */
   readonly expand?: (value: string) => string;
 }
@@ -98,8 +100,8 @@ export class Converter<TMark> {
   #content(node: Exclude<ParsedNode, { resolve: unknown }>, site: Site<TMark>): Tree<TMark> {
     const { at, mark, depth, isKey } = site;
     if (isScalar(node)) {
-      const { expand } = this.#options;
-      const resolved = resolveScalar(node.source, node.type === "PLAIN", node.tag, at);
+      const { expand, rounds = false } = this.#options;
+      const resolved = resolveScalar(textOf(node), node.type === "PLAIN", node.tag, at, rounds);
       const value = expand && typeof resolved === "string" && !isKey ? expand(resolved) : resolved;
       this.#spend({ values: isKey ? 0 : 1, length: String(value).length }, depth, at);
       return { type: "scalar", value, mark };
@@ -149,6 +151,19 @@ export class Converter<TMark> {
     const limit = `${limits.values} values or ${limits.expandedLength} characters`;
     throw new InputError(`With ${filled} filled in, it passes the limit of ${limit}`, at);
   }
+}
+
+// The library drops the spaces of a block that holds nothing else, even if its indentation is given.
+function textOf({ source, srcToken }: Scalar.Parsed): string {
+  if (srcToken?.type !== "block-scalar" || /[^\n]/.test(source)) return source;
+  const [header] = srcToken.props;
+  const marks = header && "source" in header ? header.source : "";
+  const indent = srcToken.indent + Number(/\d/.exec(marks)?.[0] ?? Infinity);
+  const lines = srcToken.source.split("\n").map((line) => line.slice(indent));
+  const content = lines.slice(0, lines.findLastIndex((line) => line !== "") + 1).join("\n");
+  if (content === "") return source;
+  if (marks.includes("+")) return lines.join("\n");
+  return marks.includes("-") ? content : `${content}\n`;
 }
 
 function nameOf(key: Tree<unknown>, node: ParsedNode | null, at: Position): string {

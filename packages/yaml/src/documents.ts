@@ -1,6 +1,8 @@
 // Documents as plain JSON that can say where each field stands.
 import type { Limits } from "./convert.ts";
-import { readYaml } from "./read.ts";
+import { type Place, readQuickly } from "./quick.ts";
+import { countTokens, readCarefully } from "./read.ts";
+import { Source } from "./source.ts";
 import { childOf, type Span, toJson, type Tree } from "./tree.ts";
 
 /** One document of a text. */
@@ -13,21 +15,26 @@ export interface YamlDocument {
   locate(path: readonly (string | number)[], atKey?: boolean): Span;
 }
 
-interface Place {
-  readonly value: Span;
-  readonly key: Span | undefined;
-}
+// Below this the careful reader takes a few milliseconds.
+const LONG_TEXT = 16 * 1024;
 
 /**
- * The documents of a text, without the empty ones.
+ * The documents of a text, without the empty ones. An integer above 2^53 is rounded, since real schemas
+ * have bounds such as 2^63 - 1.
  *
  * @throws InputError
  */
 export function readDocuments(text: string, limits: Limits): YamlDocument[] {
-  return readYaml<Place>(text, { limits, mark: (value, key) => ({ value, key }) }).map((tree) => ({
-    value: toJson(tree),
-    locate: (path, atKey = false) => locate(tree, path, atKey),
-  }));
+  const source = new Source(text, limits.length);
+  const quickly = text.length > LONG_TEXT ? readQuickly(source, limits) : undefined;
+  if (quickly) return quickly.map(documentOf);
+  if (text.length > limits.tokens) countTokens(source, limits.tokens);
+  return readCarefully<Place>(source, { limits, rounds: true, mark: (value, key) => ({ value, key }) }).map(documentOf);
+}
+
+/** The document of a tree. */
+export function documentOf(tree: Tree<Place>): YamlDocument {
+  return { value: toJson(tree), locate: (path, atKey = false) => locate(tree, path, atKey) };
 }
 
 function locate(tree: Tree<Place>, path: readonly (string | number)[], atKey: boolean): Span {
@@ -41,5 +48,7 @@ function locate(tree: Tree<Place>, path: readonly (string | number)[], atKey: bo
 
 function headOf(tree: Tree<Place>): Span {
   const [first] = tree.type === "map" ? tree.members.values() : [];
-  return tree.mark.key ?? first?.mark.key ?? tree.mark.value;
+  const { line, column } = tree.mark.value;
+  const own = tree.type === "scalar" ? tree.mark.value : { line, column, end: { line, column: column + 1 } };
+  return tree.mark.key ?? first?.mark.key ?? own;
 }

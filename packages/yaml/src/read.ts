@@ -3,7 +3,7 @@
 import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from "yaml";
 import { Converter, type ReadOptions } from "./convert.ts";
 import { Source } from "./source.ts";
-import { InputError, MAX_DEPTH, tooDeep, type Tree } from "./tree.ts";
+import { InputError, MAX_DEPTH, type Position, tooDeep, type Tree } from "./tree.ts";
 
 /**
  * The documents of a text, without the empty ones.
@@ -11,7 +11,11 @@ import { InputError, MAX_DEPTH, tooDeep, type Tree } from "./tree.ts";
  * @throws InputError
  */
 export function readYaml<TMark>(text: string, options: ReadOptions<TMark>): Tree<TMark>[] {
-  const source = new Source(text, options.limits.length);
+  return readCarefully(new Source(text, options.limits.length), options);
+}
+
+/** As `readYaml`. */
+export function readCarefully<TMark>(source: Source, options: ReadOptions<TMark>): Tree<TMark>[] {
   const converter = new Converter(source, options);
   const documents: Tree<TMark>[] = [];
   for (const { errors, contents } of compose([...parse(source, options.limits.tokens)])) {
@@ -26,14 +30,28 @@ export function readYaml<TMark>(text: string, options: ReadOptions<TMark>): Tree
   return documents;
 }
 
+/**
+ * Refuses a text of too many tokens in a small part of the time that parsing up to the limit would take.
+ *
+ * @throws InputError
+ */
+export function countTokens(source: Source, maxTokens: number): void {
+  const lexemes = new Lexer().lex(source.text);
+  for (let count = 1; !lexemes.next().done; count++) {
+    if (count > maxTokens) throw tooManyTokens(maxTokens, undefined);
+  }
+}
+
+function tooManyTokens(limit: number, at: Position | undefined): InputError {
+  return new InputError(`It passes the limit of ${limit} YAML tokens`, at);
+}
+
 // Stops at the limits while parsing, before anything recurses.
 function* parse(source: Source, maxTokens: number): Generator<CST.Token> {
   const parser = new Parser();
   let count = 0;
   for (const lexeme of new Lexer().lex(source.text)) {
-    if (++count > maxTokens) {
-      throw new InputError(`It passes the limit of ${maxTokens} YAML tokens`, source.positionAt(parser.offset));
-    }
+    if (++count > maxTokens) throw tooManyTokens(maxTokens, source.positionAt(parser.offset));
     yield* parser.next(lexeme);
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(source.positionAt(parser.offset));
@@ -43,7 +61,7 @@ function* parse(source: Source, maxTokens: number): Generator<CST.Token> {
 
 function compose(tokens: CST.Token[]): Document.Parsed[] {
   // The library's own check for repeated keys takes quadratic time.
-  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false, keepSourceTokens: true });
   // It makes an Error for every mistake, and the stack traces of half a million would take many seconds.
   const limit: unknown = Reflect.get(Error, "stackTraceLimit");
   Reflect.set(Error, "stackTraceLimit", 0);
@@ -57,6 +75,10 @@ function compose(tokens: CST.Token[]): Document.Parsed[] {
 function explain(error: YAMLError, line: string): string {
   // What follows a colon in the library's messages is a piece of the text.
   const message = `It is not valid YAML: ${error.message.replace(/(?<=\w): .*/s, "").slice(0, 200)}`;
+  if (error.code === "TAB_AS_INDENT") return `${message}. Use spaces`;
+  if (error.code === "UNEXPECTED_TOKEN" && line.startsWith("{")) {
+    return `${message}. Put a line of --- between JSON objects`;
+  }
   if (line.includes("\u00A0")) return `${message}. The line has a no-break space, which is no space to YAML`;
   return /^[^[{]*[[{].*\$\{/.test(line) ? `${message}. Inside [ ] or { }, put \${…} in quotes` : message;
 }

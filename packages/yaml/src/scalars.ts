@@ -11,12 +11,12 @@ const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const CORE_TAG = "tag:yaml.org,2002:";
 
 /** What a scalar means. One that is `plain` has no quotes and is no block. */
-export function resolveScalar(text: string, plain: boolean, tag: string | undefined, at: Position): Scalar {
-  if (tag === undefined) return plain ? resolvePlain(text, at) : text;
+export function resolveScalar(text: string, plain: boolean, tag: string | undefined, at: Position, rounds: boolean): Scalar {
+  if (tag === undefined) return plain ? resolvePlain(text, at, rounds) : text;
   if (tag === "!" || tag === `${CORE_TAG}str`) return text;
   const name = tag.replace(CORE_TAG, "!!");
   if (!["!!bool", "!!int", "!!float", "!!null"].includes(name)) throw unsupportedTag(at);
-  const value = resolvePlain(text, at);
+  const value = resolvePlain(text, at, rounds);
   const fits =
     (name === "!!bool" && typeof value === "boolean") ||
     (name === "!!int" && Number.isInteger(value)) ||
@@ -35,8 +35,8 @@ function unsupportedTag(at: Position): InputError {
   return new InputError("The tag is not supported. Put text that begins with ! in quotes", at);
 }
 
-/** What a scalar with no quotes and no tag means. */
-export function resolvePlain(text: string, at?: Position): Scalar {
+/** What a scalar with no quotes and no tag means. An integer above 2^53 is refused, unless it `rounds`. */
+export function resolvePlain(text: string, at?: Position, rounds = false): Scalar {
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;
   if (NULL.test(text)) return null;
@@ -53,7 +53,7 @@ export function resolvePlain(text: string, at?: Position): Scalar {
     return FLOAT.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : text;
   }
   const value = /^0[0-7]+$/.test(magnitude) ? parseInt(magnitude, 8) : Number(magnitude);
-  if (!Number.isSafeInteger(value)) {
+  if (rounds ? !Number.isFinite(value) : !Number.isSafeInteger(value)) {
     throw new InputError("An integer above 2^53 would lose digits. If it is text, put it in quotes", at);
   }
   return sign === "-" && value !== 0 ? -value : value;

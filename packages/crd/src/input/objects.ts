@@ -5,13 +5,13 @@ import { describe, isObject } from "./json.ts";
 import { templateErrorIn } from "./template.ts";
 
 /** The size of the largest file. The API server takes no object above 3 MiB. */
-export const LARGEST_INPUT_BYTES = 32 * 2 ** 20;
+export const LARGEST_INPUT_BYTES = 16 * 2 ** 20;
 
 // The largest CRDs have about 70,000 tokens and 10,000 values in each MiB.
 const LIMITS: Limits = {
   length: LARGEST_INPUT_BYTES,
-  tokens: 3_000_000,
-  values: 1_000_000,
+  tokens: 1_500_000,
+  values: 500_000,
   expandedLength: 2 * LARGEST_INPUT_BYTES,
 };
 
