@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { ConfigMap, Deployment, Node, Pod, Secret, Service } from "../kinds/index.ts";
+import { defineController } from "../reconcile/definition.ts";
+import { optional } from "../reconcile/optional.ts";
+import { Website } from "../reconcile/test/website.ts";
+import { watch } from "../reconcile/watch.ts";
+import type { Kind } from "../resource/kind.ts";
+import { createOperator } from "./operator.ts";
+import type { OperatorOptions } from "./options.ts";
+import { rbacOf } from "./rbac.ts";
+import type { Rule } from "./rule.ts";
+
+const controller = (options: object = {}, kind: Kind = Website) => defineController(kind, { reconcile() {}, ...options });
+
+// A line for each rule, and one for each binding.
+function granted(options: Omit<OperatorOptions, "name">, bind?: string[]): string[] {
+  const operator = createOperator({ name: "a", ...options });
+  const account = { name: "a", namespace: "home" };
+  return rbacOf(operator["~options"], operator.resources, { account, bind }).flatMap((object) => {
+    const where = `${object.metadata?.namespace ?? "*"}/${object.metadata?.name}`;
+    if (!("rules" in object)) return `${where} bound`;
+    return (object.rules ?? []).map(({ resources = [], resourceNames = [], verbs = [] }) =>
+      [where, ...resources, ...resourceNames, verbs.join()].join(" "),
+    );
+  });
+}
+
+test("a controller with no children and no finalizer cannot change its objects", () => {
+  expect(granted({ controllers: [controller()] })).toEqual([
+    "*/a events get,create,patch",
+    "*/a websites get,list,watch",
+    "*/a websites/status patch",
+    "*/a bound",
+  ]);
+  expect(granted({ controllers: [controller({ finalize() {} })] })).toContain("*/a websites get,list,watch,patch");
+});
+
+test("each list of kinds gives its verbs, merged, in whatever order they are declared", () => {
+  const controllers = [
+    controller({ owns: [optional(Deployment)], reads: [Secret, ConfigMap], watches: [watch(Service, { map: () => [] })] }),
+    controller({ name: "other", condition: "OtherReady", writes: [Secret] }),
+  ];
+  expect(granted({ controllers })).toEqual([
+    "*/a configmaps get,list,watch",
+    "*/a secrets get,list,watch,patch",
+    "*/a services list,watch",
+    "*/a deployments get,list,watch,create,patch,delete",
+    "*/a events get,create,patch",
+    "*/a websites get,list,watch,patch",
+    "*/a websites/finalizers update",
+    "*/a websites/status patch",
+    "*/a bound",
+  ]);
+  expect(granted({ controllers: controllers.toReversed() })).toEqual(granted({ controllers }));
+});
+
+test("a namespaced operator has a ClusterRole only for cluster-scoped kinds", () => {
+  const lines = granted({ controllers: [controller({ reads: [Node] })], namespaces: ["y", "x", "y"], installCrds: true });
+  expect(lines.filter((line) => line.startsWith("*") || line.endsWith("bound"))).toEqual([
+    "*/a nodes get,list,watch",
+    "*/a customresourcedefinitions websites.example.com create,patch",
+    "*/a bound",
+    "x/a bound",
+    "y/a bound",
+  ]);
+});
+
+test("the role of an operator that follows namespaces is bound only where it is asked to be", () => {
+  const rules = [{ kind: Pod, subresource: "log", verbs: ["get"] }];
+  expect(granted({ controllers: [], rules, namespaces: { labels: { a: "b" } } }, ["x"])).toEqual([
+    "*/a namespaces list,watch",
+    "*/a bound",
+    "*/a-namespaced pods/log get",
+    "x/a-namespaced bound",
+  ]);
+});
+
+test("the Events of cluster-scoped objects need only the default namespace", () => {
+  const lines = granted({ controllers: [controller({}, Node)] });
+  expect(lines.filter((line) => line.includes("events"))).toEqual(["default/a events get,create,patch"]);
+});
+
+test.each([
+  [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }, "needs a kind"],
+  [{ kind: Pod, verbs: [] }, "one or more verbs"],
+  [{ kind: Pod, verbs: ["get"], names: [] }, "Leave it out to mean all"],
+  [{ kind: Pod, verbs: ["get"], name: "a" }, 'no option "name"'],
+  [{ kind: Node, verbs: ["get"], namespaces: ["a"] }, "Node is cluster-scoped"],
+])("rule %# is refused", (rule, message) => {
+  expect(() => granted({ controllers: [], rules: [rule as Rule] })).toThrow(message);
+});

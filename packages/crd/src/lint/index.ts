@@ -1,0 +1,1 @@
+export { lintCrd } from "./lint.ts";
