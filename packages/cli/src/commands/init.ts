@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { defaultKind, defaultOperatorName, planProject } from "@trimtab/crd/scaffold";
 import type { Command } from "commander";
@@ -26,7 +26,7 @@ export function define(command: Command): void {
 }
 
 async function init(folder: string, options: ResourceOptions & { name?: string }): Promise<void> {
-  if (statSync(resolve(folder), { throwIfNoEntry: false })?.isFile()) {
+  if (existsSync(folder) && !statSync(folder).isDirectory()) {
     throw new Failure(`${folder} is a file. Name a folder.`);
   }
   const name = options.name ?? defaultOperatorName(basename(resolve(folder)));

@@ -38,7 +38,8 @@ afterAll(async () => {
 test("every sample becomes ready", async () => {
   await plane.kubectl(["apply", "-f", samples]);
 
-  const waiting = plane.kubectl(["wait", "--for=condition=Ready", "--timeout=45s", "-f", samples]);
+  const kinds = operator.resources.map(({ plural, group }) => \`\${plural}.\${group}\`).join();
+  const waiting = plane.kubectl(["wait", kinds, "--all", "-A", "--for=condition=Ready", "--timeout=45s"]);
 
   await expect(waiting).resolves.toContain("condition met");
 });

@@ -123,7 +123,7 @@ ${fields.map(({ name, type }) => `    ${name}: ${FORMS[type].code},`).join("\n")
 
   expect(run.outcome, run.message).toBe("ready");
   expect(run.status.configMap).toBe("example-${stem}");
-  const data = run.applied(${child}, "example-${stem}"${scope === "Cluster" ? ', { namespace: "default" }' : ""})?.data;
+  const data = run.applied(${child}, "example-${stem}")?.data;
   expect(${json}.parse(data?.["spec.json"] ?? "null")).toMatchObject(spec);
 });
 `;
