@@ -1,14 +1,17 @@
 import type { Client } from "@trimtab/core";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
-import { diffCrd } from "@trimtab/crd/diff";
-import type { Crd } from "@trimtab/crd/input";
 import type { Command } from "commander";
-import { addClusterOptions, type ClusterOptions, connectCluster, installCrds, orFailure } from "../cluster/index.ts";
-import { Failure } from "../failure.ts";
+import { checkAgainstCluster } from "../cluster/breaking.ts";
+import {
+  addClusterOptions,
+  type ClusterOptions,
+  connectCluster,
+  installCrds,
+  orFailure,
+} from "../cluster/index.ts";
 import { crdsOf } from "../project/crds.ts";
 import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
 import { loadOperator } from "../project/load.ts";
-import { styled } from "../terminal/line.ts";
 import { print, tell } from "../terminal/output.ts";
 
 interface Options extends ClusterOptions {
@@ -34,7 +37,8 @@ export function define(command: Command): void {
 async function install(entry: string | undefined, options: Options): Promise<void> {
   const operator = await loadOperator(findEntry(entry));
   const crds = crdsOf(operator);
-  if (crds.length === 0) return tell([`The ${operator.name} operator has no CRD of its own, so there is nothing to install.`]);
+  if (crds.length === 0)
+    return tell([`The ${operator.name} operator has no CRD of its own, so there is nothing to install.`]);
 
   const client = await connectCluster(options);
   try {
@@ -44,27 +48,22 @@ async function install(entry: string | undefined, options: Options): Promise<voi
   }
 }
 
-async function installOn(client: Client, fieldManager: string, crds: ReturnType<typeof crdsOf>, options: Options): Promise<void> {
+async function installOn(
+  client: Client,
+  fieldManager: string,
+  crds: ReturnType<typeof crdsOf>,
+  options: Options,
+): Promise<void> {
   tell([`Installing ${crds.length === 1 ? "1 CRD" : `${crds.length} CRDs`}…`]);
-  const before = await Promise.all(crds.map(({ metadata }) => stored(client, metadata.name)));
-  const changes = crds.flatMap((crd, index) => {
-    const old = before[index];
-    return old ? diffCrd(old as Crd, crd as Crd) : [];
-  });
-  for (const { severity, message } of changes) {
-    tell([severity === "error" ? styled("red", "breaking: ") : styled("yellow", "warning: "), message]);
-  }
-  if (!options.force && changes.some(({ severity }) => severity === "error")) {
-    throw new Failure(
-      "Nothing was installed, because that would break stored objects or clients.",
-      "Make the change in a new version, or add --force.",
-    );
-  }
-
+  const before = await checkAgainstCluster(client, crds, options);
   await installCrds(client, crds, { fieldManager });
   for (const [index, { metadata }] of crds.entries()) {
     const [old, now] = [before[index], await stored(client, metadata.name)];
-    const outcome = !old ? "created" : old.metadata.generation === now?.metadata.generation ? "unchanged" : "updated";
+    const outcome = !old
+      ? "created"
+      : old.metadata.generation === now?.metadata.generation
+        ? "unchanged"
+        : "updated";
     print([[`${metadata.name} ${outcome}`]]);
   }
 }

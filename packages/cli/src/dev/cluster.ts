@@ -1,6 +1,7 @@
 // The cluster that `trimtab dev` works on.
 import type { Client } from "@trimtab/core";
 import { Namespace } from "@trimtab/core/kinds";
+import { checkAgainstCluster } from "../cluster/breaking.ts";
 import { connectCluster, installCrds } from "../cluster/index.ts";
 import { Failure } from "../failure.ts";
 import { styled, type Line } from "../terminal/line.ts";
@@ -65,8 +66,11 @@ export async function namedCluster(
     kubeconfig: options.kubeconfig,
     context: options.context,
     instructions: [["A save reloads the operator. Ctrl-C stops it."]],
-    prepare: ({ name, crds }) => installCrds(client, crds, { fieldManager: name, signal }),
-    close: async () => client[Symbol.asyncDispose](),
+    async prepare({ name, crds }) {
+      await checkAgainstCluster(client, crds);
+      await installCrds(client, crds, { fieldManager: name, signal });
+    },
+    close: () => Promise.resolve(client.close()),
   };
 }
 

@@ -22,7 +22,7 @@ export interface Placement {
   readonly logLevel: LogLevel | undefined;
 }
 
-/** To the operator's process. Closing the channel stops it. */
+/** To the operator's process. */
 export type Order =
   | { readonly type: "start"; readonly placement: Placement }
   | { readonly type: "act"; readonly id: number; readonly action: Action }

@@ -2,6 +2,7 @@
 import { fileURLToPath } from "node:url";
 import type { Operator, Plugin, PluginHost } from "@trimtab/core";
 import { Failure } from "../failure.ts";
+import { crdsOf } from "../project/crds.ts";
 import { loadOperator } from "../project/load.ts";
 import { quietLogger } from "./logger.ts";
 import type { Order, Outline, Placement, Report } from "./messages.ts";
@@ -52,7 +53,7 @@ function start(operator: Operator, placement: Placement, relay: Plugin): Promise
 }
 
 function outlineOf(operator: Operator): Outline {
-  const { name, controllers, resources } = operator;
+  const { name, controllers } = operator;
   const { namespaces = [] } = operator["~options"];
   const kinds = controllers.flatMap(({ kind, owns, reads, writes, watches }) => [
     kind,
@@ -63,7 +64,7 @@ function outlineOf(operator: Operator): Outline {
   ]);
   return {
     name,
-    crds: resources.map((resource) => resource.crd()),
+    crds: crdsOf(operator),
     kinds: kinds.map(({ group, version, apiVersion, kind, plural, scope }) => ({
       group,
       version,
