@@ -92,7 +92,12 @@ function emitDeclarations() {
   const config = ts.readConfigFile(join(root, "tsconfig.base.json"), (path) => ts.sys.readFile(path));
   const { options } = ts.parseJsonConfigFileContent(config.config, ts.sys, root);
   // A workspace that is reached only through node_modules counts as a library, and would get no declarations.
-  const sources = [...Object.values(ENTRIES), "@trimtab/protocol", "@trimtab/yaml", "@trimtab/core/internal"].map(sourceOf);
+  const sources = [
+    ...Object.values(ENTRIES),
+    "@trimtab/protocol",
+    "@trimtab/yaml",
+    "@trimtab/core/internal",
+  ].map(sourceOf);
   const program = ts.createProgram(sources, {
     ...options,
     noEmit: false,

@@ -2,10 +2,11 @@ import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { backlog } from "./backlog/backlog.ts";
 import { type Benchmark, formatFindings } from "./benchmark.ts";
+import { crd } from "./crd/crd.ts";
 import { dashboard } from "./dashboard/dashboard.ts";
 import { gateway } from "./gateway/gateway.ts";
 
-const BENCHMARKS: readonly Benchmark[] = [backlog, gateway, dashboard];
+const BENCHMARKS: readonly Benchmark[] = [backlog, gateway, dashboard, crd];
 
 const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 1]
 

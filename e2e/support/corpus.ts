@@ -8,7 +8,9 @@ const folder = process.env.TRIMTAB_CORPUS ?? join(import.meta.dirname, "../../..
 export const hasCorpus = existsSync(join(folder, "crds"));
 
 /** The files in one part of the corpus, in order of name, or none if it is absent. */
-export function corpusFiles(part: "crds" | "samples" | "invalid"): { name: string; path: string; text: string }[] {
+export function corpusFiles(
+  part: "crds" | "samples" | "invalid",
+): { name: string; path: string; text: string }[] {
   if (!hasCorpus) return [];
   return readdirSync(join(folder, part))
     .sort()

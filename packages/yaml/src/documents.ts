@@ -29,7 +29,9 @@ export function readDocuments(text: string, limits: Limits): YamlDocument[] {
   const quickly = text.length > LONG_TEXT ? readQuickly(source, limits) : undefined;
   if (quickly) return quickly.map(documentOf);
   if (text.length > limits.tokens) countTokens(source, limits.tokens);
-  return readCarefully<Place>(source, { limits, rounds: true, mark: (value, key) => ({ value, key }) }).map(documentOf);
+  return readCarefully<Place>(source, { limits, rounds: true, mark: (value, key) => ({ value, key }) }).map(
+    documentOf,
+  );
 }
 
 /** The document of a tree. */

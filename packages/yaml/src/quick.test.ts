@@ -34,13 +34,19 @@ function agrees(text: string): boolean {
   const source = new Source(text, limits.length);
   const quick = readQuickly(source, limits);
   if (!quick) return false;
-  const careful = readCarefully<Place>(source, { limits, rounds: true, mark: (value, key) => ({ value, key }) });
+  const careful = readCarefully<Place>(source, {
+    limits,
+    rounds: true,
+    mark: (value, key) => ({ value, key }),
+  });
   expect(told(quick)).toBe(told(careful));
   return true;
 }
 
 const word = fc.constantFrom("a", "b c", "yes", "0644", "1.5", "__proto__", "x: y", "é😀", "", "- z", "#");
-const prose = fc.array(fc.oneof(word, fc.constantFrom("\n", "\n\n", " ", "long enough to be folded")), { maxLength: 5 });
+const prose = fc.array(fc.oneof(word, fc.constantFrom("\n", "\n\n", " ", "long enough to be folded")), {
+  maxLength: 5,
+});
 const { map } = fc.letrec((tie) => ({
   map: fc.dictionary(word, fc.oneof(tie("value"), fc.constant(null)), { maxKeys: 4 }),
   value: fc.oneof(
@@ -54,7 +60,9 @@ const { map } = fc.letrec((tie) => ({
 }));
 const written = fc.oneof(
   fc.array(map, { minLength: 1, maxLength: 2 }).map(writeYaml),
-  map.map((value) => `# Generated\n---\n${stringify(value, { lineWidth: 30, indentSeq: false, version: "1.1" })}`),
+  map.map(
+    (value) => `# Generated\n---\n${stringify(value, { lineWidth: 30, indentSeq: false, version: "1.1" })}`,
+  ),
   map.map((value) => JSON.stringify(value, null, 2)),
   map.map((value) => JSON.stringify(value)),
 );
@@ -65,7 +73,19 @@ test("what tools write is read quickly, with the careful reader's values and pla
 });
 
 const piece = fc.constantFrom(
-  ...[..."[]{}:,-?|>'\"#&*!%\\\n\t a1", ": ", "- ", "\n  ", "\n---\n", "<<: ", "&a ", "*a ", " # c", "! ", "a: "],
+  ...[
+    ..."[]{}:,-?|>'\"#&*!%\\\n\t a1",
+    ": ",
+    "- ",
+    "\n  ",
+    "\n---\n",
+    "<<: ",
+    "&a ",
+    "*a ",
+    " # c",
+    "! ",
+    "a: ",
+  ],
 );
 
 test("a text with slips of the hand is read the same, or left to the careful reader", () => {

@@ -73,7 +73,10 @@ export function readQuickly(source: Source, limits: Limits): Tree<Place>[] | und
     }
   }
 
-  const plain = new Type(PLAIN, { kind: "scalar", construct: (it: string) => resolvePlain(it, undefined, true) });
+  const plain = new Type(PLAIN, {
+    kind: "scalar",
+    construct: (it: string) => resolvePlain(it, undefined, true),
+  });
   try {
     const results = loadAll(text, null, {
       schema: FAILSAFE_SCHEMA.extend({ implicit: [plain] }),
@@ -115,7 +118,8 @@ function treeOf(result: unknown, children: readonly Node[], mark: Place): Tree<P
     const [key = giveUp(), value = giveUp()] = [children[index], children[index + 1]];
     const name = key.tree.type === "scalar" && key.tree.value !== null ? String(key.tree.value) : giveUp();
     const at = key.tree.mark.value;
-    const isOdd = name === "<<" || /^\s/.test(name) || at.end.line > at.line || at.end.column - at.column > 1000;
+    const isOdd =
+      name === "<<" || /^\s/.test(name) || at.end.line > at.line || at.end.column - at.column > 1000;
     if (isOdd || Reflect.get(result, name) !== value.result) giveUp();
     value.tree.mark.key = at;
     members.set(name, value.tree);

@@ -61,7 +61,12 @@ function* parse(source: Source, maxTokens: number): Generator<CST.Token> {
 
 function compose(tokens: CST.Token[]): Document.Parsed[] {
   // The library's own check for repeated keys takes quadratic time.
-  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false, keepSourceTokens: true });
+  const composer = new Composer({
+    schema: "failsafe",
+    uniqueKeys: false,
+    resolveKnownTags: false,
+    keepSourceTokens: true,
+  });
   // It makes an Error for every mistake, and the stack traces of half a million would take many seconds.
   const limit: unknown = Reflect.get(Error, "stackTraceLimit");
   Reflect.set(Error, "stackTraceLimit", 0);

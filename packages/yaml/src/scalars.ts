@@ -11,7 +11,13 @@ const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const CORE_TAG = "tag:yaml.org,2002:";
 
 /** What a scalar means. One that is `plain` has no quotes and is no block. */
-export function resolveScalar(text: string, plain: boolean, tag: string | undefined, at: Position, rounds: boolean): Scalar {
+export function resolveScalar(
+  text: string,
+  plain: boolean,
+  tag: string | undefined,
+  at: Position,
+  rounds: boolean,
+): Scalar {
   if (tag === undefined) return plain ? resolvePlain(text, at, rounds) : text;
   if (tag === "!" || tag === `${CORE_TAG}str`) return text;
   const name = tag.replace(CORE_TAG, "!!");
@@ -40,8 +46,7 @@ export function resolvePlain(text: string, at?: Position, rounds = false): Scala
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;
   if (NULL.test(text)) return null;
-  if (NOT_FINITE.test(text))
-    throw new InputError(`JSON has no ${text}. If it is text, put it in quotes`, at);
+  if (NOT_FINITE.test(text)) throw new InputError(`JSON has no ${text}. If it is text, put it in quotes`, at);
   if (!/^([-+\d]|\.\d)/.test(text)) return text;
   // After a leading dot, an underscore is allowed only between digits.
   if (text.startsWith(".") && /\D_|_\D|_$/.test(text)) return text;

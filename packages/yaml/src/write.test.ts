@@ -7,7 +7,11 @@ import { writeYaml } from "./write.ts";
 test("it reads as a person would write it, with quotes only where they are needed", () => {
   const shared = { name: "a" };
   const long = "word ".repeat(40).trim();
-  const first = { z: [shared, shared], gone: undefined, text: ["on", "0644", "1_0", "1e3", "1.2.3", "", long] };
+  const first = {
+    z: [shared, shared],
+    gone: undefined,
+    text: ["on", "0644", "1_0", "1e3", "1.2.3", "", long],
+  };
   expect(writeYaml([first, { script: "one\ntwo\n", none: {} }]).split("\n")).toEqual([
     ...["z:", "  - name: a", "  - name: a"],
     ...["text:", '  - "on"', '  - "0644"', '  - "1_0"', '  - "1e3"', "  - 1.2.3", '  - ""', `  - ${long}`],
@@ -18,7 +22,10 @@ test("it reads as a person would write it, with quotes only where they are neede
 
 test("any JSON is read back, and is written the same again", () => {
   const limits = { length: 1e6, tokens: 1e6, values: 1e6, expandedLength: 1e6 };
-  const text = fc.string({ unit: fc.constantFrom(..." \n\t\r:#-01.xy<'\"\u0085\u2028\uFEFF", "---"), maxLength: 6 });
+  const text = fc.string({
+    unit: fc.constantFrom(..." \n\t\r:#-01.xy<'\"\u0085\u2028\uFEFF", "---"),
+    maxLength: 6,
+  });
   const values = fc.oneof(fc.jsonValue({ maxDepth: 3 }), fc.dictionary(text, text));
   fc.assert(
     fc.property(values, (value) => {

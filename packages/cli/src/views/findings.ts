@@ -10,7 +10,10 @@ const STYLES: Record<Finding["severity"], Style> = { error: "red", warning: "yel
  * Prints findings by file and place, as lines or as one JSON list, and makes the exit code 1 if any is an error.
  * `passed` says what it means that none is, such as "2 CRDs are valid".
  */
-export function reportFindings(findings: readonly Finding[], options: { json?: boolean; passed: string }): void {
+export function reportFindings(
+  findings: readonly Finding[],
+  options: { json?: boolean; passed: string },
+): void {
   const files = [...new Set(findings.map(({ file }) => file))];
   const order = new Map(files.map((file, index) => [file, index]));
   const rank = ({ file }: Finding) => order.get(file) ?? 0;

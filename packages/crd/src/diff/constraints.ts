@@ -70,7 +70,12 @@ function* sizes(pair: Schemas): Generator<Change> {
   }
 }
 
-function tightened(pair: Schemas, keyword: string, before?: string | number, after?: string | number): Change {
+function tightened(
+  pair: Schemas,
+  keyword: string,
+  before?: string | number,
+  after?: string | number,
+): Change {
   const predicate = `has a tighter ${keyword}: ${after} (it was ${before ?? "none"}), ${REFUSED}`;
   return breaking(pair, ["new", keyword], "bound-tightened", predicate);
 }
@@ -117,7 +122,12 @@ function* junctors(pair: Schemas): Generator<Change> {
       oneOf: noneAdded && noneRemoved,
     };
     if (after.size === 0 || harmless[keyword]) continue;
-    yield breaking(pair, ["new", keyword], "constraint-changed", `has a new or changed ${keyword}, ${REFUSED}`);
+    yield breaking(
+      pair,
+      ["new", keyword],
+      "constraint-changed",
+      `has a new or changed ${keyword}, ${REFUSED}`,
+    );
   }
 }
 

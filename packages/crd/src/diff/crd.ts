@@ -11,7 +11,11 @@ type Spec = Crd["spec"];
 export function diffCrd(old: Crd, next: Crd): Change[] {
   const paths = { old: ["spec"], new: ["spec"] };
   const specs = { old: old.spec, new: next.spec, paths, subject: old.metadata.name };
-  const changes = [...identity(specs), ...versions(specs, old.status?.storedVersions ?? []), ...storage(specs)];
+  const changes = [
+    ...identity(specs),
+    ...versions(specs, old.status?.storedVersions ?? []),
+    ...storage(specs),
+  ];
   return changes.map((change) => ({ ...change, atKey: change.side === "old" }));
 }
 
@@ -31,7 +35,10 @@ function* identity(specs: Pair<Spec>): Generator<Change> {
     const predicate = `changed its ${name} from ${before[name]} to ${after[name]}, which clients ask for.`;
     yield breaking(specs, ["new", "names", name], "name-changed", predicate);
   }
-  for (const [list, noun, report] of [["shortNames", "short name", breaking], ["categories", "category", risky]] as const) {
+  for (const [list, noun, report] of [
+    ["shortNames", "short name", breaking],
+    ["categories", "category", risky],
+  ] as const) {
     const kept = new Set(next.names[list]);
     for (const [index, name] of (old.names[list] ?? []).entries()) {
       if (kept.has(name)) continue;
@@ -103,7 +110,12 @@ function* serving(pair: Pair<CrdVersion>): Generator<Change> {
   const { old, new: next } = pair;
   if (!old.served) return;
   if (!next.served) {
-    yield breaking(pair, ["new", "served"], "version-unserved", "is no longer served, so its clients get 404.");
+    yield breaking(
+      pair,
+      ["new", "served"],
+      "version-unserved",
+      "is no longer served, so its clients get 404.",
+    );
     return;
   }
 
@@ -113,7 +125,8 @@ function* serving(pair: Pair<CrdVersion>): Generator<Change> {
     yield breaking(pair, ["old", "subresources", name], "subresource-removed", predicate);
   }
   if (!old.subresources?.status && next.subresources?.status) {
-    const predicate = "gained the status subresource, so a status that is written with the object is ignored.";
+    const predicate =
+      "gained the status subresource, so a status that is written with the object is ignored.";
     yield risky(pair, ["new", "subresources", "status"], "subresource-added", predicate);
   }
   const [oldScale, newScale] = [old.subresources?.scale, next.subresources?.scale];

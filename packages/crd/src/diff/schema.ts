@@ -55,7 +55,12 @@ export function diffSchemas(root: Schemas): Change[] {
         const predicate = "is no longer declared. Its values are kept, but neither checked nor defaulted.";
         changes.push(risky(member, ["old", ...old.steps], "field-undeclared", predicate));
       } else {
-        descend(join(field, name), old, next, implied === IMPLIED && name === "metadata" ? IMPLIED_METADATA : {});
+        descend(
+          join(field, name),
+          old,
+          next,
+          implied === IMPLIED && name === "metadata" ? IMPLIED_METADATA : {},
+        );
       }
     }
 
@@ -68,7 +73,11 @@ export function diffSchemas(root: Schemas): Change[] {
     }
     if (pair.new.items) {
       const steps = ["items"];
-      descend(`${field}[*]`, { schema: pair.old.items ?? ANYTHING, steps }, { schema: pair.new.items, steps });
+      descend(
+        `${field}[*]`,
+        { schema: pair.old.items ?? ANYTHING, steps },
+        { schema: pair.new.items, steps },
+      );
     }
   }
 
@@ -90,7 +99,8 @@ function fieldOf(parent: OpenApiSchema, name: string, implied: typeof IMPLIED): 
 // The schema that holds for fields that have none of their own.
 function valuesOf({ additionalProperties, [PRESERVE]: preserves }: OpenApiSchema): Child | undefined {
   const steps = ["additionalProperties"];
-  if (additionalProperties) return { schema: additionalProperties === true ? {} : additionalProperties, steps };
+  if (additionalProperties)
+    return { schema: additionalProperties === true ? {} : additionalProperties, steps };
   return preserves ? { schema: ANYTHING, steps: [PRESERVE] } : undefined;
 }
 
@@ -112,18 +122,30 @@ function* newlyRequired(pair: Schemas, named: (name: string) => string): Generat
   for (const [index, name] of (pair.new.required ?? []).entries()) {
     // A default is filled in before the check, also in objects that are read from storage.
     if (before.has(name) || memberOf(pair.new.properties, name)?.default !== undefined) continue;
-    const predicate = "is now required, so objects without it are refused. Give it a default, or leave it optional.";
-    yield breaking({ ...pair, subject: named(name) }, ["new", "required", index], "field-required", predicate);
+    const predicate =
+      "is now required, so objects without it are refused. Give it a default, or leave it optional.";
+    yield breaking(
+      { ...pair, subject: named(name) },
+      ["new", "required", index],
+      "field-required",
+      predicate,
+    );
   }
 }
 
 // How a value is pruned, defaulted and merged.
 function* changedHandling(pair: Schemas): Generator<Change> {
   const { old, new: next } = pair;
-  const at = (keyword: keyof OpenApiSchema) => [next[keyword] === undefined ? "old" : "new", keyword] as const;
+  const at = (keyword: keyof OpenApiSchema) =>
+    [next[keyword] === undefined ? "old" : "new", keyword] as const;
 
   if (old.nullable && !next.nullable) {
-    yield breaking(pair, at("nullable"), "nullable-removed", "is no longer nullable, so a null is dropped or refused.");
+    yield breaking(
+      pair,
+      at("nullable"),
+      "nullable-removed",
+      "is no longer nullable, so a null is dropped or refused.",
+    );
   }
   if (old[PRESERVE] && !next[PRESERVE]) {
     const predicate = "no longer keeps unknown fields, so stored objects lose them.";
@@ -143,7 +165,10 @@ function* changedHandling(pair: Schemas): Generator<Change> {
     yield (old.default === undefined ? risky : breaking)(pair, at("default"), "default-changed", predicate);
   }
 
-  for (const [what, usual] of [["list", "atomic"], ["map", "granular"]] as const) {
+  for (const [what, usual] of [
+    ["list", "atomic"],
+    ["map", "granular"],
+  ] as const) {
     const keyword = `x-kubernetes-${what}-type` as const;
     const [before = usual, after = usual] = [old[keyword], next[keyword]];
     if (before === after) continue;

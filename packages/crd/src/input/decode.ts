@@ -10,7 +10,11 @@ export function decode(bytes: Uint8Array): string {
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    const lines = new TextDecoder(encoding).decode(bytes).split("\uFFFD", 1).join("").split(/\r\n?|\n/);
+    const lines = new TextDecoder(encoding)
+      .decode(bytes)
+      .split("\uFFFD", 1)
+      .join("")
+      .split(/\r\n?|\n/);
     throw new InputError(`It is not valid ${encoding.toUpperCase()}. Save it as UTF-8`, {
       line: lines.length,
       column: (lines.at(-1)?.length ?? 0) + 1,

@@ -86,7 +86,11 @@ describe.each([
     ["a v1beta1 CRD", `a: 1\n---\n${CRD.replace("/v1", "/v1beta1")}`, /^3:13 This is a v1beta1 CRD/],
     ["a CRD with no group", CRD.replace("group", "grope"), /^5:1 The CRD's spec needs the field group/],
     ["a name that is a boolean", CRD.replace("Cafe,", "No,"), /^8:18 .*names.kind must be a string.*quotes/],
-    ["required as a flag", `${CRD}          required: true`, /^16:21 .*required must be a list, not a boolean/],
+    [
+      "required as a flag",
+      `${CRD}          required: true`,
+      /^16:21 .*required must be a list, not a boolean/,
+    ],
     ["nesting", `a: ${"[".repeat(101)}${"]".repeat(101)}`, /^1:\d+ .*100 deep/],
   ])("%s is refused with its place and cause", (_name, text, expected) => {
     expect(refusal(`${text}\n${padding}`)).toMatch(expected);
@@ -95,7 +99,8 @@ describe.each([
 
 test("JSON is read, however it is indented", () => {
   const [value] = valuesOf(CRD);
-  for (const indent of ["", "  ", "\t"]) expect(valuesOf(JSON.stringify(value, null, indent))).toEqual([value]);
+  for (const indent of ["", "  ", "\t"])
+    expect(valuesOf(JSON.stringify(value, null, indent))).toEqual([value]);
 });
 
 test("the items of the API's own lists get their kind, and a kind may itself end in List", () => {

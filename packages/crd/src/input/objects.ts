@@ -42,7 +42,8 @@ function objectsOf(document: YamlDocument): SourceObject[] {
   }
   // As to kubectl, the kind may also be that of the API's own lists, such as CustomResourceDefinitionList.
   const { kind, items } = value;
-  const isList = typeof kind === "string" && kind.endsWith("List") && (Array.isArray(items) || items === null);
+  const isList =
+    typeof kind === "string" && kind.endsWith("List") && (Array.isArray(items) || items === null);
   if (!isList) return [{ value, locate: (path, atKey) => document.locate(path, atKey) }];
 
   const implied = kind === "List" ? {} : { apiVersion: value.apiVersion, kind: kind.replace(/List$/, "") };

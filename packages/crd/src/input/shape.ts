@@ -83,7 +83,10 @@ const CRD = object(
         }),
         versions: { list: VERSION },
       },
-      { conversion: object({ strategy: "string" }, { webhook: object({}) }), preserveUnknownFields: "boolean" },
+      {
+        conversion: object({ strategy: "string" }, { webhook: object({}) }),
+        preserveUnknownFields: "boolean",
+      },
     ),
   },
   { status: object({}, { storedVersions: { list: "string" } }) },

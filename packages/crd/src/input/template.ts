@@ -11,7 +11,10 @@ const ACTION = /\{\{-? *(?:[.$]|\/\*|(?:if|else|end|range|with|include|template|
 export function templateErrorIn(text: string, { line }: InputError): InputError | undefined {
   if (line === undefined) return undefined;
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/, line + 1);
-  const near = [line - 1, line, line + 1].map((at) => ({ at, index: BARE.exec(lines[at - 1] ?? "")?.[0].length }));
+  const near = [line - 1, line, line + 1].map((at) => ({
+    at,
+    index: BARE.exec(lines[at - 1] ?? "")?.[0].length,
+  }));
   // A template that opens with a condition is at fault from there on, wherever the parser gave up.
   const opening = lines.findIndex((it) => it.startsWith("{{"));
   const { at, index = -1 } =
