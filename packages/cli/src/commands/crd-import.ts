@@ -1,5 +1,5 @@
 import { importCrds } from "@trimtab/crd/import";
-import { crdsIn, InputError, readObjects } from "@trimtab/crd/input";
+import { crdsIn, InputError } from "@trimtab/crd/input";
 import type { Command } from "commander";
 import { addClusterOptions, connectCluster, orFailure, type ClusterOptions } from "../cluster/connect.ts";
 import { Failure, UsageError } from "../failure.ts";
@@ -59,11 +59,13 @@ async function fromCluster(name: string, options: Options): Promise<string> {
   await using client = await connectCluster(options);
   if (process.stderr.isTTY) tell([`Reading ${name} from the cluster…`]);
   const crd = await orFailure(client.get(CustomResourceDefinition, name));
-  if (!crd) throw new Failure(`The cluster has no CRD ${name}.`, "`kubectl get crds` lists those that it has.");
+  if (!crd)
+    throw new Failure(`The cluster has no CRD ${name}.`, "`kubectl get crds` lists those that it has.");
+  // It is in no file, so a message names the CRD and no line.
+  const start = { line: 1, column: 1 };
   try {
-    return importCrds(crdsIn(readObjects(JSON.stringify(crd))));
+    return importCrds(crdsIn([{ value: { ...crd }, locate: () => ({ ...start, end: start }) }]));
   } catch (error) {
-    // A line of JSON that the user never saw would be no help.
     throw error instanceof InputError ? new Failure(`${name}: ${error.message}.`) : error;
   }
 }

@@ -75,10 +75,7 @@ export function scaleProblems(scale: Scale, root: OpenApiSchema): Problem[] {
   });
 }
 
-function columnProblem(
-  { name, jsonPath, type }: Column,
-  isKnown: boolean,
-): string | undefined {
+function columnProblem({ name, jsonPath, type }: Column, isKnown: boolean): string | undefined {
   if (!name) return "It needs a name.";
   if (!/^\./.test(jsonPath)) return 'Its jsonPath must start with a dot, as in ".spec.replicas".';
   if (PLAIN_PATH.test(jsonPath) && !isKnown) return `The schema has no field ${jsonPath}. Correct the path.`;

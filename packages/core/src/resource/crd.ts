@@ -147,7 +147,9 @@ function optionProblems(definition: Definition): Problem[] {
 
 function versionProblems({ version, otherVersions = {}, versionOrder }: Definition): Problem[] {
   if (!isVersionTable(otherVersions)) {
-    return [{ path: "otherVersions", message: "Give each version by its name, as in { v1beta1: { spec } }." }];
+    return [
+      { path: "otherVersions", message: "Give each version by its name, as in { v1beta1: { spec } }." },
+    ];
   }
   const others = Object.entries(otherVersions);
   const problems = others.flatMap(([name, own]) => [

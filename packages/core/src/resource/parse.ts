@@ -1,6 +1,6 @@
 import { formatPath } from "@trimtab/protocol/record";
 import { z } from "zod";
-import { clone, member, setMember, type JsonObject } from "../json/value.ts";
+import { clone, isJsonObject, member, setMember, type JsonObject } from "../json/value.ts";
 import type { Problem } from "./names.ts";
 import type { KubeObject } from "./object.ts";
 import type { Schema } from "./schema/place.ts";
@@ -13,6 +13,9 @@ const MAX_PROBLEMS = 20;
 
 // These are the API server's to check, or the controller's to write.
 const UNCHECKED = ["apiVersion", "kind", "metadata", "status"];
+
+// Objects that inherit from this stay in V8's fast mode, which those with no prototype at all do not.
+const NOTHING = Object.create(null) as object;
 
 /** Gives a version's `parse`, which checks spec and the fields beside it. */
 export function parserOf({ spec, root }: VersionDefinition): (object: KubeObject) => ParseResult<KubeObject> {
@@ -27,7 +30,7 @@ export function parserOf({ spec, root }: VersionDefinition): (object: KubeObject
     for (const [name, schema] of fields) {
       try {
         // Copied on the way in because `.readonly()` freezes, and on the way out because defaults are shared.
-        const given = clone(member(parsed, name));
+        const given = bareCopy(member(parsed, name));
         const absent = schema._zod.optin === "defaulted" ? undefined : {};
         const result = z.safeParse(schema, name === "spec" && spec ? (given ?? absent) : given);
         if (result.data !== undefined) setMember(parsed, name, clone(result.data));
@@ -46,6 +49,17 @@ export function parserOf({ spec, root }: VersionDefinition): (object: KubeObject
       }
     }
     if (more > 0) problems.push({ path: "spec", message: `And ${more} more` });
-    return problems.length > 0 ? { valid: false, problems } : { valid: true, object: { ...object, ...parsed } };
+    return problems.length > 0
+      ? { valid: false, problems }
+      : { valid: true, object: { ...object, ...parsed } };
   };
+}
+
+// Zod would take an inherited `constructor` or `toString` for the value of an absent field of that name.
+function bareCopy(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(bareCopy);
+  if (!isJsonObject(value)) return value;
+  const copy = Object.create(NOTHING) as JsonObject;
+  for (const name of Object.keys(value)) copy[name] = bareCopy(value[name]);
+  return copy;
 }

@@ -50,7 +50,10 @@ export interface Version<
   root?: TRoot;
 }
 
-type OtherVersions = Record<string, Version & { /** Objects are stored in this version. */ storage?: boolean }>;
+type OtherVersions = Record<
+  string,
+  Version & { /** Objects are stored in this version. */ storage?: boolean }
+>;
 
 /** What `defineResource` takes. */
 export interface ResourceDefinition<

@@ -108,7 +108,8 @@ function optionProblems(definition: VersionDefinition, { managesStatus }: Settin
     .filter((option) => !Array.isArray(definition[option] ?? []))
     .map((path): Problem => ({ path, message: "It must be a list." }));
   if (definition.subresources !== undefined && managesStatus) {
-    const message = "Trimtab writes status through its subresource. Remove this, or set managesStatus: false.";
+    const message =
+      "Trimtab writes status through its subresource. Remove this, or set managesStatus: false.";
     problems.push({ path: "subresources", message });
   } else if (definition.subresources === false && definition.scale) {
     problems.push({ path: "subresources", message: "scale is a subresource. Use { status: false }." });
@@ -123,12 +124,17 @@ function objectSchema(definition: VersionDefinition, setting: Setting): Required
   const status = statusSchema(definition.status, setting);
   const problems = [...root.problems, ...spec.problems, ...status.problems];
 
-  const { properties: beside, required: besideRequired = [], ...keywords } = root.schema ?? { type: "object" };
+  const {
+    properties: beside,
+    required: besideRequired = [],
+    ...keywords
+  } = root.schema ?? { type: "object" };
   const properties = { ...(!verbatim && OBJECT_FIELDS), ...beside };
   const required = new Set(besideRequired);
   for (const [name, { schema }] of Object.entries({ spec, status })) {
     if (!schema) continue;
-    if (beside?.[name]) problems.push({ path: `root.${name}`, message: `Declare it with the option ${name}.` });
+    if (beside?.[name])
+      problems.push({ path: `root.${name}`, message: `Declare it with the option ${name}.` });
     properties[name] = schema;
   }
   if (spec.schema && (verbatim ? !definition.spec?._zod?.optin : spec.schema.default === undefined)) {

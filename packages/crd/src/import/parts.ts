@@ -4,7 +4,8 @@ import { chain, childrenOf, type Chain, type Code, type Part } from "./code.ts";
 const MOST_INLINE_FIELDS = 12;
 
 // What the code imports or a reader takes for granted.
-const RESERVED = "Array Boolean Date Error Function Infinity JSON Map NaN Number Object Promise Record Set String";
+const RESERVED =
+  "Array Boolean Date Error Function Infinity JSON Map NaN Number Object Promise Record Set String";
 
 /** A `const` of the module. */
 export interface Declaration {
@@ -14,7 +15,10 @@ export interface Declaration {
 
 /** A name from a CRD as an identifier in PascalCase. It may be empty. */
 export function identifier(text: string): string {
-  const words = text.slice(0, 60).replace(/^[^A-Za-z]+/, "").split(/[^A-Za-z0-9]+/);
+  const words = text
+    .slice(0, 60)
+    .replace(/^[^A-Za-z]+/, "")
+    .split(/[^A-Za-z0-9]+/);
   return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
 }
 
@@ -99,9 +103,15 @@ function countFields(code: Code): number {
   return childrenOf(code).reduce((sum, child) => sum + countFields(child), own);
 }
 
+// SecretRef also counts where the field is ProxySecretRef.
 function commonest(suggestions: Part["suggestions"]): readonly string[] {
-  const counts = new Map<string | undefined, number>();
-  for (const [name] of suggestions) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const count = ([name]: readonly string[]) => counts.get(name) ?? 0;
+  const counts = new Map<string, number>();
+  for (const [name = ""] of suggestions) {
+    for (const { index } of name.matchAll(/[A-Z]/g)) {
+      const ending = name.slice(index);
+      counts.set(ending, (counts.get(ending) ?? 0) + 1);
+    }
+  }
+  const count = ([name = ""]: readonly string[]) => counts.get(name) ?? 0;
   return suggestions.reduce((best, names) => (count(names) > count(best) ? names : best));
 }

@@ -46,8 +46,10 @@ function printChain({ head, calls }: Chain, indent: string, taken: number): stri
   if (others.length === 0) return name + printCall(first, indent, taken + name.length);
 
   const inner = indent + STEP;
-  const below = (rest: readonly Call[]) => rest.map((next) => `\n${inner}${printCall(next, inner, 1)}`).join("");
-  const start = /^[A-Z]/.test(name) && oneLine({ is: "chain", head, calls: [first] }, WIDTH - inner.length - taken);
+  const below = (rest: readonly Call[]) =>
+    rest.map((next) => `\n${inner}${printCall(next, inner, 1)}`).join("");
+  const start =
+    /^[A-Z]/.test(name) && oneLine({ is: "chain", head, calls: [first] }, WIDTH - inner.length - taken);
   if (!start) return name + below(calls);
   const [only] = others;
   return only && others.length === 1
@@ -76,7 +78,8 @@ function lines(items: readonly Code[], indent: string): string {
 // Gives up as soon as the room is used, so that trying it at each level of a deep schema stays cheap.
 function oneLine(code: Code, room: number): string | undefined {
   if (room < 0) return undefined;
-  const fitting = (text: string | undefined) => (text !== undefined && text.length <= room ? text : undefined);
+  const fitting = (text: string | undefined) =>
+    text !== undefined && text.length <= room ? text : undefined;
   switch (code.is) {
     case "token":
       return fitting(code.source);

@@ -69,7 +69,8 @@ function shared(code: Chain, { parts, name, parent, version }: Place): Chain {
 }
 
 function keywordsOf(schema: OpenApiSchema, { path, depth, refuse }: Place): Keywords {
-  if (depth > MOST_LEVELS) refuse(path, `The schema is more than ${MOST_LEVELS} levels deep, which is the limit`);
+  if (depth > MOST_LEVELS)
+    refuse(path, `The schema is more than ${MOST_LEVELS} levels deep, which is the limit`);
   const keywords = new Keywords(schema);
   const { unknown } = keywords;
   if (unknown !== undefined) {
@@ -105,11 +106,15 @@ function baseCode(schema: OpenApiSchema, keywords: Keywords, place: Place): Chai
 
 function list(schema: OpenApiSchema, keywords: Keywords, place: Place): Chain {
   const items = keywords.take("items") ?? place.refuse(place.path, "A list needs items. Give their schema");
-  const calls = [call("array", fieldCode(items, element(place, "items"))), ...lengths(schema, keywords, "Items")];
+  const calls = [
+    call("array", fieldCode(items, element(place, "items"))),
+    ...lengths(schema, keywords, "Items"),
+  ];
 
   const keys = schema["x-kubernetes-list-map-keys"] ?? [];
   const isKey = (key: string) => {
-    const field = items.properties && Object.hasOwn(items.properties, key) ? items.properties[key] : undefined;
+    const field =
+      items.properties && Object.hasOwn(items.properties, key) ? items.properties[key] : undefined;
     return field && isScalar(field) && (items.required?.includes(key) || field.default !== undefined);
   };
   const listType = schema["x-kubernetes-list-type"];

@@ -132,7 +132,9 @@ function convertType(schema: Schema, place: Place): OpenApiSchema {
       return converted;
     }
     case "lazy":
-      return isJson(definition) ? freeForm(place) : convert((schema as z.core.$ZodLazy)._zod.innerType, place);
+      return isJson(definition)
+        ? freeForm(place)
+        : convert((schema as z.core.$ZodLazy)._zod.innerType, place);
     default:
       return refuse(place, REFUSALS[definition.type] ?? `JSON has no ${definition.type}. Remove the field.`);
   }

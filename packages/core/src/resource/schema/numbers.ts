@@ -49,7 +49,7 @@ export function applyNumberChecks(schema: OpenApiSchema, checks: z.core.$ZodChec
       refuse(place, `No number fits a ${bound.side} of ${bound.value}. Give a finite one.`);
     }
   }
-  if ((schema.minimum ?? -Infinity) > (schema.maximum ?? Infinity)) {
+  if (bounds.length > 0 && (schema.minimum ?? -Infinity) > (schema.maximum ?? Infinity)) {
     refuse(place, "The minimum is above the maximum, so no value fits. Correct one of them.");
   }
 }
