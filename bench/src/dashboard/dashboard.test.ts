@@ -6,7 +6,10 @@ const good = {
   allContent: 900,
   loadBytes: 240_000,
   longestTask: 0,
-  heapBytes: [20, 21, 20],
+  heapBytes: [
+    [10, 10, 10],
+    [15, 21, 20],
+  ],
   rowDelays: [20, 30],
   rate: 499,
 };
@@ -16,7 +19,15 @@ test.each([
   [{ rate: 400 }, ["a load of 500 runs a second"]],
   [{ firstContent: 1001 }, ["first content within 1 s"]],
   [{ longestTask: 101 }, ["no task over 100 ms in steady state"]],
-  [{ heapBytes: [20, 22, 24] }, ["a heap that stops growing"]],
+  [
+    {
+      heapBytes: [
+        [30, 30, 30],
+        [20, 23, 26],
+      ],
+    },
+    ["a heap that stops growing"],
+  ],
   [{ rowDelays: [20, 20, 120] }, ["each row within 100 ms of its run, at rest"]],
   [{ loadBytes: 250_000 }, ["a first load under 250 KB"]],
 ])("%j misses %j", (figures, missed) => {

@@ -1,8 +1,8 @@
 import { type Benchmark, type Findings, median, type Target } from "../benchmark.ts";
 import { type Figures, measureDashboard } from "./measure.ts";
 
-const TRIAL = { rate: 500, period: 7000, rounds: 4 };
-// How far the heap may rise after the first round, and still have stopped growing.
+const TRIAL = { rate: 500, period: 3500, periods: 12 };
+// How far the heap may rise in the last third of a view's time, and still have stopped growing.
 const MOST_GROWTH = 0.1;
 
 /** Whether the dashboard keeps up with a large and busy operator. */
@@ -15,8 +15,11 @@ export const dashboard: Benchmark = {
     for (const objects of sizes) {
       const trials: Figures[] = [];
       for (let run = 1; run <= runs; run++) {
-        log(`Run ${run} of ${runs}: ${objects} objects, for two minutes…`);
-        trials.push(await measureDashboard({ ...TRIAL, objects }));
+        log(`Run ${run} of ${runs}: ${objects} objects, for four minutes…`);
+        const figures = await measureDashboard({ ...TRIAL, objects });
+        for (const view of figures.heapBytes)
+          log(`  Heap of a view: ${view.map((bytes) => (bytes / 1e6).toFixed(1)).join(", ")} MB`);
+        trials.push(figures);
       }
       findings.push(judgeDashboard(objects, trials));
     }
@@ -35,18 +38,19 @@ export function judgeDashboard(objects: number, trials: readonly Figures[]): Fin
   const task = middle((it) => it.longestTask);
   const slowestRow = middle((it) => Math.max(...it.rowDelays));
   const kilobytes = middle((it) => it.loadBytes) / 1000;
-  const heap = (trials[0]?.heapBytes ?? []).map((_, round) => middle((it) => it.heapBytes[round] ?? NaN));
+  const heap = middle((it) => Math.max(...it.heapBytes.flat()));
+  const growth = middle((it) => Math.max(...it.heapBytes.map(growthOf)));
   const row = {
     Objects: `${objects}`,
     "Runs a second": rate.toFixed(0),
     "First content": milliseconds(first),
     "All objects": milliseconds(middle((it) => it.allContent)),
     "Longest task": task > 0 ? milliseconds(task) : "under 50 ms",
-    Heap: `${heap.map((bytes) => (bytes / 1e6).toFixed(1)).join(", ")} MB`,
+    Heap: `${(heap / 1e6).toFixed(1)} MB`,
+    "Heap growth": `${(growth * 100).toFixed(1)}%`,
     "Run to row": milliseconds(middle((it) => median(it.rowDelays))),
     "First load": `${kilobytes.toFixed(0)} KB`,
   };
-  const isFlat = Math.max(...heap) <= (heap[0] ?? NaN) * (1 + MOST_GROWTH);
   const targets: Target[] = [
     {
       goal: `a load of ${TRIAL.rate} runs a second`,
@@ -55,7 +59,7 @@ export function judgeDashboard(objects: number, trials: readonly Figures[]): Fin
     },
     { goal: "first content within 1 s", measured: row["First content"], met: first <= 1000 },
     { goal: "no task over 100 ms in steady state", measured: row["Longest task"], met: task <= 100 },
-    { goal: "a heap that stops growing", measured: row.Heap, met: isFlat },
+    { goal: "a heap that stops growing", measured: row["Heap growth"], met: growth <= MOST_GROWTH },
     {
       goal: "each row within 100 ms of its run, at rest",
       measured: milliseconds(slowestRow),
@@ -64,6 +68,12 @@ export function judgeDashboard(objects: number, trials: readonly Figures[]): Fin
     { goal: "a first load under 250 KB", measured: row["First load"], met: kilobytes < 250 },
   ];
   return { rows: [row], targets };
+}
+
+// In the first third lists fill, and each object's row is replaced for the first time.
+function growthOf(samples: readonly number[]): number {
+  const third = Math.floor(samples.length / 3);
+  return median(samples.slice(-third)) / median(samples.slice(third, -third)) - 1;
 }
 
 function milliseconds(time: number): string {

@@ -9,10 +9,10 @@ export interface Trial {
   readonly objects: number;
   /** Runs a second. */
   readonly rate: number;
-  /** How long each view is watched, in milliseconds. */
+  /** The time between two samples of the heap, in milliseconds. */
   readonly period: number;
-  /** How often each view is visited. */
-  readonly rounds: number;
+  /** For how many periods each view stays open. */
+  readonly periods: number;
 }
 
 /** What a trial found. Times are in milliseconds. */
@@ -24,8 +24,8 @@ export interface Figures {
   readonly loadBytes: number;
   /** The browser reports only tasks over 50 ms, so 0 stands for anything less. */
   readonly longestTask: number;
-  /** After each round and a collection. */
-  readonly heapBytes: readonly number[];
+  /** For each view, after each period and a collection. */
+  readonly heapBytes: readonly (readonly number[])[];
   /** From the end of a run until the frame with its row. */
   readonly rowDelays: readonly number[];
   /** The runs a second that were really published. */
@@ -50,10 +50,11 @@ const PROBE = `
 `;
 
 /** Watches the built dashboard in chromium, through a real gateway. */
-export async function measureDashboard({ objects, rate, period, rounds }: Trial): Promise<Figures> {
+export async function measureDashboard({ objects, rate, period, periods }: Trial): Promise<Figures> {
   await using browser = await launchChromium();
-  const server = await startGateway({ port: 0 });
-  await using _closing = { [Symbol.asyncDispose]: () => server.close() };
+  const started = await startGateway({ port: 0 });
+  await using server = { ...started, [Symbol.asyncDispose]: () => started.close() };
+
   using load = new Load(server.publish, objects);
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
   await page.addInitScript(`${PROBE}
@@ -69,17 +70,20 @@ export async function measureDashboard({ objects, rate, period, rounds }: Trial)
 
   const devtools = await page.context().newCDPSession(page);
   const tasks: number[] = [];
-  const heapBytes: number[] = [];
-  for (let round = 0; round < rounds; round++) {
-    for (const view of VIEWS) {
-      await page.evaluate(`location.hash = "#/${view}"`);
+  const heapBytes: number[][] = [];
+  for (const view of VIEWS) {
+    await page.evaluate(`location.hash = "#/${view}"`);
+    // The view stays open, since leaving it would free what it had leaked.
+    const samples: number[] = [];
+    while (samples.length < periods) {
       await sleep(Math.min(period, SETTLING));
       await page.evaluate("tasks.length = 0");
       await sleep(period);
       tasks.push(...(await page.evaluate<number[]>("tasks")));
+      await devtools.send("HeapProfiler.collectGarbage");
+      samples.push((await devtools.send("Runtime.getHeapUsage")).usedSize);
     }
-    await devtools.send("HeapProfiler.collectGarbage");
-    heapBytes.push((await devtools.send("Runtime.getHeapUsage")).usedSize);
+    heapBytes.push(samples);
   }
   load.stop();
   const achieved = ((load.runs - objects) * 1000) / (performance.now() - began);
