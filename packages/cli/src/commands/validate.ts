@@ -11,9 +11,14 @@ const PROGRESS_EVERY_MS = 2000;
 /** `trimtab validate`. */
 export function define(command: Command): void {
   command
-    .description("Check manifests against their CRDs as the API server would, with no cluster. Exits 1 if one is invalid.")
+    .description(
+      "Check manifests against their CRDs as the API server would, with no cluster. Exits 1 if one is invalid.",
+    )
     .argument("<manifest...>", "YAML or JSON files, or - for standard input")
-    .requiredOption("--crd <file>", "a file of CRDs (can be repeated)", (file, files: string[] = []) => [...files, file])
+    .requiredOption("--crd <file>", "a file of CRDs (can be repeated)", (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
     .option("--json", "print the findings as JSON")
     .addHelpText(
       "after",
@@ -52,5 +57,8 @@ async function validate(paths: string[], options: { crd: string[]; json?: boolea
     }
   }
   const valid = checked === 1 ? "1 manifest is valid" : `${checked} manifests are valid`;
-  reportFindings(findings.flat(), { json: options.json, passed: checked > 0 ? valid : "No manifest was checked" });
+  reportFindings(findings.flat(), {
+    json: options.json,
+    passed: checked > 0 ? valid : "No manifest was checked",
+  });
 }

@@ -20,8 +20,12 @@ export class Budget {
     this.#spent = Math.min(this.#spent + steps, this.#limit);
     if (this.#spent < this.#limit) return;
     const [who, limit] =
-      this.#limit === STEPS_FOR_OBJECT ? ["the object's rules take", STEPS_FOR_OBJECT] : ["it takes", STEPS_FOR_RULE];
-    throw new Undecided(`${who} over ${limit / 1e6} million steps, and the API server is likely to refuse the cost`);
+      this.#limit === STEPS_FOR_OBJECT
+        ? ["the object's rules take", STEPS_FOR_OBJECT]
+        : ["it takes", STEPS_FOR_RULE];
+    throw new Undecided(
+      `${who} over ${limit / 1e6} million steps, and the API server is likely to refuse the cost`,
+    );
   }
 
   /** The steps that it takes to go through all of a value. */

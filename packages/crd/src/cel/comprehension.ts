@@ -16,7 +16,12 @@ export const isComprehension = (name: string) =>
   QUANTIFIERS.has(name) || ONE_VARIABLE.has(name) || TWO_VARIABLES.has(name);
 
 /** `||` of the items if `decisive` is true, and `&&` if not. An error counts only if no item decides. */
-export function settle<T>(decisive: boolean, items: Iterable<T>, test: (item: T) => Value, budget: Budget): boolean {
+export function settle<T>(
+  decisive: boolean,
+  items: Iterable<T>,
+  test: (item: T) => Value,
+  budget: Budget,
+): boolean {
   let failure: Error | undefined;
   for (const item of items) {
     try {
@@ -32,10 +37,17 @@ export function settle<T>(decisive: boolean, items: Iterable<T>, test: (item: T)
 }
 
 const truth = (value: Value) =>
-  typeof value === "boolean" ? value : fail(`no such overload: expected true or false, found a ${typeOf(value)}`);
+  typeof value === "boolean"
+    ? value
+    : fail(`no such overload: expected true or false, found a ${typeOf(value)}`);
 
-function* stepsOver(range: Value, [first = "", second]: string[], outer: Scope): Generator<Scope & { key: Key }> {
-  if (!Array.isArray(range) && !(range instanceof Map)) fail(`no such overload: a ${typeOf(range)} has no items`);
+function* stepsOver(
+  range: Value,
+  [first = "", second]: string[],
+  outer: Scope,
+): Generator<Scope & { key: Key }> {
+  if (!Array.isArray(range) && !(range instanceof Map))
+    fail(`no such overload: a ${typeOf(range)} has no items`);
   for (const [at, item] of range.entries()) {
     const key = typeof at === "number" ? BigInt(at) : at;
     if (second) yield { key, name: second, value: item, outer: { name: first, value: key, outer } };
@@ -63,11 +75,13 @@ export function comprehend(
     return name === "optMap" ? box("optional", value) : value;
   }
   const steps = stepsOver(range, names, outer);
-  if (name === "all" || name === "exists") return settle(name === "exists", steps, (step) => run(body, step), budget);
+  if (name === "all" || name === "exists")
+    return settle(name === "exists", steps, (step) => run(body, step), budget);
 
   const results: { key: Key; item: Value; result: Value }[] = [];
   for (const step of steps) {
-    if (!filter || truth(run(filter, step))) results.push({ key: step.key, item: step.value, result: run(body, step) });
+    if (!filter || truth(run(filter, step)))
+      results.push({ key: step.key, item: step.value, result: run(body, step) });
   }
   switch (name) {
     case "map":
@@ -80,7 +94,9 @@ export function comprehend(
     case "transformMap":
       return new Map(results.map(({ key, result }) => [key, result]));
     case "transformMapEntry": {
-      const entries = results.flatMap(({ result }) => (result instanceof Map ? [...result] : fail("no such overload")));
+      const entries = results.flatMap(({ result }) =>
+        result instanceof Map ? [...result] : fail("no such overload"),
+      );
       const map = new Map(entries);
       return map.size === entries.length ? map : fail("insert failed: a key already exists");
     }

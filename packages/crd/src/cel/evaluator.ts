@@ -15,7 +15,9 @@ export interface Scope {
 }
 
 const TYPES = new Map([
-  ..."int uint double bool string bytes list map null_type type".split(" ").map((name) => [name, name] as const),
+  ..."int uint double bool string bytes list map null_type type"
+    .split(" ")
+    .map((name) => [name, name] as const),
   ["optional_type", "optional"],
   ["google.protobuf.Timestamp", "timestamp"],
   ["google.protobuf.Duration", "duration"],
@@ -24,15 +26,26 @@ const TYPES = new Map([
 ]);
 
 // These do not go through their arguments.
-const CHEAP = new Set(["size", "hasValue", "value", "first", "last", "type", "dyn", "optional.of"]);
+const CHEAP = new Set([
+  "size",
+  ".size",
+  ".hasValue",
+  ".value",
+  ".first",
+  ".last",
+  "type",
+  "dyn",
+  "optional.of",
+]);
 
 /** The value of an expression. Throws a `RuleError`, or `Undecided`. */
-export function evaluate({ root, optionalMarks }: Syntax, variables: Scope, budget: Budget): Value {
+export function evaluate({ root, optionals }: Syntax, variables: Scope, budget: Budget): Value {
   function run(node: ASTNode, scope: Scope): Value {
     budget.spend(1);
     switch (node.op) {
       case "value":
-        if (typeof node.args !== "object" || node.args === null || node.args instanceof Uint8Array) return node.args;
+        if (typeof node.args !== "object" || node.args === null || node.args instanceof Uint8Array)
+          return node.args;
         return uint(node.args.valueOf());
       case "id": {
         const variable = find(node.args, scope);
@@ -48,13 +61,11 @@ export function evaluate({ root, optionalMarks }: Syntax, variables: Scope, budg
       case "[?]":
         return select(run(node.args[0], scope), run(node.args[1], scope), node.op === "[?]");
       case "list":
-        return node.args.flatMap((item, at) => entry(item, item, node.args[at - 1]?.end ?? node.start, scope));
+        return node.args.flatMap((item) => entry(item, item, scope));
       case "map":
         return new Map(
-          node.args.flatMap(([key, item], at) =>
-            entry(key, item, node.args[at - 1]?.[1].end ?? node.start, scope).map(
-              (value) => [keyOf(run(key, scope)), value] as const,
-            ),
+          node.args.flatMap(([key, item]) =>
+            entry(key, item, scope).map((value) => [keyOf(run(key, scope)), value] as const),
           ),
         );
       case "?:": {
@@ -70,7 +81,11 @@ export function evaluate({ root, optionalMarks }: Syntax, variables: Scope, budg
         return apply(node.op, [run(node.args, scope)]);
       case "call": {
         const [name, args] = node.args;
-        if (name !== "has" || args[0]?.op !== ".") return apply(name, args.map((arg) => run(arg, scope)));
+        if (name !== "has" || args[0]?.op !== ".")
+          return apply(
+            name,
+            args.map((arg) => run(arg, scope)),
+          );
         const found = select(run(args[0].args[0], scope), args[0].args[1], true);
         return is("optional", found) && found.value !== undefined;
       }
@@ -82,9 +97,9 @@ export function evaluate({ root, optionalMarks }: Syntax, variables: Scope, budg
   }
 
   /** The value of a list's or map's entry, or none if it is optional and empty. */
-  function entry(first: ASTNode, item: ASTNode, after: number, scope: Scope): Value[] {
+  function entry(first: ASTNode, item: ASTNode, scope: Scope): Value[] {
     const value = run(item, scope);
-    if (!optionalMarks.some((mark) => mark >= after && mark < first.start)) return [value];
+    if (!optionals.has(first)) return [value];
     if (!is("optional", value)) fail("no such overload: an entry after ? must be optional");
     return value.value === undefined ? [] : [value.value];
   }
@@ -103,16 +118,19 @@ export function evaluate({ root, optionalMarks }: Syntax, variables: Scope, budg
   }
 
   function apply(name: string, args: Value[]): Value {
-    if (!isFunction(name)) throw new Undecided(`Trimtab does not know the function ${name.replace(/^\./, "")}()`);
-    const isCheap = CHEAP.has(name.replace(/^\./, "")) && typeof args[0] !== "string";
-    if (isCheap) return call(name, args);
-    // Appending and looking a key up take no longer for a large collection's contents.
-    const weigh = (value: Value) =>
-      name === "+" && Array.isArray(value) ? value.length / 10 : name === "in" && value instanceof Map ? 1 : budget.weigh(value);
-    for (const arg of args) budget.spend(weigh(arg) - 1);
+    if (!isFunction(name))
+      throw new Undecided(`Trimtab does not know the function ${name.replace(/^\./, "")}()`);
+    if (CHEAP.has(name) && typeof args[0] !== "string") return call(name, args);
+    for (const arg of args) budget.spend(weigh(name, arg) - 1);
     const result = call(name, args);
-    budget.spend(weigh(result));
+    budget.spend(weigh(name, result));
     return result;
+  }
+
+  /** Appending and looking a key up take no longer when a collection's items are large. */
+  function weigh(name: string, value: Value): number {
+    if (name === "+" && Array.isArray(value)) return 1 + value.length / 10;
+    return name === "in" && value instanceof Map ? 1 : budget.weigh(value);
   }
 
   return run(root, variables);
@@ -140,7 +158,9 @@ function typeNamed(name: string): Value {
 function keyOf(value: Value): Key {
   if (is("uint", value)) return value.value;
   if (typeof value === "number" && Number.isInteger(value)) return BigInt(value);
-  return typeof value === "object" || typeof value === "number" ? fail(`a ${typeOf(value)} cannot be a key`) : value;
+  return typeof value === "object" || typeof value === "number"
+    ? fail(`a ${typeOf(value)} cannot be a key`)
+    : value;
 }
 
 /** A field, an entry or an item. After one optional step, all the rest are optional. */
@@ -148,7 +168,8 @@ function select(from: Value, by: Value, isOptional: boolean): Value {
   if (is("optional", from)) return from.value === undefined ? from : select(from.value, by, true);
   const key = keyOf(by);
   let found: Value | undefined;
-  if (from instanceof Map) found = from.get(typeof key === "string" && structs.has(from) ? unescapeName(key) : key);
+  if (from instanceof Map)
+    found = from.get(typeof key === "string" && structs.has(from) ? unescapeName(key) : key);
   else if (Array.isArray(from) && typeof key === "bigint") found = from[Number(key)];
   if (isOptional) return box("optional", found);
   if (found !== undefined) return found;

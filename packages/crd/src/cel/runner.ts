@@ -1,8 +1,7 @@
-import type { ASTNode } from "@marcbachmann/cel-js";
 import type { OpenApiSchema, ValidationRule } from "../input/index.ts";
 import { Budget } from "./budget.ts";
 import { evaluate, type Scope } from "./evaluator.ts";
-import { parseRule, type Syntax } from "./syntax.ts";
+import { nodesOf, parseRule, type Syntax } from "./syntax.ts";
 import { valueOf, type Conversions } from "./typing.ts";
 import { box, RuleError, typeOf, Undecided } from "./value.ts";
 
@@ -63,7 +62,8 @@ export class RuleRunner {
       const text = typeof result === "string" ? result.trim() : "";
       return text && !text.includes("\n") && text.length <= MAX_MESSAGE_LENGTH ? text : undefined;
     } catch (error) {
-      if (error instanceof RuleError || error instanceof Undecided || error instanceof RangeError) return undefined;
+      if (error instanceof RuleError || error instanceof Undecided || error instanceof RangeError)
+        return undefined;
       throw error;
     }
   }
@@ -73,15 +73,9 @@ function compile(rule: ValidationRule): Compiled {
   let program = compiled.get(rule);
   if (!program) {
     const syntax = parseRule(rule.rule);
-    program = { syntax, usesOld: typeof syntax !== "string" && mentionsOld(syntax.root) };
+    const nodes = typeof syntax === "string" ? [] : nodesOf(syntax.root);
+    program = { syntax, usesOld: nodes.some(({ op, args }) => op === "id" && args === "oldSelf") };
     compiled.set(rule, program);
   }
   return program;
-}
-
-function mentionsOld(part: unknown): boolean {
-  if (Array.isArray(part)) return part.some(mentionsOld);
-  if (typeof part !== "object" || part === null || !("op" in part)) return false;
-  const node = part as ASTNode;
-  return node.op === "id" ? node.args === "oldSelf" : mentionsOld(node.args);
 }

@@ -9,10 +9,12 @@ export type Conversions = WeakMap<object, Value>;
 /** The CEL value of some JSON that fits the schema. */
 export function valueOf(json: unknown, schema: OpenApiSchema, known: Conversions): Value {
   if (typeof json === "string") return textOf(json, schema.type === "string" ? schema.format : undefined);
-  if (typeof json === "number") return schema.type !== "number" && Number.isInteger(json) ? BigInt(json) : json;
+  if (typeof json === "number")
+    return schema.type !== "number" && Number.isInteger(json) ? BigInt(json) : json;
   if (typeof json === "boolean") return json;
   if (typeof json !== "object" || json === null) return null;
-  const value = known.get(json) ?? (Array.isArray(json) ? listOf(json, schema, known) : mapOf(json, schema, known));
+  const value =
+    known.get(json) ?? (Array.isArray(json) ? listOf(json, schema, known) : mapOf(json, schema, known));
   known.set(json, value);
   return value;
 }
@@ -67,5 +69,8 @@ const KEYWORD =
 /** The field that a rule means by a name such as `max__dash__age` or `__namespace__`. */
 export function unescapeName(name: string): string {
   if (!name.includes("__")) return name;
-  return KEYWORD.exec(name)?.[1] ?? name.replace(/__(underscores|dot|dash|slash)__/g, (_, word: string) => ESCAPES[word] ?? "");
+  return (
+    KEYWORD.exec(name)?.[1] ??
+    name.replace(/__(underscores|dot|dash|slash)__/g, (_, word: string) => ESCAPES[word] ?? "")
+  );
 }

@@ -53,7 +53,8 @@ export function fail(message: string): never {
 /** Puts a value in a box. */
 export const box = <T extends keyof Contents>(type: T, value: Contents[T]): Box<T> => ({ type, value });
 
-const isBox = (value: Value): value is AnyBox => typeof value === "object" && value !== null && "type" in value;
+const isBox = (value: Value): value is AnyBox =>
+  typeof value === "object" && value !== null && "type" in value;
 
 /** Whether the value is a box of that type. */
 export const is = <T extends keyof Contents>(type: T, value: Value): value is AnyBox & Box<T> =>
@@ -106,7 +107,9 @@ export function fingerprint(value: Value): string {
   if (value.type === "uint") return `${value.value}`;
   if (value.type === "optional") return `?${value.value === undefined ? "" : fingerprint(value.value)}`;
   const content = value.type === "quantity" ? value.value.nanos : value.value;
-  return value.type + JSON.stringify(content, (_, part: unknown) => (typeof part === "bigint" ? `${part}` : part));
+  return (
+    value.type + JSON.stringify(content, (_, part: unknown) => (typeof part === "bigint" ? `${part}` : part))
+  );
 }
 
 /** CEL's `==`. The left list decides whether order counts. */
@@ -127,7 +130,8 @@ export const order = <T extends bigint | number | string>(left: T, right: T) =>
 
 /** The order of two values, as `<` sees it. */
 export function compare(left: Value, right: Value): number {
-  const [a, b] = [left, right].map((value) => (is("uint", value) ? value.value : value)) as [Value, Value];
+  const a = is("uint", left) ? left.value : left;
+  const b = is("uint", right) ? right.value : right;
   if ((typeof a === "bigint" || typeof a === "number") && (typeof b === "bigint" || typeof b === "number")) {
     return Number.isNaN(a) || Number.isNaN(b) ? fail("NaN values cannot be ordered") : order(a, b);
   }

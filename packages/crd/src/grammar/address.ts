@@ -18,7 +18,8 @@ export function parseAddress(text: string, sloppy = false): Address | undefined 
 
 /** Reads `ADDRESS/LENGTH`. */
 export function parsePrefix(text: string, sloppy = false): Prefix | undefined {
-  const [, start = "", length = ""] = (sloppy ? /^([^/]*)\/(\d+)$/ : /^([^/]*)\/(0|[1-9]\d*)$/).exec(text) ?? [];
+  const [, start = "", length = ""] =
+    (sloppy ? /^([^/]*)\/(\d+)$/ : /^([^/]*)\/(0|[1-9]\d*)$/).exec(text) ?? [];
   const address = parseAddress(start, sloppy);
   return address && Number(length) <= address.bits ? { ...address, length: Number(length) } : undefined;
 }
@@ -26,7 +27,9 @@ export function parsePrefix(text: string, sloppy = false): Prefix | undefined {
 /** The canonical text of an address, by RFC 5952. */
 export function printAddress({ bits, value }: Address): string {
   if (bits === 32) return [24n, 16n, 8n, 0n].map((shift) => (value >> shift) & 255n).join(".");
-  const groups = Array.from({ length: 8 }, (_, at) => ((value >> BigInt(112 - 16 * at)) & 0xffffn).toString(16));
+  const groups = Array.from({ length: 8 }, (_, at) =>
+    ((value >> BigInt(112 - 16 * at)) & 0xffffn).toString(16),
+  );
   const text = `:${groups.join(":")}:`;
   const [zeros] = (text.match(/(:0){2,}:/g) ?? []).sort((a, b) => b.length - a.length);
   return (zeros ? text.replace(zeros, "::") : text).replace(/^:(?!:)|(?<!:):$/g, "");

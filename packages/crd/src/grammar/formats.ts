@@ -1,6 +1,5 @@
 // The string formats of a schema, as loosely or strictly as the API server checks them.
 import { parseAddress, parsePrefix } from "./address.ts";
-import { NAMES } from "./names.ts";
 import { regexOf } from "./regex.ts";
 import { parseLooseDuration, parseTime } from "./time.ts";
 import { parseUrl } from "./url.ts";
@@ -40,7 +39,9 @@ const FORMATS = new Map<string, (text: string) => boolean>(
   Object.entries({
     bsonobjectid: matches("(?i)[0-9a-f]{24}"),
     uri: (text) => parseUrl(text) !== undefined,
-    email: matches(String.raw`[ \t]*(${MAILBOX}|((${ATOM}|\.|${QUOTED})[ \t]*)*< *${MAILBOX}>)[ \t]*(\(.*\)[ \t]*)?`),
+    email: matches(
+      String.raw`[ \t]*(${MAILBOX}|((${ATOM}|\.|${QUOTED})[ \t]*)*< *${MAILBOX}>)[ \t]*(\(.*\)[ \t]*)?`,
+    ),
     hostname: (text) =>
       byteLength(text) <= 255 && text.split(".").every((part) => byteLength(part) <= 63) && isHostname(text),
     ipv4: (text) => text.includes(".") && parseAddress(text, true) !== undefined,
@@ -73,8 +74,6 @@ const FORMATS = new Map<string, (text: string) => boolean>(
       const [date = "", time = ""] = text.toLowerCase().split("t");
       return isDate(date) && /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[-+]\d\d:\d\d)$/.test(time);
     },
-    k8sshortname: NAMES.dns1123Label.fits,
-    k8slongname: NAMES.dns1123Subdomain.fits,
   } satisfies Record<string, (text: string) => boolean>),
 );
 

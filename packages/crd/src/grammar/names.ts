@@ -20,7 +20,10 @@ export const NAMES = {
     fits: (text) => text.length <= 63 && isLabel(text) && !/^\d/.test(text),
     shape: 'at most 63 lower-case letters, digits or "-", from a letter to a letter or digit',
   },
-  dns1123Subdomain: { fits: isSubdomain, shape: `at most 253 lower-case letters, digits, "-" or ".", ${ENDS}` },
+  dns1123Subdomain: {
+    fits: isSubdomain,
+    shape: `at most 253 lower-case letters, digits, "-" or ".", ${ENDS}`,
+  },
   qualifiedName: {
     fits(text) {
       const slash = text.indexOf("/");

@@ -1,4 +1,5 @@
 // JavaScript's URL mends what Go refuses, and refuses a bare path, which Go takes.
+import { parseAddress } from "./address.ts";
 
 /** The parts of a URL, as they were written. */
 export interface Url {
@@ -21,9 +22,12 @@ export function parseUrl(text: string): Url | undefined {
   const [, authority = "", path = rest] = (scheme ? /^\/\/([^/]*)(.*)$/s.exec(rest) : null) ?? [];
   const at = authority.lastIndexOf("@");
   const [user, host] = [authority.slice(0, at + 1), authority.slice(at + 1)];
-  if (!/^[-\w.:~!$&'()*+,;=%@]*$/.test(user) || BAD_ESCAPE.test(user) || BAD_ESCAPE.test(path)) return undefined;
-  const portFits = host.startsWith("[") ? /\](:\d*)?$/.test(host) : !host.includes(":") || /:\d*$/.test(host);
-  if (!portFits || /[ #\\^`{|}]|%(?!25|[89a-f][\da-f])/i.test(host)) return undefined;
+  if (!/^[-\w.:~!$&'()*+,;=%@]*$/.test(user) || BAD_ESCAPE.test(user) || BAD_ESCAPE.test(path))
+    return undefined;
+  const hostFits = host.includes("[")
+    ? parseAddress(/^\[([^%]*)(%25.+)?\](:\d*)?$/.exec(host)?.[1] ?? "")?.bits === 128
+    : !host.includes(":") || /:\d*$/.test(host);
+  if (!hostFits || /[ #\\^`{|}]|%(?!25|[89a-f][\da-f])/i.test(host)) return undefined;
   return { scheme, host, path, query };
 }
 

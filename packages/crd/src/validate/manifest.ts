@@ -24,16 +24,29 @@ export interface ValidateOptions {
 }
 
 /** Checks a manifest against the CRD of its kind. What is compiled is kept with the CRD, so do not change one. */
-export function validateManifest(manifest: Fields, crds: readonly Crd[], { old }: ValidateOptions = {}): Validation {
-  const only = (problem: Problem, hasCrd = false) => ({ problems: [problem], hasCrd, rules: new Set<ValidationRule>() });
+export function validateManifest(
+  manifest: Fields,
+  crds: readonly Crd[],
+  { old }: ValidateOptions = {},
+): Validation {
+  const only = (problem: Problem, hasCrd = false) => ({
+    problems: [problem],
+    hasCrd,
+    rules: new Set<ValidationRule>(),
+  });
   const { apiVersion, kind } = manifest;
   if (typeof apiVersion !== "string" || !apiVersion) {
-    return only(refusal("required", ["apiVersion"], 'A manifest needs an apiVersion, such as "example.com/v1".'));
+    return only(
+      refusal("required", ["apiVersion"], 'A manifest needs an apiVersion, such as "example.com/v1".'),
+    );
   }
-  if (typeof kind !== "string" || !kind) return only(refusal("required", ["kind"], "A manifest needs a kind."));
+  if (typeof kind !== "string" || !kind)
+    return only(refusal("required", ["kind"], "A manifest needs a kind."));
 
   const slash = apiVersion.indexOf("/");
-  const inGroup = crds.filter(({ spec }) => spec.group === apiVersion.slice(0, slash < 0 ? undefined : slash));
+  const inGroup = crds.filter(
+    ({ spec }) => spec.group === apiVersion.slice(0, slash < 0 ? undefined : slash),
+  );
   // The last one wins, as if they had been applied in order.
   const crd = inGroup.findLast(({ spec }) => spec.names.kind === kind);
   if (!crd) return only(noCrd(apiVersion, kind, crds, inGroup));
@@ -43,7 +56,10 @@ export function validateManifest(manifest: Fields, crds: readonly Crd[], { old }
   if (!version) {
     const choices = served.map(({ name }) => `${crd.spec.group}/${name}`).join(" or ");
     const fix = choices ? `Use ${choices}.` : "Its CRD serves no version.";
-    return only(refusal("version", ["apiVersion"], `${kind} is not served as ${shown(apiVersion)}. ${fix}`), true);
+    return only(
+      refusal("version", ["apiVersion"], `${kind} is not served as ${shown(apiVersion)}. ${fix}`),
+      true,
+    );
   }
 
   const problems: Problem[] = [];
@@ -74,7 +90,10 @@ const roots = new WeakMap<CrdVersion, OpenApiSchema>();
 
 /** The version's schema. A whole object has `apiVersion`, `kind` and `metadata` just as an embedded one has. */
 function rootOf(version: CrdVersion): OpenApiSchema {
-  const root = roots.get(version) ?? { ...version.schema?.openAPIV3Schema, "x-kubernetes-embedded-resource": true };
+  const root = roots.get(version) ?? {
+    ...version.schema?.openAPIV3Schema,
+    "x-kubernetes-embedded-resource": true,
+  };
   roots.set(version, root);
   return root;
 }
@@ -84,7 +103,8 @@ function prepare(manifest: Fields, crd: Crd, version: CrdVersion, problems: Prob
   const object = { ...(decode(manifest, rootOf(version), [], problems) as Fields) };
   const metadata = { ...(isFields(object.metadata) ? object.metadata : {}) };
   if (crd.spec.scope === "Cluster") delete metadata.namespace;
-  if (typeof metadata.generateName === "string") metadata.name ??= `${metadata.generateName.slice(0, 58)}xxxxx`;
+  if (typeof metadata.generateName === "string")
+    metadata.name ??= `${metadata.generateName.slice(0, 58)}xxxxx`;
   if (version.subresources?.status) delete object.status;
   return { ...object, metadata };
 }

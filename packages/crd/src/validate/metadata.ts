@@ -99,10 +99,18 @@ export function checkResource(object: Fields, path: Path, problems: Problem[]): 
   };
 
   if (isEmbedded && (typeof apiVersion !== "string" || !/^(?=.)[^/]*\/?[^/]*$/.test(apiVersion))) {
-    problems.push(refusal("metadata", [...path, "apiVersion"], 'An embedded object needs an apiVersion, such as "apps/v1".'));
+    problems.push(
+      refusal(
+        "metadata",
+        [...path, "apiVersion"],
+        'An embedded object needs an apiVersion, such as "apps/v1".',
+      ),
+    );
   }
   if (isEmbedded && (typeof kind !== "string" || !NAMES.dns1035Label.fits(kind.toLowerCase()))) {
-    problems.push(refusal("metadata", [...path, "kind"], 'An embedded object needs a kind, such as "Deployment".'));
+    problems.push(
+      refusal("metadata", [...path, "kind"], 'An embedded object needs a kind, such as "Deployment".'),
+    );
   }
   const { name, generateName, namespace, generation, labels, annotations, finalizers, ownerReferences } =
     isFields(metadata) ? metadata : ({} as Fields);
@@ -125,7 +133,11 @@ export function checkResource(object: Fields, path: Path, problems: Problem[]): 
   for (const [key] of notes) check(["annotations", key], key.toLowerCase(), NAMES.qualifiedName, true);
   const bytes = new TextEncoder().encode(notes.flat().join("")).length;
   if (bytes > MAX_ANNOTATION_BYTES) {
-    refuse(["annotations"], `Annotations may hold ${MAX_ANNOTATION_BYTES} bytes, and these hold ${bytes}.`, true);
+    refuse(
+      ["annotations"],
+      `Annotations may hold ${MAX_ANNOTATION_BYTES} bytes, and these hold ${bytes}.`,
+      true,
+    );
   }
 
   if (isList(finalizers)) {
@@ -141,10 +153,15 @@ export function checkResource(object: Fields, path: Path, problems: Problem[]): 
     const missing = ["apiVersion", "kind", "name", "uid"].filter((field) => !memberOf(owner, field));
     const version = memberOf(owner, "apiVersion");
     if (missing.length > 0) refuse(at, `An owner reference needs ${missing.join(", ")}.`);
-    else if (!/^([^/]*\/)?[^/]+$/.test(String(version))) refuse([...at, "apiVersion"], "Must be GROUP/VERSION.");
-    else if (version === "v1" && memberOf(owner, "kind") === "Event") refuse(at, "An Event cannot be an owner.");
+    else if (!/^([^/]*\/)?[^/]+$/.test(String(version)))
+      refuse([...at, "apiVersion"], "Must be GROUP/VERSION.");
+    else if (version === "v1" && memberOf(owner, "kind") === "Event")
+      refuse(at, "An Event cannot be an owner.");
     // The API server drops a repeated reference before it counts.
-    if (memberOf(owner, "controller") && controllers.add(isEmbedded ? `${index}` : JSON.stringify(owner)).size > 1) {
+    if (
+      memberOf(owner, "controller") &&
+      controllers.add(isEmbedded ? `${index}` : JSON.stringify(owner)).size > 1
+    ) {
       refuse([...at, "controller"], "Only one owner can be the controller.");
     }
   }

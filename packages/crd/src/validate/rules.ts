@@ -22,7 +22,12 @@ function hasRules(schema: OpenApiSchema): boolean {
 }
 
 /** Adds the broken rules to `problems`, and gives the rules that were evaluated. `old` is the value before an update. */
-export function checkRules(value: unknown, old: unknown, schema: OpenApiSchema, problems: Problem[]): Set<ValidationRule> {
+export function checkRules(
+  value: unknown,
+  old: unknown,
+  schema: OpenApiSchema,
+  problems: Problem[],
+): Set<ValidationRule> {
   const evaluated = new Set<ValidationRule>();
   const isBlocked = problems.some(({ severity, code }) => severity === "error" && BLOCKING.has(code));
   const runner = new RuleRunner();
@@ -32,17 +37,25 @@ export function checkRules(value: unknown, old: unknown, schema: OpenApiSchema, 
     noted.add(about);
   };
 
-  function apply(rule: ValidationRule, value: unknown, old: unknown, schema: OpenApiSchema, path: Path): void {
-    if (isBlocked) return note("all", [], "The CEL rules are not checked until the schema's errors are mended.");
+  function apply(
+    rule: ValidationRule,
+    value: unknown,
+    old: unknown,
+    schema: OpenApiSchema,
+    path: Path,
+  ): void {
+    if (isBlocked)
+      return note("all", [], "The CEL rules are not checked until the schema's errors are mended.");
     const outcome = runner.run(rule, schema, value, old);
     if (outcome.is === "needs-old") return;
     const text = oneLine(rule.rule);
-    if (outcome.is === "not-checked") return note(rule, path, `Not checked, since ${outcome.reason}: ${text}`);
+    if (outcome.is === "not-checked")
+      return note(rule, path, `Not checked, since ${outcome.reason}: ${text}`);
     evaluated.add(rule);
     if (outcome.is === "error") {
       problems.push(refusal("rule", path, `The rule cannot be decided (${outcome.reason}): ${text}`));
     } else if (outcome.is === "broken") {
-      const message = oneLine(outcome.message ?? rule.message ?? "") || `Breaks the rule ${text}`;
+      const message = outcome.message ?? (rule.message?.trim() || `Breaks the rule ${text}`);
       problems.push(refusal("rule", [...path, ...stepsOf(rule.fieldPath ?? "")], message));
     }
   }

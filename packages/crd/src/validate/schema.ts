@@ -10,6 +10,13 @@ type Refuse = (code: string, message: string) => void;
 
 const isInteger = (value: unknown) => Number.isInteger(value) && Math.abs(Number(value)) <= 2 ** 63;
 
+const overlooked = (code: string, path: Path, fault: string): Problem => ({
+  severity: "warning",
+  code,
+  path,
+  message: `${fault} The API server overlooks this, but a typed client will fail to read the object.`,
+});
+
 const TYPES = new Map<string | undefined, [string, (value: unknown) => boolean]>([
   ["object", ["an object", isFields]],
   ["array", ["a list", isList]],
@@ -23,18 +30,21 @@ const TYPES = new Map<string | undefined, [string, (value: unknown) => boolean]>
 /** Adds to `problems` each way in which the value breaks the schema, CEL rules aside. */
 export function checkSchema(value: unknown, schema: OpenApiSchema, path: Path, problems: Problem[]): void {
   const refuse: Refuse = (code, message) => problems.push(refusal(code, path, message));
-  const [wanted, fits] = TYPES.get(schema["x-kubernetes-int-or-string"] ? "int-or-string" : schema.type) ?? [];
+  const [wanted, fits] =
+    TYPES.get(schema["x-kubernetes-int-or-string"] ? "int-or-string" : schema.type) ?? [];
   if (fits && !fits(value) && !(value === null && schema.nullable)) {
     const message = `Must be ${wanted}, not ${shown(value)}.`;
     if (isList(value) && schema.type === "string" && fitsFormat(schema.format ?? "", "") !== undefined) {
-      const excuse = "The API server overlooks this in a field with a format, but clients will fail to read it.";
-      problems.push({ severity: "warning", code: "type", path, message: `${message} ${excuse}` });
+      problems.push(overlooked("type", path, message));
     } else {
       return refuse("type", message + (fits("") && typeof value !== "object" ? " Put it in quotes." : ""));
     }
   }
   if (schema.enum?.length) checkEnum(value, schema.enum, refuse);
   if (value === null) return;
+  if (schema.format === "int32" && typeof value === "number" && (value | 0) !== value) {
+    problems.push(overlooked("range", path, `${value} does not fit in an int32.`));
+  }
 
   if (typeof value === "string") checkString(value, schema, refuse);
   else if (typeof value === "number") checkNumber(value, schema, refuse);
@@ -85,7 +95,8 @@ function checkString(text: string, { minLength, maxLength, pattern, format }: Op
     const fault = regexOf(pattern) ? `${shown(text)} does not match` : "The CRD's pattern is not valid RE2:";
     refuse("pattern", `${fault} ${pattern}`);
   }
-  if (format && fitsFormat(format, text) === false) refuse("format", `${shown(text)} is not a valid ${format}.`);
+  if (format && fitsFormat(format, text) === false)
+    refuse("format", `${shown(text)} is not a valid ${format}.`);
 }
 
 function checkSize(size: number, least = 0, most = Infinity, unit: string, refuse: Refuse): void {
@@ -95,29 +106,32 @@ function checkSize(size: number, least = 0, most = Infinity, unit: string, refus
 }
 
 function checkNumber(value: number, schema: OpenApiSchema, refuse: Refuse): void {
-  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, type, format } = schema;
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
   // For a whole number, the API server cuts the fraction off the schema's numbers too.
   const seen = (bound: number) => (isInteger(value) ? Math.trunc(bound) : bound);
   if (minimum !== undefined && (exclusiveMinimum ? value <= seen(minimum) : value < seen(minimum))) {
-    refuse("minimum", `Must be ${exclusiveMinimum ? "more than" : "at least"} ${seen(minimum)}, not ${value}.`);
+    refuse(
+      "minimum",
+      `Must be ${exclusiveMinimum ? "more than" : "at least"} ${seen(minimum)}, not ${value}.`,
+    );
   }
   if (maximum !== undefined && (exclusiveMaximum ? value >= seen(maximum) : value > seen(maximum))) {
-    refuse("maximum", `Must be ${exclusiveMaximum ? "less than" : "at most"} ${seen(maximum)}, not ${value}.`);
+    refuse(
+      "maximum",
+      `Must be ${exclusiveMaximum ? "less than" : "at most"} ${seen(maximum)}, not ${value}.`,
+    );
   }
   if (multipleOf !== undefined) {
     const times = value / seen(multipleOf);
     const tolerance = isInteger(value) ? 0 : 1e-9 * Math.abs(times);
     if (seen(multipleOf) === 0) {
       refuse("multiple-of", `The API server refuses every whole number where multipleOf is ${multipleOf}.`);
-    } else if (Math.abs(times - Math.round(times)) > tolerance) {
+    } else if (
+      Math.abs(times - Math.round(times)) > tolerance ||
+      (!isInteger(value) && Math.abs(times) >= 2 ** 53)
+    ) {
       refuse("multiple-of", `Must be a multiple of ${seen(multipleOf)}, not ${value}.`);
     }
-  }
-  if (type === "integer" && format === "int32" && (value | 0) !== value) {
-    refuse("range", `${value} does not fit in an int32.`);
-  }
-  if (type === "number" && format === "float" && !Number.isFinite(Math.fround(value))) {
-    refuse("range", `${value} does not fit in a float.`);
   }
 }
 
@@ -130,7 +144,8 @@ function checkList(list: readonly unknown[], schema: OpenApiSchema, path: Path, 
   for (const [index, item] of list.entries()) {
     if (schema.items) checkSchema(item, schema.items, [...path, index], problems);
     if (listType !== "set" && !(listType === "map" && isFields(item))) continue;
-    const key = listType === "set" ? canonical(item) : keyOf(item, schema["x-kubernetes-list-map-keys"] ?? []);
+    const key =
+      listType === "set" ? canonical(item) : keyOf(item, schema["x-kubernetes-list-map-keys"] ?? []);
     const first = seen.get(key);
     if (first === undefined) seen.set(key, index);
     else {
@@ -148,7 +163,9 @@ function checkFields(fields: Fields, schema: OpenApiSchema, path: Path, problems
   if (schema["x-kubernetes-embedded-resource"] && path.length > 0) checkResource(fields, path, problems);
   for (const name of schema.required ?? []) {
     if (Object.hasOwn(fields, name)) continue;
-    problems.push(refusal("required", [...path, name], `The required field ${JSON.stringify(name)} is missing.`));
+    problems.push(
+      refusal("required", [...path, name], `The required field ${JSON.stringify(name)} is missing.`),
+    );
   }
   for (const [name, member] of members) {
     const own = schemaOf(schema, name);

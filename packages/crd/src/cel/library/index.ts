@@ -25,6 +25,11 @@ export function call(name: string, args: Value[]): Value {
   const given = args.map(typeOf);
   const overload = functions
     .get(name)
-    ?.find(({ types }) => types.length === given.length && types.every((type, at) => type === "dyn" || type === given[at]));
-  return overload ? overload.body(...(args as never[])) : fail(`no such overload: ${name}(${given.join(", ")})`);
+    ?.find(
+      ({ types }) =>
+        types.length === given.length && types.every((type, at) => type === "dyn" || type === given[at]),
+    );
+  return overload
+    ? overload.body(...(args as never[]))
+    : fail(`no such overload: ${name}(${given.join(", ")})`);
 }

@@ -1,5 +1,17 @@
 // Lists, and lists as sets.
-import { box, compare, equals, fail, fingerprint, int, is, traits, uint, Undecided, type Value } from "../value.ts";
+import {
+  box,
+  compare,
+  equals,
+  fail,
+  fingerprint,
+  int,
+  is,
+  traits,
+  uint,
+  Undecided,
+  type Value,
+} from "../value.ts";
 import type { Overloads } from "./overloads.ts";
 
 const MAX_RANGE = 1_000_000;
@@ -19,7 +31,9 @@ function add(a: Value, b: Value): Value {
   if (typeof a === "bigint" && typeof b === "bigint") return int(a + b);
   if (typeof a === "number" && typeof b === "number") return a + b;
   if (is("uint", a) && is("uint", b)) return uint(a.value + b.value);
-  return is("duration", a) && is("duration", b) ? box("duration", int(a.value + b.value)) : fail("no such overload");
+  return is("duration", a) && is("duration", b)
+    ? box("duration", int(a.value + b.value))
+    : fail("no such overload");
 }
 
 const extreme = (name: string, sign: number) => (list: Value[]) =>
@@ -40,11 +54,13 @@ function membersOf(list: Value[]): (item: Value) => boolean {
 /** Kubernetes' `lists` and `sets` libraries. */
 export const LISTS: Overloads = {
   "+(list,list)": concatenate,
-  ".isSorted(list)": (list: Value[]) => list.every((item, at) => at === 0 || compare(list[at - 1] ?? null, item) <= 0),
+  ".isSorted(list)": (list: Value[]) =>
+    list.every((item, at) => at === 0 || compare(list[at - 1] ?? null, item) <= 0),
   ".sum(list)": (list: Value[]) => (list.length > 0 ? list.reduce(add) : (traits.get(list)?.zero ?? 0n)),
   ".min(list)": extreme("min", -1),
   ".max(list)": extreme("max", 1),
-  ".indexOf(list,dyn)": (list: Value[], wanted: Value) => BigInt(list.findIndex((item) => equals(item, wanted))),
+  ".indexOf(list,dyn)": (list: Value[], wanted: Value) =>
+    BigInt(list.findIndex((item) => equals(item, wanted))),
   ".lastIndexOf(list,dyn)": (list: Value[], wanted: Value) =>
     BigInt(list.findLastIndex((item) => equals(item, wanted))),
   ".first(list)": (list: Value[]) => box("optional", list[0]),

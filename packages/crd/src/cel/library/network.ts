@@ -11,10 +11,12 @@ type Cidr = Box<"cidr">;
 /** Kubernetes refuses IPv4 addresses that are written as IPv6. */
 const unmapped = <T extends Address>(address: T | undefined) =>
   address?.bits === 128 && address.value >> 32n === 0xffffn ? undefined : address;
-const ipOf = (text: string) => unmapped(parseAddress(text)) ?? fail(`${JSON.stringify(text)} is not an IP address`);
+const ipOf = (text: string) =>
+  unmapped(parseAddress(text)) ?? fail(`${JSON.stringify(text)} is not an IP address`);
 const cidrOf = (text: string) => unmapped(parsePrefix(text)) ?? fail(`${JSON.stringify(text)} is not a CIDR`);
 
-const masked = (value: bigint, { bits, length }: Prefix) => (value >> BigInt(bits - length)) << BigInt(bits - length);
+const masked = (value: bigint, { bits, length }: Prefix) =>
+  (value >> BigInt(bits - length)) << BigInt(bits - length);
 const holds = (prefix: Prefix, { bits, value }: Address) =>
   prefix.bits === bits && masked(value, prefix) === masked(prefix.value, prefix);
 const covers = (outer: Prefix, inner: Prefix) => outer.length <= inner.length && holds(outer, inner);
@@ -26,7 +28,14 @@ const within =
 const UNSPECIFIED = ["0.0.0.0/32", "::/128"];
 const LOOPBACK = ["127.0.0.0/8", "::1/128"];
 const LINK_LOCAL = ["169.254.0.0/16", "fe80::/10"];
-const isSpecial = within(...UNSPECIFIED, ...LOOPBACK, ...LINK_LOCAL, "224.0.0.0/4", "ff00::/8", "255.255.255.255/32");
+const isSpecial = within(
+  ...UNSPECIFIED,
+  ...LOOPBACK,
+  ...LINK_LOCAL,
+  "224.0.0.0/4",
+  "ff00::/8",
+  "255.255.255.255/32",
+);
 
 function escapedPath({ value: { path } }: Url): string {
   if (/^[-\w.~!$&'()*+,;=:@[\]%/]*$/.test(path)) return path;
@@ -51,7 +60,10 @@ function queryOf({ value: { query } }: Url): Value {
 export const NETWORK: Overloads = {
   "isURL(string)": (text: string) => parseUrl(text) !== undefined,
   "url(string)": (text: string) =>
-    box("url", (parseUrl(text) && parseUrl(text.replace(/#.*/s, ""))) ?? fail(`${JSON.stringify(text)} is not a URL`)),
+    box(
+      "url",
+      (parseUrl(text) && parseUrl(text.replace(/#.*/s, ""))) ?? fail(`${JSON.stringify(text)} is not a URL`),
+    ),
   ".getScheme(url)": ({ value }: Url) => value.scheme,
   ".getHost(url)": ({ value }: Url) => value.host,
   ".getHostname(url)": ({ value }: Url) => value.host.replace(/:\d*$/, "").replace(/^\[(.*)\]$/, "$1"),
@@ -67,7 +79,8 @@ export const NETWORK: Overloads = {
   ".isUnspecified(ip)": within(...UNSPECIFIED),
   ".isLoopback(ip)": within(...LOOPBACK),
   ".isLinkLocalUnicast(ip)": within(...LINK_LOCAL),
-  ".isLinkLocalMulticast(ip)": (ip: Ip) => within("224.0.0.0/24")(ip) || ((ip.value.value >> 112n) & 0xff0fn) === 0xff02n,
+  ".isLinkLocalMulticast(ip)": (ip: Ip) =>
+    within("224.0.0.0/24")(ip) || ((ip.value.value >> 112n) & 0xff0fn) === 0xff02n,
   ".isGlobalUnicast(ip)": (ip: Ip) => !isSpecial(ip),
 
   "isCIDR(string)": (text: string) => unmapped(parsePrefix(text)) !== undefined,

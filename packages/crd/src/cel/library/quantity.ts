@@ -14,7 +14,8 @@ function parse(text: string): Quantity | undefined {
   if (!match) return undefined;
   const [, sign, whole = "", fraction = "", binary, power, decimal = " "] = match;
   const exponent = (power ? Number(power) : 3 * ("num kMGTPE".indexOf(decimal) - 3)) - fraction.length;
-  if (Math.abs(exponent) > MAX_EXPONENT) throw new Undecided(`a quantity has an exponent of over ${MAX_EXPONENT}`);
+  if (Math.abs(exponent) > MAX_EXPONENT)
+    throw new Undecided(`a quantity has an exponent of over ${MAX_EXPONENT}`);
 
   const shift = binary ? 10 * ("KMGTPE".indexOf(binary) + 1) : 0;
   const scaled = (BigInt(whole + fraction) * ONE * 10n ** BigInt(Math.max(exponent, 0))) << BigInt(shift);
@@ -28,16 +29,21 @@ function parse(text: string): Quantity | undefined {
   return { nanos: sign === "-" ? -nanos : nanos, isInteger };
 }
 
-const isInteger = ({ value }: Amount) => value.isInteger && value.nanos <= LARGEST && value.nanos >= -LARGEST - ONE;
+const isInteger = ({ value }: Amount) =>
+  value.isInteger && value.nanos <= LARGEST && value.nanos >= -LARGEST - ONE;
 const sum = (sign: bigint) => (a: Amount, b: Amount | bigint) => {
   const other = typeof b === "bigint" ? { nanos: b * ONE, isInteger: true } : b.value;
-  return box("quantity", { nanos: a.value.nanos + sign * other.nanos, isInteger: a.value.isInteger && other.isInteger });
+  return box("quantity", {
+    nanos: a.value.nanos + sign * other.nanos,
+    isInteger: a.value.isInteger && other.isInteger,
+  });
 };
 
 /** Kubernetes' `quantity` library. */
 export const QUANTITIES: Overloads = {
   "isQuantity(string)": (text: string) => parse(text) !== undefined,
-  "quantity(string)": (text: string) => box("quantity", parse(text) ?? fail(`${JSON.stringify(text)} is not a quantity`)),
+  "quantity(string)": (text: string) =>
+    box("quantity", parse(text) ?? fail(`${JSON.stringify(text)} is not a quantity`)),
   "sign(quantity)": ({ value }: Amount) => BigInt(order(value.nanos, 0n)),
   ".isInteger(quantity)": isInteger,
   ".asInteger(quantity)": (amount: Amount) =>

@@ -16,9 +16,13 @@ function normalized(text: string): string {
 }
 
 function parse(text: string, normalize = false): Semver | undefined {
-  const match = /^(\d+\.\d+\.\d+)(?:-([-.\da-z]+))?(?:\+([-.\da-z]+))?$/i.exec(normalize ? normalized(text) : text);
+  const match = /^(\d+\.\d+\.\d+)(?:-([-.\da-z]+))?(?:\+([-.\da-z]+))?$/i.exec(
+    normalize ? normalized(text) : text,
+  );
   if (!match) return undefined;
-  const [, numbers = [], prerelease = [], build = []] = match.map((part: string | undefined) => part?.split("."));
+  const [, numbers = [], prerelease = [], build = []] = match.map((part: string | undefined) =>
+    part?.split("."),
+  );
   if ([...prerelease, ...build].includes("") || ![...numbers, ...prerelease].every(isSound)) return undefined;
   return { numbers: numbers.map(BigInt), prerelease };
 }
@@ -26,7 +30,8 @@ function parse(text: string, normalize = false): Semver | undefined {
 function precedence({ value: a }: Version, { value: b }: Version): number {
   const byNumbers = a.numbers.map((number, at) => order(number, b.numbers[at] ?? 0n)).find(Boolean);
   if (byNumbers) return byNumbers;
-  if (a.prerelease.length === 0 || b.prerelease.length === 0) return order(b.prerelease.length, a.prerelease.length);
+  if (a.prerelease.length === 0 || b.prerelease.length === 0)
+    return order(b.prerelease.length, a.prerelease.length);
   const byWords = a.prerelease.map((word, at) => {
     const other = b.prerelease[at];
     if (other === undefined) return 1;

@@ -1,5 +1,18 @@
 // CEL's own operators and conversions, and optionals.
-import { box, compare, equals, fail, int, is, typeOf, uint, utf8, type Box, type Key, type Value } from "../value.ts";
+import {
+  box,
+  compare,
+  equals,
+  fail,
+  int,
+  is,
+  typeOf,
+  uint,
+  utf8,
+  type Box,
+  type Key,
+  type Value,
+} from "../value.ts";
 import type { Overloads } from "./overloads.ts";
 
 type Uint = Box<"uint">;
@@ -14,7 +27,8 @@ const ARITHMETIC: Record<string, (a: bigint, b: bigint) => bigint> = {
 };
 
 const unconvertible = (to: string) => fail(`type conversion error to '${to}'`);
-const whole = (value: number) => (Number.isFinite(value) ? BigInt(Math.trunc(value)) : fail("integer overflow"));
+const whole = (value: number) =>
+  Number.isFinite(value) ? BigInt(Math.trunc(value)) : fail("integer overflow");
 const sizeOf = (value: string | Uint8Array | Value[] | Map<Key, Value>) =>
   BigInt(value instanceof Map ? value.size : typeof value === "string" ? [...value].length : value.length);
 
@@ -36,12 +50,15 @@ function parseDouble(text: string): number {
 }
 
 function isZero(value: Value): boolean {
-  if (value instanceof Map || value instanceof Uint8Array || Array.isArray(value)) return sizeOf(value) === 0n;
+  if (value instanceof Map || value instanceof Uint8Array || Array.isArray(value))
+    return sizeOf(value) === 0n;
   return is("uint", value) || is("duration", value) ? value.value === 0n : !value;
 }
 
 const unwrap = (list: Value[]) =>
-  list.flatMap((item) => (!is("optional", item) ? fail("no such overload") : item.value === undefined ? [] : [item.value]));
+  list.flatMap((item) =>
+    !is("optional", item) ? fail("no such overload") : item.value === undefined ? [] : [item.value],
+  );
 
 const each = (keys: string[], overloads: (key: string) => Overloads): Overloads =>
   Object.fromEntries(keys.flatMap((key) => Object.entries(overloads(key))));
@@ -73,7 +90,10 @@ export const STANDARD: Overloads = {
   "+(string,string)": (a: string, b: string) => a + b,
   "+(bytes,bytes)": (a: Uint8Array, b: Uint8Array) => Uint8Array.from([...a, ...b]),
 
-  ...each(["string", "bytes", "list", "map"], (type) => ({ [`size(${type})`]: sizeOf, [`.size(${type})`]: sizeOf })),
+  ...each(["string", "bytes", "list", "map"], (type) => ({
+    [`size(${type})`]: sizeOf,
+    [`.size(${type})`]: sizeOf,
+  })),
   ...each(["int", "uint", "double", "bool", "string", "bytes", "timestamp", "duration", "dyn"], (type) => ({
     [`${type}(${type})`]: (value: Value) => value,
   })),
@@ -88,7 +108,8 @@ export const STANDARD: Overloads = {
   "double(uint)": ({ value }: Uint) => Number(value),
   "double(string)": parseDouble,
   "bool(string)": (text: string) =>
-    /^(1|t|T|true|True|TRUE)$/.test(text) || (/^(0|f|F|false|False|FALSE)$/.test(text) ? false : unconvertible("bool")),
+    /^(1|t|T|true|True|TRUE)$/.test(text) ||
+    (/^(0|f|F|false|False|FALSE)$/.test(text) ? false : unconvertible("bool")),
   "bytes(string)": utf8,
   "string(int)": (value: bigint) => `${value}`,
   "string(uint)": ({ value }: Uint) => `${value}`,
@@ -105,5 +126,6 @@ export const STANDARD: Overloads = {
   "optional.unwrap(list)": unwrap,
   ".unwrapOpt(list)": unwrap,
   ".hasValue(optional)": ({ value }: Optional) => value !== undefined,
-  ".value(optional)": ({ value }: Optional) => (value === undefined ? fail("optional.none() dereference") : value),
+  ".value(optional)": ({ value }: Optional) =>
+    value === undefined ? fail("optional.none() dereference") : value,
 };

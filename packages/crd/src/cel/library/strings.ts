@@ -7,7 +7,17 @@ import { printDuration, printTime } from "./time.ts";
 
 // Go's white space has U+0085, and lacks U+FEFF.
 const SPACE = /\p{White_Space}/u;
-const QUOTED: Record<string, string> = { "\x07": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v", "\\": "\\", '"': '"' };
+const QUOTED: Record<string, string> = {
+  "\x07": "a",
+  "\b": "b",
+  "\f": "f",
+  "\n": "n",
+  "\r": "r",
+  "\t": "t",
+  "\v": "v",
+  "\\": "\\",
+  '"': '"',
+};
 
 const matcher = (text: string, pattern: string) =>
   regexOf(pattern)?.matcher(text) ?? fail(`error parsing regexp: ${pattern}`);
@@ -34,7 +44,7 @@ const lengthOf = (text: string) => BigInt([...text].length);
 
 function search(direction: "indexOf" | "lastIndexOf", text: string, part: string, from?: bigint): bigint {
   if (from !== undefined && from < 0) fail(`index out of range: ${from}`);
-  if (from !== undefined && part === "") return from < lengthOf(text) ? from : lengthOf(text);
+  if (from !== undefined && part === "") return from;
   if (from !== undefined && from >= lengthOf(text)) return -1n;
   const at = text[direction](part, from === undefined ? undefined : substring(text, 0n, from).length);
   return at < 0 ? -1n : lengthOf(text.slice(0, at));
@@ -43,7 +53,9 @@ function search(direction: "indexOf" | "lastIndexOf", text: string, part: string
 function split(text: string, separator: string, most = -1n): string[] {
   const parts = separator ? text.split(separator) : [...text];
   if (most < 0 || most >= parts.length) return parts;
-  return most === 0n ? [] : [...parts.slice(0, Number(most) - 1), parts.slice(Number(most) - 1).join(separator)];
+  return most === 0n
+    ? []
+    : [...parts.slice(0, Number(most) - 1), parts.slice(Number(most) - 1).join(separator)];
 }
 
 function replace(text: string, old: string, by: string, most = -1n): string {
@@ -61,22 +73,36 @@ function trim(text: string): string {
 
 const join = (list: Value[], separator = "") =>
   list.map((item) => (typeof item === "string" ? item : fail("join: invalid input"))).join(separator);
-const quote = (text: string) => `"${[...text].map((one) => (QUOTED[one] ? `\\${QUOTED[one]}` : one)).join("")}"`;
+const quote = (text: string) =>
+  `"${[...text].map((one) => (QUOTED[one] ? `\\${QUOTED[one]}` : one)).join("")}"`;
+
+function escape(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  const [letter, digits] = code < 0x80 ? ["x", 2] : code < 0x10000 ? ["u", 4] : ["U", 8];
+  return `\\${letter}${code.toString(16).padStart(digits, "0")}`;
+}
 
 /** A value as `%s` prints it. Inside a list or map it looks like a literal. */
 function print(value: Value, isInside = false): string {
   const literal = (name: string, text: string) => (isInside ? `${name}(${quote(text)})` : text);
-  if (typeof value === "string") return isInside ? quote(value) : value;
+  if (typeof value === "string")
+    return isInside ? quote(value).replace(/(?! )[\p{C}\p{Z}]/gu, escape) : value;
   if (typeof value === "number") return isInside ? value.toFixed(6) : printDouble(value);
   if (typeof value !== "object" || value === null) return `${value}`;
-  if (value instanceof Uint8Array) return (isInside ? "b" : "") + print(new TextDecoder().decode(value), isInside);
+  if (value instanceof Uint8Array)
+    return (isInside ? "b" : "") + print(new TextDecoder().decode(value), isInside);
   if (Array.isArray(value)) return `[${value.map((item) => print(item, true)).join(", ")}]`;
   if (value instanceof Map) {
-    return `{${[...value].map((entry) => entry.map((side) => print(side, true)).join(":")).sort().join(", ")}}`;
+    return `{${[...value]
+      .map((entry) => entry.map((side) => print(side, true)).join(":"))
+      .sort()
+      .join(", ")}}`;
   }
   if (is("timestamp", value)) return literal("timestamp", printTime(value));
   if (is("duration", value)) return literal("duration", printDuration(value));
-  return is("uint", value) || is("type", value) ? `${value.value}` : fail(`%s cannot print a ${typeOf(value)}`);
+  return is("uint", value) || is("type", value)
+    ? `${value.value}`
+    : fail(`%s cannot print a ${typeOf(value)}`);
 }
 
 function format(template: string, args: Value[]): string {
@@ -97,21 +123,29 @@ function format(template: string, args: Value[]): string {
     }
     if (verb === "f" && typeof value === "number") {
       const digits = Number(precision ?? 6);
-      const options = { minimumFractionDigits: digits, maximumFractionDigits: digits, roundingMode: "halfEven" };
+      const options = {
+        minimumFractionDigits: digits,
+        maximumFractionDigits: digits,
+        roundingMode: "halfEven",
+      };
       return value.toLocaleString("en-US", options as Intl.NumberFormatOptions);
     }
     throw new Undecided(`Trimtab cannot format a ${typeOf(value)} with %${verb}`);
   });
 }
 
-const prefixOf = ({ fits, shape }: NameRule): NameRule => ({ fits: (text) => fits(text.replace(/.-$/, "a")), shape });
+const prefixOf = ({ fits, shape }: NameRule): NameRule => ({
+  fits: (text) => fits(text.replace(/.-$/, "a")),
+  shape,
+});
 const FORMATS = new Map<string, NameRule>([
   ...Object.entries(NAMES),
   ...(["dns1123Label", "dns1123Subdomain", "dns1035Label"] as const).map(
     (name) => [`${name}Prefix`, prefixOf(NAMES[name])] as const,
   ),
   ...["uri", "uuid", "byte", "date", "datetime"].map(
-    (name) => [name, { fits: (text: string) => fitsFormat(name, text) === true, shape: `a valid ${name}` }] as const,
+    (name) =>
+      [name, { fits: (text: string) => fitsFormat(name, text) === true, shape: `a valid ${name}` }] as const,
   ),
 ]);
 
@@ -125,7 +159,8 @@ export const STRINGS: Overloads = {
   ".find(string,string)": (text: string, pattern: string) => findAll(text, pattern, 1n)[0] ?? "",
   ".findAll(string,string)": findAll,
   ".findAll(string,string,int)": findAll,
-  ".charAt(string,int)": (text: string, at: bigint) => (at === lengthOf(text) ? "" : substring(text, at, at + 1n)),
+  ".charAt(string,int)": (text: string, at: bigint) =>
+    at === lengthOf(text) ? "" : substring(text, at, at + 1n),
   ".indexOf(string,string)": search.bind(null, "indexOf"),
   ".indexOf(string,string,int)": search.bind(null, "indexOf"),
   ".lastIndexOf(string,string)": search.bind(null, "lastIndexOf"),
@@ -145,7 +180,8 @@ export const STRINGS: Overloads = {
   "strings.quote(string)": quote,
 
   ...Object.fromEntries([...FORMATS.keys()].map((name) => [`format.${name}()`, () => box("format", name)])),
-  "format.named(string)": (name: string) => box("optional", FORMATS.has(name) ? box("format", name) : undefined),
+  "format.named(string)": (name: string) =>
+    box("optional", FORMATS.has(name) ? box("format", name) : undefined),
   ".validate(format,string)"({ value: name }: Box<"format">, text: string) {
     const rule = FORMATS.get(name);
     return box("optional", rule?.fits(text) ? undefined : [`must be ${rule?.shape}`]);

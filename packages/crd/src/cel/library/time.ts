@@ -33,7 +33,8 @@ function clock({ value }: Time, zone = "UTC"): Date {
   const time = Number(floor(value, MILLISECOND));
   if (zone === "UTC" || zone === "") return new Date(time);
   const [, sign, hours, minutes] =
-    /^([-+]?)(\d+):(\d+)/.exec(zone.includes(":") ? zone : offsetOf(zone, time)) ?? fail(`unknown time zone ${zone}`);
+    /^([-+]?)(\d+):(\d+)/.exec(zone.includes(":") ? zone : offsetOf(zone, time)) ??
+    fail(`unknown time zone ${zone}`);
   return new Date(time + (sign === "-" ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes)));
 }
 
@@ -61,9 +62,11 @@ const FIELDS: Record<string, (date: Date) => number> = {
 
 /** CEL's functions for times. */
 export const TIMES: Overloads = {
-  "timestamp(string)": (text: string) => timestamp(parseTime(text) ?? fail("type conversion error to 'timestamp'")),
+  "timestamp(string)": (text: string) =>
+    timestamp(parseTime(text) ?? fail("type conversion error to 'timestamp'")),
   "timestamp(int)": (seconds: bigint) => timestamp(seconds * SECOND),
-  "duration(string)": (text: string) => duration(parseDuration(text) ?? fail("type conversion error to 'duration'")),
+  "duration(string)": (text: string) =>
+    duration(parseDuration(text) ?? fail("type conversion error to 'duration'")),
   "int(timestamp)": ({ value }: Time) => floor(value, SECOND),
   "int(duration)": ({ value }: Duration) => value,
   "string(timestamp)": printTime,
