@@ -38,7 +38,7 @@ const backstages = defineController(Backstage, {
   },
 });
 
-export default createOperator({ name: "backstage", controllers: [backstages] });
+export default createOperator({ name: "backstage", controllers: [backstages], installCrds: true });
 
 function policyOf(object: DesiredObject, database: string): ApplyOptions | undefined {
   const { kind } = object.kind;

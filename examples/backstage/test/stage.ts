@@ -28,8 +28,9 @@ export const events: OperatorEvent[] = [];
 
 const complain = (fields: object, message: string) =>
   void complaints.push(JSON.stringify({ message, ...fields }));
+const { kubeconfig } = await plane.serviceAccountFor(operator);
 await operator.start({
-  kubeconfig: plane.kubeconfig,
+  kubeconfig,
   logger: { debug() {}, info() {}, warn: complain, error: complain },
   plugins: [{ name: "test", start: (host) => void host.subscribe((event) => events.push(event)) }],
 });

@@ -1,3 +1,3 @@
 import operator from "./operator.ts";
 
-await operator.run({ installCrds: true });
+await operator.run();

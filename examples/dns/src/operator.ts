@@ -84,7 +84,7 @@ const records = defineController(DnsRecord, {
   },
 });
 
-export default createOperator({ name: "dns", controllers: [records] });
+export default createOperator({ name: "dns", controllers: [records], installCrds: true });
 
 function tokenIn(secret: Secret | undefined): string {
   return Buffer.from(secret?.data?.token ?? "", "base64")

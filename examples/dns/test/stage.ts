@@ -1,4 +1,4 @@
-// A control plane, the record service, and the operator as a real process with only the rules that it needs.
+// A control plane, the record service, and the operator as a real process with only its generated roles.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -13,20 +13,7 @@ import operator, { DnsRecord } from "../src/operator.ts";
 
 export const plane = await startControlPlane({ crds: operator.resources });
 
-const rule = (group: string, resource: string, ...verbs: string[]) => ({
-  apiGroups: [group],
-  resources: [resource],
-  verbs,
-});
-const { kubeconfig } = await plane.serviceAccount({
-  clusterRules: [
-    rule("example.com", "dnsrecords", "get", "list", "watch", "patch"),
-    rule("example.com", "dnsrecords/status", "patch"),
-    rule("", "secrets", "get", "list", "watch", "patch"),
-    rule("events.k8s.io", "events", "get", "create", "patch"),
-    rule("apiextensions.k8s.io", "customresourcedefinitions", "get", "create", "patch"),
-  ],
-});
+const { kubeconfig } = await plane.serviceAccountFor(operator);
 export const proxy = await startFaultProxy(plane, { kubeconfig });
 
 /** Runs ahead of each write to the service, which waits for it. */

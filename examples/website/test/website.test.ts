@@ -6,8 +6,9 @@ import operator, { Website } from "../src/operator.ts";
 
 const plane = await startControlPlane({ crds: operator.resources });
 const diagnoses: Diagnosis[] = [];
+const { kubeconfig } = await plane.serviceAccountFor(operator);
 await operator.start({
-  kubeconfig: plane.kubeconfig,
+  kubeconfig,
   logLevel: "warn",
   plugins: [
     {

@@ -42,5 +42,8 @@ async function lint(paths: string[], { json = false }): Promise<void> {
     const error = new InputError("It holds no CustomResourceDefinition", undefined);
     findings.push([unreadable(new InputFailure(file, error))]);
   }
-  reportFindings(findings.flat(), { json, passed: count === 1 ? "The CRD has no errors" : `The ${count} CRDs have no errors` });
+  reportFindings(findings.flat(), {
+    json,
+    passed: count === 1 ? "The CRD has no errors" : `The ${count} CRDs have no errors`,
+  });
 }

@@ -46,7 +46,8 @@ export function define(command: Command): void {
 
 async function generate(entry: string | undefined, options: Options): Promise<void> {
   const { out, check } = options;
-  if (out === "" || (check && out === undefined)) throw new UsageError("Name the folder, as in --out deploy.");
+  if (out === "" || (check && out === undefined))
+    throw new UsageError("Name the folder, as in --out deploy.");
   const operator = await loadOperator(findEntry(entry));
   const { namespaces } = operator["~options"];
   const follows = namespaces !== undefined && "labels" in namespaces;
@@ -63,7 +64,11 @@ async function generate(entry: string | undefined, options: Options): Promise<vo
     process.stdout.write(writeYaml(objects));
   } else {
     const files = [...manifests, kustomizationOf(manifests)];
-    const changes = changesIn(out, operator.name, new Map(files.map((it) => [it.file, writeYaml(it.objects)])));
+    const changes = changesIn(
+      out,
+      operator.name,
+      new Map(files.map((it) => [it.file, writeYaml(it.objects)])),
+    );
     if (check && changes.length > 0) {
       throw new Failure(
         `The manifests in ${out} are stale.`,
@@ -88,7 +93,9 @@ function explainBinding(operator: Operator, placement: Placement): void {
   const role = namespacedRoleOf(name);
   tell(
     ["The operator follows namespaces by label, and may work in none yet. Name them in --bind, or for each:"],
-    [`  kubectl -n NAMESPACE create rolebinding ${role} --clusterrole=${role} --serviceaccount=${namespace}:${name}`],
+    [
+      `  kubectl -n NAMESPACE create rolebinding ${role} --clusterrole=${role} --serviceaccount=${namespace}:${name}`,
+    ],
   );
 }
 

@@ -64,6 +64,8 @@ function onDisk<T>(action: string, work: () => T): T {
     return work();
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new Failure(`Cannot ${action}: ${code === "ENOTDIR" ? "a file is where a folder must be." : message}`);
+    throw new Failure(
+      `Cannot ${action}: ${code === "ENOTDIR" ? "a file is where a folder must be." : message}`,
+    );
   }
 }

@@ -10,7 +10,8 @@ import type { OperatorOptions } from "./options.ts";
 import { rbacOf } from "./rbac.ts";
 import type { Rule } from "./rule.ts";
 
-const controller = (options: object = {}, kind: Kind = Website) => defineController(kind, { reconcile() {}, ...options });
+const controller = (options: object = {}, kind: Kind = Website) =>
+  defineController(kind, { reconcile() {}, ...options });
 
 // A line for each rule, and one for each binding.
 function granted(options: Omit<OperatorOptions, "name">, bind?: string[]): string[] {
@@ -32,12 +33,18 @@ test("a controller with no children and no finalizer cannot change its objects",
     "*/a websites/status patch",
     "*/a bound",
   ]);
-  expect(granted({ controllers: [controller({ finalize() {} })] })).toContain("*/a websites get,list,watch,patch");
+  expect(granted({ controllers: [controller({ finalize() {} })] })).toContain(
+    "*/a websites get,list,watch,patch",
+  );
 });
 
 test("each list of kinds gives its verbs, merged, in whatever order they are declared", () => {
   const controllers = [
-    controller({ owns: [optional(Deployment)], reads: [Secret, ConfigMap], watches: [watch(Service, { map: () => [] })] }),
+    controller({
+      owns: [optional(Deployment)],
+      reads: [Secret, ConfigMap],
+      watches: [watch(Service, { map: () => [] })],
+    }),
     controller({ name: "other", condition: "OtherReady", writes: [Secret] }),
   ];
   expect(granted({ controllers })).toEqual([
@@ -55,7 +62,11 @@ test("each list of kinds gives its verbs, merged, in whatever order they are dec
 });
 
 test("a namespaced operator has a ClusterRole only for cluster-scoped kinds", () => {
-  const lines = granted({ controllers: [controller({ reads: [Node] })], namespaces: ["y", "x", "y"], installCrds: true });
+  const lines = granted({
+    controllers: [controller({ reads: [Node] })],
+    namespaces: ["y", "x", "y"],
+    installCrds: true,
+  });
   expect(lines.filter((line) => line.startsWith("*") || line.endsWith("bound"))).toEqual([
     "*/a nodes get,list,watch",
     "*/a customresourcedefinitions websites.example.com create,patch",

@@ -28,7 +28,12 @@ export function checkConversion({ spec: { conversion } }: Crd, report: Report): 
   const { clientConfig, conversionReviewVersions: versions = [] } = (conversion.webhook ?? {}) as Webhook;
   if (conversion.strategy !== "Webhook") {
     if (clientConfig || versions.length > 0) {
-      report.error(CODE, WEBHOOK, "A webhook needs strategy: Webhook. Set that, or remove the webhook.", true);
+      report.error(
+        CODE,
+        WEBHOOK,
+        "A webhook needs strategy: Webhook. Set that, or remove the webhook.",
+        true,
+      );
     }
     return;
   }
@@ -37,7 +42,11 @@ export function checkConversion({ spec: { conversion } }: Crd, report: Report): 
   if ((url === undefined) === (service === undefined)) {
     report.error(CODE, CLIENT, "webhook.clientConfig needs either url or service, and not both.", true);
   } else if (url !== undefined && !isWebhookUrl(url)) {
-    report.error(CODE, [...CLIENT, "url"], "Write the URL as https://HOST/PATH, with no user, query or fragment.");
+    report.error(
+      CODE,
+      [...CLIENT, "url"],
+      "Write the URL as https://HOST/PATH, with no user, query or fragment.",
+    );
   } else if (service) {
     checkService(service, report);
   }
@@ -62,7 +71,17 @@ function checkService(service: Service, report: Report): void {
   }
   const { port = 443, path = "/" } = service;
   if (port < 1 || port > 65_535) report.error(CODE, at("port"), "A port is from 1 to 65535.");
-  if (path !== "/" && !(path.startsWith("/") && path.slice(1).replace(/\/$/, "").split("/").every((part) => NAMES.dns1123Subdomain.fits(part)))) {
+  if (
+    path !== "/" &&
+    !(
+      path.startsWith("/") &&
+      path
+        .slice(1)
+        .replace(/\/$/, "")
+        .split("/")
+        .every((part) => NAMES.dns1123Subdomain.fits(part))
+    )
+  ) {
     const fix = "Start it with a slash, and use lower-case letters, digits, dashes and dots in each part.";
     report.error(CODE, at("path"), `${quote(path)} is not a valid path. ${fix}`);
   }

@@ -1,8 +1,9 @@
 // Reads a CRD as the API server's decoder does, so that the checks see what its validation sees.
+import { parseTime } from "../grammar/index.ts";
 import type { Crd } from "../input/index.ts";
 import { describe, isObject } from "../input/json.ts";
 import { didYouMean } from "../validate/suggestion.ts";
-import { CRD, KEPT_WHEN_EMPTY, SCHEMA, type Shape, type Struct } from "./fields.ts";
+import { CRD, KEPT_AT_ROOT, KEPT_WHEN_EMPTY, SCHEMA, type Shape, type Struct } from "./fields.ts";
 import { quote, type Report } from "./report.ts";
 
 /** The deepest that a CRD may nest. */
@@ -34,8 +35,14 @@ export function decode(source: unknown, report: Report): Crd | undefined {
         return typeof value === "string" ? value : value === null ? "" : wrong("a string", value);
       case "base64": {
         const text = typeof value === "string" ? value.replace(/[\r\n]/g, "") : undefined;
-        return text !== undefined && text.length % 4 === 0 && BASE64.test(text) ? text : wrong("base64", value);
+        return text !== undefined && text.length % 4 === 0 && BASE64.test(text)
+          ? text
+          : wrong("base64", value);
       }
+      case "time":
+        return typeof value === "string" && parseTime(value) !== undefined
+          ? value
+          : wrong("a time such as 2030-01-31T12:00:00Z", value);
       case "boolean":
         return typeof value === "boolean" ? value : wrong("true or false", value);
       case "number":
@@ -43,7 +50,8 @@ export function decode(source: unknown, report: Report): Crd | undefined {
       case "int32":
       case "int64": {
         const bits = shape === "int32" ? 32 : 64;
-        const fits = typeof value === "number" && Number.isInteger(value) && Math.abs(value + 0.5) <= 2 ** (bits - 1);
+        const fits =
+          typeof value === "number" && Number.isInteger(value) && Math.abs(value + 0.5) <= 2 ** (bits - 1);
         return fits ? value : wrong(`a whole number of at most ${bits} bits`, value);
       }
       case "schema":
@@ -76,7 +84,9 @@ export function decode(source: unknown, report: Report): Crd | undefined {
         reportUnknown(name, fields, strict);
       } else if (member !== null) {
         const field = below(name, member, shape, strict);
-        if (!isEmpty(field, shape) || KEPT_WHEN_EMPTY.has(name)) result[name] = field;
+        const isKept =
+          KEPT_WHEN_EMPTY.has(name) || (KEPT_AT_ROOT.has(name) && path.at(-1) === "openAPIV3Schema");
+        if (isKept || !isEmpty(field, shape)) result[name] = field;
       }
     }
     for (const name of always) result[name] ??= read(null, fields.get(name) ?? "any", strict);
@@ -84,7 +94,8 @@ export function decode(source: unknown, report: Report): Crd | undefined {
   }
 
   function reportUnknown(name: string, fields: Struct["fields"], strict: boolean): void {
-    const otherwise = fields === SCHEMA.fields ? " A field of the resource belongs under properties." : " Remove it.";
+    const otherwise =
+      fields === SCHEMA.fields ? " A field of the resource belongs under properties." : " Remove it.";
     const fix = didYouMean(name, [...fields.keys()]) || otherwise;
     const fate = strict ? "" : " The API server would drop it without a word.";
     const message = `Unknown field ${quote(name)}.${fate}${fix}`;
@@ -93,7 +104,8 @@ export function decode(source: unknown, report: Report): Crd | undefined {
 
   function below(step: string | number, value: unknown, shape: Shape, strict: boolean): unknown {
     if (path.length === MOST_DEPTH) {
-      if (decoded) report.error("too-deep", [...path], `The CRD is nested more than ${MOST_DEPTH} levels deep.`);
+      if (decoded)
+        report.error("too-deep", [...path], `The CRD is nested more than ${MOST_DEPTH} levels deep.`);
       decoded = false;
       return undefined;
     }
@@ -108,6 +120,7 @@ export function decode(source: unknown, report: Report): Crd | undefined {
 }
 
 function isEmpty(value: unknown, shape: Shape): boolean {
+  if (Array.isArray(value)) return value.length === 0;
   if (typeof shape === "string" || value === undefined) return value === "" || value === false;
   return !("fields" in shape) && Object.keys(value as object).length === 0;
 }

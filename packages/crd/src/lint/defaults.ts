@@ -12,7 +12,10 @@ export function checkDefault(site: Site): void {
   if (schema.default === undefined) return;
   if (site.noDefault) return refuse(site, CODE, "default", `A default cannot be ${site.noDefault}.`);
 
-  const problems = problemsOf(schema.default, site.isRoot ? { ...schema, "x-kubernetes-embedded-resource": true } : schema);
+  const problems = problemsOf(
+    schema.default,
+    site.isRoot ? { ...schema, "x-kubernetes-embedded-resource": true } : schema,
+  );
   const relevant = inMetadata
     ? [...problems.filter(({ code }) => code !== "unknown-field"), ...asMetadata(site)]
     : problems;
@@ -20,7 +23,8 @@ export function checkDefault(site: Site): void {
     const at = [...path, "default", ...below];
     if (severity === "note") report.note(code, at, message);
     // The server takes such a CRD, and then refuses each object that gets the default.
-    else if (severity === "warning" || site.inMap || code === "duplicate") report.warn(CODE, at, `The default is not valid. ${message}`, atKey);
+    else if (severity === "warning" || site.inMap || code === "duplicate")
+      report.warn(CODE, at, `The default is not valid. ${message}`, atKey);
     else report.error(CODE, at, `The default is not valid. ${message}`, atKey);
   }
 }

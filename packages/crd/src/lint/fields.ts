@@ -8,6 +8,7 @@ export type Shape =
   | "int32"
   | "int64"
   | "base64"
+  | "time"
   | "any"
   | "schema"
   | "schema or list"
@@ -32,11 +33,16 @@ const struct = (always: Fields, optional: Fields = {}): Struct => ({
 const each = (shape: Shape, names: string): Fields =>
   Object.fromEntries(names.split(" ").map((name) => [name, shape]));
 
-/** The fields for which the server tells `""` or `false` from absence. */
+/** The fields for which the server tells an empty value from absence. */
 export const KEPT_WHEN_EMPTY: ReadonlySet<string> = new Set([
   ...["default", "example", "additionalProperties", "additionalItems", "$ref", "reason", "optionalOldSelf"],
   ...["x-kubernetes-list-type", "x-kubernetes-map-type", "x-kubernetes-preserve-unknown-fields"],
-  ...["deprecationWarning", "url"],
+  ...["deprecationWarning", "url", "dependencies"],
+]);
+
+/** The same, only at a schema's root. */
+export const KEPT_AT_ROOT: ReadonlySet<string> = new Set([
+  ...["allOf", "anyOf", "oneOf", "enum", "definitions", "patternProperties", "x-kubernetes-list-map-keys"],
 ]);
 
 /** An OpenAPI schema. Some of its keywords are known only to be refused. */
@@ -71,13 +77,17 @@ export const SCHEMA = struct(
 const METADATA = struct(
   { name: "string" },
   {
-    ...each("string", "generateName namespace selfLink uid resourceVersion creationTimestamp deletionTimestamp"),
+    ...each("string", "generateName namespace selfLink uid resourceVersion"),
+    ...each("time", "creationTimestamp deletionTimestamp"),
     ...each("int64", "generation deletionGracePeriodSeconds"),
     ...each({ map: "string" }, "labels annotations"),
     finalizers: { list: "string" },
     managedFields: { list: "any" },
     ownerReferences: {
-      list: struct(each("string", "apiVersion kind name uid"), each("boolean", "controller blockOwnerDeletion")),
+      list: struct(
+        each("string", "apiVersion kind name uid"),
+        each("boolean", "controller blockOwnerDeletion"),
+      ),
     },
   },
 );
@@ -116,7 +126,11 @@ const WEBHOOK = struct(
 
 const CONDITION = struct(
   {},
-  { ...each("string", "type status reason message lastTransitionTime"), observedGeneration: "int64" },
+  {
+    ...each("string", "type status reason message"),
+    lastTransitionTime: "time",
+    observedGeneration: "int64",
+  },
 );
 
 /** A whole CRD. */

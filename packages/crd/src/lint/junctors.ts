@@ -54,6 +54,7 @@ export function checkJunctors(site: Site): void {
 
 function isIntOrString(branches: readonly OpenApiSchema[] | undefined): boolean {
   const isOnly = (type: string, branch: OpenApiSchema = {}) =>
-    branch.type === type && Object.keys(branch).every((it) => ["type", "example", "externalDocs"].includes(it));
+    branch.type === type &&
+    Object.keys(branch).every((it) => ["type", "example", "externalDocs"].includes(it));
   return branches?.length === 2 && isOnly("integer", branches[0]) && isOnly("string", branches[1]);
 }

@@ -30,13 +30,22 @@ export function checkKeywords(site: Site): void {
   else if (schema.type) checkChoice(report, "bad-type", [...path, "type"], schema.type, TYPES);
 
   for (const [keyword, fix] of UNSUPPORTED) {
-    if (keyword in schema) refuse(site, "forbidden-keyword", keyword, `A CRD cannot use ${keyword}. ${fix}`);
+    const value = (schema as Record<string, unknown>)[keyword];
+    const isEmptyMap =
+      /^(definitions|patternProperties)$/.test(keyword) && Object.keys(value ?? {}).length === 0;
+    if (value !== undefined && !isEmptyMap)
+      refuse(site, "forbidden-keyword", keyword, `A CRD cannot use ${keyword}. ${fix}`);
   }
-  if (Array.isArray(schema.items) && schema.items.length > 0) {
+  if (Array.isArray(schema.items)) {
     refuse(site, "forbidden-keyword", "items", "items must be one schema, and not a list of them.");
   }
-  if (schema.properties && schema.additionalProperties !== undefined && schema.additionalProperties !== true) {
-    const message = "A schema cannot have both properties and additionalProperties. Unknown fields are dropped without it.";
+  if (
+    schema.properties &&
+    schema.additionalProperties !== undefined &&
+    schema.additionalProperties !== true
+  ) {
+    const message =
+      "A schema cannot have both properties and additionalProperties. Unknown fields are dropped without it.";
     refuse(site, "forbidden-keyword", "additionalProperties", message);
   }
   if (schema["x-kubernetes-preserve-unknown-fields"] === false) {
@@ -46,6 +55,13 @@ export function checkKeywords(site: Site): void {
 
   if (schema.pattern && !regexOf(schema.pattern)) {
     report.error("bad-pattern", [...path, "pattern"], explainPattern(schema.pattern));
+  }
+  if ((schema.multipleOf ?? 1) <= 0) {
+    report.warn(
+      "unsatisfiable",
+      [...path, "multipleOf"],
+      "multipleOf is not above 0, so no number is valid.",
+    );
   }
   for (const [least, most] of BOUNDS) {
     if ((schema[least] ?? -Infinity) > (schema[most] ?? Infinity)) {

@@ -35,11 +35,27 @@ test.each([
   [{ ...STRING, description: true }, "error wrong-type properties.a.description", "Put it in quotes"],
   [{ ...STRING, pattern: "(?!a)" }, "error bad-pattern properties.a.pattern", "no lookaround"],
   [{ ...STRING, $ref: "#/b" }, "error forbidden-keyword properties.a.$ref", "Write the schema out"],
-  [{ type: "array", items: STRING, default: ["b", 1] }, "error bad-default properties.a.default.1", "Must be a string"],
-  [{ type: "array", items: { ...STRING, patern: "a" } }, "warning unknown-field properties.a.items.patern", "drop it"],
-  [{ type: "object", additionalProperties: { ...STRING, default: 1 } }, "warning bad-default properties.a.additionalProperties.default", "Must be a string"],
+  [
+    { type: "array", items: STRING, default: ["b", 1] },
+    "error bad-default properties.a.default.1",
+    "Must be a string",
+  ],
+  [
+    { type: "array", items: { ...STRING, patern: "a" } },
+    "warning unknown-field properties.a.items.patern",
+    "drop it",
+  ],
+  [
+    { type: "object", additionalProperties: { ...STRING, default: 1 } },
+    "warning bad-default properties.a.additionalProperties.default",
+    "Must be a string",
+  ],
   [{ type: "object", required: ["b"] }, "warning unsatisfiable properties.a.required.0", "not in properties"],
-  [{ ...STRING, minLength: 2, maxLength: 1 }, "warning unsatisfiable properties.a.minLength", "no value is valid"],
+  [
+    { ...STRING, minLength: 2, maxLength: 1 },
+    "warning unsatisfiable properties.a.minLength",
+    "no value is valid",
+  ],
 ])("%j gives one problem, at its cause", (a, problem, words) => {
   expect(found(crdWith({ a }))).toEqual([problem]);
   expect(lintCrd(crdWith({ a }))[0]?.message).toContain(words);
@@ -48,12 +64,18 @@ test.each([
 test("a status and its subresource are advised to come together", () => {
   const [status, subresources] = [{ type: "object" }, { status: {} }];
   expect(found(crdWith({ status }))).toEqual(["warning no-status-subresource properties.status"]);
-  expect(found(crdWith({}, { subresources }))).toEqual(["warning no-status-schema spec.versions.0.subresources.status"]);
+  expect(found(crdWith({}, { subresources }))).toEqual([
+    "warning no-status-schema spec.versions.0.subresources.status",
+  ]);
   expect(found(crdWith({ status }, { subresources }))).toEqual([]);
 });
 
 test("a column that leads nowhere is advised against", () => {
-  const additionalPrinterColumns = [".a", ".metadata.name", ".b"].map((jsonPath) => ({ name: "A", type: "string", jsonPath }));
+  const additionalPrinterColumns = [".a", ".metadata.name", ".b"].map((jsonPath) => ({
+    name: "A",
+    type: "string",
+    jsonPath,
+  }));
   expect(found(crdWith({ a: STRING }, { additionalPrinterColumns }))).toEqual([
     "warning no-such-field spec.versions.0.additionalPrinterColumns.2.jsonPath",
   ]);
@@ -80,9 +102,16 @@ test("a v1beta1 CRD gets one message, and not one for each old field", () => {
 });
 
 test("advice never crowds out an error", () => {
-  const many = Array.from({ length: 1500 }, (_, index) => [`a${index}`, { type: "object", required: ["b"] }] as const);
+  const many = Array.from(
+    { length: 1500 },
+    (_, index) => [`a${index}`, { type: "object", required: ["b"] }] as const,
+  );
   const problems = found(crdWith({ ...Object.fromEntries(many), last: {} }));
-  expect([problems.length, problems[0], problems.at(-1)]).toEqual([1001, "error not-structural properties.last", "note too-many "]);
+  expect([problems.length, problems[0], problems.at(-1)]).toEqual([
+    1001,
+    "error not-structural properties.last",
+    "note too-many ",
+  ]);
 });
 
 test("a schema without end is refused", () => {
@@ -92,9 +121,24 @@ test("a schema without end is refused", () => {
 });
 
 test("no schema makes it throw", () => {
-  const keyword = fc.constantFrom("type", "items", "properties", "additionalProperties", "default", "anyOf", "not", "constructor", "__proto__");
+  const keyword = fc.constantFrom(
+    "type",
+    "items",
+    "properties",
+    "additionalProperties",
+    "default",
+    "anyOf",
+    "not",
+    "constructor",
+    "__proto__",
+  );
   const { value } = fc.letrec<{ value: unknown }>((tie) => ({
-    value: fc.oneof({ maxDepth: 4 }, fc.constantFrom(null, true, 1, "object", "array", []), fc.dictionary(keyword, tie("value"), { maxKeys: 3 }), fc.tuple(tie("value"))),
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.constantFrom(null, true, 1, "object", "array", []),
+      fc.dictionary(keyword, tie("value"), { maxKeys: 3 }),
+      fc.tuple(tie("value")),
+    ),
   }));
   fc.assert(
     fc.property(value, (a) => lintCrd(crdWith({ a })).every(({ message }) => message.length > 0)),

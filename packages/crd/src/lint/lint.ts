@@ -28,7 +28,8 @@ export function lintCrd(source: Readonly<Record<string, unknown>>): Problem[] {
   checkNames(crd, report);
   checkConversion(crd, report);
   if (crd.spec.preserveUnknownFields) {
-    const message = "preserveUnknownFields cannot be true. Set x-kubernetes-preserve-unknown-fields in the schema.";
+    const message =
+      "preserveUnknownFields cannot be true. Set x-kubernetes-preserve-unknown-fields in the schema.";
     report.error("forbidden-keyword", ["spec", "preserveUnknownFields"], message);
   }
   checkVersions(crd, report);

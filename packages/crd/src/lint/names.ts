@@ -10,9 +10,16 @@ const APPROVAL = "api-approved.kubernetes.io";
 /** Refuses a name that is no DNS label. A kind may have capitals too. */
 export function checkLabel(report: Report, path: Path, name: string, capitals = false): void {
   if (NAMES.dns1035Label.fits(capitals ? name.toLowerCase() : name)) return;
-  const problem = name === "" ? `${path.findLast((it) => typeof it === "string")} needs a name` : `${quote(name)} is not a valid name`;
+  const problem =
+    name === ""
+      ? `${path.findLast((it) => typeof it === "string")} needs a name`
+      : `${quote(name)} is not a valid name`;
   const letters = capitals ? "letters" : "lower-case letters";
-  report.error("bad-name", path, `${problem}. Use up to 63 ${letters}, digits and dashes, from a letter to a letter or digit.`);
+  report.error(
+    "bad-name",
+    path,
+    `${problem}. Use up to 63 ${letters}, digits and dashes, from a letter to a letter or digit.`,
+  );
 }
 
 /** Checks the group, the scope and the names. */
@@ -20,7 +27,11 @@ export function checkNames({ metadata, spec }: Crd, report: Report): void {
   const { group, names } = spec;
   if (!NAMES.dns1123Subdomain.fits(group) || !group.includes(".")) {
     const problem = group === "" ? "The group is missing" : `${quote(group)} is not a valid group`;
-    report.error("bad-name", ["spec", "group"], `${problem}. Use a lower-case domain with a dot, such as example.com.`);
+    report.error(
+      "bad-name",
+      ["spec", "group"],
+      `${problem}. Use a lower-case domain with a dot, such as example.com.`,
+    );
   }
   checkChoice(report, "bad-scope", ["spec", "scope"], spec.scope, ["Namespaced", "Cluster"]);
 
@@ -32,7 +43,11 @@ export function checkNames({ metadata, spec }: Crd, report: Report): void {
     checkLabel(report, at("listKind"), names.listKind ?? `${names.kind}List`, true);
   }
   if (names.listKind === names.kind) {
-    report.error("bad-name", at("listKind"), "listKind must differ from kind. Leave it out, to get the kind and List.");
+    report.error(
+      "bad-name",
+      at("listKind"),
+      "listKind must differ from kind. Leave it out, to get the kind and List.",
+    );
   }
   for (const list of ["shortNames", "categories"] as const) {
     names[list]?.forEach((name, index) => checkLabel(report, at(list, index), name));
@@ -40,13 +55,24 @@ export function checkNames({ metadata, spec }: Crd, report: Report): void {
 
   const wanted = `${names.plural}.${group}`;
   if (metadata.name !== wanted) {
-    report.error("bad-name", ["metadata", "name"], `A CRD is named after its plural and its group, so this must be ${quote(wanted)}.`);
+    report.error(
+      "bad-name",
+      ["metadata", "name"],
+      `A CRD is named after its plural and its group, so this must be ${quote(wanted)}.`,
+    );
   } else if (wanted.length > 253) {
-    report.error("bad-name", ["metadata", "name"], "A CRD's name has at most 253 characters. Shorten the plural or the group.");
+    report.error(
+      "bad-name",
+      ["metadata", "name"],
+      "A CRD's name has at most 253 characters. Shorten the plural or the group.",
+    );
   }
 
   const approval = metadata.annotations?.[APPROVAL] ?? "";
-  if (/(^|\.)(k8s|kubernetes)\.io$/.test(group) && !/^(unapproved|[a-z][-+.a-z\d]*:\/\/[^\s/?#]+(\/|\?|$))/.test(approval)) {
+  if (
+    /(^|\.)(k8s|kubernetes)\.io$/.test(group) &&
+    !/^(unapproved|[a-z][-+.a-z\d]*:\/\/[^\s/?#]+(\/|\?|$))/.test(approval)
+  ) {
     report.error(
       "protected-group",
       approval ? ["metadata", "annotations", APPROVAL] : ["spec", "group"],

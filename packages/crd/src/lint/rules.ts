@@ -23,7 +23,8 @@ export function isUnbounded(schema: OpenApiSchema): boolean {
 export function checkRules(site: Site, advised: Set<OpenApiSchema>): void {
   const rules = site.schema[RULES];
   if (!rules) return;
-  const unchecked = "The types and the cost of CEL rules are not checked. kubectl apply --dry-run=server does that.";
+  const unchecked =
+    "The types and the cost of CEL rules are not checked. kubectl apply --dry-run=server does that.";
   site.report.note("cel-not-checked", [...site.path, RULES], unchecked);
   const costly: Pick<Site, "schema" | "path">[] = [...site.unbounded];
   rules.forEach((rule, index) => {
@@ -40,11 +41,19 @@ export function checkRules(site: Site, advised: Set<OpenApiSchema>): void {
       site.report.error(CODE, at("rule"), message);
     }
     if (!usesOldSelf && rule.optionalOldSelf !== undefined) {
-      site.report.error(CODE, at("optionalOldSelf"), "The rule does not use oldSelf. Remove optionalOldSelf.", true);
+      site.report.error(
+        CODE,
+        at("optionalOldSelf"),
+        "The rule does not use oldSelf. Remove optionalOldSelf.",
+        true,
+      );
     }
     for (const [, fields = ""] of code.matchAll(LOOP)) {
       const names = fields.split(".").slice(1);
-      const schema = names.reduce<OpenApiSchema | undefined>((it, name) => it && propertyOf(it, name), site.schema);
+      const schema = names.reduce<OpenApiSchema | undefined>(
+        (it, name) => it && propertyOf(it, name),
+        site.schema,
+      );
       const path = [...site.path, ...names.flatMap((name) => ["properties", name])];
       if (schema && isUnbounded(schema)) costly.push({ schema, path });
     }
@@ -59,7 +68,11 @@ export function checkRules(site: Site, advised: Set<OpenApiSchema>): void {
   }
 }
 
-function checkWording({ schema, report }: Site, rule: ValidationRule, at: (field: keyof ValidationRule) => Path): void {
+function checkWording(
+  { schema, report }: Site,
+  rule: ValidationRule,
+  at: (field: keyof ValidationRule) => Path,
+): void {
   const { message, messageExpression, reason, fieldPath } = rule;
   const hasLines = (text: string) => /[\r\n]/.test(text.trim());
   if (message !== undefined && (message.trim() === "" || hasLines(message))) {
@@ -71,5 +84,6 @@ function checkWording({ schema, report }: Site, rule: ValidationRule, at: (field
   if (unparsed) report.error("cel-syntax", at("messageExpression"), `This is not CEL: ${unparsed}.`);
   if (reason !== undefined) checkChoice(report, CODE, at("reason"), reason, REASONS);
   const found = fieldPath && follow(schema, fieldPath, true);
-  if (typeof found === "string") report.error(CODE, at("fieldPath"), `This fieldPath is not valid: ${found}.`);
+  if (typeof found === "string")
+    report.error(CODE, at("fieldPath"), `This fieldPath is not valid: ${found}.`);
 }

@@ -35,7 +35,12 @@ export function checkSchema(root: OpenApiSchema, path: Path, report: Report): vo
     for (const [name, property] of Object.entries(schema.properties ?? {})) {
       const next = below(property, "properties", name);
       if (!isResource || !METADATA_FIELDS.includes(name)) visit(next);
-      else visit({ ...next, inMetadata: [name], ...(site.isRoot && { noDefault: `in the object's own ${name}` }) });
+      else
+        visit({
+          ...next,
+          inMetadata: [name],
+          ...(site.isRoot && { noDefault: `in the object's own ${name}` }),
+        });
     }
     const [items, values] = [itemsOf(schema), valuesOf(schema)];
     if (items) {

@@ -22,7 +22,8 @@ export function checkStructure(site: Site): void {
   } else if (isRoot && type && type !== "object") {
     refuse(site, CODE, "type", "The root needs type: object.");
   }
-  if (type === "array" && !itemsOf(schema)) refuse(site, CODE, "items", "An array needs one schema in items.");
+  if (type === "array" && !itemsOf(schema))
+    refuse(site, CODE, "items", "An array needs one schema in items.");
   for (const other of schema[INT_OR_STRING] ? ([PRESERVE, EMBEDDED] as const) : []) {
     if (schema[other]) refuse(site, CODE, other, `${other} and ${INT_OR_STRING} exclude each other.`);
   }
@@ -51,13 +52,18 @@ function checkResource(site: Site): void {
   }
   for (const [name, type] of RESOURCE_FIELDS) {
     const field = propertyOf(schema, name);
-    if (field && field.type !== type) refuse(site, CODE, ["properties", name, "type"], `${name} needs type: ${type}.`);
+    if (field && field.type !== type)
+      refuse(site, CODE, ["properties", name, "type"], `${name} needs type: ${type}.`);
   }
 
   const { properties = {}, ...keywords } = (site.isRoot && propertyOf(schema, "metadata")) || {};
   const extras = [
-    ...Object.keys(keywords).flatMap((keyword) => (HARMLESS_IN_METADATA.includes(keyword) ? [] : [[keyword]])),
-    ...Object.keys(properties).flatMap((name) => (/^(name|generateName)$/.test(name) ? [] : [["properties", name]])),
+    ...Object.keys(keywords).flatMap((keyword) =>
+      HARMLESS_IN_METADATA.includes(keyword) ? [] : [[keyword]],
+    ),
+    ...Object.keys(properties).flatMap((name) =>
+      /^(name|generateName)$/.test(name) ? [] : [["properties", name]],
+    ),
   ];
   for (const steps of extras) {
     const message = "The schema of metadata can only restrict name and generateName. Remove this.";

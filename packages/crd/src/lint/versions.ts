@@ -12,20 +12,36 @@ const MOST_SELECTABLE = 8;
 // The status is validated on its own, which these would make meaningless.
 const NOT_AT_ROOT_WITH_STATUS = [
   ...["allOf", "anyOf", "oneOf", "not", "enum", "default", "minProperties", "maxProperties"],
-  ...["x-kubernetes-embedded-resource", "x-kubernetes-int-or-string", "x-kubernetes-map-type"],
+  ...[
+    "x-kubernetes-embedded-resource",
+    "x-kubernetes-int-or-string",
+    "x-kubernetes-map-type",
+    "x-kubernetes-list-map-keys",
+  ],
+  ...["definitions", "patternProperties"],
 ];
 
 /** Checks every version. */
 export function checkVersions({ spec: { versions } }: Crd, report: Report): void {
   const stored = versions.filter(({ storage }) => storage).length;
   if (stored !== 1) {
-    report.error("bad-version", ["spec", "versions"], `Exactly one version must have storage: true, and ${stored} have.`, true);
+    report.error(
+      "bad-version",
+      ["spec", "versions"],
+      `Exactly one version must have storage: true, and ${stored} have.`,
+      true,
+    );
   }
   for (const index of repeatsIn(versions.map(({ name }) => name))) {
     report.error("bad-version", ["spec", "versions", index, "name"], "An earlier version has this name.");
   }
   if (versions.length > 0 && !versions.some(({ served }) => served)) {
-    report.warn("not-served", ["spec", "versions"], "No version has served: true, so no object can be read or written.", true);
+    report.warn(
+      "not-served",
+      ["spec", "versions"],
+      "No version has served: true, so no object can be read or written.",
+      true,
+    );
   }
   versions.forEach((version, index) => checkVersion(version, ["spec", "versions", index], report));
 }
@@ -35,9 +51,14 @@ function checkVersion(version: CrdVersion, path: Path, report: Report): void {
   const { deprecationWarning: warning, subresources } = version;
   if (warning !== undefined) {
     const at = [...path, "deprecationWarning"];
-    if (!version.deprecated) report.error("bad-version", at, "A deprecationWarning needs deprecated: true.", true);
+    if (!version.deprecated)
+      report.error("bad-version", at, "A deprecationWarning needs deprecated: true.", true);
     if (bytesIn(warning) > 256 || !/^[ \p{L}\p{M}\p{N}\p{P}\p{S}]+$/u.test(warning)) {
-      report.error("bad-version", at, "A deprecationWarning is one line of printable text, of 1 to 256 bytes.");
+      report.error(
+        "bad-version",
+        at,
+        "A deprecationWarning is one line of printable text, of 1 to 256 bytes.",
+      );
     }
   }
 
@@ -58,7 +79,8 @@ function checkVersion(version: CrdVersion, path: Path, report: Report): void {
       report.error("not-structural", [...rootPath, keyword], message, true);
     }
     if (!propertyOf(root, "status") && !root["x-kubernetes-preserve-unknown-fields"]) {
-      const message = "The schema has no status, so all that is written to this subresource is dropped. Declare it.";
+      const message =
+        "The schema has no status, so all that is written to this subresource is dropped. Declare it.";
       report.warn("no-status-schema", [...path, "subresources", "status"], message, true);
     }
   } else if (propertyOf(root, "status")) {
@@ -78,9 +100,17 @@ function checkColumns(version: CrdVersion, path: Path, report: Report): void {
     checkChoice(report, "bad-column", at("type"), type, COLUMN_TYPES);
     if (format) checkChoice(report, "bad-column", at("format"), format, COLUMN_FORMATS);
     if (!jsonPath.startsWith(".")) {
-      report.error("bad-column", at("jsonPath"), "A column needs a jsonPath that starts with a dot, such as .spec.size.");
+      report.error(
+        "bad-column",
+        at("jsonPath"),
+        "A column needs a jsonPath that starts with a dot, such as .spec.size.",
+      );
     } else if (leadsNowhere(version, jsonPath)) {
-      report.warn("no-such-field", at("jsonPath"), `The schema has no ${quote(jsonPath)}, so this column stays empty.`);
+      report.warn(
+        "no-such-field",
+        at("jsonPath"),
+        `The schema has no ${quote(jsonPath)}, so this column stays empty.`,
+      );
     }
   });
 }
@@ -97,7 +127,11 @@ function checkScale(version: CrdVersion, path: Path, report: Report): void {
     if (given === undefined) continue;
     const at = [...path, "subresources", "scale", field];
     if (!allowed.some((start) => given.startsWith(start))) {
-      report.error("bad-scale", at, `scale needs a ${field} that starts with ${allowed.map(quote).join(" or ")}.`);
+      report.error(
+        "bad-scale",
+        at,
+        `scale needs a ${field} that starts with ${allowed.map(quote).join(" or ")}.`,
+      );
     } else if (leadsNowhere(version, given)) {
       report.warn("no-such-field", at, `The schema has no ${quote(given)}, so scaling cannot use it.`);
     }
@@ -109,7 +143,11 @@ function checkSelectable(version: CrdVersion, root: OpenApiSchema, path: Path, r
   const seen = new Set<string>();
   version.selectableFields?.forEach(({ jsonPath }, index) => {
     const refuse = (why: string) =>
-      report.error("bad-selectable-field", [...at, index, "jsonPath"], `${quote(jsonPath)} cannot be selected by: ${why}.`);
+      report.error(
+        "bad-selectable-field",
+        [...at, index, "jsonPath"],
+        `${quote(jsonPath)} cannot be selected by: ${why}.`,
+      );
     const found = follow(root, jsonPath, false);
     if (typeof found === "string") refuse(found);
     else if (found.names[0] === "metadata") refuse("it is in metadata");
@@ -119,7 +157,12 @@ function checkSelectable(version: CrdVersion, root: OpenApiSchema, path: Path, r
     seen.add(jsonPath);
   });
   if (seen.size > MOST_SELECTABLE) {
-    report.error("bad-selectable-field", at, `A version has at most ${MOST_SELECTABLE} selectable fields.`, true);
+    report.error(
+      "bad-selectable-field",
+      at,
+      `A version has at most ${MOST_SELECTABLE} selectable fields.`,
+      true,
+    );
   }
 }
 

@@ -1,0 +1,227 @@
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createClient, createOperator, defineController, defineResource, isReady, z } from "@trimtab/core";
+import {
+  ConfigMap,
+  CustomResourceDefinition,
+  Deployment,
+  Event,
+  Namespace,
+  Pod,
+  Secret,
+} from "@trimtab/core/kinds";
+import { waitFor } from "@trimtab/testing";
+import { afterAll, expect, test } from "vitest";
+import { plane } from "../support/plane.ts";
+import { attempt, trimtab } from "./command.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "trimtab-manifests-"));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+function project(name: string) {
+  const cwd = join(scratch, name);
+  mkdirSync(join(cwd, "src"), { recursive: true });
+  mkdirSync(join(cwd, "node_modules"));
+  symlinkSync(join(import.meta.dirname, "../.."), join(cwd, "node_modules/trimtab"));
+  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+  const define = ({ kind = "Lamp", plural = "lamps", spec = "watts: z.int()", options = "" } = {}) =>
+    writeFileSync(
+      join(cwd, "src/operator.ts"),
+      `import { createOperator, defineController, defineResource, z } from "trimtab";
+      import { Secret } from "trimtab/kinds";
+      const Kind = defineResource({
+        group: "${name}.example.com", version: "v1", kind: "${kind}", plural: "${plural}", spec: z.object({ ${spec} }),
+      });
+      const controller = defineController(Kind, { reads: [Secret], reconcile() {} });
+      export default createOperator({ name: "${name}", controllers: [controller], ${options} });`,
+    );
+  define();
+  const read = (file: string) => readFileSync(join(cwd, file), "utf8");
+  return { cwd, define, read, at: (file: string) => join(cwd, file) };
+}
+
+const may = (user: string, ...words: string[]) =>
+  plane.kubectl(["auth", "can-i", `--as=system:serviceaccount:${user}`, ...words]).then(
+    () => true,
+    () => false,
+  );
+
+test("the manifests apply, and their Pod is admitted under the restricted standard", async () => {
+  const { cwd, at } = project("whole");
+  await trimtab("manifests --out deploy --image example.com/whole:1.0", { cwd });
+  await plane.kubectl(["apply", "--warnings-as-errors", "-k", at("deploy")]);
+
+  const namespace = "whole-system";
+  await plane.waitFor(Deployment, "whole-operator", { namespace, until: isReady });
+  const [pod] = await plane.client.list(Pod, { namespace });
+  expect(pod?.spec).toMatchObject({
+    serviceAccountName: "whole-operator",
+    containers: [{ image: "example.com/whole:1.0" }],
+  });
+  const careless = {
+    metadata: { name: "a", namespace },
+    spec: { serviceAccountName: "whole-operator", containers: [{ name: "a", image: "a" }] },
+  };
+  await expect(plane.client.create(Pod, careless)).rejects.toThrow("restricted");
+  expect(await may("whole-system:whole-operator", "list", "secrets", "-A")).toBe(true);
+  expect(await may("whole-system:whole-operator", "delete", "secrets")).toBe(false);
+});
+
+test("a namespaced operator's printed manifests grant nothing elsewhere", async () => {
+  const [home, work] = [await plane.namespace(), await plane.namespace()];
+  const { cwd, define } = project("narrow");
+  define({ options: `namespaces: ["${work}"]` });
+  const input = await trimtab(`manifests --namespace ${home}`, { cwd });
+  expect(input).not.toMatch(/^kind: (Cluster|Namespace)/m);
+  await plane.kubectl(["apply", "-f", "-"], { input });
+
+  await waitFor(() => may(`${home}:narrow-operator`, "list", "secrets", "-n", work));
+  expect(await may(`${home}:narrow-operator`, "list", "secrets", "-n", home)).toBe(false);
+});
+
+test("an operator that follows namespaces is told how to bind its role, and that works", async () => {
+  const { cwd, define } = project("follower");
+  define({ options: 'namespaces: { labels: { team: "lamps" } }' });
+  const { stdout: input, stderr } = await attempt("manifests", { cwd });
+  await plane.kubectl(["apply", "-f", "-"], { input });
+  const namespace = await plane.namespace();
+  const mayRead = () => may("follower-system:follower-operator", "list", "secrets", "-n", namespace);
+  expect(await mayRead()).toBe(false);
+
+  await plane.kubectl(/kubectl (.*)/.exec(stderr)![1]!.replace("NAMESPACE", namespace).split(" "));
+  await waitFor(mayRead);
+});
+
+test("--check finds stale files, and --out mends them without touching the user's", async () => {
+  const { cwd, at, define, read } = project("stale");
+  await trimtab("manifests --out deploy", { cwd });
+  copyFileSync(at("deploy/rbac.yaml"), at("deploy/mine.yaml"));
+  writeFileSync(at("deploy/rbac.yaml"), read("deploy/rbac.yaml").replaceAll("\n", "\r\n"));
+  await trimtab("manifests --out deploy --check", { cwd });
+
+  define({ kind: "Torch", plural: "torches" });
+  const { code, stderr } = await attempt("manifests --out deploy --check", { cwd });
+  expect(code).toBe(1);
+  expect(stderr).toContain("deploy/rbac.yaml differs");
+  expect(stderr).toContain("torches.stale.example.com.yaml is missing");
+  expect(readdirSync(at("deploy/crds"))).toEqual(["lamps.stale.example.com.yaml"]);
+
+  await trimtab("manifests --out deploy", { cwd });
+  expect(readdirSync(at("deploy/crds"))).toEqual(["torches.stale.example.com.yaml"]);
+  expect(read("deploy/mine.yaml")).toContain("lamps");
+});
+
+test("--out writes nothing if one of the user's files is in the way", async () => {
+  const { cwd, at, read } = project("crowded");
+  writeFileSync(at("kustomization.yaml"), "resources: []\n");
+  const { code, stderr } = await attempt("manifests --out .", { cwd });
+  expect([code, read("kustomization.yaml"), existsSync(at("rbac.yaml"))]).toEqual([
+    1,
+    "resources: []\n",
+    false,
+  ]);
+  expect(stderr).toContain("did not generate kustomization.yaml");
+});
+
+test.each(["manifests --check", "manifests --namespace Shop", "crd lint"])(
+  "%s is wrong usage",
+  async (line) => {
+    expect((await attempt(line)).code).toBe(2);
+  },
+);
+
+test("install applies CRDs, and refuses a breaking change unless it is forced", async () => {
+  const { cwd, define } = project("installed");
+  const install = `install --kubeconfig ${plane.kubeconfig}`;
+  const name = "lamps.installed.example.com";
+  const stored = async () => JSON.stringify((await plane.client.get(CustomResourceDefinition, name))?.spec);
+  expect(await trimtab(install, { cwd })).toBe(`${name} created\n`);
+  await plane.kubectl(["get", "--raw", "/apis/installed.example.com/v1/lamps"]);
+  expect(await trimtab(install, { cwd })).toBe(`${name} unchanged\n`);
+
+  define({ spec: "lumens: z.int().optional()" });
+  const refused = await attempt(install, { cwd });
+  expect(refused).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/breaking: .*spec\.watts[^]*--force/) as string,
+  });
+  expect(await stored()).toContain("watts");
+  expect(await trimtab(`${install} --force`, { cwd })).toBe(`${name} updated\n`);
+  expect(await stored()).not.toContain("watts");
+
+  define({ plural: "rivals" });
+  const rival = await attempt(install, { cwd });
+  expect(rival).toMatchObject({ code: 1, stderr: expect.stringContaining("is already in use") as string });
+});
+
+test("crd lint places its findings, and passes over other kinds", async () => {
+  const { cwd, at } = project("linted");
+  const valid = readFileSync(join(import.meta.dirname, "../crd/lint-base.yaml"), "utf8");
+  writeFileSync(at("good.yaml"), `${valid}---\nkind: ConfigMap\n`);
+  writeFileSync(at("bad.yaml"), valid.replace("scope: Namespaced", "scope: Global"));
+  expect(await trimtab("crd lint good.yaml", { cwd })).toContain("[cel-not-checked]");
+
+  const { code, stdout } = await attempt("crd lint good.yaml bad.yaml --json", { cwd });
+  const line = valid.split("\n").indexOf("  scope: Namespaced") + 1;
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toContainEqual(
+    expect.objectContaining({ file: "bad.yaml", line, column: 10, code: "bad-scope" }),
+  );
+});
+
+test("an operator's own account is enough to install its CRD, follow namespaces and use its rules", async () => {
+  const Beacon = defineResource({
+    group: "account.example.com",
+    version: "v1",
+    kind: "Beacon",
+    scope: "Cluster",
+    spec: z.object({}),
+  });
+  const [namespace, vault] = [await plane.namespace(), await plane.namespace()];
+  await plane.client.patch(Namespace, namespace, { metadata: { labels: { beacons: namespace } } });
+  const beacons = defineController(Beacon, {
+    reads: [ConfigMap],
+    async reconcile(_beacon, ctx) {
+      await ctx.get(ConfigMap, "settings", { namespace });
+      await ctx.client.get(Secret, "key", { namespace: vault });
+      ctx.event("Lit", "It shines");
+    },
+  });
+  await using operator = createOperator({
+    name: "beacons",
+    controllers: [beacons],
+    namespaces: { labels: { beacons: namespace } },
+    rules: [{ kind: Secret, verbs: ["get"], names: ["key"], namespaces: [vault] }],
+  });
+  const { kubeconfig } = await plane.serviceAccountFor(operator, { installCrds: true });
+  await operator.start({ kubeconfig, installCrds: true, logLevel: "error" });
+  await operator.ready();
+
+  await plane.client.create(Beacon, { metadata: { name: "a" }, spec: {} });
+  await plane.waitFor(Beacon, "a", { until: isReady });
+  await waitFor(async () =>
+    (await plane.client.list(Event, { namespace: "default" })).some(({ reason }) => reason === "Lit"),
+  );
+
+  await using client = await createClient({ kubeconfig });
+  const other = defineResource({
+    group: "account.example.com",
+    version: "v1",
+    kind: "Other",
+    spec: z.object({}),
+  });
+  await expect(client.apply(CustomResourceDefinition, other.crd())).rejects.toMatchObject({ code: 403 });
+  await expect(client.get(Secret, "other", { namespace: vault })).rejects.toMatchObject({ code: 403 });
+  await expect(client.list(ConfigMap, { namespace: vault })).rejects.toMatchObject({ code: 403 });
+});
