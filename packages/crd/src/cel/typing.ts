@@ -1,7 +1,7 @@
 // JSON as a rule sees it. The schema decides, not the value: 1 is a double where the type is `number`.
-import { parseLooseDuration, parseTime } from "../grammar/index.ts";
+import { parseLooseDuration } from "../grammar/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
-import { box, fail, structs, traits, type Key, type Value } from "./value.ts";
+import { box, fail, structs, timestampOf, traits, type Key, type Value } from "./value.ts";
 
 /** The objects and lists that are already converted, since the rules above and below them share them. */
 export type Conversions = WeakMap<object, Value>;
@@ -25,9 +25,9 @@ function textOf(text: string, format: string | undefined): Value {
     case "duration":
       return box("duration", parseLooseDuration(text) ?? invalid());
     case "date":
-      return box("timestamp", parseTime(`${text}T00:00:00Z`) ?? invalid());
+      return timestampOf(`${text}T00:00:00Z`) ?? invalid();
     case "date-time":
-      return box("timestamp", parseTime(text.toUpperCase()) ?? invalid());
+      return timestampOf(text.toUpperCase()) ?? invalid();
     case "byte":
       try {
         return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));

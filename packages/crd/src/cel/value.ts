@@ -1,5 +1,5 @@
 // CEL's values. An int is a bigint and a double is a number. What JavaScript has no type for is a tagged box.
-import type { Address, Prefix, Url } from "../grammar/index.ts";
+import { parseTime, type Address, type Prefix, type Url } from "../grammar/index.ts";
 
 /** A semantic version, without its build, which no comparison looks at. */
 export interface Semver {
@@ -32,6 +32,8 @@ export interface Contents {
 export interface Box<T extends keyof Contents> {
   readonly type: T;
   readonly value: Contents[T];
+  /** The offset that a timestamp was written with, such as `+02:00`. Only `string()` shows it. */
+  readonly zone?: string;
 }
 
 /** A map's key. */
@@ -52,6 +54,13 @@ export function fail(message: string): never {
 
 /** Puts a value in a box. */
 export const box = <T extends keyof Contents>(type: T, value: Contents[T]): Box<T> => ({ type, value });
+
+/** The timestamp that an RFC 3339 text stands for. */
+export function timestampOf(text: string): Box<"timestamp"> | undefined {
+  const value = parseTime(text);
+  if (value === undefined) return undefined;
+  return { type: "timestamp", value, zone: /(Z|00:00)$/.test(text) ? undefined : text.slice(-6) };
+}
 
 const isBox = (value: Value): value is AnyBox =>
   typeof value === "object" && value !== null && "type" in value;

@@ -37,6 +37,18 @@ const isSpecial = within(
   "255.255.255.255/32",
 );
 
+/** Kubernetes checks the text as a request's URI, then reads it as any URL, where `#` and `//` mean more. */
+function urlOf(text: string): Url {
+  const lacksScheme = /^\/\/(?!\/)/.test(text);
+  const url = parseUrl(text) && parseUrl((lacksScheme ? "any:" : "") + text.replace(/#.*/s, ""));
+  if (!url) fail(`${JSON.stringify(text)} is not a URL`);
+  return box("url", {
+    ...url,
+    scheme: lacksScheme ? "" : url.scheme,
+    host: unescapeUrl(url.host) ?? url.host,
+  });
+}
+
 function escapedPath({ value: { path } }: Url): string {
   if (/^[-\w.~!$&'()*+,;=:@[\]%/]*$/.test(path)) return path;
   return (unescapeUrl(path) ?? path).replace(/[^-\w.~$&+,/:;=@]+/g, (run) =>
@@ -59,11 +71,7 @@ function queryOf({ value: { query } }: Url): Value {
 /** Kubernetes' `url`, `ip` and `cidr` libraries. */
 export const NETWORK: Overloads = {
   "isURL(string)": (text: string) => parseUrl(text) !== undefined,
-  "url(string)": (text: string) =>
-    box(
-      "url",
-      (parseUrl(text) && parseUrl(text.replace(/#.*/s, ""))) ?? fail(`${JSON.stringify(text)} is not a URL`),
-    ),
+  "url(string)": urlOf,
   ".getScheme(url)": ({ value }: Url) => value.scheme,
   ".getHost(url)": ({ value }: Url) => value.host,
   ".getHostname(url)": ({ value }: Url) => value.host.replace(/:\d*$/, "").replace(/^\[(.*)\]$/, "$1"),

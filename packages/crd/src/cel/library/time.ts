@@ -1,6 +1,6 @@
 // Timestamps and durations.
-import { parseDuration, parseTime } from "../../grammar/index.ts";
-import { box, fail, int, type Box } from "../value.ts";
+import { parseDuration } from "../../grammar/index.ts";
+import { box, fail, int, timestampOf, type Box } from "../value.ts";
 import type { Overloads } from "./overloads.ts";
 
 type Time = Box<"timestamp">;
@@ -11,17 +11,18 @@ const SECOND = 1_000_000_000n;
 const DAY_MS = 86_400_000;
 
 const duration = (nanos: bigint) => box("duration", int(nanos));
-const timestamp = (nanos: bigint) =>
+const timestamp = (nanos: bigint, zone?: string): Time =>
   nanos < -62_135_596_800n * SECOND || nanos >= 253_402_300_800n * SECOND
     ? fail("timestamp overflow")
-    : box("timestamp", nanos);
+    : { type: "timestamp", value: nanos, zone };
 const floor = (nanos: bigint, unit: bigint) => nanos / unit - (nanos % unit < 0 ? 1n : 0n);
 
 /** A timestamp as `string()` gives it. */
-export function printTime({ value }: Time): string {
+export function printTime(time: Time): string {
+  const { value, zone } = time;
   const seconds = floor(value, SECOND);
   const fraction = `.${`${value - seconds * SECOND}`.padStart(9, "0")}`.replace(/\.?0*$/, "");
-  return `${new Date(Number(seconds) * 1000).toISOString().slice(0, 19)}${fraction}Z`;
+  return `${clock(time, zone).toISOString().slice(0, 19)}${fraction}${zone ?? "Z"}`;
 }
 
 /** A duration as `string()` gives it. */
@@ -62,8 +63,7 @@ const FIELDS: Record<string, (date: Date) => number> = {
 
 /** CEL's functions for times. */
 export const TIMES: Overloads = {
-  "timestamp(string)": (text: string) =>
-    timestamp(parseTime(text) ?? fail("type conversion error to 'timestamp'")),
+  "timestamp(string)": (text: string) => timestampOf(text) ?? fail("type conversion error to 'timestamp'"),
   "timestamp(int)": (seconds: bigint) => timestamp(seconds * SECOND),
   "duration(string)": (text: string) =>
     duration(parseDuration(text) ?? fail("type conversion error to 'duration'")),
@@ -71,10 +71,10 @@ export const TIMES: Overloads = {
   "int(duration)": ({ value }: Duration) => value,
   "string(timestamp)": printTime,
   "string(duration)": printDuration,
-  "+(timestamp,duration)": (a: Time, b: Duration) => timestamp(a.value + b.value),
-  "+(duration,timestamp)": (a: Duration, b: Time) => timestamp(a.value + b.value),
+  "+(timestamp,duration)": (a: Time, b: Duration) => timestamp(a.value + b.value, a.zone),
+  "+(duration,timestamp)": (a: Duration, b: Time) => timestamp(a.value + b.value, b.zone),
   "+(duration,duration)": (a: Duration, b: Duration) => duration(a.value + b.value),
-  "-(timestamp,duration)": (a: Time, b: Duration) => timestamp(a.value - b.value),
+  "-(timestamp,duration)": (a: Time, b: Duration) => timestamp(a.value - b.value, a.zone),
   "-(timestamp,timestamp)": (a: Time, b: Time) => duration(a.value - b.value),
   "-(duration,duration)": (a: Duration, b: Duration) => duration(a.value - b.value),
   ".getHours(duration)": ({ value }: Duration) => value / (3600n * SECOND),
