@@ -1,9 +1,9 @@
 // Documents as plain JSON that can say where each field stands.
 import type { Limits } from "./convert.ts";
 import { type Place, readQuickly } from "./quick.ts";
-import { countTokens, readCarefully } from "./read.ts";
+import { readCarefully, screen } from "./read.ts";
 import { Source } from "./source.ts";
-import { childOf, type Span, toJson, type Tree } from "./tree.ts";
+import { childOf, InputError, type Span, toJson, type Tree } from "./tree.ts";
 
 /** One document of a text. */
 export interface YamlDocument {
@@ -17,6 +17,8 @@ export interface YamlDocument {
 
 // Below this the careful reader takes a few milliseconds.
 const LONG_TEXT = 16 * 1024;
+// Even an empty document costs both parsers as much as many values do.
+const MAX_DOCUMENTS = 50_000;
 
 /**
  * The documents of a text, without the empty ones. An integer above 2^53 is rounded, since real schemas
@@ -26,9 +28,14 @@ const LONG_TEXT = 16 * 1024;
  */
 export function readDocuments(text: string, limits: Limits): YamlDocument[] {
   const source = new Source(text, limits.length);
+  let documents = 0;
+  for (const { index } of source.text.matchAll(/^---(?=\s)/gm)) {
+    if (++documents <= MAX_DOCUMENTS) continue;
+    throw new InputError(`It passes the limit of ${MAX_DOCUMENTS} documents`, source.positionAt(index));
+  }
   const quickly = text.length > LONG_TEXT ? readQuickly(source, limits) : undefined;
   if (quickly) return quickly.map(documentOf);
-  if (text.length > limits.tokens) countTokens(source, limits.tokens);
+  if (text.length > limits.tokens) screen(source, limits.tokens);
   return readCarefully<Place>(source, { limits, rounds: true, mark: (value, key) => ({ value, key }) }).map(
     documentOf,
   );

@@ -1,6 +1,6 @@
 // Reads YAML as kubectl does, and keeps each value's place. Nothing here needs Node. No error quotes a value,
 // because the text may hold a Secret.
-import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from "yaml";
+import { Composer, CST, type Document, Lexer, Parser, type YAMLError } from "yaml";
 import { Converter, type ReadOptions } from "./convert.ts";
 import { Source } from "./source.ts";
 import { InputError, MAX_DEPTH, type Position, tooDeep, type Tree } from "./tree.ts";
@@ -31,18 +31,29 @@ export function readCarefully<TMark>(source: Source, options: ReadOptions<TMark>
 }
 
 /**
- * Refuses a text of too many tokens in a small part of the time that parsing up to the limit would take.
+ * Refuses a huge text early for what the parser would take many seconds to refuse: too many tokens, or wrong
+ * escapes, for each of which it makes an error.
  *
  * @throws InputError
  */
-export function countTokens(source: Source, maxTokens: number): void {
-  const lexemes = new Lexer().lex(source.text);
-  for (let count = 1; !lexemes.next().done; count++) {
-    if (count > maxTokens) throw tooManyTokens(maxTokens, undefined);
+export function screen(source: Source, maxTokens: number): void {
+  let [count, offset, previous] = [0, 0, ""];
+  for (const lexeme of new Lexer().lex(source.text)) {
+    if (++count > maxTokens) throw tooManyTokens(maxTokens, source.positionAt(offset));
+    if (lexeme.startsWith('"') && previous !== CST.SCALAR) {
+      const token = { type: "double-quoted-scalar", offset, indent: 0, source: lexeme } as const;
+      CST.resolveAsScalar(token, false, (at, code) => {
+        if (code !== "BAD_DQ_ESCAPE") return;
+        throw new InputError("It is not valid YAML: Invalid escape sequence", source.positionAt(at));
+      });
+    }
+    // These marks are the lexer's own, and no part of the text.
+    if (lexeme !== CST.SCALAR && lexeme !== CST.DOCUMENT && lexeme !== CST.FLOW_END) offset += lexeme.length;
+    previous = lexeme;
   }
 }
 
-function tooManyTokens(limit: number, at: Position | undefined): InputError {
+function tooManyTokens(limit: number, at: Position): InputError {
   return new InputError(`It passes the limit of ${limit} YAML tokens`, at);
 }
 
@@ -80,6 +91,8 @@ function compose(tokens: CST.Token[]): Document.Parsed[] {
 function explain(error: YAMLError, line: string): string {
   // What follows a colon in the library's messages is a piece of the text.
   const message = `It is not valid YAML: ${error.message.replace(/(?<=\w): .*/s, "").slice(0, 200)}`;
+  if (line.startsWith("```")) return `${message}. Remove Markdown's fences`;
+  if (/^\s*\/\//.test(line)) return `${message}. A comment begins with #, and JSON has none`;
   if (error.code === "TAB_AS_INDENT") return `${message}. Use spaces`;
   if (error.code === "UNEXPECTED_TOKEN" && line.startsWith("{")) {
     return `${message}. Put a line of --- between JSON objects`;

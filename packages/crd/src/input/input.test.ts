@@ -81,6 +81,8 @@ describe.each([
     ["a Helm block", 'labels:\n  a: b\n  {{- include "x" . | nindent 2 }}\nc: 1', /^3:3 .*helm template/],
     ["a slip far from an alert's template", "a: |\n  {{ $value }}\nb: 1\nc: 1\nc: 2", /^5:1 The key "c"/],
     ["JSON objects in a row", '{"a": 1}\n{"a": 2}', /^2:1 .*--- between JSON objects/],
+    ["a Markdown fence", "```yaml\na: 1\n```", /^1:1 .*fences/],
+    ["a comment in JSON", '// Ours\n{\n  "a": 1\n}', /^1:1 .*JSON has none/],
     ["a list of objects", "- kind: A", /^1:1 Expected an object, not a list/],
     ["an item that is no object", "kind: List\nitems: [a]", /^2:9 Expected an object, not a string/],
     ["a v1beta1 CRD", `a: 1\n---\n${CRD.replace("/v1", "/v1beta1")}`, /^3:13 This is a v1beta1 CRD/],
@@ -121,5 +123,6 @@ test("what is no UTF-8, or passes a limit, is refused", () => {
   expect(refusal(Buffer.from("a: 1\nb: café", "latin1"))).toMatch(/^2:7 It is not valid UTF-8/);
   expect(refusal(Uint8Array.of(0xff, 0xfe, 0, 0, 97, 0, 0, 0))).toContain("UTF-32");
   expect(refusal(new Uint8Array(LARGEST_INPUT_BYTES + 1))).toContain("limit of 16 MiB");
+  expect(refusal("---\n".repeat(50_001))).toMatch(/^50001:1 .*limit of 50000 documents/);
   expect(refusal(["l0: &l0 x", ...laughs].join("\n"))).toMatch(/^7:\d+ .*limit of 500000 values/);
 });

@@ -102,7 +102,7 @@ export function checkShape(source: SourceObject): Crd {
 
   function refuse(problem: string): never {
     const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step.slice(0, 80)}`));
-    const field = steps.slice(-6).join("").replace(/^\./, "");
+    const field = (steps.length > 10 ? ["…", ...steps.slice(-8)] : steps).join("").replace(/^\./, "");
     throw new InputError(`${field ? `The CRD's ${field}` : "The CRD"} ${problem}`, source.locate(path));
   }
 
