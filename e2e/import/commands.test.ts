@@ -53,6 +53,14 @@ test("import prints, and never overwrites", async () => {
   expect(read("mine.ts")).toBe("mine");
 });
 
+test("import warns of what the API server would refuse", async () => {
+  write("wrong.yaml", read("kite.yaml").replace("scope: Namespaced", "scope: Everywhere"));
+  expect(await attempt("crd import wrong.yaml", { cwd })).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/^wrong\.yaml:\d+:\d+: warning: .*Namespaced/),
+  });
+});
+
 test.for([
   "import",
   "import kite.yaml --from-cluster a.b.c",

@@ -1,11 +1,14 @@
+import { findingsOf } from "@trimtab/crd/finding";
 import { importCrds } from "@trimtab/crd/import";
 import { crdsIn, InputError } from "@trimtab/crd/input";
+import { lintCrd } from "@trimtab/crd/lint";
 import type { Command } from "commander";
 import { addClusterOptions, connectCluster, orFailure, type ClusterOptions } from "../cluster/connect.ts";
 import { Failure, UsageError } from "../failure.ts";
 import { createFiles } from "../files/create.ts";
 import { inFile, readCrds } from "../files/input.ts";
 import { tell } from "../terminal/output.ts";
+import { findingLine } from "../views/findings.ts";
 
 interface Options extends ClusterOptions {
   readonly fromCluster?: string;
@@ -48,7 +51,15 @@ async function sourceOf(path: string | undefined, options: Options): Promise<str
     throw new UsageError("--kubeconfig and --context go with --from-cluster, in place of a file.");
   }
   const { file, objects } = await readCrds(path);
-  return inFile(file, () => importCrds(objects));
+  const source = inFile(file, () => importCrds(objects));
+  // These only warn, because a cluster may still serve a CRD that it would no longer take as a new one.
+  const mistakes = objects
+    .flatMap((crd) => findingsOf(file, crd, lintCrd(crd.value)))
+    .filter(({ severity }) => severity === "error");
+  for (const mistake of mistakes) tell(findingLine({ ...mistake, severity: "warning" }));
+  if (mistakes.length > 0)
+    tell(["The API server would refuse this CRD, so the code may not compile or load."]);
+  return source;
 }
 
 async function fromCluster(name: string, options: Options): Promise<string> {
