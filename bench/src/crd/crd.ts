@@ -18,7 +18,7 @@ export interface Result extends Times {
 export const crd: Benchmark = {
   name: "crd",
   description:
-    "Lints a CRD of 833 KB and checks a manifest against it. Then generated ones, of that size and ten times it.",
+    "Lints a CRD of 833 KB and checks a manifest against it. Then generated ones, of 940 KB and ten times that.",
   run({ runs, log }) {
     const subjects = [largeSubject(), generatedSubject(SECTIONS), generatedSubject(10 * SECTIONS)] as const;
     const rounds = Array.from({ length: Math.max(runs, LEAST_RUNS) }, (_, run) => {

@@ -10,7 +10,7 @@ export interface Subject {
   readonly manifest: string;
 }
 
-/** With this many sections, the generated CRD is as long as the Prometheus one, and has as many values. */
+/** With this many sections, the generated CRD is a little longer than the Prometheus one. */
 export const SECTIONS = 190;
 
 const GROUP = "monitoring.coreos.com";
@@ -20,7 +20,8 @@ const PROSE = "It says at some length what the field is for, and what happens if
 export function largeSubject(): Subject {
   const folder = process.env.TRIMTAB_CORPUS ?? join(import.meta.dirname, "../../../../shared/corpus");
   const path = join(folder, "crds/prometheus-operator--prometheuses.yaml");
-  if (!existsSync(path)) return generatedSubject(SECTIONS);
+  // A manifest that fills every section would be far above a usual one.
+  if (!existsSync(path)) return generatedSubject(SECTIONS, 10);
   const containers = ["proxy", "reloader", "backup"].map((name) => ({
     name,
     image: `example.com/${name}:1`,
@@ -38,13 +39,13 @@ export function largeSubject(): Subject {
   return { name: "Prometheus", crd: readFileSync(path, "utf8"), manifest: manifestOf(spec) };
 }
 
-/** A CRD of like sections, each with a pattern, a keyed list and a rule of its own, and a manifest that fills them all. */
-export function generatedSubject(sections: number): Subject {
-  const each = (make: (index: number) => object) =>
-    Object.fromEntries(Array.from({ length: sections }, (_, index) => [`section${index}`, make(index)]));
+/** A CRD of like sections, each with a pattern, a keyed list and a rule of its own, and a manifest that fills some or all. */
+export function generatedSubject(sections: number, filled = sections): Subject {
+  const each = (length: number, make: (index: number) => object) =>
+    Object.fromEntries(Array.from({ length }, (_, index) => [`section${index}`, make(index)]));
   const field = (type: string, rest: object = {}) => ({ description: PROSE.repeat(4), type, ...rest });
   const name = field("string", { maxLength: 63, pattern: "^[a-z][a-z0-9-]*$" });
-  const properties = each((index) =>
+  const properties = each(sections, (index) =>
     field("object", {
       properties: {
         least: field("integer", { minimum: 0, default: 1 }),
@@ -72,7 +73,7 @@ export function generatedSubject(sections: number): Subject {
       versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema } }],
     },
   };
-  const spec = each(() => ({ most: 3, mode: "Safe", ports: [{ name: "web" }, { name: "admin" }] }));
+  const spec = each(filled, () => ({ most: 3, mode: "Safe", ports: [{ name: "web" }, { name: "admin" }] }));
   return { name: "Generated", crd: writeYaml([crd]), manifest: manifestOf(spec) };
 }
 
