@@ -43,14 +43,16 @@ test.each([
     { metadata: { name: "a", namespace: "A" } },
     'error metadata.namespace: "A" is not allowed: it must be at most 63 lower-case letters, digits or "-", with a letter or digit at each end.',
   ],
+  [{ kind: "website" }, 'error kind: There is no kind "website". Did you mean "Website"?'],
+  [{ kind: "Pod." }, 'error kind: There is no kind "Pod.".'],
   [{ kind: undefined }, "error kind: A manifest needs a kind."],
   [
     { apiVersion: "example.com/v0" },
     'error apiVersion: Website is not served as "example.com/v0". Use example.com/v1.',
   ],
   [
-    { kind: "WebSite" },
-    'note kind: Not checked, since no CRD was given for "WebSite" of "example.com/v1". Did you mean "Website"?',
+    { kind: "Websites" },
+    'note kind: Not checked, since no CRD was given for "Websites" of "example.com/v1". Did you mean "Website"?',
   ],
 ])("%j is explained", (fields, message) => expect(said(fields)).toEqual([message]));
 

@@ -1,5 +1,6 @@
 // One manifest, through the steps that the API server takes on a strict create.
 import type { Problem } from "../finding/index.ts";
+import { NAMES } from "../grammar/index.ts";
 import type { Crd, CrdVersion, OpenApiSchema, ValidationRule } from "../input/index.ts";
 import { decode } from "./decode.ts";
 import { isFields, memberOf, refusal, shown, type Fields } from "./json.ts";
@@ -82,6 +83,11 @@ function noCrd(apiVersion: string, kind: string, crds: readonly Crd[], inGroup: 
     .filter(({ spec }) => spec.names.kind === kind)
     .flatMap(({ spec }) => spec.versions.map(({ name }) => `${spec.group}/${name}`));
   const hint = didYouMean(kind, kinds) || didYouMean(apiVersion, versions);
+  // No other CRD could serve these, so they are mistakes and not merely unknown to us.
+  const lower = kind.toLowerCase();
+  if (!NAMES.dns1035Label.fits(lower) || kinds.some((known) => known.toLowerCase() === lower)) {
+    return refusal("kind", ["kind"], `There is no kind ${shown(kind)}.${hint}`);
+  }
   const message = `Not checked, since no CRD was given for ${shown(kind)} of ${shown(apiVersion)}.${hint}`;
   return { severity: "note", code: "no-crd", path: ["kind"], message };
 }
