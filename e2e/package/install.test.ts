@@ -3,14 +3,16 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildSync, transformSync } from "esbuild";
 import { publint } from "publint";
-import { beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { emptyFolder, freshClone, run } from "./checkout.ts";
+import { journey } from "./journey.ts";
 
 const SLOW = 300_000;
 const clone = await freshClone();
 const example = readFileSync(join(clone, "examples/website/src/operator.ts"), "utf8");
 const tarballs = emptyFolder();
+const [fromTarball, fromGit, home] = [emptyFolder(), emptyFolder(), emptyFolder()];
 const tarball = () => join(tarballs, readdirSync(tarballs)[0]!);
 
 const MAIN = `
@@ -62,9 +64,20 @@ const plane = await startControlPlane();
 await plane.waitFor(ConfigMap, "a", { until: (map) => map.spec });
 `;
 
+async function install(project: string, spec: string): Promise<void> {
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  await run(project, ["npm", "install", spec]);
+}
+
+// It takes longest and needs only the commit, so it goes on beside everything else.
+const installingFromGit = install(fromGit, `git+${pathToFileURL(clone).href}`);
+const settled = installingFromGit.catch(() => {});
+afterAll(() => settled, SLOW);
+
 beforeAll(async () => {
   await run(clone, ["npm", "install"]);
   await run(clone, ["npm", "pack", "--ignore-scripts", "--pack-destination", tarballs]);
+  await install(fromTarball, tarball());
 }, SLOW);
 
 test("after npm install, the checkout itself is the package", async () => {
@@ -99,16 +112,16 @@ test("the lockfile holds no download address", () => {
   expect(readFileSync(join(clone, "package-lock.json"), "utf8")).not.toMatch(/"resolved": "[a-z+]+:/);
 });
 
+test("from the tarball, a new project is tested, developed, deployed and built", { timeout: SLOW }, () =>
+  journey(join(fromTarball, "node_modules/.bin/trimtab"), home),
+);
+
 describe.each([
-  { source: "the tarball", spec: tarball },
-  { source: "a git URL", spec: () => `git+${pathToFileURL(clone).href}` },
-])("installed from $source", { timeout: SLOW }, ({ spec }) => {
-  const project = emptyFolder();
+  { source: "the tarball", project: fromTarball, installing: undefined },
+  { source: "a git URL", project: fromGit, installing: installingFromGit },
+])("installed from $source", { timeout: SLOW }, ({ project, installing }) => {
   const write = (name: string, text: string) => writeFileSync(join(project, name), text);
-  beforeAll(async () => {
-    write("package.json", '{ "type": "module" }');
-    await run(project, ["npm", "install", spec()]);
-  }, SLOW);
+  beforeAll(() => installing, SLOW);
 
   test("the command is there", async () => {
     const command = join(project, "node_modules/.bin/trimtab");
@@ -141,16 +154,28 @@ describe.each([
     write("main.mjs", MAIN);
     expect(await run(project, ["node", "main.mjs", plane.folder])).toContain("Ready at http://packed.");
   });
+});
 
-  test.each([
-    { module: "nodenext", moduleResolution: "nodenext", skipLibCheck: false },
-    { module: "esnext", moduleResolution: "bundler", skipLibCheck: true },
-  ])("the example type-checks from a .ts file under $moduleResolution", async (options) => {
-    write("operator.ts", example);
-    write("misuse.ts", MISUSE);
-    // With declarations on, every inferred type must also be nameable through the package's exports.
-    const compilerOptions = { ...options, strict: true, target: "es2022", noEmit: true, declaration: true };
-    write("tsconfig.json", JSON.stringify({ compilerOptions }));
-    expect(await run(project, [join(clone, "node_modules/.bin/tsc")])).toBe("");
-  });
+// So whatever compiles against the one, or is made by it, holds for the other.
+test("a git URL installs the same files and packages as the tarball", { timeout: SLOW }, async () => {
+  await installingFromGit;
+  await run(home, ["diff", "-r", ...[fromTarball, fromGit].map((it) => join(it, "node_modules/trimtab"))]);
+  const packagesOf = (project: string) =>
+    Object.entries<{ version?: string }>(
+      JSON.parse(readFileSync(join(project, "package-lock.json"), "utf8")).packages,
+    ).map(([path, { version }]) => `${path}@${version}`);
+  expect(packagesOf(fromGit)).toEqual(packagesOf(fromTarball));
+});
+
+test.each([
+  { module: "nodenext", moduleResolution: "nodenext", skipLibCheck: false },
+  { module: "esnext", moduleResolution: "bundler", skipLibCheck: true },
+])("the example type-checks from a .ts file under $moduleResolution", { timeout: SLOW }, async (options) => {
+  const write = (name: string, text: string) => writeFileSync(join(fromTarball, name), text);
+  write("operator.ts", example);
+  write("misuse.ts", MISUSE);
+  // With declarations on, every inferred type must also be nameable through the package's exports.
+  const compilerOptions = { ...options, strict: true, target: "es2022", noEmit: true, declaration: true };
+  write("tsconfig.json", JSON.stringify({ compilerOptions }));
+  expect(await run(fromTarball, [join(clone, "node_modules/.bin/tsc")])).toBe("");
 });

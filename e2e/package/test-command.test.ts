@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -16,8 +16,17 @@ for (const name of ["node", "npm", "sh", "git"]) {
   symlinkSync((await run(clone, ["sh", "-c", `command -v ${name}`])).trim(), join(PATH, name));
 }
 
+// The clone has this checkout's sources, so it can take that build. The test of `npm start` builds from nothing.
+const BUILT = { TURBO_CACHE_DIR: join(machine, "turbo") };
+const cache = join(import.meta.dirname, "../../.turbo/cache");
+mkdirSync(BUILT.TURBO_CACHE_DIR);
+for (const file of existsSync(cache) ? readdirSync(cache) : []) {
+  symlinkSync(join(cache, file), join(BUILT.TURBO_CACHE_DIR, file));
+}
+
 async function npmTest(args: string[], env = {}) {
-  const { succeeded, stdout, stderr } = await attempt(clone, ["npm", "test", "--", ...args], env);
+  const words = ["npm", "test", "--", ...args];
+  const { succeeded, stdout, stderr } = await attempt(clone, words, { ...BUILT, ...env });
   return { succeeded, stderr, lastLine: stdout.trim().split("\n").at(-1) };
 }
 

@@ -39,8 +39,8 @@ export async function bundle(entry: string, outfile: string): Promise<string[]> 
       define: {
         __dirname: "import.meta.dirname",
         __filename: "import.meta.filename",
-        // Only the gateway names it, so an operator without one does not carry it.
-        TRIMTAB_DASHBOARD: JSON.stringify(dashboardIn(trimtab)),
+        // A string is put only where it is named, in the gateway. An object would go into every bundle.
+        TRIMTAB_DASHBOARD: JSON.stringify(JSON.stringify(dashboardIn(trimtab))),
       },
       plugins: [onlyKubeConfig(trimtab), embedFiles(join(trimtab, "dist", sep))],
       logLevel: "silent",

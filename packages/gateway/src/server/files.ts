@@ -40,12 +40,12 @@ export function sendText(response: ServerResponse, status: number, text: string)
 /** Files by their paths, each gzipped and in base64. */
 type Embedded = Readonly<Record<string, string>>;
 
-// `trimtab build` defines it.
-declare const TRIMTAB_DASHBOARD: Embedded | undefined;
+// `trimtab build` defines it, as JSON.
+declare const TRIMTAB_DASHBOARD: string | undefined;
 
 /** The dashboard that `trimtab build` embedded, or its folder in the installed package. Other bundles have none. */
 export function packagedDashboard(): Embedded | string | undefined {
-  if (typeof TRIMTAB_DASHBOARD === "object") return TRIMTAB_DASHBOARD;
+  if (typeof TRIMTAB_DASHBOARD === "string") return JSON.parse(TRIMTAB_DASHBOARD) as Embedded;
   try {
     return join(createRequire(import.meta.url).resolve("trimtab/package.json"), "../dist/dashboard");
   } catch {
