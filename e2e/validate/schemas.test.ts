@@ -224,6 +224,7 @@ test("metadata agrees, at the top and in an embedded resource", async () => {
       { status: {} },
       { status: { replicas: -1 } },
       { status: { x: 1 } },
+      { status: { selector: { x: 1 } } },
       { spec: { replicas: -1 } },
       { sepc: {} },
     ],

@@ -37,7 +37,7 @@ export function decode(
       members.set(name, decode(member, own ?? {}, at, problems));
     } else if (preserves || (isResource && (name === "apiVersion" || name === "kind"))) {
       members.set(name, member);
-    } else if (schema.type === undefined || schema.type === "object") {
+    } else {
       problems.push(unknownField(name, schema, at));
     }
   }

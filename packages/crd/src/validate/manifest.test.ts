@@ -45,6 +45,7 @@ test.each([
   ],
   [{ kind: "website" }, 'error kind: There is no kind "website". Did you mean "Website"?'],
   [{ kind: "Pod." }, 'error kind: There is no kind "Pod.".'],
+  [{ spec: { tier: { a: 1 } } }, "error spec.tier: Must be a string, not an object."],
   [{ kind: undefined }, "error kind: A manifest needs a kind."],
   [
     { apiVersion: "example.com/v0" },

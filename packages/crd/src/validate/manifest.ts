@@ -74,7 +74,17 @@ export function validateManifest(
   checkSchema(object, schema, [], problems);
   checkScale(object, version, problems);
   const rules = checkRules(object, old && prepare(old, crd, version, []), schema, problems);
-  return { problems, hasCrd: true, rules };
+  return { problems: withoutEchoes(problems), hasCrd: true, rules };
+}
+
+/** Where an object stands in place of another type, it does not help to hear that each of its fields is unknown. */
+function withoutEchoes(problems: readonly Problem[]): Problem[] {
+  const mistyped = new Set(
+    problems.flatMap(({ code, path }) => (code === "type" ? JSON.stringify(path) : [])),
+  );
+  return problems.filter(
+    ({ code, path }) => code !== "unknown-field" || !mistyped.has(JSON.stringify(path.slice(0, -1))),
+  );
 }
 
 function noCrd(apiVersion: string, kind: string, crds: readonly Crd[], inGroup: readonly Crd[]): Problem {
