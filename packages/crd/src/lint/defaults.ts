@@ -1,15 +1,19 @@
 // A default must be a value that its own schema takes.
 import type { Problem } from "../finding/index.ts";
+import { fitsFormat } from "../grammar/index.ts";
+import type { OpenApiSchema } from "../input/index.ts";
 import { checkDefault as problemsOf } from "../validate/index.ts";
 import { checkResource, decodeMetadata } from "../validate/metadata.ts";
+import { itemsOf, valuesOf } from "./field-path.ts";
 import { refuse, type Site } from "./site.ts";
 
 const CODE = "bad-default";
 
 /** Checks a schema's default, if it has one. */
 export function checkDefault(site: Site): void {
-  const { schema, path, report, inMetadata } = site;
-  if (schema.default === undefined) return;
+  const { path, report, inMetadata } = site;
+  if (site.schema.default === undefined) return;
+  const schema = asEnforced(site.schema);
   if (site.noDefault) return refuse(site, CODE, "default", `A default cannot be ${site.noDefault}.`);
 
   const problems = problemsOf(
@@ -39,4 +43,34 @@ function asMetadata({ schema, inMetadata = [] }: Site): Problem[] {
   const metadata = decodeMetadata(fields.metadata ?? null, [], problems);
   checkResource({ apiVersion: "v1", kind: "Embedded", ...fields, metadata }, ["embedded"], problems);
   return problems.filter(({ code }) => code !== "unknown-field").map((problem) => ({ ...problem, path: [] }));
+}
+
+const enforced = new WeakMap<OpenApiSchema, OpenApiSchema>();
+
+// The schema that the server holds a default to, where that is not what the keywords seem to say.
+function asEnforced(schema: OpenApiSchema, isBranch = false): OpenApiSchema {
+  const known = enforced.get(schema);
+  if (known) return known;
+  const { type, format, multipleOf, properties, not } = schema;
+  const [items, values] = [itemsOf(schema), valuesOf(schema)];
+  const branches = (list?: readonly OpenApiSchema[]) => list?.map((branch) => asEnforced(branch, true));
+  // In a branch, a string's format also refuses every number, boolean and object.
+  const implied = isBranch && !type && fitsFormat(format ?? "", "") !== undefined;
+  const result: OpenApiSchema = {
+    ...schema,
+    ...(implied && { type: "string" }),
+    // A negative factor refuses every number, as 0 does.
+    multipleOf: multipleOf && Math.max(multipleOf, 0),
+    items: items && asEnforced(items, isBranch),
+    properties:
+      properties &&
+      Object.fromEntries(Object.entries(properties).map(([name, it]) => [name, asEnforced(it, isBranch)])),
+    additionalProperties: isBranch ? undefined : values ? asEnforced(values) : schema.additionalProperties,
+    allOf: branches(schema.allOf),
+    anyOf: branches(schema.anyOf),
+    oneOf: branches(schema.oneOf),
+    not: not && asEnforced(not, true),
+  };
+  enforced.set(schema, result);
+  return result;
 }
