@@ -5,7 +5,7 @@ import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Part, Widget } from "./resources.ts";
-import { privateResource, stage } from "./stage.ts";
+import { gate, privateResource, stage } from "./stage.ts";
 
 /** The text of the line that a record points at. */
 const lineAt = ({ file, line }) => readFileSync(file, "utf8").split("\n")[line - 1].trim();
@@ -390,4 +390,15 @@ test("a paused object runs only by hand, and then for everything that it missed"
   await s.delete(Widget, "a");
   await s.widget("a");
   await s.ended("a", 4);
+});
+
+test("an object that is paused before its first run has its end told too", async () => {
+  const s = await stage();
+  const busy = gate();
+  await s.start(defineController(Widget, { concurrency: 1, reconcile: () => busy.opened }));
+  for (const name of "ab") await s.widget(name);
+  await waitFor(() => s.host.act({ type: "pause", controller: "widget", namespace: s.namespace, name: "b" }));
+  await s.delete(Widget, "b");
+  await waitFor(() => s.of("object", "b").length === 2);
+  expect([s.of("object", "b").map(({ state }) => state), s.runs("b")]).toEqual([["paused", "gone"], []]);
 });

@@ -45,7 +45,8 @@ test("it keeps a bounded number of rows, and they are the newest with none left 
 
 test("older runs are added once, and are not asked of a gateway that has restarted", () => {
   const feed = loaded(runs(100, PAGE));
-  for (const _twice of [1, 2]) feed.addOlder(100, runs(98, 2), true);
+  feed.addOlder(100, runs(98, 2), true);
+  feed.addOlder(100, runs(98, 2), true);
   expect([keys(feed).slice(-3), feed.state.before]).toEqual([["100", "99", "98"], 98]);
   feed.addGap({ reason: "restarted" });
   expect(feed.state.before).toBeUndefined();

@@ -101,7 +101,10 @@ export class Loop {
     const object = this.#selection.matching.get(key);
     if (!object || this.#state === "stopped") return false;
     if (type === "reconcile") return this.enqueue(key, { type: "manual" });
-    if (type === "pause") this.#pauses.pause(key, this.#subjectOf(key, object.metadata.uid));
+    const { uid } = object.metadata;
+    // Plugins are about to hear of the object, and only one that is remembered has its end told.
+    if (!this.#memories.has(key)) this.#memories.set(key, { uid, runs: 0 });
+    if (type === "pause") this.#pauses.pause(key, this.#subjectOf(key, uid));
     else this.#pauses.resume(key);
     return true;
   }
