@@ -28,10 +28,9 @@ const MAX_DOCUMENTS = 50_000;
  */
 export function readDocuments(text: string, limits: Limits): YamlDocument[] {
   const source = new Source(text, limits.length);
-  let documents = 0;
-  for (const { index } of source.text.matchAll(/^---(?=\s)/gm)) {
-    if (++documents <= MAX_DOCUMENTS) continue;
-    throw new InputError(`It passes the limit of ${MAX_DOCUMENTS} documents`, source.positionAt(index));
+  const excess = source.parts[MAX_DOCUMENTS] ?? excessSeparatorIn(source.text);
+  if (excess !== undefined) {
+    throw new InputError(`It passes the limit of ${MAX_DOCUMENTS} documents`, source.positionAt(excess));
   }
   const quickly = text.length > LONG_TEXT ? readQuickly(source, limits) : undefined;
   if (quickly) return quickly.map(documentOf);
@@ -39,6 +38,12 @@ export function readDocuments(text: string, limits: Limits): YamlDocument[] {
   return readCarefully<Place>(source, { limits, rounds: true, mark: (value, key) => ({ value, key }) }).map(
     documentOf,
   );
+}
+
+function excessSeparatorIn(text: string): number | undefined {
+  let documents = 0;
+  for (const { index } of text.matchAll(/^---(?=\s)/gm)) if (++documents > MAX_DOCUMENTS) return index;
+  return undefined;
 }
 
 /** The document of a tree. */

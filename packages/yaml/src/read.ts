@@ -59,15 +59,18 @@ function tooManyTokens(limit: number, at: Position): InputError {
 
 // Stops at the limits while parsing, before anything recurses.
 function* parse(source: Source, maxTokens: number): Generator<CST.Token> {
-  const parser = new Parser();
   let count = 0;
-  for (const lexeme of new Lexer().lex(source.text)) {
-    if (++count > maxTokens) throw tooManyTokens(maxTokens, source.positionAt(parser.offset));
-    yield* parser.next(lexeme);
-    // The stack also holds the document and the scalar being read.
-    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(source.positionAt(parser.offset));
+  for (const [index, start] of source.parts.entries()) {
+    const parser = new Parser();
+    parser.offset = start;
+    for (const lexeme of new Lexer().lex(source.text.slice(start, source.parts[index + 1]))) {
+      if (++count > maxTokens) throw tooManyTokens(maxTokens, source.positionAt(parser.offset));
+      yield* parser.next(lexeme);
+      // The stack also holds the document and the scalar being read.
+      if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(source.positionAt(parser.offset));
+    }
+    yield* parser.end();
   }
-  yield* parser.end();
 }
 
 function compose(tokens: CST.Token[]): Document.Parsed[] {
@@ -95,7 +98,7 @@ function explain(error: YAMLError, line: string): string {
   if (/^\s*\/\//.test(line)) return `${message}. A comment begins with #, and JSON has none`;
   if (error.code === "TAB_AS_INDENT") return `${message}. Use spaces`;
   if (error.code === "UNEXPECTED_TOKEN" && line.startsWith("{")) {
-    return `${message}. Put a line of --- between JSON objects`;
+    return `${message}. Put a line of --- between objects`;
   }
   if (line.includes("\u00A0")) return `${message}. The line has a no-break space, which is no space to YAML`;
   return /^[^[{]*[[{].*\$\{/.test(line) ? `${message}. Inside [ ] or { }, put \${…} in quotes` : message;

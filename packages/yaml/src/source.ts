@@ -1,9 +1,12 @@
+import { jsonObjectsIn } from "./json.ts";
 import { InputError, type Position, type Span } from "./tree.ts";
 
 /** A text that is fit to be parsed, and the places in it. */
 export class Source {
   /** With LF for every line end, and no byte order marks. Neither change moves a line or a column. */
   readonly text: string;
+  /** Where the parts start that are parsed on their own: each of several JSON objects, or else the whole. */
+  readonly parts: readonly number[];
   readonly #lineStarts = [0];
 
   /** @throws InputError */
@@ -18,7 +21,10 @@ export class Source {
     }
 
     const control = this.text.search(/[^\t\n\x20-\x7E\x85\xA0-\uFFFD]/);
-    if (control < 0) return;
+    // kubectl takes these two in JSON, though YAML has neither.
+    const objects = control >= 0 || /\}\s*\{/.test(this.text) ? jsonObjectsIn(this.text) : undefined;
+    this.parts = objects ?? [0];
+    if (control < 0 || objects) return;
     const code = this.text.charCodeAt(control).toString(16).toUpperCase().padStart(4, "0");
     throw new InputError(
       `YAML cannot hold the character U+${code}. Remove it, or save the text as UTF-8`,

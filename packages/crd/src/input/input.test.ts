@@ -80,7 +80,7 @@ describe.each([
     ["a Helm condition", `{{- if .Values.crds }}\n${CRD}{{- end }}`, /^1:1 .*helm template/],
     ["a Helm block", 'labels:\n  a: b\n  {{- include "x" . | nindent 2 }}\nc: 1', /^3:3 .*helm template/],
     ["a slip far from an alert's template", "a: |\n  {{ $value }}\nb: 1\nc: 1\nc: 2", /^5:1 The key "c"/],
-    ["JSON objects in a row", '{"a": 1}\n{"a": 2}', /^2:1 .*--- between JSON objects/],
+    ["maps in a row that are no JSON", "{a: 1}\n{a: 2}", /^2:1 .*--- between objects/],
     ["a Markdown fence", "```yaml\na: 1\n```", /^1:1 .*fences/],
     ["a comment in JSON", '// Ours\n{\n  "a": 1\n}', /^1:1 .*JSON has none/],
     ["a list of objects", "- kind: A", /^1:1 Expected an object, not a list/],
@@ -105,6 +105,17 @@ test("JSON is read, however it is indented", () => {
     expect(valuesOf(JSON.stringify(value, null, indent))).toEqual([value]);
 });
 
+test.each([0, 20_000])("JSON may hold objects in a row, and characters that YAML cannot: %i", (length) => {
+  const first = { a: `}{"\\\u007F\u009B${"x".repeat(length)}` };
+  const text = `${JSON.stringify(first, null, 2)}\n{"b": 1} {"c": {}}{"d": 2}\n`;
+
+  expect(valuesOf(JSON.stringify(first))).toEqual([first]);
+  expect(valuesOf(text)).toEqual([first, { b: 1 }, { c: {} }, { d: 2 }]);
+  expect(readObjects(text)[3]?.locate(["d"])).toMatchObject({ line: 4, column: 25 });
+  expect(refusal(`${text}{"e": 1, "e": 2}`)).toMatch(/^5:10 The key "e"/);
+  expect(refusal(`${text}{"e": `)).toContain("U+007F");
+});
+
 test("the items of the API's own lists get their kind, and a kind may itself end in List", () => {
   const list = "{apiVersion: v1, kind: PodList, items: [{a: 1}]}\n---\n{kind: AllowList, spec: {}}";
   expect(valuesOf(list)).toEqual([
@@ -124,5 +135,6 @@ test("what is no UTF-8, or passes a limit, is refused", () => {
   expect(refusal(Uint8Array.of(0xff, 0xfe, 0, 0, 97, 0, 0, 0))).toContain("UTF-32");
   expect(refusal(new Uint8Array(LARGEST_INPUT_BYTES + 1))).toContain("limit of 16 MiB");
   expect(refusal("---\n".repeat(50_001))).toMatch(/^50001:1 .*limit of 50000 documents/);
+  expect(refusal("{}\n".repeat(50_001))).toMatch(/^50001:1 .*limit of 50000 documents/);
   expect(refusal(["l0: &l0 x", ...laughs].join("\n"))).toMatch(/^7:\d+ .*limit of 500000 values/);
 });
