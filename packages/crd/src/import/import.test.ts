@@ -4,11 +4,13 @@ import { RE2JS } from "re2js";
 import { expect, test } from "vitest";
 import { crdsIn, readObjects } from "../input/index.ts";
 import { json } from "./code.ts";
-import { importCrds } from "./index.ts";
+import { importCrds, roundedIn } from "./index.ts";
 import { regexLiteral } from "./pattern.ts";
 import { print } from "./print.ts";
 
-function imported(spec: object, more: object = {}): string {
+const imported = (spec: object, more?: object) => importCrds(crdsWith(spec, more));
+
+function crdsWith(spec: object, more: object = {}) {
   const schema = { openAPIV3Schema: { type: "object", properties: { spec }, required: ["spec"] } };
   const crd = {
     apiVersion: "apiextensions.k8s.io/v1",
@@ -22,7 +24,7 @@ function imported(spec: object, more: object = {}): string {
       ...more,
     },
   };
-  return importCrds(crdsIn(readObjects(JSON.stringify(crd, null, 1))));
+  return crdsIn(readObjects(JSON.stringify(crd, null, 1)));
 }
 
 test("the code is plain Zod, and a repeated schema is named once", () => {
@@ -56,6 +58,18 @@ export const Kite = defineResource({
 });
 `,
   );
+});
+
+test("a default or an enum that loses digits is found, and a bound is not", () => {
+  const properties = {
+    default: { type: "integer", maximum: 2 ** 63, default: 2 ** 53 - 1 },
+    sizes: { type: "array", default: [-(2 ** 60)], items: { type: "integer", enum: [1, 2 ** 63] } },
+  };
+  const problems = crdsWith({ type: "object", properties }).flatMap(({ value }) => roundedIn(value));
+  expect(problems.map(({ path }) => path.slice(8).join("."))).toEqual([
+    "sizes.default.0",
+    "sizes.items.enum.1",
+  ]);
 });
 
 const nested = (levels: number): object =>

@@ -4,6 +4,8 @@ import { identifier, Parts } from "./parts.ts";
 import { print } from "./print.ts";
 import { definitionCode } from "./resource.ts";
 
+export { roundedIn } from "./rounded.ts";
+
 /**
  * A TypeScript module that exports a resource for each CRD, named after its kind. Each resource's `crd()` has
  * the same `spec` as the original.
