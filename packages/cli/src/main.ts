@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { WORKER_ENTRY } from "./dev/messages.ts";
 import { Failure } from "./failure.ts";
+import { exitWhenWritten, logToStandardError } from "./terminal/confine.ts";
 import { styled } from "./terminal/line.ts";
 import { tell } from "./terminal/output.ts";
 
@@ -11,20 +12,29 @@ interface Entry {
   readonly summary: string;
   /** A module that gives the command its arguments, options, help and action. */
   readonly load?: () => Promise<{ define: (command: Command) => void }>;
+  /** Whether it evaluates the user's module in this process. */
+  readonly evaluates?: boolean;
   /** Or the commands below it, and an example of one. */
   readonly commands?: Record<string, Entry>;
   readonly example?: string;
 }
 
 const CRD_COMMANDS: Record<string, Entry> = {
-  generate: { summary: "write the CRDs of a module", load: () => import("./commands/crd-generate.ts") },
+  generate: {
+    summary: "write the CRDs of a module",
+    load: () => import("./commands/crd-generate.ts"),
+    evaluates: true,
+  },
   import: { summary: "write CRDs as TypeScript", load: () => import("./commands/crd-import.ts") },
   lint: { summary: "show what the API server would refuse", load: () => import("./commands/crd-lint.ts") },
   diff: { summary: "show what a change to CRDs would break", load: () => import("./commands/crd-diff.ts") },
 };
 
 const ADD_COMMANDS: Record<string, Entry> = {
-  resource: { summary: "add a resource with its controller", load: () => import("./commands/add-resource.ts") },
+  resource: {
+    summary: "add a resource with its controller",
+    load: () => import("./commands/add-resource.ts"),
+  },
   controller: { summary: "add a controller of a kind", load: () => import("./commands/add-controller.ts") },
 };
 
@@ -40,8 +50,16 @@ const COMMANDS: Record<string, Entry> = {
     summary: "run an operator on a local control plane, and reload it on save",
     load: () => import("./commands/dev.ts"),
   },
-  manifests: { summary: "generate CRDs, RBAC and a Deployment", load: () => import("./commands/manifests.ts") },
-  install: { summary: "apply the CRDs to a cluster", load: () => import("./commands/install.ts") },
+  manifests: {
+    summary: "generate CRDs, RBAC and a Deployment",
+    load: () => import("./commands/manifests.ts"),
+    evaluates: true,
+  },
+  install: {
+    summary: "apply the CRDs to a cluster",
+    load: () => import("./commands/install.ts"),
+    evaluates: true,
+  },
   crd: {
     summary: "generate, import, lint and compare CRDs",
     commands: CRD_COMMANDS,
@@ -65,6 +83,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+const chosen: Entry[] = [];
 try {
   // `trimtab dev` runs the operator in another process of this same program.
   const entry = process.env[WORKER_ENTRY];
@@ -81,6 +100,7 @@ try {
     throw error;
   }
 }
+if (chosen.some(({ evaluates }) => evaluates)) await exitWhenWritten();
 
 async function programFor(words: string[]): Promise<Command> {
   const manifest = createRequire(import.meta.url)("trimtab/package.json") as { version: string };
@@ -103,9 +123,12 @@ async function addCommands(
   entries: Record<string, Entry>,
   [asked, ...rest]: string[],
 ): Promise<void> {
-  for (const [name, { summary, load, commands, example }] of Object.entries(entries)) {
+  for (const [name, entry] of Object.entries(entries)) {
+    const { summary, load, evaluates, commands, example } = entry;
     const command = parent.command(name).summary(summary);
     if (name !== asked) continue;
+    chosen.push(entry);
+    if (evaluates) logToStandardError();
     if (example) command.addHelpText("after", `\nExample:\n  ${example}`);
     if (commands) await addCommands(command, commands, rest);
     (await load?.())?.define(command);

@@ -2,6 +2,7 @@
 export { toMilliseconds } from "./time/duration.ts";
 export { Client } from "./client/client.ts";
 export { connect, type Connection, type ConnectOptions } from "./client/connection.ts";
+export { withoutStarting } from "./operator/loading.ts";
 export { accountNameOf, namespacedRoleOf, rbacOf, type RbacObject } from "./operator/rbac.ts";
 export { isNamespaceName } from "./operator/rule.ts";
 

@@ -2,6 +2,7 @@
 import { relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Operator } from "@trimtab/core";
+import { withoutStarting } from "@trimtab/core/internal";
 import { Failure } from "../failure.ts";
 
 const MOST_LINES = 30;
@@ -15,7 +16,7 @@ export async function loadModule(
   process.setSourceMapsEnabled(true);
   (await import("tsx/esm/api")).register({ onImport });
   try {
-    return (await import(pathToFileURL(path).href)) as Record<string, unknown>;
+    return (await withoutStarting(() => import(pathToFileURL(path).href))) as Record<string, unknown>;
   } catch (error) {
     throw new Failure(`${relative(".", path)} cannot be loaded.`, ...linesOf(error).slice(0, MOST_LINES));
   }

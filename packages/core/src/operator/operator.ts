@@ -10,6 +10,7 @@ import type { Kind } from "../resource/kind.ts";
 import { isResource, onePerCrd, type Resource } from "../resource/resource.ts";
 import { abortable } from "../time/clock.ts";
 import { Instance } from "./instance.ts";
+import { checkMayStart } from "./loading.ts";
 import {
   checkControllers,
   checkRunOptions,
@@ -78,6 +79,7 @@ export function createOperator(options: OperatorOptions): Operator {
   }
 
   async function start(overrides: RunOptions = {}): Promise<void> {
+    checkMayStart(name);
     if (stopping) await stopping;
     if (instance)
       throw new Error(`The ${name} operator is already running. Stop it before starting it again.`);
