@@ -39,8 +39,15 @@ export async function work(entry: string): Promise<void> {
   }
 }
 
-function start(operator: Operator, placement: Placement, relay: Plugin): Promise<void> {
-  const { plugins = [], logger = quietLogger() } = operator["~options"];
+async function start(operator: Operator, placement: Placement, relay: Plugin): Promise<void> {
+  const { plugins = [], logger = quietLogger(), kubeconfig } = operator["~options"];
+  // The same context's name may mean another cluster there than the one that got the CRDs.
+  if (kubeconfig !== undefined && placement.kubeconfig === undefined) {
+    throw new Failure(
+      "The operator names a kubeconfig of its own, which trimtab dev does not use.",
+      "Start again with --kubeconfig FILE, or remove kubeconfig from createOperator.",
+    );
+  }
   // The gateway is the parent's, where it outlasts this process.
   const others = plugins.filter(({ name }) => name !== "gateway");
   return operator.start({
