@@ -5,6 +5,7 @@ import { isResource, onePerCrd } from "@trimtab/core/internal";
 import { writeYaml } from "@trimtab/yaml";
 import type { Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
+import { crdsOf } from "../project/crds.ts";
 import { findEntry } from "../project/entry.ts";
 import { loadModule } from "../project/load.ts";
 import { tell } from "../terminal/output.ts";
@@ -30,9 +31,7 @@ async function generate(file: string, { out }: { out?: string }): Promise<void> 
     throw new UsageError(`--out needs a file whose name ends in .yaml or .yml, and ${out} does not.`);
   }
   const path = findEntry(file);
-  const crds = resourcesIn(await loadModule(path))
-    .map((resource) => resource.crd())
-    .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+  const crds = crdsOf({ resources: resourcesIn(await loadModule(path)) });
   if (crds.length === 0) {
     throw new Failure(
       `${relative(".", path)} exports no resource.`,

@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { LogLevel } from "@trimtab/protocol/record";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { Option, type Command } from "commander";
+import { wholeNumber } from "../arguments.ts";
 import { UsageError } from "../failure.ts";
 import { findEntry } from "../project/entry.ts";
 
@@ -28,7 +29,11 @@ export function define(command: Command): void {
     .argument("[ENTRY]", "the module whose default export is the operator, or a project's folder")
     .option("--context <name>", "use this context's real cluster, and no local control plane")
     .option("--kubeconfig <file>", "where that context is, if not where kubectl looks")
-    .option("--port <number>", "the dashboard's port (default: 7420, or any if that is taken)", parsePort)
+    .option(
+      "--port <number>",
+      "the dashboard's port (default: 7420, or any if that is taken)",
+      wholeNumber(0, 65_535),
+    )
     .option("--no-samples", "do not apply the samples folder")
     .addOption(
       new Option("--log-level <level>", "the least that is printed").choices([
@@ -77,9 +82,4 @@ function rootOf(entry: string): string {
     if (existsSync(join(folder, "package.json"))) return folder;
   }
   return dirname(entry);
-}
-
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
 }

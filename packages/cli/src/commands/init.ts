@@ -7,6 +7,7 @@ import { carryOut } from "../scaffold/carry-out.ts";
 import { packTrimtab } from "../scaffold/pack.ts";
 import { addResourceOptions, askResource, nameFor, type ResourceOptions } from "../scaffold/questions.ts";
 import { tell } from "../terminal/output.ts";
+import { shellWord } from "../terminal/shell.ts";
 
 const EXAMPLES = `
 Examples:
@@ -36,7 +37,10 @@ async function init(folder: string, options: ResourceOptions & { name?: string }
   carryOut(folder, () => planProject({ name, resource, tarball: tarball.name }), {
     [`vendor/${tarball.name}`]: tarball.content,
   });
-  const quoted = /^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", `'\\''`)}'`;
-  const steps = [...(resolve(folder) === resolve() ? [] : [`cd ${quoted}`]), "npm install", "npm start"];
+  const steps = [
+    ...(resolve(folder) === resolve() ? [] : [`cd ${shellWord(folder)}`]),
+    "npm install",
+    "npm start",
+  ];
   tell([], ["To run it on a local control plane:"], ...steps.map((step) => [`  ${step}`]));
 }

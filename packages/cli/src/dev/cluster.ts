@@ -6,6 +6,7 @@ import { connectCluster, installCrds } from "../cluster/index.ts";
 import { Failure } from "../failure.ts";
 import { styled, type Line } from "../terminal/line.ts";
 import { tell } from "../terminal/output.ts";
+import { shellWord } from "../terminal/shell.ts";
 import type { Outline } from "./messages.ts";
 
 /** A cluster, and how the operator and the user reach it. */
@@ -36,9 +37,9 @@ export async function localCluster(signal: AbortSignal): Promise<DevCluster> {
     instructions: [
       ["In another terminal:"],
       [],
-      ["  ", styled("cyan", `export KUBECONFIG=${quote(kubeconfig)}`)],
+      ["  ", styled("cyan", `export KUBECONFIG=${shellWord(kubeconfig)}`)],
       [],
-      [`If you have no kubectl, there is one at ${quote(binaries.kubectl)}`],
+      [`If you have no kubectl, there is one at ${shellWord(binaries.kubectl)}`],
       ["Pods are marked ready by a simulated node, which runs no containers."],
       ["A save reloads the operator. Ctrl-C stops everything and deletes the cluster's data."],
     ],
@@ -72,8 +73,4 @@ export async function namedCluster(
     },
     close: () => Promise.resolve(client.close()),
   };
-}
-
-function quote(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
 }
