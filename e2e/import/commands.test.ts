@@ -79,7 +79,11 @@ test("generate writes each CRD once, of exports and of the operator, and replace
      const controllers = [Both, define("Active")].map((kind) => defineController(kind, { reconcile() {} }));
      export default createOperator({ name: "some", controllers });`,
   );
-  write("crds.yaml", "stale");
+  const theirs = "{ apiVersion: v1, kind: ConfigMap, metadata: { name: precious } }";
+  write("crds.yaml", theirs);
+  expect((await attempt("crd generate operator.ts --out crds.yaml", { cwd })).code).toBe(1);
+  expect(read("crds.yaml")).toBe(theirs);
+  write("crds.yaml", "{ apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition }");
   await trimtab("crd generate operator.ts --out crds.yaml", { cwd });
   expect(readObjects(read("crds.yaml")).map(({ value }) => value.metadata.name)).toEqual([
     "actives.example.com",

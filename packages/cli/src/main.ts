@@ -129,7 +129,7 @@ async function addCommands(
     if (name !== asked) continue;
     chosen.push(entry);
     if (evaluates) logToStandardError();
-    if (example) command.addHelpText("after", `\nExample:\n  ${example}`);
+    if (example) command.addHelpText("after", `\nExamples:\n  ${example}`);
     if (commands) await addCommands(command, commands, rest);
     (await load?.())?.define(command);
   }

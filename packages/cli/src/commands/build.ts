@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { bundle } from "../bundle/bundle.ts";
-import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
+import { DEFAULT_ENTRY, findEntry, projectFolderOf } from "../project/entry.ts";
 import { styled } from "../terminal/line.ts";
 import { print, tell } from "../terminal/output.ts";
 
@@ -26,10 +26,7 @@ export function define(command: Command): void {
 
 async function build(given: string | undefined, { out }: { out?: string }): Promise<void> {
   const entry = findEntry(given);
-  const source = dirname(entry);
-  const outfile = resolve(
-    out ?? join(basename(source) === "src" ? dirname(source) : source, "dist/operator.mjs"),
-  );
+  const outfile = resolve(out ?? join(projectFolderOf(entry), "dist/operator.mjs"));
   if (process.stderr.isTTY) tell([`Bundling ${relative(".", entry)}…`]);
   const warnings = await bundle(entry, outfile);
   tell(...warnings.map((warning) => [styled("yellow", "warning: "), warning]));

@@ -1,7 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { DefinitionError, type Kind, type Operator, type Resource } from "@trimtab/core";
 import { isResource, onePerCrd } from "@trimtab/core/internal";
+import { readObjects } from "@trimtab/crd/input";
 import { writeYaml } from "@trimtab/yaml";
 import type { Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
@@ -20,7 +21,7 @@ export function define(command: Command): void {
   command
     .description("Write the CRD of each resource that a module exports, and of its operator's resources.")
     .argument("<FILE>", "a TypeScript or JavaScript module, which is run")
-    .option("--out <file>", "write or replace this .yaml file, in place of standard output")
+    .option("--out <file>", "write this .yaml file, or replace its CRDs, in place of standard output")
     .addHelpText("after", EXAMPLES)
     .action(generate);
 }
@@ -41,6 +42,11 @@ async function generate(file: string, { out }: { out?: string }): Promise<void> 
 
   const text = writeYaml(crds);
   if (out === undefined) return void process.stdout.write(text);
+  if (existsSync(out) && !holdsOnlyCrds(out)) {
+    throw new Failure(
+      `${out} holds something other than CRDs, so it was not replaced. Choose another name, or delete it.`,
+    );
+  }
   try {
     mkdirSync(dirname(out), { recursive: true });
     writeFileSync(out, text);
@@ -48,6 +54,14 @@ async function generate(file: string, { out }: { out?: string }): Promise<void> 
     throw new Failure(`Cannot write ${out}: ${(error as Error).message}`);
   }
   tell([`Wrote ${crds.length === 1 ? "1 CRD" : `${crds.length} CRDs`} to ${out}.`]);
+}
+
+function holdsOnlyCrds(path: string): boolean {
+  try {
+    return readObjects(readFileSync(path)).every(({ value }) => value.kind === "CustomResourceDefinition");
+  } catch {
+    return false;
+  }
 }
 
 function resourcesIn(exports: Record<string, unknown>): Resource[] {

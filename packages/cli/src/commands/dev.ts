@@ -1,11 +1,9 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { LogLevel } from "@trimtab/protocol/record";
 import { Option, type Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { UsageError } from "../failure.ts";
-import { findEntry } from "../project/entry.ts";
+import { findEntry, projectFolderOf } from "../project/entry.ts";
 
 interface Options {
   readonly context?: string;
@@ -69,17 +67,9 @@ async function dev(
     const cluster = await (context === undefined
       ? localCluster(signal)
       : namedCluster({ context, kubeconfig }, signal));
-    const session = new Session({ entry, root: rootOf(entry), cluster, port, samples, logLevel });
+    const session = new Session({ entry, root: projectFolderOf(entry), cluster, port, samples, logLevel });
     await session.run(interrupted).finally(() => cluster.close());
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;
   }
-}
-
-// The nearest folder with a package.json.
-function rootOf(entry: string): string {
-  for (let folder = dirname(entry); folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, "package.json"))) return folder;
-  }
-  return dirname(entry);
 }

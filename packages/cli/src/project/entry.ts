@@ -1,6 +1,6 @@
 // Finds the user's modules.
 import { existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { Failure } from "../failure.ts";
 
 /** The module whose default export is the operator, unless another is named. */
@@ -17,4 +17,13 @@ export function findEntry(given: string | undefined): string {
     "Run this in a project's folder, or name the module whose default export is the operator.",
     "`trimtab init DIR` makes a project.",
   );
+}
+
+/** The folder of an entry's project: the nearest that has a package.json or holds the entry in its `src`. */
+export function projectFolderOf(entry: string): string {
+  for (let folder = dirname(entry); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, "package.json"))) return folder;
+    if (basename(folder) === "src") return dirname(folder);
+  }
+  return dirname(entry);
 }

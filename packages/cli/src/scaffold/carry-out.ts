@@ -1,10 +1,10 @@
 // Between a project on disk and the plans of `@trimtab/crd/scaffold`.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { applyInsertions, ScaffoldError, type Plan, type Project } from "@trimtab/crd/scaffold";
 import { Failure } from "../failure.ts";
 import { createFiles } from "../files/create.ts";
-import { findEntry } from "../project/entry.ts";
+import { findEntry, projectFolderOf } from "../project/entry.ts";
 import { styled } from "../terminal/line.ts";
 import { print, tell } from "../terminal/output.ts";
 
@@ -12,7 +12,7 @@ import { print, tell } from "../terminal/output.ts";
 export function readProject(given: string | undefined): Project & { readonly folder: string } {
   const entry = findEntry(given);
   const source = dirname(entry);
-  const folder = basename(source) === "src" ? dirname(source) : source;
+  const folder = projectFolderOf(entry);
   const nameOf = (path: string) => relative(folder, path).replaceAll(sep, "/");
   const sources = Object.fromEntries(
     [entry, ...modulesIn(source)].map((path) => [nameOf(path), readFileSync(path, "utf8")]),
