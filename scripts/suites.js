@@ -37,7 +37,9 @@ export async function runSuites([name, ...vitestArgs]) {
   if (suites.length > 0) {
     for (const suite of suites) rmSync(join(root, suite, REPORT), { force: true });
     const succeeded = turbo([
-      ...["run", "test", "--only", "--continue", "--concurrency=1", "--log-prefix=none"],
+      // Two at a time, since a suite with a control plane spends much of its time waiting.
+      ...["run", "test", "--only", "--continue", "--concurrency=2"],
+      `--log-prefix=${suites.length > 1 ? "task" : "none"}`,
       ...suites.map((suite) => `--filter=./${suite}`),
       ...["--", "--reporter=default", "--reporter=json", `--outputFile.json=${REPORT}`, ...vitestArgs],
     ]);

@@ -12,7 +12,7 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
  * @param {string} command
  * @param {string[]} args
  */
-export function run(command, args) {
+function run(command, args) {
   const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
   const { status, error } = spawnSync(command, args, { cwd: root, env, stdio: "inherit" });
   if (error) console.error(`Cannot run ${command}: ${error.message}`);

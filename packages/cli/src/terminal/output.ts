@@ -12,7 +12,8 @@ export function printJson(value: unknown): void {
 
 /** Tells the user something that is not the result, and so stays out of a pipe. */
 export function tell(...lines: Line[]): void {
-  write(process.stderr, lines);
+  // The reader of the result has gone, and the command is about to end without a word.
+  if (!process.stdout.errored) write(process.stderr, lines);
 }
 
 function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
