@@ -47,3 +47,13 @@ export function run(name, { namespace = "shop", id = `run-${++count}`, ...fields
   };
   return [event("run-started", start), event("run-ended", end)];
 }
+
+/** One call of a webhook. `fields` go into its record. */
+export function admission(name, { kind = "Site", namespace = "shop", ...fields } = {}) {
+  const record = {
+    ...{ id: `call-${++count}`, webhook: "site", handler: "validate", operation: "CREATE" },
+    ...{ object: { apiVersion: "example.com/v1", kind, namespace, name }, user: "admin", dryRun: false },
+    ...{ verdict: "allowed", allowed: true, problems: [], warnings: [], patch: [], duration: 1 },
+  };
+  return event("admission", { admission: { ...record, ...fields } });
+}

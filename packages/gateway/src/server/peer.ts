@@ -7,6 +7,7 @@ const CLOSE_CODES: Record<RefusalCode, number> = {
   protocol: 1002,
   malformed: 1007,
   token: 1008,
+  "too-slow": 1008,
   "too-frequent": 1008,
   "too-large": 1009,
   "too-many-clients": 1013,

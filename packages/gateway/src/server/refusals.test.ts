@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { expect, test } from "vitest";
+import { GatewayClient } from "@trimtab/protocol";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { WebSocket } from "ws";
 import { log, run } from "../../test/events.ts";
 import { follow, serve } from "../../test/serve.ts";
 import { gateway } from "../plugin.ts";
@@ -15,9 +17,11 @@ async function withBystander(options?) {
   const heard = await follow(client);
   const changes = [];
   client.onStatus((status) => changes.push(status));
+  let asked = 0;
   const undisturbed = async () => {
-    server.publish(log("still here"));
-    await expect.poll(() => heard.entries.at(-1)?.message).toBe("still here");
+    const message = `still here ${++asked}`;
+    server.publish(log(message));
+    await expect.poll(() => heard.entries.at(-1)?.message).toBe(message);
     expect(changes).toEqual([]);
   };
   return { server, undisturbed };
@@ -26,7 +30,7 @@ async function withBystander(options?) {
 test.for([
   ["a wrong token", [hello({ token: "wrong" })], "token", /token is wrong/],
   ["no token", [hello({ token: undefined })], "token", /token is missing/],
-  ["silence", [], "token", /No token came/],
+  ["silence", [], "too-slow", /No token came/],
   ["a request before hello", ['{"type":"mirror","id":1,"params":{}}'], "malformed", /First send/],
   ["a newer protocol", [hello({ protocol: 2 })], "protocol", /speaks protocol 1, not 2/],
   ["text that is not JSON", [hello(), "{"], "malformed", /not JSON/],
@@ -99,7 +103,25 @@ test("one client too many is refused, and gets in when another leaves", async ()
   await undisturbed();
 });
 
+test("a client that stalls before its hello is not told that its token is wrong, and gets in later", async () => {
+  const { url, token } = await serve();
+  let sockets = 0;
+  class Stalling extends WebSocket {
+    isFirst = sockets++ === 0;
+    send(data) {
+      if (!this.isFirst) super.send(data);
+    }
+  }
+  const client = new GatewayClient({ address: { url, token }, WebSocket: Stalling });
+  onTestFinished(() => client.close());
+  await expect(client.ready()).rejects.toMatchObject({ code: "too-slow" });
+  await expect.poll(() => client.status.state).toBe("connected");
+});
+
 test("sockets that show no token cannot lock a client out", async () => {
+  // No socket's time for its hello runs out, so each that goes has made way for another.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
   const server = await serve();
   const idle = await Promise.all(Array.from({ length: 40 }, () => server.socket()));
   await server.client().ready();

@@ -79,7 +79,7 @@ export class Sockets {
     const timer = setTimeout(() => {
       // After a turn of the loop, since the hello may have arrived while a handler blocked it.
       setImmediate(() => {
-        if (this.#strangers.has(peer)) peer.refuse("token", `No token came. ${SEND_HELLO}`);
+        if (this.#strangers.has(peer)) peer.refuse("too-slow", `No token came. ${SEND_HELLO}`);
       });
     }, LIMITS.helloTimeout);
     const forget = () => {

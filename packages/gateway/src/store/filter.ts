@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { EntryFilter, SubjectFilter } from "@trimtab/protocol/messages";
-import type { SubjectRef } from "@trimtab/protocol/record";
+import type { ObjectRef, SubjectRef } from "@trimtab/protocol/record";
 import type { History, Stored } from "./history.ts";
 
 /** Whether an entry passes a filter. */
@@ -15,10 +15,16 @@ const RANK = { debug: 0, info: 1, warn: 2, error: 3 };
 export function matchesSubject(filter: SubjectFilter, { controller, object }: SubjectRef): boolean {
   return (
     (filter.controller ?? controller) === controller &&
+    (filter.uid ?? object.uid) === object.uid &&
+    matchesObject(filter, object)
+  );
+}
+
+function matchesObject(filter: SubjectFilter, object: ObjectRef): boolean {
+  return (
     (filter.kind ?? object.kind) === object.kind &&
     (filter.namespace ?? object.namespace) === object.namespace &&
-    (filter.name ?? object.name) === object.name &&
-    (filter.uid ?? object.uid) === object.uid
+    (filter.name ?? object.name) === object.name
   );
 }
 
@@ -32,10 +38,17 @@ export function matcher(filter: EntryFilter = {}): Matcher {
     .split(/[\s/]+/)
     .filter(Boolean)
     .map((word) => JSON.stringify(word).slice(1, -1));
+  const takesAdmissions = kind !== undefined || (controller ?? uid) === undefined;
+  const isChosen = ({ source: { subject }, admission, type }: Stored): boolean => {
+    if (admission) return takesAdmissions && matchesObject(filter, admission.object);
+    return subject
+      ? matchesSubject(filter, subject)
+      : !choosesObjects || type === "operator" || type === "replica";
+  };
   return (stored) => {
-    const { subject } = stored.source;
-    if (subject ? !matchesSubject(filter, subject) : choosesObjects && stored.type !== "operator")
-      return false;
+    const { admission } = stored;
+    if (!isChosen(stored) || (filter.admission ?? admission?.id) !== admission?.id) return false;
+    if (filter.verdicts && !(admission && filter.verdicts.includes(admission.verdict))) return false;
     if (RANK[stored.level] < RANK[level] || (run ?? stored.run) !== stored.run) return false;
     if (types && !types.includes(stored.type)) return false;
     if (outcomes && !(stored.outcome && outcomes.includes(stored.outcome))) return false;

@@ -1,7 +1,7 @@
 // What happened, within a budget. Entries and records are kept as the JSON in which they are sent: it is made once,
 // its size is known, and it holds on to none of the operator's objects.
 import type { Entry, EntryBody } from "@trimtab/protocol/messages";
-import type { LogLevel, RunOutcome, RunRecord, SubjectRef } from "@trimtab/protocol/record";
+import type { AdmissionRecord, LogLevel, RunOutcome, RunRecord, SubjectRef } from "@trimtab/protocol/record";
 import { FairBuffer, type Owner } from "./fair-buffer.ts";
 
 /** An object, or the operator itself. */
@@ -18,6 +18,7 @@ export interface Stored {
   readonly run: string | undefined;
   readonly outcome: RunOutcome | undefined;
   readonly causedBy: readonly string[] | undefined;
+  readonly admission: Pick<AdmissionRecord, "id" | "object" | "verdict"> | undefined;
   /** Empty once it is evicted. */
   json: string;
 }
@@ -52,6 +53,7 @@ export class History {
     const seq = this.#seq + 1;
     const json = `{"seq":${seq},"time":${time},"level":${JSON.stringify(level)},${JSON.stringify(body).slice(1)}`;
     const ended = body.type === "run-ended" ? body : undefined;
+    const admitted = body.type === "admission" ? body.admission : undefined;
     const stored: Stored = {
       seq,
       type: body.type,
@@ -62,6 +64,7 @@ export class History {
       causedBy: ended?.causes.some(({ runs }) => runs)
         ? ended.causes.flatMap(({ runs = [] }) => runs)
         : undefined,
+      admission: admitted && { id: admitted.id, object: admitted.object, verdict: admitted.verdict },
       json,
     };
     this.#seq = seq;
@@ -71,7 +74,7 @@ export class History {
       this.#caused.set(id, (this.#caused.get(id) ?? new Set()).add(stored));
     // V8 keeps text in two bytes a character as soon as one character needs it.
     const width = Buffer.byteLength(json) === json.length ? 1 : 2;
-    this.#entryBudget.add(source, stored, width * json.length + OVERHEAD);
+    this.#entryBudget.add(source, stored, width * json.length + (admitted ? 2 : 1) * OVERHEAD);
   }
 
   addRecord(source: Source, record: RunRecord): void {

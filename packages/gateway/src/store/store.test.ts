@@ -280,3 +280,17 @@ describe("state", () => {
     expect(samples()).toHaveLength(300);
   });
 });
+
+test("the replica is in the operator's row until a restart, and in every object's history", async () => {
+  const { store, add, history } = setUp();
+  const replicaNow = () => store.tables.get("operator", "operator").replica;
+  const standby = { identity: "b_1", role: "standby", lease: "web", leader: "a_1" };
+  add(event("replica", { replica: standby }), { ...started(), state: "ready" });
+  expect(replicaNow()).toEqual(standby);
+  add(started("two"));
+  expect(replicaNow()).toBeUndefined();
+  add(event("replica", { replica: { identity: "b_2", role: "alone" } }));
+  expect(replicaNow().role).toBe("alone");
+  const { entries } = await history({ filter: { name: "any", types: ["replica"] } });
+  expect(entries).toMatchObject([{ replica: standby }]);
+});

@@ -1,5 +1,6 @@
 import type { EntryBody } from "@trimtab/protocol/messages";
 import type { Diagnosis, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
+import { Admissions } from "./admissions.ts";
 import { History, type Source } from "./history.ts";
 import { LogLimit } from "./log-limit.ts";
 import { Objects } from "./objects.ts";
@@ -17,12 +18,16 @@ export class Store {
   readonly logs: LogLimit;
   /** By controller. Like history, they outlast a restart of the operator. */
   readonly stats = new Map<string, Stats>();
+  readonly #admissions: Admissions;
   readonly #operator: Source = { gone: false };
+  // The API server retries a conversion without end, which must not push out the operator's own lines.
+  readonly #conversions: Source = { gone: false };
 
   constructor(historyBytes: number) {
     this.history = new History(historyBytes);
     this.objects = new Objects(this.tables, this.history);
     this.logs = new LogLimit(this.history);
+    this.#admissions = new Admissions(this.history);
   }
 
   /** Takes in one event. One of a type that this release does not know is passed over. */
@@ -31,6 +36,8 @@ export class Store {
     switch (event.type) {
       case "operator":
         return this.#operatorChanged(event);
+      case "replica":
+        return this.#replicaChanged(event);
       case "run-started": {
         const { type, run, handler, causes, attempt, queuedFor } = event;
         const body = { type, run, handler, causes, attempt, queuedFor };
@@ -47,6 +54,17 @@ export class Store {
         const source =
           state === "gone" ? this.objects.remove(event) : this.objects.pause(event, state === "paused");
         return this.history.add(source, time, "info", { type, state, controller, object });
+      }
+      case "admission":
+        return this.#admissions.add(time, event.admission);
+      case "conversion": {
+        const { webhook, error } = event;
+        if (!error) return;
+        return this.history.add(this.#conversions, time, "error", {
+          type: "conversion-failed",
+          webhook,
+          error,
+        });
       }
       case "queue":
         this.stats.get(event.controller)?.queue(time, event.waiting);
@@ -87,19 +105,27 @@ export class Store {
     if (state === "started") {
       this.tables.clear();
       this.objects.restart();
-      const earlier = new Map(this.stats);
-      this.stats.clear();
-      for (const controller of controllers) {
-        const stats = earlier.get(controller.name) ?? new Stats();
-        stats.queue(time, 0);
-        this.stats.set(controller.name, stats);
-        this.tables.set("queues", controller.name, { waiting: 0, running: 0 });
-      }
     }
-    const started = this.tables.get("operator", "operator")?.started ?? time;
-    this.tables.set("operator", "operator", { name, instance, state, server, started, controllers });
+    // An operator whose watches begin one by one names more controllers later.
+    const earlier = new Map(this.stats);
+    if (state === "started") this.stats.clear();
+    for (const controller of controllers.filter(({ name }) => !this.stats.has(name))) {
+      const stats = earlier.get(controller.name) ?? new Stats();
+      stats.queue(time, 0);
+      this.stats.set(controller.name, stats);
+      this.tables.set("queues", controller.name, { waiting: 0, running: 0 });
+    }
+    const { started = time, replica } = this.tables.get("operator", "operator") ?? {};
+    this.tables.set("operator", "operator", { name, instance, state, server, started, controllers, replica });
     this.logs.mark(this.#operator, time);
     this.#note(time, "info", { type, state, name, instance });
+  }
+
+  #replicaChanged({ type, time, replica }: EventOf<"replica">) {
+    const operator = this.tables.get("operator", "operator");
+    if (operator) this.tables.set("operator", "operator", { ...operator, replica });
+    // That an operator is one process is no news.
+    if (replica.role !== "alone" || replica.shard) this.#note(time, "info", { type, replica });
   }
 
   #runEnded(event: EventOf<"run-ended">) {

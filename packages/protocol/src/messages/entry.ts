@@ -1,11 +1,13 @@
 // History: what happened, numbered in order.
 import type {
+  AdmissionRecord,
   Cause,
   Diagnosis,
   ErrorInfo,
   LogLevel,
   NextRun,
   RecordedWrite,
+  ReplicaInfo,
   RunOutcome,
   RunRef,
   SourceLine,
@@ -52,6 +54,7 @@ export type EntryBody =
       readonly name: string;
       readonly instance: string;
     }
+  | { readonly type: "replica"; readonly replica: ReplicaInfo }
   | ({ readonly type: "run-started" } & Pick<
       RunSummary,
       "run" | "handler" | "causes" | "attempt" | "queuedFor"
@@ -66,6 +69,8 @@ export type EntryBody =
       readonly omitted?: number;
     }
   | ({ readonly type: "object"; readonly state: "paused" | "resumed" | "gone" } & SubjectRef)
+  | { readonly type: "admission"; readonly admission: AdmissionRecord }
+  | { readonly type: "conversion-failed"; readonly webhook: string; readonly error: ErrorInfo }
   | { readonly type: "watch"; readonly watch: WatchInfo }
   | { readonly type: "diagnosis-began" | "diagnosis-ended"; readonly diagnosis: Diagnosis }
   | { readonly type: "fault-began"; readonly fault: string; readonly error: ErrorInfo }
@@ -77,6 +82,9 @@ export type Entry = EntryBody & { readonly seq: number; readonly time: number; r
 /** The entry of a run that has ended. */
 export type RunEntry = Extract<Entry, { type: "run-ended" }>;
 
+/** The entry of one call of an admission webhook. */
+export type AdmissionEntry = Extract<Entry, { type: "admission" }>;
+
 /** Chooses objects. Every field that is given must match exactly. */
 export interface SubjectFilter {
   readonly controller?: string | undefined;
@@ -86,12 +94,19 @@ export interface SubjectFilter {
   readonly uid?: string | undefined;
 }
 
-/** Chooses entries. Of those that concern no object, only `operator` entries pass a choice of objects. */
+/**
+ * Chooses entries. Of those that concern no object, only `operator` and `replica` entries pass a choice of objects.
+ * An admission has no controller and no uid, so it passes a choice of those only together with a `kind`.
+ */
 export interface EntryFilter extends SubjectFilter {
   readonly types?: readonly Entry["type"][] | undefined;
   /** Only `run-ended` entries have an outcome. */
   readonly outcomes?: readonly RunOutcome[] | undefined;
-  /** The lowest level to pass. A failed run is an `error`, a stalled one a `warn`, and any other `info`. */
+  /** Only `admission` entries have a verdict. */
+  readonly verdicts?: readonly AdmissionRecord["verdict"][] | undefined;
+  /** The id of an admission. */
+  readonly admission?: string | undefined;
+  /** The lowest level to pass. What failed is an `error`, a stalled run or a denial a `warn`, and the rest `info`. */
   readonly level?: LogLevel | undefined;
   /** The id of a run. */
   readonly run?: string | undefined;

@@ -99,7 +99,14 @@ export interface Welcome {
 
 /** Why a gateway closes a connection. */
 export type RefusalCode =
-  "token" | "protocol" | "malformed" | "too-large" | "too-frequent" | "too-many-clients" | "stopping";
+  | "token"
+  | "too-slow"
+  | "protocol"
+  | "malformed"
+  | "too-large"
+  | "too-frequent"
+  | "too-many-clients"
+  | "stopping";
 
 /** Why a gateway refuses one request. */
 export type FailureCode = "invalid" | "unknown-request" | "read-only" | "not-found" | "limit" | "failed";

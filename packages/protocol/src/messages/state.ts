@@ -8,6 +8,7 @@ import type {
   NextRun,
   ObjectRef,
   Related,
+  ReplicaInfo,
   RunOutcome,
   Snapshot,
   SourceLine,
@@ -23,6 +24,8 @@ export interface OperatorState {
   readonly server: string;
   readonly started: number;
   readonly controllers: readonly ControllerInfo[];
+  /** Which of its processes this is. Absent in the first moment of a start. */
+  readonly replica?: ReplicaInfo | undefined;
 }
 
 /** One object of one controller, from its first run until it is gone. */

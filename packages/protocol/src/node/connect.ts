@@ -7,7 +7,8 @@ export function connect(address: GatewayClientOptions["address"] | LocalGateway)
   return new GatewayClient({ address: "pid" in address ? () => findAgain(address) : address, WebSocket });
 }
 
-async function findAgain({ operator, cwd, url }: LocalGateway): Promise<LocalGateway> {
+/** Where a local gateway is now. It rejects with a `GatewayError` if its operator is not running. */
+export async function findAgain({ operator, cwd, url }: LocalGateway): Promise<LocalGateway> {
   const namesakes = (await findGateways()).filter(
     (other) => other.operator === operator && other.cwd === cwd,
   );

@@ -1,3 +1,4 @@
 export { announceGateway, findGateways, type LocalGateway } from "./announce.ts";
-export { connect } from "./connect.ts";
+export { connect, findAgain } from "./connect.ts";
 export { gatewaysFolder } from "./private-folder.ts";
+export { TEST_SUFFIX, testFilesFor } from "./test-files.ts";

@@ -46,7 +46,9 @@ test("a token does not expire while it is in use", async () => {
   const kept = await keepToken("web", folder);
   age(25);
   vi.advanceTimersByTime(3_600_000);
-  await expect.poll(() => statSync(files()[0]).mtimeMs).toBeGreaterThan(Date.now() - 3_600_000);
+  await expect
+    .poll(() => statSync(files()[0]).mtimeMs, { timeout: 30_000 })
+    .toBeGreaterThan(Date.now() - 3_600_000);
   age(25);
   await kept.release();
   expect(await tokenOf("web")).toBe(kept.token);

@@ -1,5 +1,6 @@
 // The one stream that logs, and whatever else watches an operator, are made from. Every event is plain
 // JSON, and its free text has been through the redactor.
+import type { AdmissionRecord } from "./admission.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import type { RunRecord } from "./record.ts";
 import type {
@@ -42,6 +43,19 @@ export interface WatchInfo {
   readonly message?: string;
 }
 
+/** One process among an operator's others. */
+export interface ReplicaInfo {
+  /** The host's name, which in a cluster is the Pod's, and the id of this start. */
+  readonly identity: string;
+  /** Absent unless the operator is sharded. */
+  readonly shard?: string | undefined;
+  /** `alone`: it holds no election. */
+  readonly role: "alone" | "leader" | "standby";
+  readonly lease?: string | undefined;
+  /** The identity of whoever holds the Lease, if that is known. */
+  readonly leader?: string | undefined;
+}
+
 /** Why a change caused no run. `filtered` is the doing of the controller's own `triggers`. */
 export type IgnoreReason = "own-write" | "no-relevant-change" | "filtered" | "paused";
 
@@ -76,9 +90,11 @@ export type EventBody =
       readonly clusterFault: boolean;
       /** How many writes the server accepted. */
       readonly writes: number;
+      /** How many were not sent, since they would have changed nothing. */
+      readonly skipped?: number;
       readonly duration: number;
       readonly next?: NextRun;
-      /** Absent if no plugin listened when the run began. */
+      /** Absent if no plugin wanted details when the run began. */
       readonly record?: RunRecord;
     }
   | ({
@@ -101,6 +117,20 @@ export type EventBody =
       readonly controller: string;
       readonly waiting: number;
       readonly running: number;
+    }
+  | {
+      /** Told after `started`, and whenever it changes. */
+      readonly type: "replica";
+      readonly replica: ReplicaInfo;
+    }
+  | { readonly type: "admission"; readonly admission: AdmissionRecord }
+  | {
+      /** One call of a conversion webhook, which is named as its CRD is. */
+      readonly type: "conversion";
+      readonly webhook: string;
+      readonly objects: number;
+      readonly duration: number;
+      readonly error?: ErrorInfo;
     }
   | { readonly type: "watch"; readonly watch: WatchInfo }
   | { readonly type: "diagnosis-began"; readonly diagnosis: Diagnosis }

@@ -1,4 +1,5 @@
 // What the core shares with everything that watches it. It depends on no library, so the core stays light.
+export type * from "./admission.ts";
 export type * from "./diagnosis.ts";
 export type * from "./event.ts";
 export * from "./names.ts";

@@ -11,7 +11,16 @@ import type {
   RunSummary,
   ServerMessage,
 } from "../messages/index.ts";
-import type { IgnoreReason, KindInfo, LogLevel, NextRun, RunOutcome, WatchInfo } from "../record/index.ts";
+import type {
+  IgnoreReason,
+  KindInfo,
+  LogLevel,
+  NextRun,
+  ReplicaInfo,
+  RunOutcome,
+  WatchInfo,
+} from "../record/index.ts";
+import { admissionSchema } from "./admission.ts";
 import { runRecordSchema, writeShape } from "./record.ts";
 import {
   causeSchema,
@@ -59,6 +68,14 @@ const watch = z.looseObject({
   message: z.optional(text),
 });
 
+const replica = z.looseObject({
+  identity: text,
+  shard: z.optional(text),
+  role: word<ReplicaInfo["role"]>(),
+  lease: z.optional(text),
+  leader: z.optional(text),
+});
+
 const stamp = { seq: number, time: number, level: word<LogLevel>() };
 const operator = { name: text, instance: text, state: word<OperatorState["state"]>() };
 const start = {
@@ -102,7 +119,10 @@ const entries = listOfKnown<Entry>(
       omitted: z.optional(number),
     }),
     tagged("operator", { ...stamp, ...operator }),
+    tagged("replica", { ...stamp, replica }),
     tagged("object", { ...stamp, ...subjectShape, state: word<"paused" | "resumed" | "gone">() }),
+    tagged("admission", { ...stamp, admission: admissionSchema }),
+    tagged("conversion-failed", { ...stamp, webhook: text, error: errorSchema }),
     tagged("watch", { ...stamp, watch }),
     tagged("diagnosis-began", { ...stamp, diagnosis: diagnosisSchema }),
     tagged("diagnosis-ended", { ...stamp, diagnosis: diagnosisSchema }),
@@ -145,6 +165,7 @@ const rows = listOfKnown<RowChange>(
         server: text,
         started: number,
         controllers: z.array(z.looseObject({ name: text, kind, concurrency: number })),
+        replica: z.optional(replica),
       }),
     ),
     row("watches", watch),

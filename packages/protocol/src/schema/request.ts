@@ -1,7 +1,7 @@
 // What a gateway checks. Unknown fields are dropped, and all text is bounded.
 import * as z from "zod/mini";
 import type { Entry, Hello, Request } from "../messages/index.ts";
-import type { RunOutcome } from "../record/index.ts";
+import type { AdmissionRecord, RunOutcome } from "../record/index.ts";
 
 const name = z.string().check(z.maxLength(512, "expected at most 512 characters"));
 const count = z.int().check(z.gte(0, "expected 0 or more"));
@@ -24,6 +24,8 @@ const filter = z.optional(
     ...subject,
     types: words<Entry["type"]>(),
     outcomes: words<RunOutcome>(),
+    verdicts: words<AdmissionRecord["verdict"]>(),
+    admission: z.optional(name),
     level: z.optional(z.enum(["debug", "info", "warn", "error"], "expected debug, info, warn or error")),
     run: z.optional(name),
     text: z.optional(name),
