@@ -101,5 +101,8 @@ function explain(error: YAMLError, line: string): string {
     return `${message}. Put a line of --- between objects`;
   }
   if (line.includes("\u00A0")) return `${message}. The line has a no-break space, which is no space to YAML`;
+  if (error.message.startsWith("Implicit") && /^[ -]*[\w./-]+(:\S+)? *$/.test(line)) {
+    return `${message}. Put a colon and a space after the key`;
+  }
   return /^[^[{]*[[{].*\$\{/.test(line) ? `${message}. Inside [ ] or { }, put \${…} in quotes` : message;
 }

@@ -27,3 +27,8 @@ export function templateErrorIn(text: string, { line }: InputError): InputError 
     { line: at, column: index + 1 },
   );
 }
+
+/** Whether a text that could not be read is a template, wherever in it the error is. */
+export function isTemplate(text: string, error: InputError): boolean {
+  return templateErrorIn(text, error) !== undefined || text.split("\n").some((line) => BARE.test(line));
+}

@@ -2,8 +2,15 @@
 import { linkWith } from "./links.ts";
 import { camel, checkName, kebab, pascal } from "./names.ts";
 import { ScaffoldError, type Plan } from "./plan.ts";
-import { firstController, resourceFile, resourceOf, sampleFile, type ResourceRequest } from "./resource.ts";
-import { survey, type Sources } from "./survey.ts";
+import {
+  firstController,
+  resourceFile,
+  resourceOf,
+  sampleFile,
+  type Link,
+  type ResourceRequest,
+} from "./resource.ts";
+import { survey, type DefinedHandler, type DefinedKind, type Sources } from "./survey.ts";
 import { extensionIn, wire } from "./wiring.ts";
 
 /** What a plan needs to know of a project. */
@@ -12,13 +19,15 @@ export interface Project {
   readonly entry: string;
   /** The text of the entry, and of the other modules beside and below it, by path. */
   readonly sources: Sources;
+  /** The text of the manifests in `samples/`, by path. */
+  readonly samples?: Sources;
 }
 
-/** A new controller. */
-export interface ControllerRequest {
+/** A new controller or webhook. */
+export interface HandlerRequest {
   /** A kind that the project defines, or one of `builtIn`. */
   readonly kind: string;
-  /** Needed if the kind has a controller already. */
+  /** Needed if the kind has one already. */
   readonly name?: string | undefined;
   /** The kinds that `trimtab/kinds` exports. */
   readonly builtIn: readonly string[];
@@ -46,36 +55,22 @@ export function planResource(project: Project, request: ResourceRequest, { contr
     );
   }
   const first = firstController(resource, { source, definition: definition.path, link });
-  const binding = { name: first.identifier, from: link(entry, first.controller.path) };
+  const member = {
+    list: "controllers",
+    name: first.identifier,
+    from: link(entry, first.controller.path),
+  } as const;
   return {
     files: [definition, first.controller, sampleFile(resource), first.test],
-    ...wire(entry, text, { reexport, controller: binding }),
+    ...wire(entry, text, { reexport, member }),
   };
 }
 
 /** A controller of a kind that exists, wired into the operator. */
-export function planController(project: Project, request: ControllerRequest): Plan {
+export function planController(project: Project, request: HandlerRequest): Plan {
   const { entry, text, source, link } = layoutOf(project);
   const { kinds, controllers } = survey(project.sources);
-  const isAsked = (name: string) => name.toLowerCase() === request.kind.toLowerCase();
-  const own = kinds.find((it) => isAsked(it.identifier)) ?? kinds.find((it) => isAsked(it.kind));
-  const kind = own?.identifier ?? request.builtIn.find(isAsked);
-  if (kind === undefined) {
-    const known = kinds.length > 0 ? ` It defines ${kinds.map((it) => it.identifier).join(", ")}.` : "";
-    throw new ScaffoldError(
-      `${JSON.stringify(request.kind)} is neither built in nor a kind of this project.${known} Add it as a resource first.`,
-    );
-  }
-  const name = request.name ?? (own?.kind ?? kind).toLowerCase();
-  checkName("controller", name);
-  const rival = controllers.find((it) => it.name === name);
-  if (rival) {
-    throw new ScaffoldError(
-      `${rival.path} has a controller named ${name} already. Give the new one another name.`,
-    );
-  }
-
-  const stem = request.name ?? kebab(own?.kind ?? kind);
+  const { own, kind, name, stem } = subjectOf("controller", request, kinds, controllers);
   const identifier = `${camel(stem)}Controller`;
   const isSecond = own?.managesStatus && controllers.some(({ of }) => of === kind);
   const options = [
@@ -93,7 +88,7 @@ export function planController(project: Project, request: ControllerRequest): Pl
 
   // A module of its own would import the entry, which imports it, and find the kind not yet defined.
   if (own?.path === entry)
-    return { files: [], ...wire(entry, text, { controller: { name: identifier, code } }) };
+    return { files: [], ...wire(entry, text, { member: { list: "controllers", name: identifier, code } }) };
   if (own && !own.isExported)
     throw new ScaffoldError(`${own.path} does not export ${kind}. Export it first.`);
 
@@ -103,11 +98,44 @@ import { ${kind} } from "${own ? link(path, own.path) : "trimtab/kinds"}";
 
 export ${code("defineController")}
 `;
-  const controller = { name: identifier, from: link(entry, path) };
-  return { files: [{ path, text: module }], ...wire(entry, text, { controller }) };
+  const member = { list: "controllers", name: identifier, from: link(entry, path) } as const;
+  return { files: [{ path, text: module }], ...wire(entry, text, { member }) };
 }
 
-function layoutOf({ entry, sources }: Project) {
+/** The kind that a request means, a free name, and the stem of the new files and identifiers. */
+export function subjectOf(
+  what: "controller" | "webhook",
+  request: HandlerRequest,
+  kinds: readonly DefinedKind[],
+  others: readonly DefinedHandler[],
+): { own: DefinedKind | undefined; kind: string; name: string; stem: string } {
+  const isAsked = (name: string) => name.toLowerCase() === request.kind.toLowerCase();
+  const own = kinds.find((it) => isAsked(it.identifier)) ?? kinds.find((it) => isAsked(it.kind));
+  const kind = own?.identifier ?? request.builtIn.find(isAsked);
+  if (kind === undefined) {
+    const known = kinds.length > 0 ? ` It defines ${kinds.map((it) => it.identifier).join(", ")}.` : "";
+    throw new ScaffoldError(
+      `${JSON.stringify(request.kind)} is neither built in nor a kind of this project.${known} Add it as a resource first.`,
+    );
+  }
+  const name = request.name ?? (own?.kind ?? kind).toLowerCase();
+  checkName(what, name);
+  const rival = others.find((it) => it.name === name);
+  if (rival) {
+    throw new ScaffoldError(
+      `${rival.path} has a ${what} named ${name} already. Give the new one another name.`,
+    );
+  }
+  return { own, kind, name, stem: request.name ?? kebab(own?.kind ?? kind) };
+}
+
+/** Where a project keeps its modules, and how they import each other. */
+export function layoutOf({ entry, sources }: Project): {
+  entry: string;
+  text: string;
+  source: string;
+  link: Link;
+} {
   const text = sources[entry];
   if (text === undefined) throw new ScaffoldError(`The project's sources lack its entry, ${entry}.`);
   const extension = extensionIn([text, ...Object.values(sources)].join("\n"));

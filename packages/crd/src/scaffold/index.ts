@@ -1,9 +1,11 @@
-// New projects, resources and controllers, as files to create and text to insert.
-export { planController, planResource, type ControllerRequest, type Project } from "./additions.ts";
+// New projects, resources, controllers and webhooks, as files to create and text to insert.
+export { planController, planResource, type HandlerRequest, type Project } from "./additions.ts";
+export { BUILT_IN_KINDS } from "./built-in.ts";
 export { FIELD_TYPES, parseFields, type Field, type FieldType } from "./fields.ts";
-export { defaultKind, defaultOperatorName, nameProblem, type NameOf } from "./names.ts";
+export { defaultKind, defaultOperatorName, kebab, nameProblem, type NameOf } from "./names.ts";
 export { planCrd } from "./plain-crd.ts";
 export { applyInsertions, ScaffoldError, type Insertion, type NewFile, type Plan } from "./plan.ts";
 export { planProject, type ProjectRequest } from "./project.ts";
 export type { ResourceRequest } from "./resource.ts";
-export { groupOf } from "./survey.ts";
+export { groupOf, isSample, isSourceFolder, isSourceModule, kindsOf } from "./survey.ts";
+export { planWebhook } from "./webhook.ts";

@@ -2,20 +2,23 @@
 import { ScaffoldError } from "./plan.ts";
 
 /** What a name is for. */
-export type NameOf = "operator" | "controller" | "group" | "version" | "kind" | "plural" | "field";
+export type NameOf =
+  "operator" | "controller" | "webhook" | "group" | "version" | "kind" | "plural" | "field";
 
 const LABEL = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const DOMAIN = /^(?=.{1,189}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+$/;
 const label = (example: string) =>
   `Use up to 63 lower-case letters, digits and hyphens, starting with a letter, such as ${example}.`;
+const HANDLER = [
+  /^(?=.{1,58}$)[a-z][a-z0-9]*(-[a-z0-9]+)*$/,
+  "Use up to 58 lower-case letters, digits and single hyphens, starting with a letter, such as dns.",
+] as const;
 
 // The lengths leave room for the plural before a group, and for "List" and "Ready" after a name.
 const RULES: Record<NameOf, readonly [RegExp, string]> = {
   operator: [LABEL, label("shop")],
-  controller: [
-    /^(?=.{1,58}$)[a-z][a-z0-9]*(-[a-z0-9]+)*$/,
-    "Use up to 58 lower-case letters, digits and single hyphens, starting with a letter, such as dns.",
-  ],
+  controller: HANDLER,
+  webhook: HANDLER,
   group: [DOMAIN, "Use a lower-case domain with a dot, of up to 189 characters, such as example.com."],
   version: [LABEL, label("v1 or v1alpha1")],
   kind: [

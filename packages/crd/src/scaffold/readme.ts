@@ -31,7 +31,7 @@ npx trimtab why ${kind.toLowerCase()}/example
 - \`samples/\`: objects that \`npm start\` and the tests apply.
 - \`vendor/\`: the Trimtab that made this project. Commit it, since Trimtab is not in a registry.
 
-\`npx trimtab add resource KIND\` adds a resource, and \`npx trimtab add controller KIND\` a controller.
+\`npx trimtab add resource KIND\` adds a resource. \`add controller KIND\` and \`add webhook KIND\` add to a kind that exists.
 
 ## Deploy
 
@@ -43,5 +43,7 @@ docker build --tag $IMAGE . && docker push $IMAGE
 npx trimtab manifests --image $IMAGE --out deploy
 kubectl apply --server-side -k deploy
 \`\`\`
+
+That runs two replicas, of which one leads. If they do not work, \`npx trimtab doctor\` says why.
 `;
 }

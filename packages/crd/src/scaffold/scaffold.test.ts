@@ -11,6 +11,7 @@ import {
   planController,
   planProject,
   planResource,
+  planWebhook,
 } from "./index.ts";
 import { regularPlural } from "./names.ts";
 
@@ -172,6 +173,43 @@ describe("additions", () => {
     expect(plan.files).toEqual([]);
     expect(applyInsertions(text, plan.insertions)).toMatch(
       /import { defineController }.*const Site.*const siteController = defineController\(Site.*\[siteController\]/s,
+    );
+  });
+});
+
+describe("webhooks", () => {
+  const wired = (options: string) => {
+    const text = `${IMPORT}export default createOperator(${options});`;
+    const { insertions, byHand } = planWebhook(
+      { entry, sources: { [entry]: text } },
+      { kind: "Namespace", builtIn },
+    );
+    return byHand[0] ?? applyInsertions(text, insertions);
+  };
+
+  test.each([
+    ["{ controllers }", "{ controllers, webhooks: [namespaceWebhook] }"],
+    ["{\n  controllers, // all\n}", "{\n  controllers, // all\n  webhooks: [namespaceWebhook],\n}"],
+    ["{ webhooks: [a] }", "{ webhooks: [a, namespaceWebhook] }"],
+    ["{ ...shared }", "its `webhooks` is not a list"],
+    ["{ webhooks }", "its `webhooks` is not a list"],
+  ])("%j gives %j", (options, expected) => expect(wired(options)).toContain(expected));
+
+  test("the test takes the project's sample, or says that there is none", () => {
+    const request = { kind: "cart", builtIn };
+    const samples = { broken: "a: [", cart: sources["samples/cart.yaml"]! };
+    const plan = planWebhook({ entry, sources, samples }, request);
+    expect(plan.files[1]!.text).toContain('message: "hello"');
+    expect(plan.byHand).toEqual([]);
+    expect(planWebhook({ entry, sources }, request).byHand).toEqual([expect.stringContaining("has no Cart")]);
+  });
+
+  test("a kind's second webhook needs a name", () => {
+    const [first] = planWebhook({ entry, sources }, { kind: "Cart", builtIn }).files;
+    const project = { entry, sources: { ...sources, [first!.path]: first!.text } };
+    expect(() => planWebhook(project, { kind: "Cart", builtIn })).toThrow("a webhook named cart already");
+    expect(planWebhook(project, { kind: "Cart", name: "tax", builtIn }).files[0]!.text).toContain(
+      'name: "tax"',
     );
   });
 });

@@ -1,5 +1,5 @@
 // Adds to the operator's module in its own style, however its owner has changed it.
-import type { ArrayExpression, Node, Program } from "@babel/types";
+import type { ArrayExpression, Node, ObjectExpression, Program } from "@babel/types";
 import type { Plan } from "./plan.ts";
 import {
   callsOf,
@@ -10,6 +10,7 @@ import {
   optionOf,
   parseModule,
   spanOf,
+  valueOf,
 } from "../syntax/index.ts";
 
 /** A name, and the specifier of the module that exports it. */
@@ -21,9 +22,15 @@ export interface Binding {
 /** What the operator's module should gain. */
 export interface Wiring {
   readonly reexport?: Binding;
-  /** A controller to import, or one to declare here with `code`, which gets the local name of `defineController`. */
-  readonly controller?: Binding | { readonly name: string; readonly code: (define: string) => string };
+  readonly member?: Member;
 }
+
+/** One more in a list of the operator's: imported, or declared here by `code`, given the defining function's name. */
+export type Member = { readonly list: keyof typeof DEFINERS } & (
+  Binding | { readonly name: string; readonly code: (define: string) => string }
+);
+
+const DEFINERS = { controllers: "defineController", webhooks: "defineWebhook" };
 
 interface Added {
   readonly offset: number;
@@ -57,7 +64,7 @@ export function extensionIn(text: string): string {
   return specifiers.some((it) => it.endsWith(".js")) ? ".js" : "";
 }
 
-function additions(program: Program, text: string, { reexport, controller }: Wiring): Added[] | string {
+function additions(program: Program, text: string, { reexport, member }: Wiring): Added[] | string {
   const lastImport = program.body.findLast((node) => node.type === "ImportDeclaration");
   if (!lastImport) return "it imports nothing";
   const quote = text.charAt(spanOf(lastImport.source).start);
@@ -66,25 +73,31 @@ function additions(program: Program, text: string, { reexport, controller }: Wir
     after(node, text, `${lead} from ${quote}${from}${quote}${semicolon}`);
   const added: Added[] = [];
 
-  if (controller) {
+  if (member) {
     const [call, ...others] = callsOf(program, "createOperator");
     if (!call) return "it does not call createOperator";
     if (others.length > 0) return "it calls createOperator more than once";
-    const list = optionOf(program, call.arguments[0], "controllers");
-    if (list?.type !== "ArrayExpression") return "its `controllers` is not a list that is written out there";
-    const { name } = controller;
+    const { name } = member;
+    const options = valueOf(program, call.arguments[0]);
+    const list = optionOf(program, options, member.list);
+    const [holder, item] =
+      list?.type === "ArrayExpression"
+        ? [list, name]
+        : [lacks(options, member.list) && options, `${member.list}: [${name}]`];
+    if (!holder) return `its \`${member.list}\` is not a list that is written out there`;
     if (nodesIn(program).some((node) => node.type === "Identifier" && nameOf(node) === name)) {
       return `it uses the name ${name} already`;
     }
-    if ("from" in controller) {
-      added.push(lineAfter(lastImport, `import { ${name} }`, controller.from));
+    if ("from" in member) {
+      added.push(lineAfter(lastImport, `import { ${name} }`, member.from));
     } else {
-      const define = localNameOf(program, "defineController");
-      if (!define) added.push(lineAfter(lastImport, "import { defineController }", "trimtab"));
-      const before = program.body.findLast((node) => spanOf(node).end <= spanOf(list).start) ?? lastImport;
-      added.push(after(before, text, `\n${controller.code(define ?? "defineController")}`));
+      const definer = DEFINERS[member.list];
+      const define = localNameOf(program, definer);
+      if (!define) added.push(lineAfter(lastImport, `import { ${definer} }`, "trimtab"));
+      const before = program.body.findLast((node) => spanOf(node).end <= spanOf(holder).start) ?? lastImport;
+      added.push(after(before, text, `\n${member.code(define ?? definer)}`));
     }
-    added.push(...append(list, text, name));
+    added.push(...append(holder, text, item));
   }
   if (reexport) {
     if (exportsOf(program).includes(reexport.name)) return `it exports the name ${reexport.name} already`;
@@ -94,6 +107,14 @@ function additions(program: Program, text: string, { reexport, controller }: Wir
   return added;
 }
 
+// A spread or a computed key may hold the option unseen, and a second one would take its place.
+function lacks(options: Node | undefined, name: string): options is ObjectExpression {
+  return (
+    options?.type === "ObjectExpression" &&
+    options.properties.every((it) => it.type !== "SpreadElement" && !it.computed && nameOf(it.key) !== name)
+  );
+}
+
 // A line of its own after a statement, and after the comment that ends the statement's line.
 function after(statement: Node, text: string, line: string): Added {
   const { end } = spanOf(statement);
@@ -101,8 +122,9 @@ function after(statement: Node, text: string, line: string): Added {
   return rest ? { offset: end + rest[0].length, text: `\n${line}` } : { offset: end, text: `\n${line}\n` };
 }
 
-function append(list: ArrayExpression, text: string, name: string): Added[] {
-  const last = list.elements.findLast((element) => element !== null);
+function append(list: ArrayExpression | ObjectExpression, text: string, name: string): Added[] {
+  const items: (Node | null)[] = list.type === "ArrayExpression" ? list.elements : list.properties;
+  const last = items.findLast((element) => element !== null);
   if (!last) return [{ offset: spanOf(list).start + 1, text: name }];
   const { start, end } = spanOf(last);
   const gap = /\r?\n[ \t]*$/.exec(text.slice(end, spanOf(list).end - 1));
@@ -113,17 +135,14 @@ function append(list: ArrayExpression, text: string, name: string): Added[] {
   return hasComma ? [line] : [{ offset: end, text: "," }, line];
 }
 
-function instructions(path: string, reason: string, { reexport, controller }: Wiring): string[] {
+function instructions(path: string, reason: string, { reexport, member }: Wiring): string[] {
   const code: string[] = [];
-  if (controller && "from" in controller)
-    code.push(`import { ${controller.name} } from "${controller.from}";`);
-  else if (controller) code.push(...controller.code("defineController").split("\n"));
+  if (member && "from" in member) code.push(`import { ${member.name} } from "${member.from}";`);
+  else if (member) code.push(...member.code(DEFINERS[member.list]).split("\n"));
   if (reexport) code.push(`export { ${reexport.name} } from "${reexport.from}";`);
   return [
     `${path} was left as it is, because ${reason}. Add this to it:`,
     ...code.map((line) => `  ${line}`),
-    ...(controller
-      ? [`Then add ${controller.name} to the \`controllers\` that createOperator is given.`]
-      : []),
+    ...(member ? [`Then add ${member.name} to the \`${member.list}\` that createOperator is given.`] : []),
   ];
 }

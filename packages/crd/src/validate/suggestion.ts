@@ -30,3 +30,9 @@ function distance(from: string, to: string): number {
   }
   return above[to.length] ?? 0;
 }
+
+/** The choice that `didYouMean` put at the end of a message. */
+export function suggestionIn(message: string): string | undefined {
+  const [, quoted] = / Did you mean ("(?:[^"\\]|\\.)*")\?$/.exec(message) ?? [];
+  return quoted === undefined ? undefined : (JSON.parse(quoted) as string);
+}
