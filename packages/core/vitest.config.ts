@@ -5,6 +5,8 @@ export default defineConfig({
   oxc: { target: "node20" },
   test: {
     root: import.meta.dirname,
+    // No test leaves global state behind, so the files share a process and its modules.
+    isolate: false,
     // Property tests take some seconds on a busy machine.
     testTimeout: 60_000,
     typecheck: { enabled: true, include: ["src/**/*.test-d.ts"], tsconfig: "./tsconfig.type-tests.json" },

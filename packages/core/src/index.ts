@@ -6,6 +6,7 @@ export { k8s } from "./resource/k8s.ts";
 export { DefinitionError } from "./resource/names.ts";
 export { isReady, readiness, type Readiness } from "./resource/readiness.ts";
 export { type DefinedResource, defineResource, type Resource } from "./resource/resource.ts";
+/** Zod 4, in the copy that Trimtab reads schemas with. */
 export { z } from "zod";
 export type { Client } from "./client/client.ts";
 export { type ClientOptions, type ConnectedClient, createClient } from "./client/create-client.ts";
@@ -14,6 +15,7 @@ export type { WatchEvent } from "./client/request.ts";
 export type { FieldSelector, LabelSelector, Selector } from "./client/selector.ts";
 
 export type {
+  AdmissionRecord,
   Cause,
   Diagnosis,
   ErrorInfo,
@@ -40,3 +42,13 @@ export {
 export { optional } from "./reconcile/optional.ts";
 export { watch, type Watch } from "./reconcile/watch.ts";
 export { TerminalError, type Wait } from "./reconcile/outcome.ts";
+export { defineConversion } from "./webhook/conversion.ts";
+export {
+  type AdmissionContext,
+  type Admitted,
+  defineWebhook,
+  type Webhook,
+  type WebhookOptions,
+} from "./webhook/definition.ts";
+export type { WebhookServerOptions } from "./webhook/endpoint.ts";
+export type { LeaderElectionOptions } from "./election/options.ts";

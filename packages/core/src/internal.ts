@@ -2,9 +2,33 @@
 export { toMilliseconds } from "./time/duration.ts";
 export { Client } from "./client/client.ts";
 export { connect, type Connection, type ConnectOptions } from "./client/connection.ts";
+export { ALONE } from "./operator/settings.ts";
 export { withoutStarting } from "./operator/loading.ts";
 export { accountNameOf, namespacedRoleOf, rbacOf, type RbacObject } from "./operator/rbac.ts";
+export type { Instrument } from "./events/instrument.ts";
+export { servePlain } from "./operator/plain-server.ts";
 export { isNamespaceName } from "./operator/rule.ts";
+export { LOCAL_PLANE_EXTENSION } from "./client/config/load.ts";
+export { createCertificate, type KeyPair } from "./webhook/x509.ts";
+
+// For the manifests, the doctor and the round trips of the test kit.
+export { leaseNameOf } from "./election/options.ts";
+export { DEFAULT_SHARD, labelOfShard, SHARD_LABEL } from "./reconcile/shard.ts";
+export { checkName, OWNER_UID_LABEL } from "./reconcile/identity.ts";
+export { webhooksOf } from "./operator/options.ts";
+export {
+  type Configuration,
+  configurationsOf,
+  conversionWebhookOf,
+  digestIn,
+} from "./webhook/configuration.ts";
+export { PROVISIONAL, type WebhookEntry, withConversion } from "./webhook/configuration.ts";
+export { type ConversionDefinition, convert, convertBare } from "./webhook/conversion.ts";
+export { configurationName, type Endpoint, hostOf, serviceOf, WEBHOOK_PORT } from "./webhook/endpoint.ts";
+export { LOST_ANNOTATION } from "./webhook/lost-fields.ts";
+export { certificatesIn, covers, expiryOf, isSignedBy } from "./webhook/pem.ts";
+export { probe } from "./webhook/probe.ts";
+export { storedForm } from "./webhook/stored-form.ts";
 
 // For replay, which runs the real runtime.
 export { isLater, keyFor, kindId } from "./cache/key.ts";
@@ -26,3 +50,23 @@ export { withoutBookkeeping } from "./record/snapshot.ts";
 export type { KubeBody } from "./resource/object.ts";
 export { isResource, onePerCrd } from "./resource/resource.ts";
 export { abortable } from "./time/clock.ts";
+
+// For the class of another framework, which has watches and records but no controllers.
+export { keyOf } from "./cache/key.ts";
+export { Watcher, type WatchSink } from "./cache/watcher.ts";
+export { isConflict } from "./client/contention.ts";
+export { editGuarded } from "./client/guarded-edit.ts";
+export { formatFields } from "./client/selector.ts";
+export { Faults } from "./events/faults.ts";
+export { logTo } from "./events/logger.ts";
+export { describeError } from "./events/serialize.ts";
+export { EventStream } from "./events/stream.ts";
+export { Plugins } from "./operator/plugins.ts";
+
+export { causeOf, refOf, withoutSecrets } from "./reconcile/triggers.ts";
+export { recordOf } from "./record/record.ts";
+export { noteExchange } from "./record/requests.ts";
+export { learning, learnSecrets } from "./record/secrets.ts";
+export { Trace } from "./record/trace.ts";
+export { addFinalizerEdits, checkFinalizer, removeFinalizerEdits } from "./resource/finalizer.ts";
+export { systemClock } from "./time/clock.ts";

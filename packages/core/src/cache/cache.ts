@@ -1,5 +1,6 @@
 import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
 import type { Kind } from "../resource/kind.ts";
+import { either } from "../time/signal.ts";
 import { kindId } from "./key.ts";
 import { KindCache, type KindCacheOptions } from "./kind-cache.ts";
 
@@ -30,21 +31,25 @@ export class Cache {
   }
 
   /** Sends a request on behalf of `writer`, so that later reads see its answer and its echo is known. */
-  send(request: ApiRequest, writer: object, run?: string): Promise<ApiResponse> {
-    const send = (): Promise<ApiResponse> => this.#options.channel.send(request);
+  send(
+    request: ApiRequest,
+    writer: object,
+    run?: string,
+    channel = this.#options.channel,
+  ): Promise<ApiResponse> {
+    const send = (): Promise<ApiResponse> => channel.send(request);
     return request.verb === "list" ? send() : this.of(request.kind).track(request, { writer, run }, send);
   }
 
   /** The way to the server for one writer who is no run. */
-  channelFor(writer: object, signal: AbortSignal): Channel {
-    const { channel } = this.#options;
+  channelFor(writer: object, signal: AbortSignal, channel = this.#options.channel): Channel {
     const bound = (request: ApiRequest): ApiRequest => ({
       ...request,
-      signal: request.signal ? AbortSignal.any([signal, request.signal]) : signal,
+      signal: either(signal, request.signal),
     });
     return {
       namespace: channel.namespace,
-      send: (request) => this.send(bound(request), writer),
+      send: (request) => this.send(bound(request), writer, undefined, channel),
       watch: (request) => channel.watch(bound(request)),
       log: (request) => channel.log(bound(request)),
     };
@@ -59,6 +64,11 @@ export class Cache {
   /** A write found a kind's CRD gone or going. */
   noteRefusal(kind: Pick<Kind, "apiVersion" | "kind">): void {
     this.#kinds.get(kindId(kind))?.noteRefusal();
+  }
+
+  /** Has every watch list again. Until it has, it counts as loading. */
+  refresh(): void {
+    for (const cache of this.#kinds.values()) cache.refresh();
   }
 
   stop(): void {

@@ -3,29 +3,39 @@
 import type { JsonObject } from "../json/value.ts";
 import type { KubeObject } from "../resource/object.ts";
 
-const MOST_TREES = 1000;
-const LONGEST_TREE = 8192;
+const MOST_NAMES = 1000;
+const MOST_VARIANTS = 8;
+const LEAF: JsonObject = {};
 
-const trees = new Map<string, unknown>();
+/** Remembers, for one kind, the last few branches that were seen under each name. */
+export class FieldTrees {
+  readonly #variants = new Map<string, JsonObject[]>();
 
-/** Has an object share each part of its managedFields that another already has, in place. */
-export function shareFieldTrees(object: KubeObject): KubeObject {
-  for (const entry of object.metadata.managedFields ?? []) {
-    if (entry.fieldsV1) entry.fieldsV1 = share(entry.fieldsV1 as JsonObject);
+  /** Has an object share each branch of its managedFields that another already has, in place. */
+  share(object: KubeObject): KubeObject {
+    for (const entry of object.metadata.managedFields ?? []) {
+      if (entry.fieldsV1) entry.fieldsV1 = this.#shared(entry.manager ?? "", entry.fieldsV1 as JsonObject);
+    }
+    return object;
   }
-  return object;
-}
 
-function share(tree: JsonObject): JsonObject {
-  const text = JSON.stringify(tree);
-  // An owner's uid makes a tree unlike any other, though not its branches.
-  if (text.includes('k:{\\"uid\\"') || text.length > LONGEST_TREE) {
-    for (const name of Object.keys(tree)) tree[name] = share(tree[name] as JsonObject);
+  // Its own branches are shared first, so that comparing it need not go deeper than them.
+  #shared(name: string, tree: JsonObject): JsonObject {
+    const keys = Object.keys(tree);
+    if (keys.length === 0) return LEAF;
+    for (const key of keys) tree[key] = this.#shared(key, tree[key] as JsonObject);
+
+    const variants = this.#variants.get(name) ?? [];
+    const known = variants.find(
+      (variant) =>
+        keys.every((key) => variant[key] === tree[key]) && Object.keys(variant).length === keys.length,
+    );
+    if (known) return known;
+    if (variants.length === 0) {
+      if (this.#variants.size >= MOST_NAMES) this.#variants.clear();
+      this.#variants.set(name, variants);
+    }
+    if (variants.unshift(tree) > MOST_VARIANTS) variants.pop();
     return tree;
   }
-  const known = trees.get(text);
-  if (known) return known as JsonObject;
-  if (trees.size >= MOST_TREES) trees.clear();
-  trees.set(text, tree);
-  return tree;
 }

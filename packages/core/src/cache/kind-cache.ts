@@ -1,12 +1,13 @@
 import type { ApiRequest, ApiResponse } from "../client/request.ts";
 import { formatFields, formatLabels, type Selector } from "../client/selector.ts";
+import { Bag } from "../collections/bag.ts";
+import { Multimap } from "../collections/multimap.ts";
 import { clone } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Clock } from "../time/clock.ts";
 import { Bodies } from "./bodies.ts";
 import { keyFor, keyOf } from "./key.ts";
-import { Multimap } from "./multimap.ts";
 import { EVERYWHERE, View, type ViewHost } from "./view.ts";
 import { answerOf, Write, type Answer } from "./write.ts";
 
@@ -38,7 +39,7 @@ export class KindCache {
   readonly bodies = new Bodies();
   readonly #options: KindCacheOptions;
   readonly #host: ViewHost;
-  readonly #inFlight = new Set<Write>();
+  readonly #inFlight = new Bag<Write>();
   readonly #views = new Map<string, View>();
   readonly #pins = new Multimap<() => void>();
   #children: View | undefined;
@@ -94,6 +95,11 @@ export class KindCache {
     return this.#view(id, selector);
   }
 
+  /** The metadata of the objects that match some labels. */
+  labelled({ labels }: Selector): View {
+    return this.#view(`metadata ${formatLabels(labels)}`, { labels, metadataOnly: true });
+  }
+
   /** Whole objects that include the operator's children. */
   children(): View {
     return (this.#children ??= this.selected(this.#options.whole ? {} : this.#options.children));
@@ -141,6 +147,10 @@ export class KindCache {
   /** Takes in an object from a list that was made outside the watch. The object becomes the cache's. */
   observe(object: KubeObject): void {
     this.#learn(keyOf(object), { type: "stored", object, created: false });
+  }
+
+  refresh(): void {
+    for (const view of this.#views.values()) view.refresh();
   }
 
   stop(): void {

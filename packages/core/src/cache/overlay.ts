@@ -66,7 +66,7 @@ export class Overlay<TWrite> {
   get(key: string): KubeObject | undefined {
     const ahead = this.#ahead.get(key);
     const object = ahead ? (ahead.inView ? ahead.object : undefined) : this.#watched.get(key);
-    if (!object) return undefined;
+    if (!object || this.#removed.size + this.#gone.size === 0) return object;
     const { uid } = object.metadata;
     return this.#removed.has(uid) || this.#gone.has(uid) ? undefined : object;
   }
@@ -123,7 +123,12 @@ export class Overlay<TWrite> {
     this.#alter(key, () => {
       if (type === "DELETED") this.#watched.delete(key);
       else this.#watched.set(key, object);
-      if (ahead && !isLater(ahead.object.metadata.resourceVersion, version)) this.#ahead.delete(key);
+      if (ahead && !isLater(ahead.object.metadata.resourceVersion, version)) {
+        this.#ahead.delete(key);
+        // The map's discarded tables hold the entry until a full collection, and it need not hold more.
+        ahead.object = ahead.seen = object;
+        ahead.writes = [];
+      }
       if (removal && !this.#holds(key, uid)) this.#removed.delete(uid);
     });
     return type === "DELETED"

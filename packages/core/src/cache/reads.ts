@@ -4,6 +4,7 @@ import { ApiError } from "../client/errors.ts";
 import { labelMatcher, type LabelSelector } from "../client/selector.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
+import type { Signal } from "../time/signal.ts";
 import type { Cache } from "./cache.ts";
 import { keyFor, keyOf } from "./key.ts";
 import type { KindCache } from "./kind-cache.ts";
@@ -15,7 +16,7 @@ import type { Write } from "./write.ts";
 export interface Fallback {
   /** Sends through the cache, which learns from the answers. */
   readonly client: Client;
-  readonly signal: AbortSignal;
+  readonly signal: Signal;
 }
 
 /** What a watch of metadata alone cannot show of a change. `before` is the earlier version, if it was at hand. */
@@ -116,7 +117,7 @@ export class Reads {
     this.#listener(change, { before: isPrevious ? body : undefined });
   }
 
-  #load(view: View, namespace: string, signal: AbortSignal): Promise<void> {
+  #load(view: View, namespace: string, signal: Signal): Promise<void> {
     if (view.metadataOnly) this.#hold(view.pin(namespace));
     return view.loaded(namespace, signal);
   }

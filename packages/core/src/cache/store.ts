@@ -1,6 +1,6 @@
 import type { Channel, WatchEvent } from "../client/request.ts";
 import type { KubeObject } from "../resource/object.ts";
-import { shareFieldTrees } from "./field-trees.ts";
+import { FieldTrees } from "./field-trees.ts";
 import { Overlay, type Change, type ViewListener } from "./overlay.ts";
 import type { WatchFault } from "./watch-state.ts";
 import { Watcher, type WatchSink, type WatchTarget } from "./watcher.ts";
@@ -14,6 +14,8 @@ export interface StoreListener {
   progressed(served: boolean): void;
   /** It was opened, had a list or was closed. */
   moved(store: Store): void;
+  /** An attempt failed. `health` hears only of faults that are worth telling. */
+  failed?(store: Store, fault: WatchFault): void;
   health(store: Store, fault: WatchFault | undefined): void;
 }
 
@@ -25,13 +27,16 @@ export class Store implements WatchSink {
   state: "loading" | "synced" | "missing" = "loading";
   closed = false;
   readonly #listener: StoreListener;
-  readonly #watcher: Watcher;
+  readonly #channel: Channel;
+  readonly #trees = new FieldTrees();
+  #watcher: Watcher;
   #attempt = nextAttempt();
 
   constructor(channel: Channel, target: WatchTarget, listener: StoreListener) {
     this.target = target;
     this.overlay = new Overlay(listener.shown);
     this.#listener = listener;
+    this.#channel = channel;
     this.#watcher = new Watcher(channel, target, this);
     listener.moved(this);
     void this.#watcher.run();
@@ -42,6 +47,17 @@ export class Store implements WatchSink {
     if (this.state !== "loading") return;
     const error = await this.#attempt.ended;
     if (error) throw error;
+  }
+
+  /** Begins again with a list, so that nothing which is stored by now is missed. */
+  refresh(): void {
+    this.#watcher.stop();
+    // The new watcher knows nothing of the old one's fault, and would never say that it is over.
+    this.health(undefined);
+    if (this.state !== "loading") this.#attempt = nextAttempt();
+    this.state = "loading";
+    this.#watcher = new Watcher(this.#channel, this.target, this);
+    void this.#watcher.run();
   }
 
   stop(): void {
@@ -58,7 +74,7 @@ export class Store implements WatchSink {
   }
 
   trim(object: KubeObject): KubeObject {
-    if (!this.target.metadataOnly) return shareFieldTrees(object);
+    if (!this.target.metadataOnly) return this.#trees.share(object);
     // Annotations are left out on purpose: last-applied-configuration holds the whole body.
     const { name, namespace, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp } =
       object.metadata;
@@ -88,6 +104,7 @@ export class Store implements WatchSink {
   }
 
   failed(fault: WatchFault): void {
+    this.#listener.failed?.(this, fault);
     if (fault.type === "missing") {
       if (this.state !== "missing") this.listed([], undefined);
     } else if (this.state === "loading") {

@@ -1,10 +1,12 @@
 import type { Channel } from "../client/request.ts";
 import { formatFields, formatLabels, labelMatcher, type Selector } from "../client/selector.ts";
+import type { Bag } from "../collections/bag.ts";
+import { Multimap } from "../collections/multimap.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { abortable } from "../time/clock.ts";
+import type { Signal } from "../time/signal.ts";
 import { keyOf, parseKey } from "./key.ts";
-import { Multimap } from "./multimap.ts";
 import type { Change } from "./overlay.ts";
 import { Store, type StoreListener } from "./store.ts";
 import type { Answer, Write } from "./write.ts";
@@ -16,10 +18,10 @@ export type ChangeListener = (change: Change<Write>) => void;
 export type Indexer = (object: KubeObject) => string | undefined;
 
 /** What a view needs from the cache around it. */
-export interface ViewHost extends Pick<StoreListener, "health" | "moved" | "progressed"> {
+export interface ViewHost extends Pick<StoreListener, "failed" | "health" | "moved" | "progressed"> {
   readonly channel: Channel;
   /** The writes to this kind that have not been answered. */
-  readonly inFlight: ReadonlySet<Write>;
+  readonly inFlight: Bag<Write>;
 }
 
 /** Stands for every namespace, and for the place of cluster-scoped objects. */
@@ -72,7 +74,7 @@ export class View {
   }
 
   /** Resolves once a covered namespace can be read, and rejects if the next attempt to list it fails. */
-  async loaded(namespace: string, signal: AbortSignal): Promise<void> {
+  async loaded(namespace: string, signal: Signal): Promise<void> {
     const store = this.#storeFor(namespace);
     if (store?.state === "loading") await abortable(store.loaded(), signal);
   }
@@ -125,8 +127,14 @@ export class View {
     if (this.#query.fieldSelector && store.overlay.get(key)?.metadata.uid !== answer.object.metadata.uid)
       return;
     const inView = this.#matchesLabels(answer.object.metadata.labels);
-    const missed = store.overlay.answered(store.trim(answer.object), inView, write);
+    // A whole answer is kept only until the watch shows the same, so it is not worth compacting.
+    const object = this.metadataOnly ? store.trim(answer.object) : answer.object;
+    const missed = store.overlay.answered(object, inView, write);
     if (missed) this.#announce(missed);
+  }
+
+  refresh(): void {
+    for (const store of this.#stores.values()) store.refresh();
   }
 
   stop(): void {
@@ -143,6 +151,7 @@ export class View {
         changed: (change) => this.#announce(change),
         progressed: (served) => this.#host.progressed(served),
         moved: (source) => this.#host.moved(source),
+        failed: (source, fault) => this.#host.failed?.(source, fault),
         health: (source, fault) => this.#host.health(source, fault),
       },
     );
@@ -169,7 +178,7 @@ export class View {
 
   #announce(shown: Change<Write>): void {
     const { key } = shown;
-    const unanswered = [...this.#host.inFlight].filter((write) => (write.key ?? key) === key);
+    const unanswered = this.#host.inFlight.filter((write) => (write.key ?? key) === key);
     const change = unanswered.length > 0 ? { ...shown, writes: [...shown.writes, ...unanswered] } : shown;
     const { namespace } = parseKey(key);
     const listeners = [

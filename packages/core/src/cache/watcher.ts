@@ -1,4 +1,5 @@
 // Carries out what the watch's state machine decides: paged lists, watches and waits.
+import { setImmediate } from "node:timers/promises";
 import { ApiError } from "../client/errors.ts";
 import type { ApiRequest, Channel, WatchEvent } from "../client/request.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -92,14 +93,23 @@ export class Watcher {
   async #list(signal: AbortSignal): Promise<string> {
     this.#sink.listing();
     const objects: KubeObject[] = [];
-    let page: Page | undefined;
-    do {
-      page = await this.#page(page?.metadata.continue, signal);
-      for (const item of page.items ?? []) objects.push(this.#sink.trim(item));
-    } while (page.metadata.continue);
+    let page = await this.#page(undefined, signal);
+    for (;;) {
+      // The server makes the next page while this one is taken in.
+      const next = page.metadata.continue ? this.#page(page.metadata.continue, signal) : undefined;
+      await Promise.all([next, this.#takeIn(page, objects)]);
+      if (!next) break;
+      page = await next;
+    }
     signal.throwIfAborted();
     this.#sink.listed(objects, page.metadata.resourceVersion);
     return page.metadata.resourceVersion;
+  }
+
+  async #takeIn({ items }: Page, objects: KubeObject[]): Promise<void> {
+    // A request leaves only at the end of the event loop's turn.
+    await setImmediate();
+    for (const item of items ?? []) objects.push(this.#sink.trim(item));
   }
 
   async #page(token: string | undefined, signal: AbortSignal): Promise<Page> {

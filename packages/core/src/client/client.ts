@@ -39,6 +39,7 @@ export class Client {
   readonly #channel: Channel;
   readonly #requests: RequestBuilder;
 
+  /** @internal Users get theirs from `createClient` or a context. */
   constructor(channel: Channel, defaults: ClientDefaults = {}) {
     this.#channel = channel;
     this.namespace = defaults.namespace ?? channel.namespace;

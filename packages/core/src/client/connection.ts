@@ -1,5 +1,6 @@
 import { Credentials } from "./config/credentials.ts";
 import {
+  type Configuration,
   type ConnectOptions,
   type Environment,
   loadConfiguration,
@@ -14,6 +15,11 @@ export type { ConnectOptions };
 export interface Connection extends Channel {
   /** The server's URL. */
   readonly server: string;
+  /** The name of the kubeconfig's context. A Pod has none. */
+  readonly context: string | undefined;
+  readonly place: Configuration["place"];
+  /** Told of each attempt at a request. What it returns is told the status, or nothing if no answer came. */
+  onAttempt?: ServerChannel["onAttempt"];
   /** Closes every socket. Calls under way, and later ones, fail with the reason `Closed`. */
   close(): void;
 }
@@ -23,6 +29,8 @@ const LIMITS = {
   responseBytes: 128 * 1024 * 1024,
   /** A dead connection is dropped after three of these at most. Like the rest, in milliseconds. */
   pingInterval: 5000,
+  /** HTTP/1.1 has no ping, so there the server is asked to end a watch this soon. */
+  longestHttp1Watch: 20_000,
   rereadInterval: 60_000,
   pluginTimeout: 60_000,
 };

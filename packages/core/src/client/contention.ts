@@ -1,6 +1,7 @@
 // Writes that lose a race: how to tell, and when to try again.
 import { conflictDelay } from "../time/backoff.ts";
 import { sleep } from "../time/clock.ts";
+import { Abort, type Signal } from "../time/signal.ts";
 import { ApiError } from "./errors.ts";
 
 // About two minutes of trying. After that a run's slot goes to another object, and the whole run is repeated.
@@ -22,10 +23,10 @@ export function isFailedTest(error: unknown): boolean {
 
 /** Paces the attempts at one write that keeps losing races: five at once, then with backoff. */
 export class Contention {
-  readonly #signal: AbortSignal | undefined;
+  readonly #signal: Signal | undefined;
   #conflicts = 0;
 
-  constructor(signal: AbortSignal | undefined) {
+  constructor(signal: Signal | undefined) {
     this.#signal = signal;
   }
 
@@ -33,6 +34,6 @@ export class Contention {
   async lost(error: unknown): Promise<void> {
     if (++this.#conflicts > MOST_CONFLICTS) throw error;
     const delay = conflictDelay(this.#conflicts);
-    if (delay > 0) await sleep(delay, this.#signal ?? new AbortController().signal);
+    if (delay > 0) await sleep(delay, this.#signal ?? new Abort());
   }
 }

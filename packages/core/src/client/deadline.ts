@@ -2,13 +2,7 @@
 // request, joined to the caller's signal, would cost more than the rest of the request's bookkeeping.
 
 import { systemClock } from "../time/clock.ts";
-
-// A long-lived signal gets one listener however many calls share it, and none once they have ended.
-const followers = new WeakMap<AbortSignal, Set<Deadline>>();
-
-function onAbort(this: AbortSignal): void {
-  for (const deadline of followers.get(this) ?? []) deadline.end("aborted");
-}
+import { onAbort, type Signal } from "../time/signal.ts";
 
 /** Why a call was ended. */
 export type Ending = "timeout" | "aborted" | "closed";
@@ -19,20 +13,15 @@ export class Deadline {
   ending: Ending | undefined;
   readonly timeout: number;
   readonly #due: number;
-  readonly #signal: AbortSignal | undefined;
+  #unfollow: (() => void) | undefined;
   #interrupt: (() => void) | undefined;
   #stopTimer: (() => void) | undefined;
 
-  constructor(timeout: number, signal: AbortSignal | undefined) {
+  constructor(timeout: number, signal: Signal | undefined) {
     this.timeout = timeout;
     this.#due = systemClock.now() + timeout;
-    this.#signal = signal;
     this.restartTimer(timeout);
-    if (!signal) return;
-    let group = followers.get(signal);
-    if (!group) followers.set(signal, (group = new Set()));
-    if (group.size === 0) signal.addEventListener("abort", onAbort);
-    group.add(this);
+    this.#unfollow = signal && onAbort(signal, () => this.end("aborted"));
   }
 
   /** Milliseconds until the timeout. */
@@ -84,7 +73,7 @@ export class Deadline {
   release(): void {
     this.#interrupt = undefined;
     this.restartTimer(undefined);
-    const group = this.#signal && followers.get(this.#signal);
-    if (group?.delete(this) && group.size === 0) this.#signal?.removeEventListener("abort", onAbort);
+    this.#unfollow?.();
+    this.#unfollow = undefined;
   }
 }

@@ -3,6 +3,7 @@
 // namesake gets nothing, and others' edits of other fields cause no conflict at all.
 import { toJsonPatch, type Edit } from "../json/diff.ts";
 import type { KubeObject } from "../resource/object.ts";
+import type { Signal } from "../time/signal.ts";
 import { Contention, isConflict, isFailedTest } from "./contention.ts";
 import { ApiError } from "./errors.ts";
 import type { JsonPatch } from "./options.ts";
@@ -14,7 +15,7 @@ export interface GuardedEdit {
   send(patch: JsonPatch): Promise<KubeObject>;
   /** Reads the object from the server. */
   reread(): Promise<KubeObject | undefined>;
-  readonly signal: AbortSignal | undefined;
+  readonly signal: Signal | undefined;
 }
 
 // The patches are safe to repeat, so a reset or a lost reply need not be the caller's problem.

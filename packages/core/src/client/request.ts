@@ -1,5 +1,6 @@
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
+import type { Signal } from "../time/signal.ts";
 
 /** One call to the API server, before it becomes HTTP. */
 export interface ApiRequest {
@@ -10,16 +11,21 @@ export interface ApiRequest {
   /** For `create` it only names the object in errors and records. */
   readonly name?: string;
   readonly subresource?: string;
+  /** A path that is no resource's, such as `/version`. `kind` then only names it in errors. */
+  readonly path?: string;
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly body?: unknown;
   readonly patchType?: "merge" | "strategic" | "json" | "apply";
   /** Asks for `PartialObjectMetadata` in place of whole objects. */
   readonly metadataOnly?: boolean;
-  readonly signal?: AbortSignal;
+  /** @internal */
+  readonly signal?: Signal;
   /** The deadline in milliseconds, retries included. For a watch, the time until it must be open. */
   readonly timeout?: number;
   /** `false` sends it once (a refreshed credential aside), for a caller with a backoff of its own. */
   readonly retry?: boolean;
+  /** Called before each attempt. What it throws ends the call. */
+  readonly guard?: () => void;
 }
 
 /** A successful answer. Except from a subresource, its objects carry the `apiVersion` and `kind` asked for. */

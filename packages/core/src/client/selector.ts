@@ -45,6 +45,22 @@ export function formatLabels(selector: LabelSelector | undefined): string {
   return canonical(requirementsOf(selector).map(formatRequirement));
 }
 
+/** One of the `matchExpressions` of a selector, as Kubernetes' own objects hold them. */
+export interface LabelExpression {
+  key: string;
+  operator: string;
+  values?: string[];
+}
+
+/** A label selector as `matchExpressions`. */
+export function labelExpressions(selector: LabelSelector | undefined): LabelExpression[] {
+  return requirementsOf(selector).map(({ key, operator, values }) => {
+    if (operator === ">" || operator === "<")
+      throw invalid("label", `${operator} cannot be used here. List the values`);
+    return { key, operator, ...(values.length > 0 && { values: [...values] }) };
+  });
+}
+
 /** A test of an object's labels that agrees with the server's. */
 export function labelMatcher(
   selector: LabelSelector | undefined,

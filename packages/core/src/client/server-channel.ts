@@ -1,5 +1,6 @@
 // The life of a call: credentials, attempts until the deadline, and the error if none succeeds.
 
+import { Bag } from "../collections/bag.ts";
 import type { Credential, Credentials } from "./config/credentials.ts";
 import type { Configuration } from "./config/load.ts";
 import { Deadline } from "./deadline.ts";
@@ -12,7 +13,7 @@ import { readStatus } from "./status.ts";
 import { iterate, type OpenStream } from "./stream.ts";
 import type { Route } from "./transport/dial.ts";
 import { type HttpRequest, type HttpResponse, NetworkError, readBody } from "./transport/http.ts";
-import { Pool } from "./transport/pool.ts";
+import { type Liveness, Pool } from "./transport/pool.ts";
 import { watchEvents } from "./watch-stream.ts";
 import { decodeResponse, encodeRequest, parseJson } from "./wire.ts";
 
@@ -20,32 +21,38 @@ const DEFAULT_TIMEOUT = 30_000;
 // An error may quote a whole object several times over.
 const LONGEST_REFUSAL = 16 * 1024 * 1024;
 
-interface Limits {
+interface Limits extends Liveness {
   readonly responseBytes: number;
-  readonly pingInterval: number;
 }
 
 /** The channel that really reaches a server. */
 export class ServerChannel implements Channel {
   readonly server: string;
   readonly namespace: string;
+  readonly context: string | undefined;
+  readonly place: Configuration["place"];
+  onAttempt:
+    | ((request: ApiRequest, method: string, host: string) => ((status?: number) => void) | undefined)
+    | undefined;
   readonly #route: Route;
   readonly #destination: string;
   readonly #credentials: Credentials;
   readonly #lifetime: AbortController;
   readonly #limits: Limits;
-  readonly #calls = new Set<Deadline>();
+  readonly #calls = new Bag<Deadline>();
   /** The newest first. The others have earlier client certificates, and last as long as their calls. */
   #pools: Pool[] = [];
 
   constructor(
-    { route, namespace }: Configuration,
+    { route, namespace, context, place }: Configuration,
     credentials: Credentials,
     lifetime: AbortController,
     limits: Limits,
   ) {
     this.server = route.server.href.replace(/\/+$/, "");
     this.namespace = namespace;
+    this.context = context;
+    this.place = place;
     this.#route = route;
     this.#destination = route.proxy ? `${this.server} through the proxy ${route.proxy.host}` : this.server;
     this.#credentials = credentials;
@@ -73,8 +80,10 @@ export class ServerChannel implements Channel {
 
   close(): void {
     this.#lifetime.abort();
-    for (const deadline of this.#calls) deadline.end("closed");
-    this.#calls.clear();
+    for (const deadline of this.#calls) {
+      deadline.end("closed");
+      this.#calls.delete(deadline);
+    }
     for (const pool of this.#pools.splice(0)) pool.close();
   }
 
@@ -125,10 +134,15 @@ export class ServerChannel implements Channel {
     let earlier: NetworkError | ApiError | undefined;
     for (let failures = 1; ; failures++) {
       let failure: NetworkError | ApiError;
+      let answered: ((status?: number) => void) | undefined;
       try {
         const credential =
           this.#credentials.fresh ?? (await authenticate(request, deadline, this.#credentials.load()));
+        request.guard?.();
+        answered = this.onAttempt?.(request, http.method, this.#route.server.host);
         const response = await this.#exchange(http, credential, deadline);
+        answered?.(response.status);
+        answered = undefined;
         if (response.status >= 200 && response.status < 300) return await accept(response);
         failure = await this.#refusal(request, response, credential, deadline);
         if (failure.code === 401 && !renewed) {
@@ -136,6 +150,7 @@ export class ServerChannel implements Channel {
           if (await authenticate(request, deadline, this.#credentials.replace(credential))) continue;
         }
       } catch (error) {
+        answered?.();
         if (!(error instanceof NetworkError || error instanceof ApiError)) throw error;
         failure = error;
       }
@@ -160,7 +175,7 @@ export class ServerChannel implements Channel {
     let [pool] = this.#pools;
     // A certificate belongs to a connection, so a new one needs new connections.
     if (!pool || pool.route.cert !== cert || pool.route.key !== key) {
-      pool = new Pool({ ...this.#route, cert, key }, this.#limits.pingInterval);
+      pool = new Pool({ ...this.#route, cert, key }, this.#limits);
       this.#pools = [pool, ...this.#pools.filter(({ busy }) => busy)];
     }
     return pool.send(http, headers, deadline);

@@ -35,7 +35,7 @@ export function encodeRequest(request: ApiRequest): HttpRequest {
   const body = request.body === undefined ? undefined : JSON.stringify(request.body);
   return {
     method: METHODS[verb],
-    path: pathOf(request) + queryOf(request),
+    path: (request.path ?? pathOf(request)) + queryOf(request),
     accept: request.metadataOnly ? (verb === "list" ? METADATA_LIST : METADATA) : "application/json",
     contentType: verb === "patch" ? PATCH_TYPES[request.patchType ?? "merge"] : "application/json",
     body: request.patchType === "apply" ? body?.replace(UNSAFE_IN_YAML, escapeCharacter) : body,

@@ -128,6 +128,8 @@ export class Examiner {
         object ? [idOf(object)] : type === "edited" ? [idOf(run.object)] : [],
       ),
       isOwnEcho: isHurried || this.#ancestorsOf(causes).includes(`${run.controller} ${patient.uid}`),
+      isEdited:
+        !written.includes(idOf(run.object)) && causes.some(({ type, runs }) => type === "edited" && !runs),
       evidence: () => (trace ? evidenceIn(trace, controller.fieldManager, this.#redactor) : []),
     });
     // In a fight the status changes too, and that is not the news.

@@ -11,11 +11,19 @@ function findings({
   written = ["a"],
   value = String,
   rival = undefined,
+  isEdited = false,
 }) {
   const repetition = new Repetition();
   return Array.from({ length: runs }, (_, run) => {
     const evidence = () => [{ target, path: "data.x", value: value(run), rival, source: undefined }];
-    const [finding] = repetition.note({ now: run * pause, written, changed, isOwnEcho: false, evidence });
+    const [finding] = repetition.note({
+      now: run * pause,
+      written,
+      changed,
+      isOwnEcho: false,
+      isEdited,
+      evidence,
+    });
     return finding && `${run + 1} ${finding.type}`;
   }).filter(Boolean);
 }
@@ -27,6 +35,11 @@ test("a new value in each run that its own write caused is a hot loop", () => {
 test("the same at a leisurely pace, or caused by something else, is not", () => {
   expect(findings({ pause: 3000 })).toEqual([]);
   expect(findings({ changed: ["b"] })).toEqual([]);
+});
+
+test("new values that follow edits are no loop, though a fight beside them is still one", () => {
+  expect(findings({ isEdited: true })).toEqual([]);
+  expect(findings({ isEdited: true, rival: "hpa" })[0]).toBe("4 fight");
 });
 
 test("the same value again and again is a fight, and sooner when the rival is known", () => {

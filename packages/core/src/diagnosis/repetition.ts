@@ -27,6 +27,8 @@ export interface WritingRun {
   readonly changed: readonly string[];
   /** Whether it follows from an earlier run of its object, through other runs or a very short timer. */
   readonly isOwnEcho: boolean;
+  /** Whether someone else edited its object. That explains new values, whatever else caused the run. */
+  readonly isEdited: boolean;
   evidence(): readonly Evidence[];
 }
 
@@ -75,10 +77,10 @@ export class Repetition {
     this.#at = now;
     if (!repairs && !echoes) return [];
     if (repairs || ++this.#echoes >= ECHOES_TO_SUSPECT) this.#suspectUntil = now + PROOF.fight.pause;
-    return wasSuspect ? run.evidence().flatMap((evidence) => this.#tally(evidence, now) ?? []) : [];
+    return wasSuspect ? run.evidence().flatMap((evidence) => this.#tally(evidence, run) ?? []) : [];
   }
 
-  #tally(evidence: Evidence, now: number): Finding | undefined {
+  #tally(evidence: Evidence, { now, isEdited }: WritingRun): Finding | undefined {
     const { target, path, value } = evidence;
     const tallies = (this.#tallies ??= new Map<string, Tally>());
     const id = `${target.kind} ${target.namespace} ${target.name} ${path}`;
@@ -90,7 +92,7 @@ export class Repetition {
     }
     // Writing the same value again means that someone has undone it, though a removal does not say who.
     const isUndone = evidence.rival !== undefined || earlier?.value === value;
-    const type = isUndone ? "fight" : earlier && "hot-loop";
+    const type = isUndone ? "fight" : earlier && !isEdited ? "hot-loop" : undefined;
     const goesOn =
       earlier && type && (earlier.type ?? type) === type && now - earlier.at <= PROOF[type].pause;
     const rival = evidence.rival ?? (goesOn ? earlier.rival : undefined);

@@ -1,10 +1,20 @@
 // One outage breaks every watch and every run at once. This turns all those reports into two events:
 // one when the fault begins, and one when the last who suffered from it has recovered.
 import type { LogLevel } from "@trimtab/protocol/record";
-import { ApiError } from "../client/errors.ts";
+import { ApiError, messageOf } from "../client/errors.ts";
 import type { Clock } from "../time/clock.ts";
 import { describeError } from "./serialize.ts";
 import type { EventStream } from "./stream.ts";
+
+/** A fault that is no failed request, and so brings its own name. Someone must act on it. */
+export class OwnFault extends Error {
+  readonly fault: string;
+
+  constructor(fault: string, cause: unknown) {
+    super(messageOf(cause));
+    this.fault = fault;
+  }
+}
 
 /** The faults that are going on. A source is whatever reports one: a watch, or an object's runs. */
 export class Faults {
@@ -60,6 +70,7 @@ export function isClusterFault(error: ApiError): boolean {
 // What needs someone to act is an error. What passes by itself is a warning.
 /** The name that all who suffer from one fault share. */
 export function classify(error: Error): { fault: string; level: LogLevel } {
+  if (error instanceof OwnFault) return { fault: error.fault, level: "error" };
   if (!(error instanceof ApiError) || error.code === undefined) {
     return { fault: "the connection to the API server is failing", level: "warn" };
   }

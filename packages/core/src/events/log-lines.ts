@@ -1,9 +1,10 @@
 // Which events are worth a log line, and in what words.
 import {
+  type AdmissionRecord,
   describeDelay,
   describeObject,
   type LogLevel,
-  type OperatorEvent,
+  type EventBody,
   type RunRef,
 } from "@trimtab/protocol/record";
 
@@ -22,7 +23,7 @@ const OPERATOR_MESSAGES = {
 };
 
 /** The line for an event, if it gets one. */
-export function logLineOf(event: OperatorEvent): LogLine | undefined {
+export function logLineOf(event: EventBody): LogLine | undefined {
   switch (event.type) {
     case "log":
       return {
@@ -63,12 +64,23 @@ export function logLineOf(event: OperatorEvent): LogLine | undefined {
       };
     case "run-ended":
       return endLine(event);
+    case "replica": {
+      const { role, leader, ...fields } = event.replica;
+      const standby = leader ? `Standing by, while ${leader} leads` : "Not leading";
+      return role === "alone"
+        ? undefined
+        : { level: "info", message: role === "leader" ? "Leading" : standby, fields };
+    }
+    case "admission":
+      return admissionLine(event.admission);
+    case "conversion":
+      return event.error && { level: "error", message: event.error.message, fields: { error: event.error } };
     default:
       return undefined;
   }
 }
 
-function endLine(event: OperatorEvent & { type: "run-ended" }): LogLine {
+function endLine(event: EventBody & { type: "run-ended" }): LogLine {
   const { outcome, reason, message, error, next } = event;
   const fields = { ...runFields(event.run), ...(error && { error }) };
   // A run that changed nothing is not news.
@@ -92,6 +104,23 @@ function endLine(event: OperatorEvent & { type: "run-ended" }): LogLine {
     case "cancelled":
       return { level: "debug", message, fields };
   }
+}
+
+function admissionLine({
+  webhook,
+  object,
+  operation,
+  user,
+  verdict,
+  problems,
+  error,
+}: AdmissionRecord): LogLine {
+  const fields = { webhook, object: describeObject(object), operation, user, ...(error && { error }) };
+  if (error) return { level: "error", message: `The webhook failed: ${error.message}`, fields };
+  if (verdict !== "denied")
+    return { level: "debug", message: verdict === "mutated" ? "Mutated" : "Allowed", fields };
+  const why = problems.map(({ path, message }) => (path ? `${path}: ${message}` : message)).join("; ");
+  return { level: "info", message: `Denied: ${why}`, fields };
 }
 
 function runFields(run: RunRef | undefined): Record<string, unknown> {

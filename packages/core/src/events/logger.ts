@@ -1,9 +1,8 @@
 // Where log lines go: to the user's logger, to a terminal for people, or out as JSON.
 import { styleText } from "node:util";
-import { printable, type LogLevel } from "@trimtab/protocol/record";
+import { type EventBody, type LogLevel, printable } from "@trimtab/protocol/record";
 import { isJsonObject } from "../json/value.ts";
 import { logLineOf, type LogLine } from "./log-lines.ts";
-import type { EventListener } from "./stream.ts";
 
 /** A logger of your own, called as pino and bunyan are: the fields first, then the message. */
 export type Logger = Record<LogLevel, (fields: Record<string, unknown>, message: string) => void>;
@@ -34,9 +33,10 @@ export async function defaultLogger(): Promise<Logger> {
 }
 
 /** Writes the events of `level` and above to a logger. */
-export function logTo(logger: Logger, level: LogLevel): EventListener {
+export function logTo(logger: Logger, level: LogLevel): (event: EventBody) => void {
   const shown = new Set(LOG_LEVELS.slice(LOG_LEVELS.indexOf(level)));
   return (event) => {
+    if (event.type === "run-started" && level !== "debug") return;
     const line = logLineOf(event);
     if (line && shown.has(line.level)) logger[line.level](line.fields, line.message);
   };

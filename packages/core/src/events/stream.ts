@@ -1,5 +1,6 @@
 import type { EventBody, LogLevel, OperatorEvent, RunRef } from "@trimtab/protocol/record";
 import type { JsonObject } from "../json/value.ts";
+import type { Instrument } from "./instrument.ts";
 import { Redactor } from "./redactor.ts";
 import { describeError, safeText, serialize } from "./serialize.ts";
 
@@ -12,31 +13,40 @@ export type Log = Record<LogLevel, (message: string, fields?: object) => void>;
 /** An operator's events, and those who listen. No listener can make the operator fail. */
 export class EventStream {
   readonly redactor = new Redactor();
-  readonly #toLog: EventListener;
+  instrument: Instrument | undefined;
+  readonly #toLog: (event: EventBody) => void;
   readonly #listeners = new Set<EventListener>();
+  readonly #detailed = new Set<EventListener>();
 
   /** `toLog` does not count as a subscriber: logs need none of the costly details. */
-  constructor(toLog: EventListener) {
+  constructor(toLog: (event: EventBody) => void) {
     this.#toLog = toLog;
   }
 
-  /** Whether anyone but the log listens. Until then, details are not worked out. */
-  get detailed(): boolean {
+  /** Whether anyone but the log listens. */
+  get heard(): boolean {
     return this.#listeners.size > 0;
   }
 
-  subscribe(listener: EventListener): () => void {
+  /** Whether a listener wants details. Until one does, they are not worked out. */
+  get detailed(): boolean {
+    return this.#detailed.size > 0;
+  }
+
+  subscribe(listener: EventListener, { details = true }: { details?: boolean } = {}): () => void {
     this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    if (details) this.#detailed.add(listener);
+    return () => this.#remove(listener);
   }
 
   emit(body: EventBody): void {
-    const event: OperatorEvent = Object.assign({ time: Date.now() }, body);
     try {
-      this.#toLog(event);
+      this.#toLog(body);
     } catch {
       // A logger that throws leaves nowhere to say so.
     }
+    if (!this.heard) return;
+    const event: OperatorEvent = { time: Date.now(), ...body };
     for (const listener of this.#listeners) {
       try {
         const result: unknown = listener(event);
@@ -71,8 +81,13 @@ export class EventStream {
       : { value };
   }
 
+  #remove(listener: EventListener): boolean {
+    this.#detailed.delete(listener);
+    return this.#listeners.delete(listener);
+  }
+
   #expel(listener: EventListener, error: unknown): void {
-    if (!this.#listeners.delete(listener)) return;
+    if (!this.#remove(listener)) return;
     const { message } = describeError(error, this.redactor);
     this.log().error(`A plugin's listener threw, and gets no more events: ${message}`, { error });
   }

@@ -2,7 +2,7 @@ import { formatPath } from "@trimtab/protocol/record";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diff, mergePatch, toJsonPatch, type Edit } from "./diff.ts";
-import { clone, equal, member, toWire, type JsonObject } from "./value.ts";
+import { canonicalJson, clone, equal, member, toWire, type JsonObject } from "./value.ts";
 
 // Few names and values, so that two values often share some.
 const { json } = fc.letrec((tie) => ({
@@ -83,6 +83,37 @@ test("members named after those of Object.prototype are ordinary members", () =>
 
 test("on the wire there is no undefined, and a date is text", () => {
   expect(toWire({ a: undefined, at: new Date(0) })).toStrictEqual({ at: "1970-01-01T00:00:00.000Z" });
+});
+
+test("toWire gives what going through JSON text gives, whatever it is given", () => {
+  const exotic = {
+    withDate: true,
+    withBoxedValues: true,
+    withMap: true,
+    withNullPrototype: true,
+    withSparseArray: true,
+  };
+  const key = fc.constantFrom("a", "0", "__proto__", "toJSON");
+  const property = fc.property(fc.object({ ...exotic, key, withTypedArray: true }), (value) => {
+    expect(toWire(value)).toEqual(JSON.parse(JSON.stringify(value)));
+    expect(JSON.stringify(toWire(value))).toBe(JSON.stringify(value));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+  expect(toWire({ zero: -0, call() {}, own: { toJSON: () => 1 } })).toEqual({ zero: 0, own: 1 });
+  expect(toWire({ zero: -0 })).toEqual({ zero: 0 });
+  const cycle = { left: [], right: {} };
+  cycle.left.push(cycle, cycle);
+  expect(() => toWire(cycle)).toThrow(/circular/);
+});
+
+test("canonical text, from which stored hashes are made, sorts by code unit and escapes as JSON does", () => {
+  expect(canonicalJson({ b: [1, null, {}], 10: true, 9: "", B: 0.5 })).toBe(
+    '{"10":true,"9":"","B":0.5,"b":[1,null,{}]}',
+  );
+  for (let code = 0; code < 0x10000; code += code < 0x100 ? 1 : 97) {
+    const text = `a${String.fromCharCode(code)}`;
+    expect(canonicalJson({ [text]: text })).toBe(JSON.stringify({ [text]: text }));
+  }
 });
 
 test("a path is printed as Kubernetes prints it", () => {

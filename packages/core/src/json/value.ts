@@ -34,7 +34,38 @@ export function clone<T>(value: T): T {
 
 /** A copy of a user's value as the server would receive it: no `undefined`, and dates as strings. */
 export function toWire<T extends object>(value: T): T {
-  return JSON.parse(JSON.stringify(value)) as T;
+  const copy = plainCopy(value, 0);
+  return (copy === EXOTIC ? JSON.parse(JSON.stringify(value)) : copy) as T;
+}
+
+// Going through text costs several times as much, so that is left for what has rules of its own, and for cycles.
+const EXOTIC = Symbol("exotic");
+const DEEPEST_PLAIN = 64;
+
+function plainCopy(value: unknown, depth: number): unknown {
+  if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
+  // Adding 0 makes -0 into 0.
+  if (typeof value === "number") return Number.isFinite(value) ? value + 0 : null;
+  if (typeof value !== "object" || depth > DEEPEST_PLAIN || "toJSON" in value) return EXOTIC;
+  if (Array.isArray(value)) {
+    const items: unknown[] = [];
+    for (const given of value) {
+      const item = plainCopy(given, depth + 1);
+      if (item === EXOTIC) return EXOTIC;
+      items.push(item);
+    }
+    return items;
+  }
+  if (Object.getPrototypeOf(value) !== Object.prototype) return EXOTIC;
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) {
+    const given = (value as JsonObject)[key];
+    if (given === undefined) continue;
+    const field = plainCopy(given, depth + 1);
+    if (field === EXOTIC) return EXOTIC;
+    setMember(copy, key, field);
+  }
+  return copy;
 }
 
 /** Deep equality of plain JSON. The order of an object's members does not count. */
@@ -52,4 +83,22 @@ export function equal(left: unknown, right: unknown): boolean {
   return (
     keys.length === Object.keys(right).length && keys.every((key) => equal(left[key], member(right, key)))
   );
+}
+
+/** JSON text that does not depend on the order of an object's members. Stored hashes are made from it. */
+export function canonicalJson(value: unknown): string {
+  if (typeof value === "string") return quoted(value);
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
+  if (!isJsonObject(value)) return JSON.stringify(value);
+  let members = "";
+  for (const key of Object.keys(value).sort())
+    members += `${members && ","}${quoted(key)}:${canonicalJson(value[key])}`;
+  return `{${members}}`;
+}
+
+// Anything but printable ASCII, a quote or a backslash.
+const MAY_NEED_ESCAPE = /[^ !#-[\]-~]/;
+
+function quoted(text: string): string {
+  return MAY_NEED_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`;
 }

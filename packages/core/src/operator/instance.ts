@@ -1,68 +1,61 @@
-// An operator between one start and its stop.
+// An operator between one start and its stop: the order in which its parts come up and go down.
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import type { Action } from "@trimtab/protocol/record";
-import { Cache } from "../cache/cache.ts";
-import { keyFor, kindId } from "../cache/key.ts";
-import { EVERYWHERE, type View } from "../cache/view.ts";
 import { Client } from "../client/client.ts";
 import { connect, type Connection } from "../client/connection.ts";
-import { Diagnoses } from "../diagnosis/diagnoses.ts";
-import { Examiner } from "../diagnosis/examiner.ts";
-import { WatchHealth } from "../diagnosis/watch-health.ts";
 import { Faults } from "../events/faults.ts";
 import { logTo, type Logger } from "../events/logger.ts";
-import { safeText } from "../events/serialize.ts";
 import { EventStream } from "../events/stream.ts";
 import type { ControllerDefinition } from "../reconcile/definition.ts";
-import { OPERATOR_LABEL } from "../reconcile/identity.ts";
-import { Loop } from "../reconcile/loop.ts";
 import { Interruption } from "../reconcile/outcome.ts";
 import { learning } from "../record/secrets.ts";
-import type { Kind } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
-import { systemClock as clock } from "../time/clock.ts";
+import { abortable, systemClock as clock } from "../time/clock.ts";
 import { toMilliseconds } from "../time/duration.ts";
+import type { Serving } from "../webhook/serving.ts";
+import type { WebhookSet } from "../webhook/webhook-set.ts";
 import { controllerInfoOf } from "./controller-info.ts";
+import { Controllers } from "./controllers.ts";
+import { type Check, serveHealth } from "./health.ts";
 import { installCrds } from "./install-crds.ts";
-import { followNamespaces } from "./namespaces.ts";
-import { describeServed, isDispensable, wakeAskers } from "./optional-kinds.ts";
-import type { EnqueueOptions, RunOptions } from "./options.ts";
-import type { Plugin } from "./plugin.ts";
+import type { RunOptions } from "./options.ts";
+import { Plugins } from "./plugins.ts";
+import { Replica } from "./replica.ts";
 
 /** Everything that an instance is made from. */
 export interface Blueprint extends RunOptions {
   readonly name: string;
   readonly definitions: readonly ControllerDefinition[];
   readonly resources: readonly Resource[];
+  readonly webhooks: WebhookSet | undefined;
   readonly logger: Logger;
 }
 
 // How long the runs that a stop has aborted get to write their status.
 const LAST_WRITES = 2000;
-const LONGEST_REASON_BYTES = 256;
 
 /** A started operator. */
 export class Instance {
-  /** Resolves when every controller runs, and rejects if the operator is stopped before that. */
+  /** Resolves when every watch is in step and every webhook in force, and rejects if it is stopped before that. */
   readonly ready: Promise<void>;
   /** Its writes are read back by the runs at once. */
   readonly client: Client;
+  readonly replica: Replica;
+  readonly controllers: Controllers;
   readonly #blueprint: Blueprint;
   readonly #connection: Connection;
   readonly #events: EventStream;
   readonly #faults: Faults;
-  readonly #diagnoses: Diagnoses;
-  readonly #cache: Cache;
   readonly #id = randomBytes(3).toString("hex");
   readonly #closing = new AbortController();
-  readonly #plugins: Plugin[] = [];
-  #loops: Loop[] | undefined;
-  #namespaces: View | undefined;
+  readonly #plugins: Plugins;
+  #serving: Serving | undefined;
+  #awaitsWebhooks = false;
+  #closeHealth: (() => void) | undefined;
   #state: "started" | "ready" | "stopping" | "stopped" = "started";
   #settleReady!: { resolve: () => void; reject: (error: Error) => void };
 
-  /** Throws if there is no usable kubeconfig or a plugin fails. A cluster that does not answer is waited for. */
+  /** Throws if there is no usable kubeconfig, a port is taken or a plugin fails. A silent cluster is waited for. */
   static async start(blueprint: Blueprint): Promise<Instance> {
     const { kubeconfig, context, name } = blueprint;
     const instance = new Instance(
@@ -71,45 +64,42 @@ export class Instance {
     );
     try {
       await instance.#startPlugins();
+      await instance.#serveHealth();
+      await instance.#serveWebhooks();
     } catch (error) {
       await instance.#close();
       throw error;
     }
     instance.#enter("started");
+    instance.replica.start();
     void instance.#startControllers();
     return instance;
   }
 
   private constructor(blueprint: Blueprint, connection: Connection) {
-    const { name, definitions, namespaces, logger, logLevel = "info" } = blueprint;
+    const { name, logger, logLevel = "info" } = blueprint;
+    const { signal: closing } = this.#closing;
+    setMaxListeners(0, closing);
     this.#blueprint = blueprint;
     this.#connection = connection;
     this.#events = new EventStream(logTo(logger, logLevel));
+    this.#plugins = new Plugins(this.#events);
     this.#faults = new Faults(this.#events, clock);
-    this.#diagnoses = new Diagnoses(this.#events, clock);
-    const watches = new WatchHealth(this.#events, this.#diagnoses);
-    this.#cache = new Cache({
+    const shared = { ...blueprint, instance: this.#id, events: this.#events, faults: this.#faults };
+    this.replica = new Replica({
+      ...shared,
+      operator: name,
       channel: connection,
-      clock,
-      namespaces: !namespaces ? [EVERYWHERE] : "labels" in namespaces ? [] : [...new Set(namespaces)],
-      whole: definitions.filter(({ selector }) => !selector).map(({ kind }) => kind),
-      children: { labels: { [OPERATOR_LABEL]: name } },
-      progressed: () => this.#startSynced(),
-      servedChanged: (kind, served) => wakeAskers(kind, served, this.#loops ?? []),
-      servedProven: (kind, served) => {
-        if (isDispensable(kind, definitions)) this.#events.log().info(describeServed(kind, served));
-      },
-      moved: (store) => watches.noteState(store),
-      health: (store, fault) => {
-        const expected = fault?.type === "missing" && isDispensable(store.target.kind, definitions);
-        if (fault && !expected) this.#faults.report(store, fault.error);
-        else this.#faults.clear(store);
-        watches.noteFault(store, expected ? undefined : fault);
-      },
+      elected: () => this.controllers.takeOver(),
+      deposed: () => this.controllers.standBy(),
     });
-    const channel = this.#cache.channelFor(this, this.#closing.signal);
-    this.client = new Client(learning(channel, this.#events.redactor), { fieldManager: name });
-    setMaxListeners(0, this.#closing.signal);
+    this.controllers = new Controllers({
+      ...shared,
+      replica: this.replica,
+      closing,
+      progressed: () => this.#checkReady(),
+    });
+    this.client = this.#clientFor(undefined, closing);
     this.ready = new Promise((resolve, reject) => (this.#settleReady = { resolve, reject }));
     // Nobody has to ask.
     this.ready.catch(() => undefined);
@@ -121,88 +111,128 @@ export class Instance {
     this.#settleReady.reject(
       new Error("The operator was stopped before it was ready. Its log says what it waited for."),
     );
-    const drainTimeout = toMilliseconds(this.#blueprint.drainTimeout ?? { seconds: 25 }, "drainTimeout");
+    this.replica.withdraw();
+    // While a leader drains, no replica starts a run. The next leader repeats what is aborted.
+    const { drainTimeout = this.replica.isElected ? { milliseconds: 300 } : { seconds: 25 } } =
+      this.#blueprint;
+    const patience = toMilliseconds(drainTimeout, "drainTimeout");
     const timers = [
-      clock.after(drainTimeout, () => this.interrupt()),
-      clock.after(drainTimeout + LAST_WRITES, () => this.#closing.abort(stopped())),
+      clock.after(patience, () => this.interrupt()),
+      clock.after(patience + LAST_WRITES, () => this.#closing.abort(stopped())),
     ];
-    await Promise.all((this.#loops ?? []).map((loop) => loop.drain()));
+    await this.controllers.drain();
     for (const cancel of timers) cancel();
+    await this.replica.stop();
+    // The runs' own writes may have needed the webhooks until now.
+    await this.#serving?.stop();
     this.#enter("stopped");
     await this.#close();
   }
 
-  /** Asks each controller of a kind for a run, and says whether one has the object. */
-  enqueue(kind: Kind, name: string, { namespace, reason }: EnqueueOptions): boolean {
-    const key = keyFor(kind.scope === "Cluster" ? undefined : namespace, name);
-    const cause = {
-      type: "external",
-      reason: safeText(reason, this.#events.redactor, LONGEST_REASON_BYTES),
-    } as const;
-    const loops = this.#loops?.filter(({ definition }) => kindId(definition.kind) === kindId(kind)) ?? [];
-    return loops.map((loop) => loop.enqueue(key, cause)).includes(true);
-  }
-
   /** Aborts the runs in progress. */
   interrupt(): void {
-    for (const loop of this.#loops ?? []) loop.interrupt(stopped());
+    this.controllers.interrupt(stopped());
+  }
+
+  // Outside the fence, since a standby serves webhooks and the user's own hooks too.
+  #clientFor(namespace: string | undefined, signal: AbortSignal): Client {
+    const channel = this.controllers.cache.channelFor(this, signal, this.#connection);
+    return new Client(learning(channel, this.#events.redactor), {
+      fieldManager: this.#blueprint.name,
+      namespace,
+    });
   }
 
   async #startPlugins(): Promise<void> {
     const { name, definitions: controllers, plugins = [] } = this.#blueprint;
-    const events = this.#events;
-    for (const plugin of plugins) {
-      await plugin.start({
-        name,
-        controllers,
-        subscribe: (listener) => events.subscribe(listener),
-        act: (action) => this.#act(action),
-        log: events.log(),
-      });
-      this.#plugins.unshift(plugin);
-    }
+    await this.#plugins.start(plugins, { name, controllers, act: (action) => this.controllers.act(action) });
+    const { instrument } = this.#events;
+    this.#connection.onAttempt = instrument?.request?.bind(instrument);
   }
 
-  #act({ type, controller, namespace, name }: Action): boolean {
-    const loop = this.#loops?.find(({ definition }) => definition.name === controller);
-    return loop?.act(type, keyFor(namespace, name)) ?? false;
+  async #serveHealth(): Promise<void> {
+    const { health } = this.#blueprint;
+    if (health) this.#closeHealth = await serveHealth(health, () => this.#checks());
+  }
+
+  async #serveWebhooks(): Promise<void> {
+    const { name: operator, namespaces, webhooks, webhookServer: options = {} } = this.#blueprint;
+    if (!webhooks) return;
+    const { serveWebhooks } = await import("../webhook/serving.ts");
+    const [connection, events, faults] = [this.#connection, this.#events, this.#faults];
+    const clientFor = this.#clientFor.bind(this);
+    this.#serving = await serveWebhooks({
+      operator,
+      namespaces,
+      webhooks,
+      options,
+      connection,
+      events,
+      faults,
+      clientFor,
+    });
+    this.#awaitsWebhooks = this.#serving !== undefined;
   }
 
   async #startControllers(): Promise<void> {
-    const { name, definitions, resources, namespaces } = this.#blueprint;
-    const labels = namespaces && "labels" in namespaces ? namespaces.labels : undefined;
-    const { signal: closing } = this.#closing;
+    const { name, resources } = this.#blueprint;
+    const { signal } = this.#closing;
+    const serving = this.#serving;
+    serving?.upkeep.start();
+    void serving?.upkeep.inForce.then(() => {
+      this.#awaitsWebhooks = false;
+      this.#checkReady();
+    });
+    // Both waits fail only when the operator has stopped.
     if (this.#blueprint.installCrds) {
       const client = new Client(this.#connection, { fieldManager: name });
-      // It fails only when the operator has stopped.
-      await installCrds(resources, { client, faults: this.#faults, signal: closing }).catch(() => undefined);
-      if (this.#state !== "started") return;
+      const crds = resources.map((resource) => serving?.prepare(resource.crd()) ?? resource.crd());
+      await installCrds(crds, { client, faults: this.#faults, signal }).catch(() => undefined);
     }
-    let runs = 0;
-    const environment = {
-      name,
-      channel: this.#connection,
-      cache: this.#cache,
-      events: this.#events,
-      faults: this.#faults,
-      clock,
-      closing,
-      followsNamespaces: labels !== undefined,
-      examiner: new Examiner(this.#diagnoses, clock, this.#events.redactor),
-      nextRunId: () => `${this.#id}-${++runs}`,
-    };
-    this.#loops = definitions.map((definition) => new Loop(environment, definition));
-    if (labels !== undefined) this.#namespaces = followNamespaces(environment, labels, this.#loops);
-    this.#startSynced();
+    // Until then the API server would convert by dropping fields, and a run's write would store that.
+    if (serving) await abortable(serving.upkeep.converting, signal).catch(() => undefined);
+    if (this.#state === "started") this.controllers.start();
   }
 
-  // Each controller starts by itself, so one that waits for a CRD holds up no other.
-  #startSynced(): void {
-    if (this.#namespaces && this.#namespaces.stateOf(EVERYWHERE) !== "synced") return;
-    const synced = this.#loops?.map((loop) => loop.advance()).every(Boolean);
-    if (!synced || this.#state !== "started") return;
+  #checkReady(): void {
+    if (!this.controllers.inStep || this.#awaitsWebhooks || this.#state !== "started") return;
     this.#enter("ready");
     this.#settleReady.resolve();
+  }
+
+  // A Pod gets webhook calls only once it is ready, and its own watches may need a conversion. So with webhooks,
+  // nothing counts but that it can answer them.
+  #checks(): Check[] {
+    const { inStep, awaited } = this.controllers;
+    const hasWebhooks = this.#blueprint.webhooks !== undefined;
+    const check = (name: string, ok: boolean, counts: boolean, problem: string): Check =>
+      ok ? { name, ok, counts } : { name, ok, counts, detail: problem };
+    return [
+      check("running", this.#state === "started" || this.#state === "ready", true, "it is stopping"),
+      check(
+        "watches",
+        inStep,
+        !hasWebhooks,
+        `waiting for ${awaited.join(", ") || "the CRDs"}. The log says why`,
+      ),
+      ...(hasWebhooks
+        ? [
+            check(
+              "certificate",
+              this.#serving?.upkeep.isServing ?? false,
+              true,
+              "there is none yet. The log says why",
+            ),
+            check(
+              "registration",
+              !!this.#serving && !this.#awaitsWebhooks,
+              false,
+              "the API server has not called yet",
+            ),
+          ]
+        : []),
+      ...this.replica.checks,
+    ];
   }
 
   #enter(state: "started" | "ready" | "stopping" | "stopped"): void {
@@ -221,16 +251,10 @@ export class Instance {
 
   async #close(): Promise<void> {
     this.#closing.abort(stopped());
-    this.#diagnoses.close();
-    this.#cache.stop();
+    this.controllers.close();
     this.#connection.close();
-    for (const plugin of this.#plugins) {
-      try {
-        await plugin.stop?.();
-      } catch (error) {
-        this.#events.log().error(`The ${plugin.name} plugin failed to stop`, { error });
-      }
-    }
+    this.#closeHealth?.();
+    await this.#plugins.stop();
   }
 }
 

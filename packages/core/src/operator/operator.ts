@@ -1,4 +1,3 @@
-import type { LogLevel } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
 import type { Client } from "../client/client.ts";
 import { defaultLogger } from "../events/logger.ts";
@@ -14,25 +13,29 @@ import { checkMayStart } from "./loading.ts";
 import {
   checkControllers,
   checkRunOptions,
+  webhooksOf,
   type EnqueueOptions,
   type OperatorOptions,
   type RunOptions,
 } from "./options.ts";
 import { checkRules } from "./rule.ts";
+import { settingsOf } from "./settings.ts";
 
 /** Controllers that run together, on shared watches. */
 export interface Operator extends AsyncDisposable {
   readonly name: string;
   readonly controllers: readonly Controller[];
-  /** The resources that its controllers reconcile and whose status is Trimtab's: the CRDs to install. */
+  /** The resources of its controllers and webhooks whose status is Trimtab's: the CRDs to install. */
   readonly resources: readonly Resource[];
   /** What `createOperator` was given, for the `trimtab` command. */
   readonly "~options": OperatorOptions;
   /** The uncached client, for code outside any handler. It is there from the start until the stop. */
   readonly client: Client;
+  /** Whether this replica runs the controllers now. Without leader election it does from its start to its stop. */
+  readonly isLeader: boolean;
   /**
    * Asks for a run of one object, from a timer, an HTTP hook or a message. Says whether a controller knows the
-   * object. One that none knows yet is run when it appears, as all are at the start.
+   * object. One that none knows yet is run when it appears, as all are at the start. A standby says no.
    */
   enqueue(kind: Kind, name: string, options: EnqueueOptions): boolean;
   /**
@@ -45,7 +48,7 @@ export interface Operator extends AsyncDisposable {
    * that waiting cannot mend, such as a missing kubeconfig.
    */
   start(options?: RunOptions): Promise<void>;
-  /** Resolves once every controller's watches are in step. Rejects if the operator stops before that. */
+  /** Resolves once every watch is in step and every webhook in force. Rejects if the operator stops before that. */
   ready(options?: { signal?: AbortSignal }): Promise<void>;
   /** Lets the runs in progress end, and closes everything. The operator can then be started again. */
   stop(): Promise<void>;
@@ -53,7 +56,7 @@ export interface Operator extends AsyncDisposable {
 
 /** Defines an operator. Nothing happens until it is run or started. */
 export function createOperator(options: OperatorOptions): Operator {
-  const { name, controllers, rules, ...defaults } = options;
+  const { name, controllers, rules, webhooks: declared, ...defaults } = options;
   checkName(name, "The operator's name");
   checkRunOptions(defaults);
   checkRules(rules);
@@ -62,20 +65,18 @@ export function createOperator(options: OperatorOptions): Operator {
   const definitions = controllers.map(definitionOf);
   checkControllers(definitions);
   const kinds = new Set(definitions.map(({ kind }) => kind));
-  const resources = onePerCrd([...kinds].filter(isResource).filter((resource) => resource.managesStatus));
+  const webhooks = webhooksOf(options);
+  const served = [...kinds, ...(declared ?? []).map(({ kind }) => kind)];
+  const resources = onePerCrd(served.filter(isResource).filter((resource) => resource.managesStatus));
 
   let instance: Promise<Instance> | undefined;
   let current: Instance | undefined;
   let stopping: Promise<void> | undefined;
 
   async function launch(overrides: RunOptions): Promise<Instance> {
-    const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
-    const settings: RunOptions = { ...defaults, ...given };
-    const logLevel =
-      settings.logLevel ?? ((process.env.TRIMTAB_LOG_LEVEL || undefined) as LogLevel | undefined);
-    checkRunOptions({ ...settings, logLevel });
+    const settings = settingsOf(defaults, overrides, process.env);
     const logger = settings.logger ?? (await defaultLogger());
-    return (current = await Instance.start({ ...settings, logLevel, logger, name, definitions, resources }));
+    return (current = await Instance.start({ ...settings, logger, name, definitions, resources, webhooks }));
   }
 
   async function start(overrides: RunOptions = {}): Promise<void> {
@@ -147,7 +148,7 @@ export function createOperator(options: OperatorOptions): Operator {
         `Say where the object is and why it should run: enqueue(${kind.kind}, name, { ${namespace}reason: "…" }).`,
       );
     }
-    return current?.enqueue(kind, objectName, where) ?? false;
+    return current?.controllers.enqueue(kind, objectName, where) ?? false;
   }
 
   return {
@@ -158,6 +159,9 @@ export function createOperator(options: OperatorOptions): Operator {
     get client() {
       if (current) return current.client;
       throw new Error(`The ${name} operator has no client while it is not running. Await start() first.`);
+    },
+    get isLeader() {
+      return current?.replica.leads ?? false;
     },
     enqueue,
     run,

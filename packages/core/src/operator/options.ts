@@ -1,6 +1,8 @@
 import type { LogLevel } from "@trimtab/protocol/record";
 import type { ConnectOptions } from "../client/connection.ts";
 import { formatLabels, type LabelSelector } from "../client/selector.ts";
+import { type LeaderElectionOptions, timingOf } from "../election/options.ts";
+import { checkName } from "../reconcile/identity.ts";
 import { isJsonObject } from "../json/value.ts";
 import { LOG_LEVELS, type Logger } from "../events/logger.ts";
 import { kindId } from "../cache/key.ts";
@@ -8,6 +10,10 @@ import { KSTATUS_TYPES } from "../reconcile/conditions.ts";
 import type { Controller, ControllerDefinition } from "../reconcile/definition.ts";
 import { checkOptionNames } from "../reconcile/option-names.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
+import type { Webhook } from "../webhook/definition.ts";
+import { checkWebhookServer, type WebhookServerOptions } from "../webhook/endpoint.ts";
+import { webhookSetOf, type WebhookSet } from "../webhook/webhook-set.ts";
+import type { HealthOptions } from "./health.ts";
 import type { Plugin } from "./plugin.ts";
 import { isNamespaceName, type Rule } from "./rule.ts";
 
@@ -22,8 +28,19 @@ export interface RunOptions extends Pick<ConnectOptions, "kubeconfig" | "context
   /** By default `TRIMTAB_LOG_LEVEL`, or else `info`. */
   readonly logLevel?: LogLevel;
   readonly plugins?: readonly Plugin[];
-  /** How long a stop waits for runs before it aborts them. By default 25 s, within a Pod's grace period. */
+  /** How long a stop waits for runs before it aborts them. By default 25 s, or 0.3 s with leader election. */
   readonly drainTimeout?: Duration;
+  /** Only the replica that holds a Lease runs the controllers. By default `TRIMTAB_LEADER_ELECTION`, or else off. */
+  readonly leaderElection?: boolean | LeaderElectionOptions;
+  /**
+   * Works only on the objects whose label `trimtab.dev/shard` has this value, or with `default` on those that
+   * have no such label. By default `TRIMTAB_SHARD`, or else on all objects.
+   */
+  readonly shard?: string;
+  /** Serves `/healthz` and `/readyz`. By default on `TRIMTAB_HEALTH_PORT`, or else not at all. */
+  readonly health?: HealthOptions;
+  /** How the webhooks are served. In a Pod and on the local control plane, it is not needed. */
+  readonly webhookServer?: WebhookServerOptions;
 }
 
 /** What an operator is. */
@@ -31,6 +48,8 @@ export interface OperatorOptions extends RunOptions {
   /** Part of the field managers, the finalizers and the children's labels. Changing it orphans them all. */
   readonly name: string;
   readonly controllers: readonly Controller[];
+  /** What `defineWebhook` and `defineConversion` return. The operator serves and registers them. */
+  readonly webhooks?: readonly Webhook[];
   /** Permissions that `trimtab manifests` grants besides those that follow from the controllers. */
   readonly rules?: readonly Rule[];
 }
@@ -52,6 +71,10 @@ const RUN_OPTIONS: Record<keyof RunOptions, true> = {
   logLevel: true,
   plugins: true,
   drainTimeout: true,
+  leaderElection: true,
+  shard: true,
+  health: true,
+  webhookServer: true,
 };
 
 /** Refuses options that could not work. */
@@ -83,6 +106,13 @@ export function checkRunOptions(options: RunOptions): void {
     );
   }
   if (drainTimeout) toMilliseconds(drainTimeout, "drainTimeout");
+  const { leaderElection, shard, health } = options;
+  if (leaderElection) timingOf(leaderElection);
+  if (shard !== undefined) checkName(shard, "The shard");
+  if (health !== undefined && !(Number.isInteger(health?.port) && health.port > 0 && health.port < 65_536)) {
+    throw new TypeError("health needs a port from 1 to 65535, as in { port: 8081 }.");
+  }
+  if (options.webhookServer !== undefined) checkWebhookServer(options.webhookServer);
 }
 
 /** Refuses controllers that would get in each other's way. */
@@ -116,4 +146,12 @@ export function checkControllers(definitions: readonly ControllerDefinition[]): 
       }
     }
   });
+}
+
+/** All that an operator serves, with the webhooks that its resources' refinements need. */
+export function webhooksOf({ controllers, webhooks }: OperatorOptions): WebhookSet | undefined {
+  return webhookSetOf(
+    webhooks,
+    controllers.map(({ kind }) => kind),
+  );
 }

@@ -1,4 +1,5 @@
 import type { Action } from "@trimtab/protocol/record";
+import type { Instrument } from "../events/instrument.ts";
 import type { EventListener, Log } from "../events/stream.ts";
 import type { Controller } from "../reconcile/definition.ts";
 
@@ -7,8 +8,13 @@ export interface PluginHost {
   /** The operator's name. */
   readonly name: string;
   readonly controllers: readonly Controller[];
-  /** Hears every event from now on. Returns the function that ends this. A listener that throws is removed. */
-  subscribe(listener: EventListener): () => void;
+  /**
+   * Hears every event from now on. Returns the function that ends this. A listener that throws is removed. With
+   * `details: false` it does not by itself cause records, changed paths or `ignored` events to be worked out.
+   */
+  subscribe(listener: EventListener, options?: { readonly details?: boolean }): () => void;
+  /** @internal For Trimtab's own plugins. */
+  "~instrument"(instrument: Instrument): void;
   /** Runs, pauses or resumes one object. Says whether the controller has it. */
   act(action: Action): boolean;
   readonly log: Log;
@@ -17,6 +23,8 @@ export interface PluginHost {
 /** Something that runs beside an operator and watches its events. */
 export interface Plugin {
   readonly name: string;
+  /** @internal The port that it serves, for `trimtab manifests`. */
+  readonly "~port"?: number;
   /** Called before the first event. If it throws, the operator does not start. */
   start(host: PluginHost): void | Promise<void>;
   /** Called after the last event. */

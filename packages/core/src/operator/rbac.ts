@@ -1,11 +1,13 @@
 // The least that an operator must be allowed to do, as the objects that allow it.
+import { leaseNameOf } from "../election/options.ts";
 import type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "../kinds/access.ts";
-import { CustomResourceDefinition, Event, Namespace } from "../kinds/index.ts";
+import { CustomResourceDefinition, Event, Lease, Namespace } from "../kinds/index.ts";
 import { type ControllerDefinition, definitionOf } from "../reconcile/definition.ts";
 import { type BodyOf, qualifiedPlural } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
-import type { OperatorOptions } from "./options.ts";
+import { webhooksOf, type OperatorOptions } from "./options.ts";
 import type { Rule } from "./rule.ts";
+import { webhookRules } from "./webhook-rules.ts";
 
 const GROUP = "rbac.authorization.k8s.io";
 const READ = ["get", "list", "watch"];
@@ -21,6 +23,10 @@ export interface Grantee {
   readonly account: { readonly name: string; readonly namespace: string };
   /** For an operator that follows namespaces by label: those in which to bind its role. */
   readonly bind?: readonly string[];
+  /** The shards that share the account, each with a Lease of its own. */
+  readonly shards?: readonly string[];
+  /** It runs outside the cluster, so its webhooks have no Service and no Secret. */
+  readonly development?: boolean;
 }
 
 /** The name of an operator's account and roles. The suffix keeps one named `view` off Kubernetes' own role. */
@@ -37,11 +43,19 @@ export function namespacedRoleOf(account: string): string {
 export function rbacOf(
   options: OperatorOptions,
   resources: readonly Resource[],
-  { account, bind = [] }: Grantee,
+  { account, bind = [], development = false, shards = [] }: Grantee,
 ): RbacObject[] {
   const { namespaces } = options;
   const follows = namespaces !== undefined && "labels" in namespaces;
   const rules = [...options.controllers.map(definitionOf).flatMap(rulesOf), ...(options.rules ?? [])];
+  const { leaderElection } = options;
+  if (leaderElection) {
+    const names = [options.shard, ...shards].map((shard) => leaseNameOf(options.name, leaderElection, shard));
+    const namespace = (leaderElection !== true && leaderElection.namespace) || account.namespace;
+    rules.push({ kind: Lease, names, namespaces: [namespace], verbs: [...READ, "create", "patch"] });
+  }
+  const webhooks = webhooksOf(options);
+  if (webhooks) rules.push(...webhookRules(options, webhooks, account.namespace, development));
   if (follows) rules.push({ kind: Namespace, verbs: ["list", "watch"] });
   if (options.installCrds && resources.length > 0) {
     // A create by server-side apply has a name, so even that can be limited to the operator's own.

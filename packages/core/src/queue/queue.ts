@@ -80,6 +80,11 @@ export class Queue {
     this.#dispatch();
   }
 
+  /** Goes back to collecting. */
+  hold(): void {
+    if (this.#state === "open") this.#state = "held";
+  }
+
   /** Starts nothing more, and drops every timer. */
   close(): void {
     this.#state = "closed";
@@ -98,6 +103,12 @@ export class Queue {
       item.lane = lane;
       this.#line(item);
     }
+  }
+
+  /** Sends an object that waits in the backlog to the end of it. */
+  defer(key: string): void {
+    const item = this.#items.get(key);
+    if (item?.lane === "backlog") this.#line(item);
   }
 
   /** Drops an object's causes, timer and failures. A run in progress keeps its name locked. */

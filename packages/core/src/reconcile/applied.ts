@@ -1,10 +1,10 @@
 // Whether an apply would change anything. Comparing a body with the live object cannot tell: the server
 // adds defaults and respells quantities. But whoever changes a field takes it from us in managedFields.
 // So nothing would change if the body is the one last applied, and all its fields are still ours.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { isLeaf, isOwnedWhole, itemName, memberNode } from "../cache/managed-fields.ts";
 import type { Path } from "../json/path.ts";
-import { isJsonObject, member, type JsonObject } from "../json/value.ts";
+import { canonicalJson, isJsonObject, member, type JsonObject } from "../json/value.ts";
 import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
 import { isSecret } from "../resource/sensitive.ts";
 import { APPLIED_ANNOTATION } from "./identity.ts";
@@ -28,16 +28,7 @@ export function foldStringData(body: SecretBody): void {
  */
 export function hashOf(body: SecretBody): string {
   const hashed = isSecret(body) ? { ...body, data: Object.keys(body.data ?? {}).sort() } : body;
-  return createHash("sha256").update(canonical(hashed)).digest("base64url").slice(0, 22);
-}
-
-function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  if (!isJsonObject(value)) return JSON.stringify(value);
-  const members = Object.keys(value)
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
-  return `{${members.join(",")}}`;
+  return hash("sha256", canonicalJson(hashed), "base64url").slice(0, 22);
 }
 
 /** What `manager` last applied to an object. */

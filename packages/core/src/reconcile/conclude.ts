@@ -8,7 +8,7 @@ import type { RunParts } from "./run-context.ts";
 /** Reports a run in the cluster, and gives its final result. It never throws. */
 export async function conclude(parts: RunParts, handled: Result, routine: boolean): Promise<Result> {
   const { scope, subject, wishes } = parts;
-  if (handled.reason === "Gone") return handled;
+  if (handled.reason === "Gone" || handled.reason === "NotLeader") return handled;
   if (handled.outcome === "conflict") await catchUp(parts);
 
   let result = await writeStatus(
@@ -47,6 +47,8 @@ async function writeStatus({ scope, subject, status }: RunParts, result: Result)
     return result;
   } catch (error) {
     const failure = resultOfError(error, scope.env.events.redactor);
+    // An object that vanished is finalized with nowhere to report to.
+    if (failure.reason === "Gone" && scope.memory.isGhost) return result;
     if (failure.outcome !== "failed" || !(error instanceof ApiError) || failure.fault) {
       // The handler's own failure is the one to tell, and it is retried anyway.
       return result.outcome === "failed" && failure.outcome !== "cancelled" ? result : failure;

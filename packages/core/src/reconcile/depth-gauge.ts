@@ -15,9 +15,11 @@ export class DepthGauge {
 
   moved(queue: Queue): void {
     const { events, clock, definition, closing } = this.#env;
-    if (this.#cancel || !events.detailed) return;
+    if (this.#cancel || !events.heard) return;
     this.#cancel = clock.after(INTERVAL, () => {
-      const { waiting, running } = queue.depth;
+      const { running } = queue.depth;
+      // What a standby collects is not waiting for it, and would look like a backlog that never moves.
+      const waiting = this.#env.leads?.() === false ? 0 : queue.depth.waiting;
       this.#cancel = undefined;
       if (closing.aborted || this.#told === `${waiting} ${running}`) return;
       this.#told = `${waiting} ${running}`;

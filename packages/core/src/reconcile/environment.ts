@@ -22,6 +22,9 @@ export interface OperatorEnvironment {
   readonly closing: AbortSignal;
   /** Whether the namespaces come and go with a label selector. */
   readonly followsNamespaces: boolean;
+  readonly shard?: string | undefined;
+  /** Whether this replica may run anything. Absent without leader election. */
+  readonly leads?: (() => boolean) | undefined;
   readonly examiner: Examiner;
   nextRunId(): string;
 }
@@ -46,4 +49,6 @@ export interface Memory extends Patient {
   unsure?: boolean;
   /** The object is gone or no longer ours, though a run of it may not have ended yet. */
   forgotten?: boolean;
+  /** It was gone before the run began. */
+  isGhost?: boolean;
 }

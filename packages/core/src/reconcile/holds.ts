@@ -1,7 +1,7 @@
 // The objects that a controller's objects keep from being deleted. Each holder has a finalizer of its own on
 // what it holds, so nothing is counted, and a restart finds every hold where it matters.
 import { kindId, parseKey } from "../cache/key.ts";
-import { Multimap } from "../cache/multimap.ts";
+import { Multimap } from "../collections/multimap.ts";
 import type { Change } from "../cache/overlay.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import { Client } from "../client/client.ts";
@@ -13,6 +13,7 @@ import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Environment } from "./environment.ts";
 import { holdPrefixOf } from "./identity.ts";
+import { Interruption } from "./outcome.ts";
 import type { Selection } from "./selection.ts";
 
 /** Names an object that can be held. */
@@ -33,6 +34,7 @@ export class Holds {
   readonly #releasing = new Set<string>();
   /** Holders that may have gone without letting go, by uid. */
   readonly #suspects: Queue;
+  #isOpen = false;
 
   constructor(env: Environment, selection: Selection) {
     const { clock, definition, cache } = env;
@@ -50,7 +52,14 @@ export class Holds {
   }
 
   open(): void {
+    this.#isOpen = true;
+    for (const uid of this.#held.keys()) this.suspect(uid);
     this.#suspects.open();
+  }
+
+  standBy(): void {
+    this.#isOpen = false;
+    this.#suspects.hold();
   }
 
   close(): void {
@@ -97,7 +106,8 @@ export class Holds {
 
   /** Has a holder's holds released if it turns out to be gone, as after a crash or a finalizer removed by hand. */
   suspect(uid: string): void {
-    if (this.#held.get(uid).size > 0) this.#suspects.add(uid, { type: "deleting" });
+    // A standby would collect every holder that there ever was, and `open` suspects those that are left.
+    if (this.#isOpen && this.#held.get(uid).size > 0) this.#suspects.add(uid, { type: "deleting" });
   }
 
   #onChange(kind: Kind, { key, previous, current }: Change<unknown>): void {
@@ -152,7 +162,7 @@ export class Holds {
       faults.clear(this);
       job.finish({ type: "over" });
     } catch (error) {
-      if (!signal.aborted) faults.report(this, error as Error);
+      if (!signal.aborted && !(error instanceof Interruption)) faults.report(this, error as Error);
       job.finish({ type: "failed" });
     }
     job.unlock();
@@ -164,7 +174,9 @@ export class Holds {
       object.metadata.uid === uid &&
       (!object.metadata.deletionTimestamp || holds(object, identity.finalizer));
     const { all, matching } = this.#selection;
-    if ((all ?? matching).lookUp(byUid, uid).some(needsHolds)) return false;
+    // Most holders are in other shards, and their metadata spares a list for each.
+    const known = identity.shard === undefined ? (all ?? matching) : cache.of(definition.kind).everything();
+    if (known.lookUp(byUid, uid).some(needsHolds)) return false;
     // Another process may have held it for an object that our watch has yet to show.
     for (const namespace of cache.of(definition.kind).namespaces) {
       const place = namespace === EVERYWHERE ? { allNamespaces: true } : { namespace };

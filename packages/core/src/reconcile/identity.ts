@@ -22,6 +22,8 @@ export interface Identity {
   readonly controller: string;
   readonly fieldManager: string;
   readonly finalizer: string;
+  /** Absent unless the operator is sharded. */
+  readonly shard?: string | undefined;
 }
 
 /** The identity that follows from the two names. */

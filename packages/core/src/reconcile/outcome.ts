@@ -30,6 +30,7 @@ export class Wait {
   // Keeps an object of the same shape from passing for one.
   declare private readonly brand: never;
 
+  /** @internal Users get theirs from `ctx.wait`. */
   constructor(reason: string, message: string, retryAfter?: number) {
     this.reason = checkReason(reason);
     this.message = message;
@@ -50,6 +51,11 @@ export class Interruption extends Error {
     this.outcome = outcome;
     this.reason = reason;
   }
+}
+
+/** Ends a run whose replica has lost the Lease. */
+export function deposed(): Interruption {
+  return new Interruption("cancelled", "NotLeader", "This replica stopped leading during the run");
 }
 
 /** How a run ended, in the words that go into conditions. */

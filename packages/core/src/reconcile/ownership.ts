@@ -12,6 +12,7 @@ import {
   OWNER_UID_LABEL,
   type Identity,
 } from "./identity.ts";
+import { labelOfShard, SHARD_LABEL } from "./shard.ts";
 
 /** Files children under their owner's uid. */
 export const byOwner: Indexer = (object) => object.metadata.labels?.[OWNER_UID_LABEL];
@@ -42,6 +43,11 @@ export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identit
     [CONTROLLER_LABEL]: identity.controller,
     [OWNER_UID_LABEL]: owner.metadata.uid,
   };
+  if (identity.shard !== undefined) {
+    const shard = labelOfShard(identity.shard);
+    if (shard === undefined) delete metadata.labels[SHARD_LABEL];
+    else metadata.labels[SHARD_LABEL] = shard;
+  }
   // An owner that is itself a child has these too, and handlers pass their owner's annotations on.
   const {
     [APPLIED_ANNOTATION]: _hash,

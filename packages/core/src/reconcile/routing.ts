@@ -32,6 +32,8 @@ export interface RoutingHost {
   isSyncing(): boolean;
   /** Drops all that is known of an object. `deleted` cuts its run short. */
   forget(key: string, deleted: boolean): void;
+  /** An object that has been reconciled left the watch without being finalized. */
+  vanished(key: string, object: KubeObject): void;
 }
 
 // A broken filter fails for every change of its kind.
@@ -82,8 +84,11 @@ export class Routing {
         namespace !== undefined &&
         !env.cache.of(env.definition.kind).namespaces.includes(namespace);
       const deleted = current !== undefined || !env.definition.selector || hasLeft;
+      const wasRun = memories.get(key)?.uid === previous.metadata.uid;
       if ((memories.get(key)?.uid ?? previous.metadata.uid) === previous.metadata.uid)
         this.#host.forget(key, deleted);
+      const isUnfinalized = holds(previous, env.identity.finalizer) && !previous.metadata.deletionTimestamp;
+      if (wasRun && isUnfinalized && change.source === "watch") this.#host.vanished(key, previous);
       // A late answer can tell of a predecessor's end after its namesake has been queued.
       if (!current && selection.matching.get(key)) queue.add(key, { type: "created" });
       if (!current && selection.isStray(key)) queue.add(key, { type: "deselected" });

@@ -40,6 +40,28 @@ export interface RunParts {
   readonly wishes: Wishes;
 }
 
+const DEMAND = Symbol("demand");
+type Demanding = { [DEMAND]: { scope: Scope; client?: Client } };
+
+// Most runs use neither of these. All runs share the getters, since V8 keeps a getter until a full collection,
+// and one that closed over its run would keep that too.
+const ON_DEMAND: PropertyDescriptorMap = {
+  signal: {
+    enumerable: true,
+    configurable: true,
+    get(this: Demanding) {
+      return this[DEMAND].scope.signal.native;
+    },
+  },
+  client: {
+    enumerable: true,
+    configurable: true,
+    get(this: Demanding) {
+      return (this[DEMAND].client ??= handlersClient(this[DEMAND].scope));
+    },
+  },
+};
+
 /** Its members are closures, so a handler can destructure it. */
 export function createContext({
   scope,
@@ -135,7 +157,8 @@ export function createContext({
   } as Context<Kind, Kind, Kind, Kind>;
 
   if (trace) for (const functions of [calls, log]) traceCallers(trace, functions);
-  return Object.assign(calls, { log, signal: scope.signal, client: handlersClient(scope) });
+  const context = Object.defineProperty(Object.assign(calls, { log }), DEMAND, { value: { scope } });
+  return Object.defineProperties(context, ON_DEMAND) as Context<Kind, Kind, Kind, Kind>;
 }
 
 // Has each function note the line that calls it.

@@ -1,35 +1,24 @@
 // One run, from the object that the queue named to the outcome that the queue is told.
-import { type Cause, describeDelay, type RunRecord } from "@trimtab/protocol/record";
-import { kindId } from "../cache/key.ts";
+import { type Cause, describeDelay, type EventBody, type RunRecord } from "@trimtab/protocol/record";
 import { type ReadListener, Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";
-import { ApiError } from "../client/errors.ts";
 import { safeText } from "../events/serialize.ts";
-import { clone } from "../json/value.ts";
 import type { Ending, Job } from "../queue/queue.ts";
 import { type Account, recordOf } from "../record/record.ts";
 import type { Trace } from "../record/trace.ts";
 import type { KubeObject } from "../resource/object.ts";
-import { isResource } from "../resource/resource.ts";
-import { beingDeleted } from "./apply.ts";
+import { abortable } from "../time/clock.ts";
+import type { Arrivals } from "./arrivals.ts";
 import { Children } from "./children.ts";
 import { conclude } from "./conclude.ts";
 import { LONGEST_MESSAGE_BYTES } from "./conditions.ts";
 import type { Environment, Memory } from "./environment.ts";
-import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
 import { Holding } from "./holding.ts";
 import type { Holds } from "./holds.ts";
+import { Invocation } from "./invocation.ts";
 import { Lookup } from "./lookup.ts";
-import {
-  Interruption,
-  isKindLeaving,
-  isNamespaceTerminating,
-  resultOfError,
-  TerminalError,
-  Wait,
-  type Result,
-} from "./outcome.ts";
-import { createContext, type RunParts } from "./run-context.ts";
+import { Interruption, type Result } from "./outcome.ts";
+import type { RunParts } from "./run-context.ts";
 import { Scope } from "./scope.ts";
 import { StatusDraft } from "./status.ts";
 import { Subject } from "./subject.ts";
@@ -46,11 +35,11 @@ export interface Assignment {
   /** Hears of changes to what this run reads. */
   readonly onRead: ReadListener;
   readonly holds: Holds | undefined;
+  readonly arrivals?: Arrivals | undefined;
 }
 
 // When the cluster is at fault, an object should not sit out a long backoff after it has recovered.
 const LONGEST_FAULT_BACKOFF = 10_000;
-const MOST_PROBLEMS_SHOWN = 10;
 
 /** A run in progress. */
 export class Run {
@@ -60,7 +49,7 @@ export class Run {
   readonly #parts: RunParts;
   readonly #reads: Reads;
   readonly #replaced: Memory["replaced"];
-  #given: KubeObject | undefined;
+  readonly #invocation: Invocation;
 
   constructor(env: Environment, assignment: Assignment) {
     const { object, memory, view, handler } = assignment;
@@ -88,21 +77,31 @@ export class Run {
       status: new StatusDraft(env.definition, env.events.redactor),
       wishes: { notices: [] },
     };
-    this.ended = this.#execute();
+    this.#invocation = new Invocation(this.#parts, assignment, assignment.arrivals);
+    const { causes, queuedFor, attempt } = assignment.job;
+    const started = { type: "run-started", run: ref, handler, causes, queuedFor, attempt } as const;
+    const { instrument } = env.events;
+    this.ended = instrument?.run
+      ? instrument.run(started, () => this.#execute(started))
+      : this.#execute(started);
+  }
+
+  get key(): string {
+    return this.#assignment.job.key;
   }
 
   interrupt(reason: Interruption): void {
     this.#parts.scope.interrupt(reason);
   }
 
-  async #execute(): Promise<void> {
+  async #execute(start: EventBody & { type: "run-started" }): Promise<void> {
     const { job, handler, memory } = this.#assignment;
     const { scope, subject } = this.#parts;
     const { events, clock, definition, faults } = scope.env;
-    const { causes, queuedFor, attempt } = job;
+    const { causes } = job;
     const started = clock.now();
     const isRecorded = events.detailed;
-    events.emit({ type: "run-started", run: scope.ref, handler, causes, queuedFor, attempt });
+    events.emit(start);
 
     const cancelTimeout = clock.after(definition.timeout, () => {
       const advice = "Pass ctx.signal to whatever it waits for, or raise the controller's timeout";
@@ -114,8 +113,11 @@ export class Run {
         ),
       );
     });
-    const work = this.#handle();
-    const handled = await Promise.race([work, scope.interrupted.then((reason) => this.#resultOf(reason))]);
+    const work = this.#invocation.handle();
+    // The handler's own errors are in its result, so only an interruption is caught here.
+    const handled = await abortable(work, scope.signal).catch((reason: unknown) =>
+      this.#invocation.resultOf(reason),
+    );
     cancelTimeout();
     scope.end();
     // The old subscriptions have lasted until now, so that the bodies which both runs read stay cached.
@@ -147,6 +149,7 @@ export class Run {
       ...ending,
       clusterFault: fault !== undefined,
       writes,
+      skipped: scope.skips,
       ...(record && { record }),
     });
     if (!memory.forgotten) {
@@ -169,7 +172,7 @@ export class Run {
   }
 
   #record(ending: Account["ending"]): RunRecord | undefined {
-    const { job, handler, object: given } = this.#assignment;
+    const { job, handler } = this.#assignment;
     const { scope, subject, children, wishes } = this.#parts;
     const { trace, ref: run } = scope;
     const { name: operator, definition, events } = scope.env;
@@ -185,7 +188,7 @@ export class Run {
         events: wishes.notices,
         ending,
         kind: definition.kind,
-        given: this.#given ?? given,
+        given: this.#invocation.given,
         latest: subject.latest,
         children: definition.owns.flatMap((kind) => children.list(kind)),
       };
@@ -203,98 +206,6 @@ export class Run {
     if (!replaced) return causes;
     const read = reads.flatMap(({ objects }) => objects) as KubeObject[];
     return causes.map((cause) => completeCause(cause, replaced, read, this.#parts.scope.env.events.redactor));
-  }
-
-  async #handle(): Promise<Result> {
-    const { pending } = this.#parts.scope;
-    try {
-      const result = await this.#invoke();
-      const unawaited = await pending.settled();
-      return unawaited ? this.#resultOf(unawaited.error) : result;
-    } catch (error) {
-      await pending.settled();
-      return this.#resultOf(error);
-    }
-  }
-
-  async #invoke(): Promise<Result> {
-    const { scope, subject, status, wishes } = this.#parts;
-    const { definition, identity } = scope.env;
-    const { handler } = this.#assignment;
-    let stored = this.#assignment.object;
-    scope.learn(definition.kind, stored);
-    status.generation = stored.metadata.generation;
-    if (handler === "reconcile" && definition.handlers.finalize && !holds(stored, identity.finalizer)) {
-      await subject.edit("running", (object) => addFinalizerEdits(object, identity.finalizer));
-      stored = subject.latest;
-      status.generation = stored.metadata.generation;
-      if (stored.metadata.deletionTimestamp) throw beingDeleted();
-    }
-
-    this.#given = stored;
-    const object = this.#parse(clone(stored));
-    const returned: unknown = await definition.handlers[handler]?.(object, createContext(this.#parts));
-    if (returned instanceof Wait) {
-      wishes.timer =
-        returned.retryAfter === undefined
-          ? wishes.timer
-          : Math.min(returned.retryAfter, wishes.timer ?? Infinity);
-      return { outcome: "waiting", reason: returned.reason, message: returned.message };
-    }
-    if (wishes.wait) {
-      throw new Error(
-        `ctx.wait("${wishes.wait.reason}", …) was called, but not returned. Write: return ctx.wait(…).`,
-      );
-    }
-    return handler === "reconcile"
-      ? { outcome: "ready", reason: "Reconciled", message: "" }
-      : { outcome: "finalized", reason: "Finalized", message: "" };
-  }
-
-  #parse(object: KubeObject): KubeObject {
-    const { kind } = this.#parts.scope.env.definition;
-    if (!isResource(kind)) return object;
-    const parsed = kind.parse(object);
-    if (parsed.valid) return parsed.object;
-    if (this.#assignment.handler === "finalize") return object;
-    const shown = parsed.problems
-      .slice(0, MOST_PROBLEMS_SHOWN)
-      .map(({ path, message }) => `${path}: ${message}`);
-    const more = parsed.problems.length - shown.length;
-    throw new TerminalError(
-      `The ${kind.kind} does not fit its schema (${shown.join("; ")}${more > 0 ? `; and ${more} more` : ""}). ` +
-        `Correct it. If the server should have refused it, install the current CRD.`,
-      { reason: "InvalidSpec" },
-    );
-  }
-
-  #resultOf(error: unknown): Result {
-    const { scope } = this.#parts;
-    // The runtime's own interruptions come from no line of the handler's.
-    if (!(error instanceof Interruption) || error.outcome === "waiting") scope.trace?.noteThrown(error);
-    // The object is about to go with its namespace. A finalize must go on trying, though.
-    const here = error instanceof ApiError && error.request.namespace === scope.ref.object.namespace;
-    const doomed = here && isNamespaceTerminating(error);
-    if (doomed && this.#assignment.handler === "reconcile") {
-      return {
-        outcome: "cancelled",
-        reason: "NamespaceTerminating",
-        message: "The namespace is being deleted",
-      };
-    }
-    if (
-      error instanceof ApiError &&
-      isKindLeaving(error) &&
-      scope.env.definition.optional.has(kindId(error.request))
-    ) {
-      scope.env.cache.noteRefusal(error.request);
-      return {
-        outcome: "conflict",
-        reason: "KindNotServed",
-        message: `${error.request.kind} is no longer served, so the run is repeated`,
-      };
-    }
-    return resultOfError(error, scope.env.events.redactor);
   }
 
   #endingOf({ outcome, fault }: Result): Ending {

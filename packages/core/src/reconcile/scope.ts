@@ -1,5 +1,4 @@
 // The lifetime of one run: its signal, the calls that it has in progress, and the gate that closes at its end.
-import { setMaxListeners } from "node:events";
 import type { Cause, RunRef } from "@trimtab/protocol/record";
 import { keyFor, kindId } from "../cache/key.ts";
 import { Client } from "../client/client.ts";
@@ -13,6 +12,7 @@ import { learning, learnSecrets } from "../record/secrets.ts";
 import { Trace, type Origin, type Place } from "../record/trace.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
+import { Abort, either } from "../time/signal.ts";
 import type { Environment, Memory } from "./environment.ts";
 import { type Interruption } from "./outcome.ts";
 import { Pending } from "./pending.ts";
@@ -31,12 +31,12 @@ export class Scope {
   readonly pending = new Pending();
   /** Absent unless a plugin listens, or a diagnosis needs evidence. */
   readonly trace: Trace | undefined;
-  /** For the runtime's reads on the handler's behalf. It refuses calls once the run has ended. */
-  readonly client: Client;
-  /** Resolves if the run is cut short. */
-  readonly interrupted: Promise<Interruption>;
+  /** Aborts, with an `Interruption`, if the run is cut short. */
+  readonly signal = new Abort();
   /** How many writes the server accepted. */
   writes = 0;
+  /** How many were not needed. */
+  skips = 0;
   /** What they were to, by `idOf`, leaving out the runtime's own. Absent while there are none. */
   written: string[] | undefined;
   /** The last request that lost a race. */
@@ -47,8 +47,7 @@ export class Scope {
   #hasLineage = false;
   #reliedOn: Set<string> | undefined;
   #foundAbsent: Set<string> | undefined;
-  readonly #abort = new AbortController();
-  #interrupt!: (reason: Interruption) => void;
+  #client: Client | undefined;
   #ended = false;
 
   constructor(env: Environment, memory: Memory, ref: RunRef, causes: readonly Cause[]) {
@@ -57,13 +56,11 @@ export class Scope {
     this.env = env;
     this.memory = memory;
     this.ref = ref;
-    this.interrupted = new Promise((resolve) => (this.#interrupt = resolve));
-    setMaxListeners(0, this.signal);
-    this.client = this.#newClient(undefined, "running");
   }
 
-  get signal(): AbortSignal {
-    return this.#abort.signal;
+  /** For the runtime's reads on the handler's behalf. It refuses calls once the run has ended. */
+  get client(): Client {
+    return (this.#client ??= this.clientFor(undefined));
   }
 
   /** What the `ctx` call that is being made right now does its writes for. It must be asked before any await. */
@@ -72,16 +69,19 @@ export class Scope {
   }
 
   /** The client for writes of one origin. */
-  clientFor(origin: Origin, phase: Phase = "running"): Client {
-    return this.#newClient(origin, phase);
+  clientFor(origin: Origin | undefined, phase: Phase = "running"): Client {
+    const defaults = { fieldManager: this.env.identity.fieldManager, namespace: this.ref.object.namespace };
+    return new Client(
+      learning(this.#channel(origin, phase === "running"), this.env.events.redactor),
+      defaults,
+    );
   }
 
   /** Cuts the run short. The handler cannot be killed, but nothing that it asks for is done any more. */
   interrupt(reason: Interruption): void {
     if (this.#ended) return;
     this.#ended = true;
-    this.#interrupt(reason);
-    this.#abort.abort(reason);
+    this.signal.abort(reason);
   }
 
   end(): void {
@@ -151,6 +151,7 @@ export class Scope {
 
   /** Notes a write that was not needed. `live` must be the cache's own, or otherwise never change. */
   skipped(origin: Origin, verb: "apply" | "patch", place: Place, live?: KubeObject): void {
+    this.skips++;
     this.trace?.noteWrite({
       call: origin.call,
       source: origin.source,
@@ -163,19 +164,11 @@ export class Scope {
     });
   }
 
-  #newClient(origin: Origin | undefined, phase: Phase): Client {
-    const defaults = { fieldManager: this.env.identity.fieldManager, namespace: this.ref.object.namespace };
-    return new Client(
-      learning(this.#channel(origin, phase === "running"), this.env.events.redactor),
-      defaults,
-    );
-  }
-
   #channel(origin: Origin | undefined, gated: boolean): Channel {
     const signal = gated ? this.signal : this.env.closing;
     const prepare = (request: ApiRequest): ApiRequest => {
       if (gated) this.checkOpen(`A ${request.verb} of ${request.kind.kind}`);
-      return { ...request, signal: request.signal ? AbortSignal.any([signal, request.signal]) : signal };
+      return { ...request, signal: either(signal, request.signal) };
     };
     return {
       namespace: this.env.channel.namespace,

@@ -2,10 +2,11 @@
 import { parseKey } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import { Client } from "../client/client.ts";
-import { formatFields } from "../client/selector.ts";
+import { formatFields, labelMatcher } from "../client/selector.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Environment } from "./environment.ts";
 import { holds } from "../resource/finalizer.ts";
+import { inShard } from "./shard.ts";
 
 /** An object, and the handler that it needs. */
 export interface Due {
@@ -18,7 +19,7 @@ export class Selection {
   /** The objects that match the selector. */
   readonly matching: View;
   /**
-   * Every object of the kind, for a controller that has a selector and may leave a finalizer: an object
+   * Every object of the kind in this shard, for a controller that has a selector and may leave a finalizer: an object
    * that has stopped matching must still be let go when it is deleted.
    */
   readonly all: View | undefined;
@@ -28,8 +29,9 @@ export class Selection {
     const { kind, selector, handlers, owns } = env.definition;
     const cache = env.cache.of(kind);
     this.#env = env;
-    this.matching = cache.selected(selector ?? {});
-    this.all = selector && (handlers.finalize || owns.length > 0) ? cache.everything() : undefined;
+    this.matching = cache.selected(inShard(selector ?? {}, env.shard));
+    if (!selector || (!handlers.finalize && owns.length === 0)) return;
+    this.all = env.shard === undefined ? cache.everything() : cache.labelled(inShard({}, env.shard));
   }
 
   /** Whether an object no longer matches, but is to be finalized. */
@@ -47,12 +49,13 @@ export class Selection {
 
   /** The same for a stray. The server is asked, since two watches may disagree and finalizing destroys. */
   async dueAsStray(key: string): Promise<Due | undefined> {
-    const { channel, definition, closing: signal } = this.#env;
+    const { channel, definition, shard, closing: signal } = this.#env;
     const { kind, selector } = definition;
     const { namespace, name } = parseKey(key);
     const client = new Client(channel);
     const object = await client.get(kind, name, { namespace, signal });
     if (!object || !this.#needsFinalizing(object)) return undefined;
+    if (!labelMatcher(inShard({}, shard).labels)(object.metadata.labels)) return undefined;
     if (!object.metadata.deletionTimestamp) {
       const fields = [formatFields(selector?.fields ?? {}), formatFields({ "metadata.name": name })].filter(
         Boolean,

@@ -9,7 +9,11 @@ import type { Phase, Scope } from "./scope.ts";
 
 /** Ends a run whose object is no longer there. */
 export function gone(): Interruption {
-  return new Interruption("cancelled", "Gone", "The object was deleted during the run");
+  return new Interruption(
+    "cancelled",
+    "Gone",
+    "The object was deleted, or moved to another shard, during the run",
+  );
 }
 
 /** The object of one run, as last seen. */

@@ -86,3 +86,21 @@ function withFields(cause: Cause, before: KubeObject, after: KubeObject): Cause 
   const edits = changesBetween(before, after).slice(0, MOST_DETAILS);
   return { ...cause, paths: edits.map(({ path }) => formatPath(path)), managers: authorsOf(after, edits) };
 }
+
+/** Why an object runs when a replica takes over. One that the last leader has not served goes ahead of the rest. */
+export function causeAtTakeover({
+  metadata,
+  status,
+}: KubeObject & { status?: { observedGeneration?: number } }): Cause["type"] {
+  if (metadata.deletionTimestamp) return "deleting";
+  const observed = status?.observedGeneration ?? -1;
+  return observed > 0 && observed < (metadata.generation ?? 0) ? "edited" : "startup";
+}
+
+/** Whether an object's status speaks of its present spec, so that a run will probably find nothing to do. */
+export function isServed({
+  metadata,
+  status,
+}: KubeObject & { status?: { observedGeneration?: number } }): boolean {
+  return !metadata.deletionTimestamp && status?.observedGeneration === metadata.generation;
+}

@@ -70,7 +70,7 @@ export interface Definition extends KindNames, CrdOptions, VersionDefinition {
 const OPTIONS = [
   ...["group", "version", "kind", "plural", "scope", ...VERSION_OPTIONS, "managesStatus", "singular"],
   ...["listKind", "shortNames", "categories", "labels", "annotations", "otherVersions", "versionOrder"],
-  ...["conversionWebhook", "verbatim"],
+  ...["conversionWebhook", "verbatim", "refinements"],
 ];
 
 const APPROVAL = "api-approved.kubernetes.io";

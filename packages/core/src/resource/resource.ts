@@ -69,6 +69,8 @@ export interface ResourceDefinition<
   extends KindNames<TGroup, TVersion, TKind>, CrdOptions, Version<TSpec, TStatus, TRoot> {
   /** Set it to `false` if someone else writes this kind's conditions. Status is then only what you declare. */
   managesStatus?: TManagesStatus;
+  /** Allows `.refine()` in spec, which a CRD cannot express. The operator then serves a webhook that enforces it. */
+  refinements?: "webhook";
   /** The CRD's other versions, by name. */
   otherVersions?: TOthers;
 }
@@ -168,6 +170,7 @@ export function defineResource<
     ...describeKind({ ...definition, version }),
     managesStatus: definition.managesStatus ?? true,
     "~sensitive": sensitive.get(version),
+    ...(schemas.refinements && { "~refined": true }),
     crd: () => clone(crd),
     parse: parserOf(schemas),
   });

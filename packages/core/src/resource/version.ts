@@ -32,6 +32,7 @@ export interface VersionDefinition extends VersionOptions {
   spec?: Schema;
   status?: Schema;
   root?: Schema;
+  refinements?: "webhook";
 }
 
 /** The names of a version's options. */
@@ -107,6 +108,9 @@ function optionProblems(definition: VersionDefinition, { managesStatus }: Settin
   const problems = (["columns", "selectableFields"] as const)
     .filter((option) => !Array.isArray(definition[option] ?? []))
     .map((path): Problem => ({ path, message: "It must be a list." }));
+  if (definition.refinements !== undefined && definition.refinements !== "webhook") {
+    problems.push({ path: "refinements", message: 'It must be "webhook", or be left out.' });
+  }
   if (definition.subresources !== undefined && managesStatus) {
     const message =
       "Trimtab writes status through its subresource. Remove this, or set managesStatus: false.";
@@ -120,7 +124,10 @@ function optionProblems(definition: VersionDefinition, { managesStatus }: Settin
 function objectSchema(definition: VersionDefinition, setting: Setting): Required<Part> {
   const { verbatim } = setting;
   const root = rootSchema(definition.root, verbatim);
-  const spec = definition.root && !definition.spec ? ABSENT : specSchema(definition.spec as Schema, verbatim);
+  const spec =
+    definition.root && !definition.spec
+      ? ABSENT
+      : specSchema(definition.spec as Schema, verbatim, definition.refinements === "webhook");
   const status = statusSchema(definition.status, setting);
   const problems = [...root.problems, ...spec.problems, ...status.problems];
 
@@ -159,8 +166,8 @@ function rootSchema(root: Schema | undefined, verbatim: boolean): Part {
   return { schema, problems, sensitive: sensitive.map((steps) => steps.slice(1)) };
 }
 
-function specSchema(spec: Schema, verbatim: boolean): Part {
-  const converted = toOpenApi(spec, "spec", verbatim);
+function specSchema(spec: Schema, verbatim: boolean, refined: boolean): Part {
+  const converted = toOpenApi(spec, "spec", verbatim, refined);
   const { schema, problems } = converted;
   if (problems.length > 0) return converted;
   if (schema.type !== "object" || schema.nullable) {

@@ -1,3 +1,5 @@
+import { onAbort, type Signal } from "./signal.ts";
+
 /** Time as the state machines see it. Tests pass one that only moves when told to. */
 export interface Clock {
   /** Milliseconds since an arbitrary start. Never goes backwards. */
@@ -30,18 +32,17 @@ export const systemClock: Clock = {
 };
 
 /** Waits, or rejects with the signal's reason. */
-export function sleep(delay: number, signal: AbortSignal): Promise<void> {
+export function sleep(delay: number, signal: Signal): Promise<void> {
   let cancel: (() => void) | undefined;
   const elapsed = new Promise<void>((resolve) => (cancel = systemClock.after(delay, resolve)));
   return abortable(elapsed, signal).finally(cancel);
 }
 
 /** Settles as `promise` does, or rejects with the signal's reason. The work itself goes on. */
-export function abortable<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+export function abortable<T>(promise: Promise<T>, signal: Signal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason as Error);
     if (signal.aborted) abort();
-    else signal.addEventListener("abort", abort, { once: true });
-    void promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    void promise.then(resolve, reject).finally(signal.aborted ? undefined : onAbort(signal, abort));
   });
 }

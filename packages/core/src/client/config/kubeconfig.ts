@@ -4,6 +4,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { formatPath } from "@trimtab/protocol/record";
+import type { YAMLException } from "js-yaml";
 import { z } from "zod";
 import { codeOf, messageOf } from "../errors.ts";
 
@@ -100,19 +101,19 @@ export async function readKubeconfig(path: string): Promise<Kubeconfig | undefin
 }
 
 async function parseYaml(source: string, path: string): Promise<unknown> {
-  const { parseDocument } = await import("yaml");
-  const document = parseDocument(source, { merge: true, uniqueKeys: false });
-  const [error] = document.errors;
-  // The parser's message quotes the line, which may hold a credential.
-  if (error) {
-    throw new Error(
-      `The kubeconfig ${path} is not valid YAML. Correct line ${error.linePos?.[0].line ?? 1}.`,
-    );
-  }
+  // It loads in a tenth of the time that the `yaml` library takes.
+  const { CORE_SCHEMA, load, Type } = await import("js-yaml");
+  const merge = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (key) => key === "<<" });
   try {
-    return document.toJS();
-  } catch {
-    throw new Error(`The kubeconfig ${path} is not valid YAML. Quote any value that begins with "*".`);
+    // With `json`, a repeated key is no error.
+    return load(source, { schema: CORE_SCHEMA.extend({ implicit: [merge] }), json: true });
+  } catch (error) {
+    // The parser's message quotes the line, which may hold a credential.
+    const { reason, mark } = error as Partial<YAMLException>;
+    let fix = mark ? `Correct line ${mark.line + 1}` : 'Make it one document, with no "---" after its start';
+    if (reason?.includes("alias")) fix = 'Quote any value that begins with "*"';
+    // eslint-disable-next-line preserve-caught-error
+    throw new Error(`The kubeconfig ${path} is not valid YAML. ${fix}.`);
   }
 }
 

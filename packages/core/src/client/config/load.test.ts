@@ -70,6 +70,7 @@ test("a mistyped path never falls through to another cluster", async () => {
 test.each([
   ["users:\n- name: a\n  user: { token: hunter2 ]", /not valid YAML. Correct line 3/],
   ["users: [{ name: a, user: { token: *hunter2 } }]", /not valid YAML/],
+  ["users: []\n---\ntoken: hunter2", /not valid YAML. Make it one document/],
   ["users: [{ name: a, user: { token: [hunter2] } }]", /malformed. Correct users\[0\].user.token/],
   ["hunter2", /malformed. Correct the top level/],
   ["clusters: null", /selects no context/],

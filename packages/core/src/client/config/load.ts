@@ -53,13 +53,23 @@ export interface Configuration {
   readonly cluster: ClusterEntry;
   readonly user: UserEntry;
   readonly namespace: string;
+  /** The name of the kubeconfig's context. A Pod has none. */
+  readonly context?: string | undefined;
+  /** `pod`: we run inside the cluster. `local`: it is Trimtab's own control plane, on this machine. */
+  readonly place: "pod" | "local" | "elsewhere";
 }
+
+/** The extension of a kubeconfig's cluster that marks the local control plane. A tunnel is on loopback too. */
+export const LOCAL_PLANE_EXTENSION = "trimtab.dev/local-control-plane";
+
+const IN_POD = "KUBERNETES_SERVICE_HOST";
 
 interface Choice {
   readonly source: string;
   readonly cluster: ClusterEntry;
   readonly user: UserEntry;
   readonly namespace?: string;
+  readonly context?: string;
 }
 
 /** Loads the configuration, or throws an error that says what is missing. */
@@ -67,7 +77,7 @@ export async function loadConfiguration(
   options: ConnectOptions,
   environment: Environment,
 ): Promise<Configuration> {
-  const { source, cluster, user, namespace = "default" } = await choose(options, environment);
+  const { source, cluster, user, context, namespace = "default" } = await choose(options, environment);
   const server = parseServer(cluster.server ?? "", source);
   const ca = await readPem(
     cluster["certificate-authority-data"],
@@ -81,7 +91,15 @@ export async function loadConfiguration(
     insecure: cluster["insecure-skip-tls-verify"],
     serverName: cluster["tls-server-name"],
   };
-  return { route, cluster, user, namespace };
+  const isLocal = cluster.extensions?.some(({ name }) => name === LOCAL_PLANE_EXTENSION);
+  return {
+    route,
+    cluster,
+    user,
+    namespace,
+    context,
+    place: source === IN_POD ? "pod" : isLocal ? "local" : "elsewhere",
+  };
 }
 
 /** A certificate or a key, which a kubeconfig holds in base64 or names by path. */
@@ -151,7 +169,7 @@ async function serviceAccount({ env, serviceAccountFolder }: Environment): Promi
   if (!host || !existsSync(tokenFile)) return undefined;
   const namespace = await readFile(join(serviceAccountFolder, "namespace"), "utf8").catch(() => "");
   return {
-    source: "KUBERNETES_SERVICE_HOST",
+    source: IN_POD,
     cluster: {
       server: `https://${host.includes(":") ? `[${host}]` : host}:${port || 443}`,
       "certificate-authority": join(serviceAccountFolder, "ca.crt"),
@@ -172,10 +190,14 @@ function select(kubeconfig: Kubeconfig, wanted: string | undefined, source: stri
       : `Add one with "kubectl config set-${what === "user" ? "credentials" : what}"`;
     throw new Error(`${source} ${problem}. ${fix}.`);
   };
-  const { context = {} } = find("context", kubeconfig.contexts, wanted ?? kubeconfig["current-context"]);
+  const { name, context = {} } = find(
+    "context",
+    kubeconfig.contexts,
+    wanted ?? kubeconfig["current-context"],
+  );
   const { cluster = {} } = find("cluster", kubeconfig.clusters, context.cluster);
   const user = context.user === undefined ? undefined : find("user", kubeconfig.users, context.user).user;
-  return { source, cluster, user: user ?? {}, namespace: context.namespace };
+  return { source, cluster, user: user ?? {}, namespace: context.namespace, context: name };
 }
 
 function parseServer(address: string, source: string): URL {

@@ -7,18 +7,19 @@ import { type Headers, type HttpRequest, type HttpResponse, NetworkError, type S
 const MOST_SOCKETS = 64;
 // An idle socket cannot be pinged, so it is not trusted for long.
 const IDLE_TIMEOUT = 15_000;
-// Nor can a watch. The server is asked to end it this soon, and longer silence means a dead connection.
-const WATCH_SECONDS = 20;
+// Nor can a watch. The server is asked to end it soon, and silence for this much longer means a dead connection.
 const WATCH_GRACE_SECONDS = 5;
 
 /** HTTP/1.1 with keep-alive, for `kubectl proxy` and for proxies that know no HTTP/2. */
 export class Http1Pool implements Sender {
   readonly #server: URL;
+  readonly #longestWatch: number;
   readonly #requests = new http.Agent({ keepAlive: true, maxSockets: MOST_SOCKETS, timeout: IDLE_TIMEOUT });
   readonly #watches = new http.Agent();
 
-  constructor(dialer: Dialer) {
+  constructor(dialer: Dialer, longestWatch: number) {
     this.#server = dialer.route.server;
+    this.#longestWatch = longestWatch;
     const createConnection = (_options: unknown, done: (error: unknown, socket?: Duplex) => void): void => {
       dialer.dial(["http/1.1"]).then((socket) => done(null, socket.ref()), done);
     };
@@ -34,7 +35,9 @@ export class Http1Pool implements Sender {
         headers["content-length"] = String(Buffer.byteLength(request.body));
       }
       const { path, silenceLimit } =
-        request.stream === "watch" ? shortened(request.path) : { path: request.path };
+        request.stream === "watch"
+          ? shortened(request.path, this.#longestWatch / 1000)
+          : { path: request.path };
       const outgoing = http.request({
         agent: request.stream ? this.#watches : this.#requests,
         method: request.method,
@@ -71,9 +74,9 @@ export class Http1Pool implements Sender {
   }
 }
 
-function shortened(watchPath: string): { path: string; silenceLimit?: number } {
+function shortened(watchPath: string, mostSeconds: number): { path: string; silenceLimit?: number } {
   const parameter = /&timeoutSeconds=(\d+)/;
-  const seconds = Math.min(Number(parameter.exec(watchPath)?.[1]) || WATCH_SECONDS, WATCH_SECONDS);
+  const seconds = Math.min(Number(parameter.exec(watchPath)?.[1]) || mostSeconds, mostSeconds);
   return {
     path: `${watchPath.replace(parameter, "")}&timeoutSeconds=${seconds}`,
     silenceLimit: (seconds + WATCH_GRACE_SECONDS) * 1000,

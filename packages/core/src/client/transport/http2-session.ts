@@ -92,6 +92,9 @@ export class Http2Session implements Sender {
       });
       stream.on("close", () => {
         if (!answered) reject(failure() ?? new NetworkError("the connection was closed", true));
+        // Only a full collection frees a stream, and its listeners hold the request and the whole answer.
+        for (const event of ["response", "data", "end", "close", "error"]) stream.removeAllListeners(event);
+        stream.on("error", ignore);
         if (--this.load > 0) return;
         if (this.retired) this.#destroy();
         else if (this.#carriesWatches) this.#socket.unref();
@@ -153,7 +156,7 @@ export class Http2Session implements Sender {
     } else if (this.#silent >= DEAD_AFTER) {
       this.#destroy(new Error("the connection went silent and answered no ping"));
     } else {
-      this.#session.ping(() => {});
+      this.#session.ping(ignore);
     }
   }
 
@@ -165,3 +168,5 @@ export class Http2Session implements Sender {
     this.#socket.destroy();
   }
 }
+
+function ignore(): void {}

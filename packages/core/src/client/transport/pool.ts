@@ -11,6 +11,12 @@ import { Http2Session } from "./http2-session.ts";
 // Beyond these, requests wait for a free stream.
 const MOST_REQUEST_SESSIONS = 8;
 
+/** How a dead connection is noticed, in milliseconds. */
+export interface Liveness {
+  readonly pingInterval: number;
+  readonly longestHttp1Watch: number;
+}
+
 interface Lane {
   sessions: Http2Session[];
   opening?: Promise<void>;
@@ -21,16 +27,17 @@ interface Lane {
 export class Pool implements Sender {
   readonly route: Route;
   readonly #dialer: Dialer;
-  readonly #pingInterval: number;
+  readonly #liveness: Liveness;
   readonly #requests: Lane = { sessions: [], most: MOST_REQUEST_SESSIONS };
   readonly #watches: Lane = { sessions: [], most: Infinity };
   #http1: Http1Pool | undefined;
 
-  constructor(route: Route, pingInterval: number) {
+  constructor(route: Route, liveness: Liveness) {
     this.route = route;
     this.#dialer = new Dialer(route);
-    this.#pingInterval = pingInterval;
-    if (route.server.protocol === "http:") this.#http1 = new Http1Pool(this.#dialer);
+    this.#liveness = liveness;
+    if (route.server.protocol === "http:")
+      this.#http1 = new Http1Pool(this.#dialer, liveness.longestHttp1Watch);
   }
 
   /** Whether any connection is open. */
@@ -63,10 +70,10 @@ export class Pool implements Sender {
     const socket = await this.#dialer.dial(["h2", "http/1.1"]);
     if (!(socket instanceof TLSSocket) || socket.alpnProtocol !== "h2") {
       socket.destroy();
-      this.#http1 ??= new Http1Pool(this.#dialer);
+      this.#http1 ??= new Http1Pool(this.#dialer, this.#liveness.longestHttp1Watch);
       return;
     }
-    const session = new Http2Session(this.route.server, socket, this.#pingInterval);
+    const session = new Http2Session(this.route.server, socket, this.#liveness.pingInterval);
     await session.ready;
     // Failing here makes the caller back off from a server that sends each newcomer away.
     if (session.retired) throw new NetworkError("the server is closing its connections", false);

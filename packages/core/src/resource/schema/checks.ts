@@ -33,7 +33,8 @@ function applyCheck(schema: OpenApiSchema, definition: z.core.$ZodCheckDef, plac
     const fix = "Demand the right form with .regex(), or change the value in reconcile.";
     refuse(place, `The API server cannot rewrite a value, as .trim() or .toLowerCase() does. ${fix}`);
   } else if (definition.check === "custom") {
-    refuse(place, 'The API server cannot run a refinement. Write it in CEL: .check(k8s.rule("self…")).');
+    const fix = `Write it in CEL: .check(k8s.rule("self…")). Or, in spec, have it enforced with refinements: "webhook".`;
+    if (!place.refined) refuse(place, `The API server cannot run a refinement. ${fix}`);
   } else {
     refuse(place, `A CRD has no check "${definition.check}" for this type. Write it in CEL with k8s.rule().`);
   }

@@ -47,9 +47,10 @@ export function toOpenApi(
   schema: Schema,
   path: string,
   verbatim = false,
+  refined = false,
 ): { schema: OpenApiSchema; problems: Problem[]; sensitive: FieldPattern[] } {
   const findings: Findings = { problems: [], defaults: [], sensitive: [], tooDeep: false };
-  const top = { path, steps: [path], ancestors: [], inUnkeyedList: false, verbatim, findings };
+  const top = { path, steps: [path], ancestors: [], inUnkeyedList: false, verbatim, refined, findings };
   const converted = convert(schema, top);
   refuseVaryingDefaults(findings);
   return { schema: converted, problems: findings.problems, sensitive: findings.sensitive };

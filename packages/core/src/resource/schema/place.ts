@@ -27,6 +27,8 @@ export interface Place {
   readonly inUnkeyedList: boolean;
   /** Nothing is added, tightened or translated, so that the CRD can match one that exists. */
   readonly verbatim: boolean;
+  /** A webhook runs the refinements, so the CRD may leave them out. */
+  readonly refined: boolean;
   readonly findings: Findings;
 }
 

@@ -8,6 +8,10 @@ export class Multimap<TValue> {
     return this.#sets.get(key) ?? NOTHING;
   }
 
+  keys(): Iterable<string> {
+    return this.#sets.keys();
+  }
+
   add(key: string, value: TValue): void {
     const set = this.#sets.get(key);
     if (set) set.add(value);

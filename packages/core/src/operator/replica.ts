@@ -1,0 +1,98 @@
+// This process among an operator's others: its shard, and whether it leads.
+import { hostname } from "node:os";
+import type { Channel } from "../client/request.ts";
+import { Election } from "../election/election.ts";
+import { fenced } from "../election/fence.ts";
+import { leaseNameOf, timingOf } from "../election/options.ts";
+import type { Faults } from "../events/faults.ts";
+import type { EventStream } from "../events/stream.ts";
+import type { Check } from "./health.ts";
+import type { RunOptions } from "./options.ts";
+
+/** What a replica needs of its operator. */
+export interface ReplicaHost extends Pick<RunOptions, "leaderElection" | "shard"> {
+  readonly operator: string;
+  readonly instance: string;
+  readonly channel: Channel;
+  readonly events: EventStream;
+  readonly faults: Faults;
+  elected(): void;
+  deposed(): void;
+}
+
+/** Without leader election, it always leads. */
+export class Replica {
+  /** Writes only while it leads. */
+  readonly channel: Channel;
+  readonly #host: ReplicaHost;
+  readonly #identity: string;
+  readonly #election: Election | undefined;
+  #told: string | undefined;
+  #wasLeading = false;
+
+  constructor(host: ReplicaHost) {
+    const { operator, instance, leaderElection, shard, channel, faults } = host;
+    this.#host = host;
+    this.#identity = `${hostname()}_${instance}`;
+    this.channel = channel;
+    if (!leaderElection) return;
+    const fence = (this.channel = fenced(channel, () => this.leads));
+    this.#election = new Election({
+      channel,
+      faults,
+      operator,
+      identity: this.#identity,
+      name: leaseNameOf(operator, leaderElection, shard),
+      namespace: (leaderElection !== true && leaderElection.namespace) || channel.namespace,
+      timing: timingOf(leaderElection),
+      changed: () => {
+        const [before, now] = [this.#wasLeading, (this.#wasLeading = this.leads)];
+        if (before && !now) host.deposed();
+        if (before && !now) fence.close();
+        if (now && !before) host.elected();
+        this.#tell();
+      },
+    });
+  }
+
+  get isElected(): boolean {
+    return this.#election !== undefined;
+  }
+
+  get leads(): boolean {
+    return this.#election?.leads ?? true;
+  }
+
+  /** A standby is ready too: it serves webhooks, and a rollout must be able to go on. */
+  get checks(): Check[] {
+    if (!this.#election) return [];
+    const detail = this.leads ? undefined : `standing by for ${this.#election.holder ?? "the Lease"}`;
+    return [{ name: "leader", ok: this.leads, counts: false, detail }];
+  }
+
+  start(): void {
+    this.#tell();
+    this.#election?.start();
+  }
+
+  /** The operator is stopping, so a standby must not take over. */
+  withdraw(): void {
+    this.#election?.withdraw();
+  }
+
+  async stop(): Promise<void> {
+    await this.#election?.stop();
+  }
+
+  #tell(): void {
+    const { operator, leaderElection, shard, events } = this.#host;
+    const role = !this.#election ? "alone" : this.leads ? "leader" : "standby";
+    // That the Lease names us, before a term or after it, is no news.
+    const holder = this.#election?.holder;
+    const leader = role === "standby" && holder === this.#identity ? undefined : holder;
+    if (this.#told === `${role} ${leader}`) return;
+    this.#told = `${role} ${leader}`;
+    const lease = this.#election && leaseNameOf(operator, leaderElection, shard);
+    events.emit({ type: "replica", replica: { identity: this.#identity, shard, role, lease, leader } });
+  }
+}

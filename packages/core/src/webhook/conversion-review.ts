@@ -1,0 +1,63 @@
+// From a ConversionReview to its answer.
+import { describeObject } from "@trimtab/protocol/record";
+import { describeError, safeText } from "../events/serialize.ts";
+import type { EventStream } from "../events/stream.ts";
+import { learnSecrets } from "../record/secrets.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import { convert, type ConversionDefinition } from "./conversion.ts";
+import { protectIntegers } from "./exact-integers.ts";
+import { LOST_ANNOTATION } from "./lost-fields.ts";
+import { parseConversion } from "./review.ts";
+
+/** Answers the text of one ConversionReview. @throws MalformedReview */
+export function answerConversion(
+  definition: ConversionDefinition,
+  text: string,
+  events: EventStream,
+): string {
+  const started = performance.now();
+  const integers = protectIntegers();
+  const { uid, desiredAPIVersion, objects } = parseConversion(integers.protect(text));
+  const report = { type: "conversion", webhook: definition.name, objects: objects.length } as const;
+  const answer = (response: object) =>
+    JSON.stringify({ apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", response });
+
+  let current: KubeObject | undefined;
+  try {
+    const convertedObjects = objects.map((object) => {
+      current = object;
+      learn(definition, object, events);
+      rewriteLost(object, integers.protect);
+      const converted = convert(definition, object, desiredAPIVersion);
+      rewriteLost(converted, integers.restore);
+      return converted;
+    });
+    const reply = integers.restore(answer({ uid, result: { status: "Success" }, convertedObjects }));
+    events.emit({ ...report, duration: performance.now() - started });
+    return reply;
+  } catch (thrown) {
+    const cause = describeError(thrown, events.redactor);
+    const { namespace, name = "" } = current?.metadata ?? {};
+    const object = describeObject({ kind: definition.kind.kind, namespace, name });
+    const message = safeText(
+      `Cannot convert ${object} to ${desiredAPIVersion}: ${cause.message}`,
+      events.redactor,
+    );
+    events.emit({ ...report, duration: performance.now() - started, error: { ...cause, message } });
+    return answer({ uid, result: { status: "Failure", message } });
+  }
+}
+
+// An error may quote a sensitive field, and the annotation of lost fields may hold one.
+function learn({ kind: hub }: ConversionDefinition, object: KubeObject, { redactor }: EventStream): void {
+  const { otherVersions = {} } = hub as { otherVersions?: Record<string, Kind> };
+  const kind = Object.values(otherVersions).find(({ apiVersion }) => apiVersion === object.apiVersion);
+  learnSecrets(redactor, kind ?? hub, object);
+}
+
+// The annotation is JSON inside a string, so its integers need the same care.
+function rewriteLost({ metadata: { annotations } }: KubeObject, rewrite: (json: string) => string): void {
+  const lost = annotations?.[LOST_ANNOTATION];
+  if (annotations && typeof lost === "string") annotations[LOST_ANNOTATION] = rewrite(lost);
+}
