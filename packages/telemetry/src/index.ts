@@ -1,0 +1,2 @@
+export { metrics, type MetricsOptions } from "./metrics.ts";
+export { traces } from "./traces.ts";
