@@ -7,7 +7,7 @@ import { parse } from "yaml";
 import { completion, type Scratch } from "../process/scratch.ts";
 
 const INDEX = "https://raw.githubusercontent.com/kubernetes-sigs/controller-tools/HEAD/envtest-releases.yaml";
-const VERSION = "v1.34.1";
+const PINNED = "v1.34.1";
 const ARCHIVE_LIMIT = 1024 ** 3;
 
 interface Index {
@@ -16,17 +16,19 @@ interface Index {
 
 /** Downloads the envtest release into `prefix/bin`. Nothing is unpacked before its SHA-512 matches the index. */
 export async function downloadEnvtest(
+  version: string,
   scratch: Scratch,
   prefix: string,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<void> {
   const indexUrl = env.TRIMTAB_ENVTEST_INDEX || INDEX;
-  const name = `envtest-${VERSION}-${process.platform}-${goArchitecture()}.tar.gz`;
   const index = parse(await (await get(indexUrl, signal)).text()) as Index | null;
-  const { hash, selfLink } = index?.releases?.[VERSION]?.[name] ?? {};
+  const release = releaseOf(version, index);
+  const name = `envtest-${release}-${process.platform}-${goArchitecture()}.tar.gz`;
+  const { hash, selfLink } = index?.releases?.[release]?.[name] ?? {};
   if (typeof hash !== "string" || typeof selfLink !== "string") {
-    throw new Error(`The envtest index lists no ${name} under ${VERSION}.`);
+    throw new Error(`The envtest index lists no ${name} under ${release}.`);
   }
 
   const archive = join(scratch.folder, name);
@@ -52,6 +54,16 @@ export async function downloadEnvtest(
   await mkdir(bin, { recursive: true });
   const tar = scratch.spawn("tar", ["-xzf", archive, "-C", bin, "--strip-components=2"], env);
   await completion(tar, `Unpacking ${name}`, signal);
+}
+
+/** The release that the kit is tested with, or for another minor version its latest patch. */
+function releaseOf(version: string, index: Index | null): string {
+  const prefix = `v${version}.`;
+  if (PINNED.startsWith(prefix)) return PINNED;
+  const patches = Object.keys(index?.releases ?? {})
+    .filter((release) => release.startsWith(prefix))
+    .map((release) => Number(release.slice(prefix.length)));
+  return prefix + Math.max(0, ...patches.filter(Number.isInteger));
 }
 
 async function get(url: string, signal: AbortSignal): Promise<Response> {

@@ -20,7 +20,7 @@ function writePrograms(folder: string, names: string[], script = ""): string {
 }
 
 /** A machine with nothing but tar, and an envtest release on loopback. */
-async function bareMachine({ hash = "", programs = ENVTEST, name = ARCHIVE } = {}) {
+async function bareMachine({ hash = "", programs = ENVTEST, name = ARCHIVE, release = "v1.34.1" } = {}) {
   const home = mkdtempSync(join(tmpdir(), "trimtab-install-"));
   const bin = writePrograms(join(home, "bin"), []);
   for (const tool of ["tar", "gzip"])
@@ -33,7 +33,7 @@ async function bareMachine({ hash = "", programs = ENVTEST, name = ARCHIVE } = {
   const server = createServer(({ url }, response) => {
     fetched.push(url!);
     response.end(
-      url === "/archive" ? archive : JSON.stringify({ releases: { "v1.34.1": { [name]: entry } } }),
+      url === "/archive" ? archive : JSON.stringify({ releases: { [release]: { [name]: entry } } }),
     );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -44,8 +44,10 @@ async function bareMachine({ hash = "", programs = ENVTEST, name = ARCHIVE } = {
 
   const index = `http://127.0.0.1:${(server.address() as AddressInfo).port}/index`;
   const env = { HOME: home, PATH: bin, TRIMTAB_ENVTEST_INDEX: index };
-  const ensure = (more = {}) => ensureBinaries({ env: { ...env, ...more }, log: () => {} });
-  return { home, bin, cache: join(home, ".cache/trimtab"), fetched, ensure };
+  const logged: string[] = [];
+  const ensure = (more = {}) =>
+    ensureBinaries({ env: { ...env, ...more }, log: (line) => logged.push(line) });
+  return { logged, home, bin, cache: join(home, ".cache/trimtab"), fetched, ensure };
 }
 
 test("KUBEBUILDER_ASSETS goes before PATH, and versions are not mixed", async () => {
@@ -60,6 +62,20 @@ test("KUBEBUILDER_ASSETS goes before PATH, and versions are not mixed", async ()
     kubectl: join(assets, "kubectl"),
   });
   expect(fetched).toEqual([]);
+});
+
+test("TRIMTAB_KUBERNETES_VERSION passes over programs of another version, and says so", async () => {
+  const release = { release: "v1.30.3", name: ARCHIVE.replace("1.34.1", "1.30.3") };
+  const { bin, cache, logged, ensure } = await bareMachine(release);
+  writePrograms(bin, ENVTEST, "echo Kubernetes v1.33.2");
+  const apiServerOf = async (version) => (await ensure({ TRIMTAB_KUBERNETES_VERSION: version })).apiServer;
+
+  expect(await apiServerOf("1.33")).toBe(join(bin, "kube-apiserver"));
+  expect(await apiServerOf("1.30")).toContain(join(cache, "envtest-1.30-"));
+  expect(logged[0]).toMatch(/^Passing over .*kube-apiserver: its version is 1\.33/);
+  for (const version of ["1.29", "v1.30", "1.30.2", "../1.30"]) {
+    await expect(apiServerOf(version)).rejects.toThrow("Set it to a minor version from 1.30 on");
+  }
 });
 
 test("with no conda, the envtest release is downloaded once", async () => {

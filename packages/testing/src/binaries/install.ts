@@ -4,14 +4,13 @@ import { basename, join, resolve } from "node:path";
 import { completion, Scratch } from "../process/scratch.ts";
 import { downloadEnvtest } from "./envtest.ts";
 import { type Binaries, findProgram, locateBinaries, pathFolders } from "./locate.ts";
+import { DEFAULT_VERSION, wantedVersion, withoutOtherVersions } from "./version.ts";
 
-const VERSION = "1.34";
-const PACKAGES = [`kubernetes-server=${VERSION}`, `kubernetes-client=${VERSION}`, "etcd"];
 const INSTALL_TIMEOUT = 600_000;
 
 /** Options of {@link ensureBinaries}. */
 export interface BinariesOptions {
-  /** Read in place of `process.env`: PATH, KUBEBUILDER_ASSETS, TRIMTAB_CACHE_DIR, TRIMTAB_ENVTEST_INDEX. */
+  /** Read in place of `process.env`: PATH, KUBEBUILDER_ASSETS, and the variables that begin with TRIMTAB_. */
   readonly env?: NodeJS.ProcessEnv;
   /** Gets one-line notices, such as that an install has begun. By default they go to stderr. */
   readonly log?: (line: string) => void;
@@ -38,27 +37,31 @@ export class BinariesUnavailableError extends Error {
 
 /**
  * Finds the control plane's programs in KUBEBUILDER_ASSETS, on PATH or in Trimtab's cache. Failing that, it
- * installs them into the cache, from conda-forge or else from the envtest release.
+ * installs them into the cache, from conda-forge or else from the envtest release. With
+ * TRIMTAB_KUBERNETES_VERSION, only programs of that version count.
  */
 export async function ensureBinaries(options: BinariesOptions = {}): Promise<Binaries> {
   const { env = process.env, log = console.error } = options;
+  const wanted = wantedVersion(env);
+  const version = wanted ?? DEFAULT_VERSION;
+  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
+  const given = await Promise.all(
+    [env.KUBEBUILDER_ASSETS ? [env.KUBEBUILDER_ASSETS] : [], pathFolders(env)].map(async (folders) =>
+      wanted ? withoutOtherVersions(folders, wanted, log) : folders,
+    ),
+  );
   const cache = resolve(
     env.TRIMTAB_CACHE_DIR || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "trimtab"),
   );
   const prefixOf = (source: string) =>
-    join(cache, `${source}-${VERSION}-${process.platform}-${process.arch}`);
+    join(cache, `${source}-${version}-${process.platform}-${process.arch}`);
   const locate = () =>
-    locateBinaries([
-      env.KUBEBUILDER_ASSETS ? [env.KUBEBUILDER_ASSETS] : [],
-      pathFolders(env),
-      [join(prefixOf("conda"), "bin")],
-      [join(prefixOf("envtest"), "bin")],
-    ]);
+    locateBinaries([...given, [join(prefixOf("conda"), "bin")], [join(prefixOf("envtest"), "bin")]]);
   const found = locate();
   if (found) return found;
 
   const quotedPrefix = `'${prefixOf("conda").replaceAll("'", `'\\''`)}'`;
-  const command = `micromamba create -y -p ${quotedPrefix} -c conda-forge ${PACKAGES.join(" ")}`;
+  const command = `micromamba create -y -p ${quotedPrefix} -c conda-forge ${packages.join(" ")}`;
   if (process.platform === "win32") {
     throw new BinariesUnavailableError(["The local control plane needs Linux or macOS. Use WSL."], command);
   }
@@ -72,12 +75,12 @@ export async function ensureBinaries(options: BinariesOptions = {}): Promise<Bin
       AbortSignal.timeout(INSTALL_TIMEOUT),
       ...(options.signal ? [options.signal] : []),
     ]);
-    log(`Installing Kubernetes ${VERSION} and etcd into ${prefixOf(source)}. This happens once.`);
+    log(`Installing Kubernetes ${version} and etcd into ${prefixOf(source)}. This happens once.`);
     try {
       await installAtomically(cache, prefixOf(source), (scratch, prefix) =>
         conda && source === "conda"
-          ? installFromConda(conda, scratch, prefix, env, signal)
-          : downloadEnvtest(scratch, prefix, env, signal),
+          ? installFromConda(conda, packages, scratch, prefix, env, signal)
+          : downloadEnvtest(version, scratch, prefix, env, signal),
       );
       const installed = locate();
       if (installed) return installed;
@@ -111,12 +114,13 @@ async function installAtomically(
 
 function installFromConda(
   conda: string,
+  packages: readonly string[],
   scratch: Scratch,
   prefix: string,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<void> {
-  const args = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...PACKAGES];
+  const args = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages];
   // A package cache of its own, since concurrent installs can corrupt a shared one.
   const isolated = {
     ...env,

@@ -59,6 +59,7 @@ export class ControlPlane implements AsyncDisposable {
   readonly #client: ConnectedClient;
   #stopped?: Promise<void>;
 
+  /** @internal Users get theirs from `startControlPlane`. */
   constructor(
     folder: string,
     description: Description,
@@ -113,6 +114,11 @@ export class ControlPlane implements AsyncDisposable {
   async restartApiServer(): Promise<void> {
     await this.#command("restartApiServer");
     this.#api.close();
+  }
+
+  /** Compacts etcd, so that a list which is being paged, or a watch that resumes from far back, gets 410. */
+  compactEtcd(): Promise<void> {
+    return this.#command("compactEtcd");
   }
 
   /** Runs kubectl against this plane and returns what it printed. If it fails, the error holds its stderr. */

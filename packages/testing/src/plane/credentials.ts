@@ -1,6 +1,7 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { LOCAL_PLANE_EXTENSION } from "@trimtab/core/internal";
 import { stringify } from "yaml";
 import { createAuthority, issueCertificate, type KeyPair } from "./certificates.ts";
 
@@ -58,6 +59,7 @@ export function writeKubeconfig(
 ): string {
   const name = "trimtab";
   const ca = btoa(readKeyPair(folder, "cluster-ca").cert);
+  const extensions = [{ name: LOCAL_PLANE_EXTENSION, extension: { loopback: true } }];
   const credential =
     "token" in user
       ? user
@@ -65,7 +67,7 @@ export function writeKubeconfig(
   return saveKubeconfig(folder, {
     apiVersion: "v1",
     kind: "Config",
-    clusters: [{ name, cluster: { server: url, "certificate-authority-data": ca } }],
+    clusters: [{ name, cluster: { server: url, "certificate-authority-data": ca, extensions } }],
     users: [{ name, user: credential }],
     contexts: [{ name, context: { cluster: name, user: name, namespace } }],
     "current-context": name,

@@ -6,7 +6,7 @@ import { loopbackUrl } from "./flags.ts";
 import type { Servers } from "./servers.ts";
 
 /** What can be asked of a plane's owner. */
-export type Command = "restartApiServer" | "restartControllers";
+export type Command = "restartApiServer" | "restartControllers" | "compactEtcd";
 
 /** Runs commands, one at a time, for callers that hold the admin token. */
 export async function serveRemoteControl(
@@ -14,7 +14,7 @@ export async function serveRemoteControl(
   token: string,
   servers: Servers,
 ): Promise<{ url: string; close(): void }> {
-  const commands: readonly Command[] = ["restartApiServer", "restartControllers"];
+  const commands: readonly Command[] = ["restartApiServer", "restartControllers", "compactEtcd"];
   let previous = Promise.resolve();
   const server = createServer(readKeyPair(folder, "server"), (request, response) => {
     const answer = (status: number, body = "") =>

@@ -43,8 +43,7 @@ export class Servers {
     await retryIfPortTaken(async () => {
       const [clientPort, peerPort] = [await freePort(), await freePort()];
       this.#etcdUrl = loopbackUrl(clientPort);
-      const ca = readKeyPair(scratch.folder, "etcd-ca").cert;
-      const api = new AdminApi({ url: this.#etcdUrl, ca, ...readKeyPair(scratch.folder, "etcd") });
+      const api = this.#connectToEtcd();
       await this.#launch(binaries.etcd, etcdFlags(version.output, clientPort, peerPort), api, (signal) =>
         api.send("GET", "/health", { signal }),
       );
@@ -61,6 +60,21 @@ export class Servers {
     await retryIfPortTaken(() => this.#startApiServer());
     // Left alone, the controllers would sit out their backoff, and the next test would wait for them.
     await this.restartControllers();
+  }
+
+  /** Has etcd forget every version but the latest. */
+  async compactEtcd(): Promise<void> {
+    const api = this.#connectToEtcd();
+    try {
+      const range = { body: { key: btoa("/") } };
+      const { header } = await api.send<{ header: { revision: string } }>("POST", "/v3/kv/range", range);
+      await api.send("POST", "/v3/kv/compaction", { body: { revision: header.revision } });
+    } catch (error) {
+      // Nothing was written since the last time.
+      if (!String(error).includes("has been compacted")) throw error;
+    } finally {
+      api.close();
+    }
   }
 
   /** Starts the controller-manager afresh, and waits until its garbage collector works. */
@@ -93,6 +107,15 @@ export class Servers {
     const { scratch, tokens } = this.#setting;
     const ca = readKeyPair(scratch.folder, "cluster-ca").cert;
     return new AdminApi({ url: this.url, ca, token: tokens.admin });
+  }
+
+  #connectToEtcd(): AdminApi {
+    const { folder } = this.#setting.scratch;
+    return new AdminApi({
+      url: this.#etcdUrl,
+      ca: readKeyPair(folder, "etcd-ca").cert,
+      ...readKeyPair(folder, "etcd"),
+    });
   }
 
   async #startApiServer(): Promise<void> {

@@ -59,7 +59,10 @@ export async function createServiceAccount(
 }
 
 /** The options that `start` will be given, of those that change what an operator must be allowed to do. */
-export type OperatorAccountOptions = Pick<RunOptions, "namespaces" | "installCrds">;
+export type OperatorAccountOptions = Pick<
+  RunOptions,
+  "namespaces" | "installCrds" | "leaderElection" | "shard" | "webhookServer"
+>;
 
 /** Creates a service account with the roles that `trimtab manifests` gives an operator, and waits for them. */
 export async function createOperatorAccount(
@@ -69,7 +72,9 @@ export async function createOperatorAccount(
 ): Promise<{ token: string; username: string }> {
   const given = (operator as Partial<Operator> | undefined)?.["~options"];
   if (!given) throw new TypeError("serviceAccountFor takes what createOperator returned.");
-  const { namespaces = given.namespaces, installCrds = given.installCrds } = overrides;
+  const set = Object.entries(overrides).filter(([, value]) => value !== undefined);
+  const options = { ...given, ...(Object.fromEntries(set) as OperatorAccountOptions) };
+  const { namespaces, webhookServer } = options;
   // Tests that share a plane may run one operator in different namespaces, so each call has its own roles.
   const name = `${accountNameOf(operator.name)}-${randomBytes(4).toString("hex")}`;
   const account = { name, namespace: "default" };
@@ -86,7 +91,8 @@ export async function createOperatorAccount(
   }
 
   let rules: readonly PolicyRule[] = [];
-  for (const object of rbacOf({ ...given, namespaces, installCrds }, operator.resources, { account, bind })) {
+  const grantee = { account, bind, development: webhookServer?.service?.namespace === undefined };
+  for (const object of rbacOf(options, operator.resources, grantee)) {
     const { name: role = name, namespace } = object.metadata ?? {};
     const scope = namespace ? `/namespaces/${namespace}` : "";
     await api.apply(`/apis/${RBAC}/v1${scope}/${object.kind?.toLowerCase()}s/${role}`, object);

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { Agent, request } from "node:https";
-import type { TLSSocket } from "node:tls";
+import { createSecureContext, type TLSSocket } from "node:tls";
+import type { KeyPair } from "../plane/certificates.ts";
 import type { ControlPlane } from "../plane/control-plane.ts";
 import { readKeyPair } from "../plane/credentials.ts";
 import type { RawRequest } from "./request.ts";
@@ -21,12 +22,11 @@ export class Upstream {
 
   constructor(plane: ControlPlane) {
     this.#url = plane.url;
-    this.#plain = new Agent({ ca: plane.ca, keepAlive: true });
-    this.#vouching = new Agent({
-      ca: plane.ca,
-      keepAlive: true,
-      ...readKeyPair(plane.folder, "front-proxy"),
-    });
+    // Given only `ca`, an agent would make a context for each connection, which costs more than its handshake.
+    const agentAs = (identity?: KeyPair): Agent =>
+      new Agent({ keepAlive: true, secureContext: createSecureContext({ ca: plane.ca, ...identity }) });
+    this.#plain = agentAs();
+    this.#vouching = agentAs(readKeyPair(plane.folder, "front-proxy"));
   }
 
   async forward(raw: RawRequest, caller: TLSSocket, signal: AbortSignal): Promise<IncomingMessage> {

@@ -1,0 +1,130 @@
+import type { Duration, Operator } from "@trimtab/core";
+import { checkOptionNames, toMilliseconds } from "@trimtab/core/internal";
+import { AdminApi } from "../plane/admin-api.ts";
+import type { ControlPlane } from "../plane/control-plane.ts";
+import { Comparison } from "./comparison.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { runTrial, type Scenario } from "./trial.ts";
+
+/** What {@link checkCrashes} takes. */
+export interface CrashOptions {
+  /** What users do, such as create, edit and delete. The state is compared after each, once the operator is at rest. */
+  readonly steps: readonly ((namespace: string) => unknown)[];
+  /** Gives what the operator keeps for this namespace outside the cluster, to be compared as JSON. */
+  readonly outside?: (namespace: string) => unknown;
+  /** Fields that differ between any two runs, as in `Secret.data.password` or `outside.token`. */
+  readonly ignore?: readonly string[];
+  /** How long nothing must happen for the operator to be at rest: 500 ms by default. */
+  readonly quiet?: Duration;
+  /** How long it may take to come to rest after a step: 20 seconds by default. */
+  readonly timeout?: Duration;
+  readonly signal?: AbortSignal;
+}
+
+/** The crashes of one check, each in words. */
+export interface CrashReport {
+  readonly survived: readonly string[];
+  /** Those that could not be tried, because the write depends on timing and did not come again. */
+  readonly missed: readonly string[];
+}
+
+const OPTIONS: Record<keyof CrashOptions, true> = {
+  steps: true,
+  outside: true,
+  ignore: true,
+  quiet: true,
+  timeout: true,
+  signal: true,
+};
+const MOST_WRITES = 200;
+const MOST_DIFFERENCES = 20;
+
+/**
+ * Crashes an operator at each of its writes in turn, before the server sees it and after the server has acted,
+ * starts it again, and checks that it reaches the state of an undisturbed run. The operator must not be running.
+ * Give a function that makes one if it keeps anything in memory, which a crash should lose.
+ *
+ * @throws Error that names the first crash after which the state differs, and shows how.
+ */
+export async function checkCrashes(
+  plane: ControlPlane,
+  operator: Operator | (() => Operator),
+  options: CrashOptions,
+): Promise<CrashReport> {
+  checkOptions(options);
+  const { steps, outside, ignore = [], timeout, signal } = options;
+  const quiet = toMilliseconds(options.quiet ?? { milliseconds: 500 }, "quiet");
+  const make = typeof operator === "function" ? operator : () => operator;
+  const api = new AdminApi({ url: plane.url, ca: plane.ca, token: plane.token });
+  try {
+    return await check({ plane, api, operator: make, steps, outside, quiet, timeout, signal }, ignore);
+  } finally {
+    api.close();
+  }
+}
+
+async function check(scenario: Scenario, ignore: readonly string[]): Promise<CrashReport> {
+  const { writes, snapshots } = await runTrial(scenario);
+  if (writes.length === 0 || writes.length > MOST_WRITES) {
+    throw new Error(
+      `The operator made ${writes.length} writes, and checkCrashes needs 1 to ${MOST_WRITES}. ` +
+        "Have the steps create a few of its objects, in the namespace that they are given.",
+    );
+  }
+  const again = (await runTrial(scenario)).snapshots;
+  const comparison = new Comparison(snapshots, again, ignore);
+  const differences = (step: number, snapshot: Snapshot) =>
+    comparison.differences(snapshots[step] ?? snapshot, snapshot);
+  for (const [step, snapshot] of again.entries()) {
+    const found = differences(step, snapshot);
+    if (found.length === 0) continue;
+    throw new Error(
+      `Two runs with no crash differ after step ${step + 1}:\n${listed(found)}\n` +
+        'List what is random, as in { ignore: ["Secret.data.password"] }, or have the step wait for what comes late.',
+    );
+  }
+
+  const report = { survived: [] as string[], missed: [] as string[] };
+  for (const { id, description } of writes) {
+    for (const moment of ["before", "after"] as const) {
+      const crash = `${moment} ${description}`;
+      const failure = `The operator did not recover from a crash ${crash}.`;
+      const trial = await runTrial(scenario, { crash: { id, moment }, differences }).catch(
+        (cause: unknown) => {
+          scenario.signal?.throwIfAborted();
+          throw new Error(`${failure}\n${cause instanceof Error ? cause.message : String(cause)}`, { cause });
+        },
+      );
+      const crashed = trial.writes.some((write) => write.id === id);
+      if (trial.differences.length > 0) {
+        const headline = crashed ? failure : "A run with no crash differs from the first.";
+        const place = `After step ${trial.snapshots.length}, in the namespace ${trial.snapshots[0]?.namespace}`;
+        throw new Error(`${headline}\n${place}:\n${listed(trial.differences)}`);
+      }
+      report[crashed ? "survived" : "missed"].push(crash);
+    }
+  }
+  return report;
+}
+
+function checkOptions(options: CrashOptions): void {
+  const isListOf = (list: unknown, type: string) =>
+    Array.isArray(list) && list.every((it) => typeof it === type);
+  if (!isListOf(options?.steps, "function") || options.steps.length === 0) {
+    throw new TypeError("checkCrashes needs steps: one or more functions, which are each given a namespace.");
+  }
+  checkOptionNames(options, OPTIONS, "checkCrashes");
+  if (options.outside !== undefined && typeof options.outside !== "function") {
+    throw new TypeError("outside must be a function that gives the state for a namespace.");
+  }
+  if (!isListOf(options.ignore ?? [], "string")) {
+    throw new TypeError('ignore must be a list of paths, such as ["Secret.data.password"].');
+  }
+}
+
+function listed(differences: readonly string[]): string {
+  const rest = differences.length - MOST_DIFFERENCES;
+  return [...differences.slice(0, MOST_DIFFERENCES), ...(rest > 0 ? [`and ${rest} more`] : [])]
+    .map((line) => `  ${line}`)
+    .join("\n");
+}

@@ -1,0 +1,135 @@
+// An operator from one start to its crash or its stop, behind a proxy that can cut it off at an exact write.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Operator } from "@trimtab/core";
+import { describeObject, type OperatorEvent } from "@trimtab/protocol/record";
+import type { ControlPlane } from "../plane/control-plane.ts";
+import { type FaultProxy, startFaultProxy } from "../proxy/fault-proxy.ts";
+import type { FaultHandle } from "../proxy/fault.ts";
+import { isWrite, type ProxiedRequest } from "../proxy/request.ts";
+
+/** Whether a crash comes before the server sees a write, or after it has acted. */
+export type Moment = "before" | "after";
+
+/** Hears of each write in order, and says whether to crash at it. */
+export type Judge = (write: ProxiedRequest) => Moment | undefined;
+
+const quiet = () => undefined;
+
+/** One start of an operator in one namespace. */
+export class Life {
+  /** When it last did something that was not routine, by `performance.now()`. */
+  activeAt = performance.now();
+  readonly #operator: Operator;
+  readonly #proxy: FaultProxy;
+  /** What keeps it from being at rest, by controller and uid. */
+  readonly #pending = new Map<string, string>();
+  readonly #fates = new WeakMap<ProxiedRequest, Moment | undefined>();
+  readonly #heldRequests: FaultHandle;
+  readonly #heldReply: FaultHandle;
+  readonly #judge: Judge;
+  #crash: Moment | undefined;
+  #isReady = false;
+
+  /** Does not wait until the operator is ready. */
+  static async start(
+    plane: ControlPlane,
+    operator: Operator,
+    { namespace, judge }: { namespace: string; judge: Judge },
+  ): Promise<Life> {
+    const life = new Life(operator, await startFaultProxy(plane), judge);
+    try {
+      await life.#start(namespace);
+    } catch (error) {
+      await life.#proxy.stop();
+      throw error;
+    }
+    return life;
+  }
+
+  private constructor(operator: Operator, proxy: FaultProxy, judge: Judge) {
+    this.#operator = operator;
+    this.#proxy = proxy;
+    this.#judge = judge;
+    const meets = (moment: Moment) => (request: ProxiedRequest) => this.#fateOf(request) === moment;
+    this.#heldRequests = proxy.inject({ match: meets("before"), hold: "requests" });
+    this.#heldReply = proxy.inject({ match: meets("after"), hold: "replies", loseReply: true });
+    // A refusal is not tried again, so a crashed operator stops at once.
+    proxy.inject({ match: meets("before"), status: 403, message: "The operator has crashed." });
+  }
+
+  get isReady(): boolean {
+    return this.#isReady;
+  }
+
+  /** Whether it is cut off, and the server has done all that it will for it. */
+  get hasCrashed(): boolean {
+    return this.#crash === "before" || this.#heldReply.hits > 0;
+  }
+
+  /** What it has yet to finish, in words. */
+  get unfinished(): string | undefined {
+    if (this.#crash) return "The operator is being restarted.";
+    const [pending] = this.#pending.values();
+    return pending ?? (this.#isReady ? undefined : "The operator is not ready. Are its CRDs installed?");
+  }
+
+  /** Stops it. After a crash, its runs are aborted before any of them hears an answer. */
+  async end(): Promise<void> {
+    const stopped = this.#operator.stop();
+    // Timers fire in order, so this one comes after the stop's own.
+    await sleep(10);
+    this.#heldRequests.clear();
+    this.#heldReply.clear();
+    await stopped;
+    await this.#proxy.stop();
+  }
+
+  async #start(namespace: string): Promise<void> {
+    await this.#operator.start({
+      kubeconfig: this.#proxy.kubeconfig,
+      namespaces: [namespace],
+      leaderElection: false,
+      drainTimeout: { milliseconds: 0 },
+      logger: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+      plugins: [
+        { name: "crashes", start: (host) => void host.subscribe((it) => this.#hear(it), { details: false }) },
+      ],
+    });
+  }
+
+  // Each fault asks about each request, and the judge must hear of it only once.
+  #fateOf(request: ProxiedRequest): Moment | undefined {
+    if (this.#fates.has(request)) return this.#fates.get(request);
+    let fate: Moment | undefined = this.#crash && "before";
+    // Events are best effort, and nothing follows from them.
+    if (!fate && isWrite(request) && request.resource !== "events") {
+      this.activeAt = performance.now();
+      fate = this.#crash = this.#judge(request);
+    }
+    this.#fates.set(request, fate);
+    return fate;
+  }
+
+  #hear(event: OperatorEvent): void {
+    if (event.type === "operator" && event.state === "ready") {
+      this.#isReady = true;
+      this.activeAt = performance.now();
+    }
+    if (event.type === "object" && event.state === "gone") {
+      this.#pending.delete(`${event.controller} ${event.object.uid}`);
+    }
+    if (event.type !== "run-started" && event.type !== "run-ended") return;
+    const { controller, object } = event.run;
+    const key = `${controller} ${object.uid}`;
+    if (event.type === "run-started") {
+      this.#pending.set(key, `${describeObject(object)} is still running.`);
+      if (event.causes.some(({ type }) => type !== "timer" && type !== "resync")) {
+        this.activeAt = performance.now();
+      }
+    } else if (event.next?.cause === "retry") {
+      this.#pending.set(key, `${describeObject(object)} keeps failing: ${event.message}`);
+    } else {
+      this.#pending.delete(key);
+    }
+  }
+}

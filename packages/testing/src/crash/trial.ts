@@ -1,0 +1,130 @@
+// One run of a scenario in a fresh namespace, with at most one crash.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Duration, Operator } from "@trimtab/core";
+import { abortable } from "@trimtab/core/internal";
+import type { AdminApi } from "../plane/admin-api.ts";
+import type { ControlPlane } from "../plane/control-plane.ts";
+import type { ProxiedRequest } from "../proxy/request.ts";
+import { waitFor } from "../wait/wait-for.ts";
+import { Life, type Moment } from "./life.ts";
+import { Collections, findGarbage, type Snapshot } from "./snapshot.ts";
+
+/** What every trial of one check shares. */
+export interface Scenario {
+  readonly plane: ControlPlane;
+  readonly api: AdminApi;
+  readonly operator: () => Operator;
+  readonly steps: readonly ((namespace: string) => unknown)[];
+  readonly outside: ((namespace: string) => unknown) | undefined;
+  /** In milliseconds. */
+  readonly quiet: number;
+  readonly timeout: Duration | undefined;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** A write. Names may be random, so its `id` has only its step, what it does, and how many such came before it. */
+export interface Write {
+  readonly id: string;
+  readonly description: string;
+}
+
+/** Where to crash, and what is wrong with the state after a step. */
+export interface Plan {
+  readonly crash?: { readonly id: string; readonly moment: Moment };
+  readonly differences?: (step: number, snapshot: Snapshot) => string[];
+}
+
+/** What a trial saw. It ends at the first step that leaves a difference. */
+export interface Outcome {
+  readonly writes: readonly Write[];
+  readonly snapshots: readonly Snapshot[];
+  readonly differences: readonly string[];
+}
+
+// The state that is expected is believed sooner than usual, and any other is given longer to mend.
+const PATIENCE = { same: 0.2, unknown: 1, different: 4 };
+
+/** Runs the steps, and restarts the operator as soon as it has crashed, since a step may be waiting for it. */
+export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Outcome> {
+  const { plane, steps, timeout } = scenario;
+  const over = new AbortController();
+  const signal = AbortSignal.any([over.signal, ...(scenario.signal ? [scenario.signal] : [])]);
+  signal.throwIfAborted();
+  const namespace = await plane.namespace("crash");
+  const operator = scenario.operator();
+  const collections = new Collections(scenario.api, namespace, operator);
+  const writes: Write[] = [];
+  const snapshots: Snapshot[] = [];
+  const counts = new Map<string, number>();
+  let step = -1;
+
+  function judge(request: ProxiedRequest): Moment | undefined {
+    if (step < 0 || (request.namespace ?? namespace) !== namespace) return undefined;
+    collections.include(request);
+    const { verb, resource, subresource, name } = request;
+    const action = `${verb} ${[resource, subresource].filter(Boolean).join("/")}`;
+    const count = (counts.get(`${step} ${action}`) ?? 0) + 1;
+    counts.set(`${step} ${action}`, count);
+    const id = `${step} ${action} ${count}`;
+    const description = `write ${writes.length + 1} (${action}${name ? ` ${name}` : ""}, in step ${step + 1})`;
+    writes.push({ id, description });
+    return id === plan.crash?.id ? plan.crash.moment : undefined;
+  }
+
+  let life = await Life.start(plane, operator, { namespace, judge });
+  async function restartAfterCrash(): Promise<void> {
+    while (!life.hasCrashed) await sleep(5, undefined, { signal });
+    await life.end();
+    life = await Life.start(plane, scenario.operator(), { namespace, judge });
+  }
+
+  function settle(): Promise<{ snapshot: Snapshot; differences: string[] }> {
+    const kinds = operator.controllers.map(({ kind }) => kind);
+    let [last, changedAt] = ["", 0];
+    const check = async (signal: AbortSignal) => {
+      const askedAt = performance.now();
+      const objects = await collections.list(signal);
+      const outside: unknown = JSON.parse(
+        JSON.stringify((await scenario.outside?.(namespace)) ?? null, plain),
+      );
+      const snapshot = { namespace, objects, outside };
+      const json = JSON.stringify(snapshot);
+      if (json !== last) [last, changedAt] = [json, performance.now()];
+      if (life.unfinished) throw new Error(life.unfinished);
+      const garbage = plane.binaries.controllerManager && findGarbage(objects, kinds);
+      if (garbage) throw new Error(`${garbage.kind} ${garbage.metadata.name} awaits the garbage collector.`);
+      const differences = plan.differences?.(step, snapshot);
+      const patience = PATIENCE[!differences ? "unknown" : differences.length > 0 ? "different" : "same"];
+      if (askedAt - Math.max(changedAt, life.activeAt) < patience * scenario.quiet) {
+        throw new Error("The operator keeps running, or the state keeps changing.");
+      }
+      return { snapshot, differences: differences ?? [] };
+    };
+    const description = `the operator to come to rest after step ${step + 1}`;
+    return waitFor(check, { description, timeout, signal, interval: { milliseconds: 40 } });
+  }
+
+  const restarted = plan.crash && restartAfterCrash().catch((error: unknown) => over.abort(error));
+  try {
+    const description = "the operator to be ready. Are its CRDs installed?";
+    await waitFor(() => life.isReady, { description, timeout, signal });
+    for (const [index, take] of steps.entries()) {
+      step = index;
+      await abortable(Promise.resolve(take(namespace)), signal);
+      const { snapshot, differences } = await settle();
+      snapshots.push(snapshot);
+      if (differences.length > 0) return { writes, snapshots, differences };
+    }
+    return { writes, snapshots, differences: [] };
+  } finally {
+    step = -1;
+    over.abort();
+    await restarted;
+    await life.end();
+  }
+}
+
+// JSON would make every Map and Set `{}`, and so equal.
+function plain(_key: string, value: unknown): unknown {
+  return value instanceof Map || value instanceof Set ? [...(value as Iterable<unknown>)] : value;
+}
