@@ -1,0 +1,161 @@
+// One watch as a row of events. After a gap it tells the difference: nothing again, and no deletion missed.
+import type { Kind, KubeObject } from "@trimtab/core";
+import {
+  type Channel,
+  formatFields,
+  formatLabels,
+  isJsonObject,
+  keyOf,
+  Watcher,
+  type WatchSink,
+} from "@trimtab/core/internal";
+import type { ResourceEventType } from "./event.ts";
+import type { WatchOptions } from "./options.ts";
+
+/** What is watched. */
+export interface Target {
+  readonly group: string;
+  readonly version: string;
+  readonly plural: string;
+  readonly options: WatchOptions;
+}
+
+/** One event. Its objects are the feed's own. */
+export interface Change {
+  readonly type: ResourceEventType;
+  readonly object: KubeObject;
+  readonly previous: KubeObject | undefined;
+  /** It was there when the watch began. */
+  readonly isInitial: boolean;
+}
+
+/** Where a feed delivers. */
+export interface FeedHost {
+  readonly channel: Channel;
+  /** The first list has told the name of the kind, and its scope unless it was empty. */
+  found(kind: Kind, isClusterWide: boolean): void;
+  changed(change: Change, kind: Kind): void;
+  health(error: Error | undefined): void;
+  /** Resolves when more events may be delivered. */
+  room(): Promise<void> | undefined;
+}
+
+/** Watches from its construction until `stop`. */
+export class Feed {
+  /** Resolves after the first attempt to list, however that ends. */
+  readonly attempted: Promise<void>;
+  readonly #host: FeedHost;
+  readonly #watcher: Watcher;
+  /** It goes by its plural until a list has told its name. */
+  readonly #kind: { -readonly [Field in keyof Kind]: Kind[Field] };
+  #known: Map<string, KubeObject> | undefined;
+  #onAttempt!: () => void;
+
+  constructor({ group, version, plural, options: { namespace, labels, fields } }: Target, host: FeedHost) {
+    const apiVersion = group ? `${group}/${version}` : version;
+    const query = {
+      labelSelector: formatLabels(labels) || undefined,
+      fieldSelector: formatFields(fields) || undefined,
+    };
+    this.#host = host;
+    this.#kind = {
+      group,
+      version,
+      apiVersion,
+      plural,
+      kind: plural,
+      scope: namespace ? "Namespaced" : "Cluster",
+    };
+    this.attempted = new Promise((resolve) => (this.#onAttempt = resolve));
+    this.#watcher = new Watcher(
+      this.#channel(),
+      { kind: this.#kind, namespace: namespace || undefined, query },
+      this.#sink(),
+    );
+    void this.#watcher.run();
+  }
+
+  stop(): void {
+    this.#watcher.stop();
+    this.#host.health(undefined);
+    this.#onAttempt();
+  }
+
+  #channel(): Channel {
+    const host = this.#host;
+    const { channel } = host;
+    const kind = this.#kind;
+    return {
+      namespace: channel.namespace,
+      log: (request) => channel.log(request),
+      async send(request) {
+        const response = await channel.send(request);
+        const { kind: list, items } = response.body as { kind?: string; items: unknown[] };
+        // The items of a built-in kind have none of their own.
+        const unnamed = items.filter(isJsonObject).filter((item) => item.kind === kind.plural);
+        const [named] = items.filter(isJsonObject).filter((item) => item.kind !== kind.plural);
+        kind.kind = typeof named?.kind === "string" ? named.kind : (list?.replace(/List$/, "") ?? kind.kind);
+        for (const item of unnamed) item.kind = kind.kind;
+        return response;
+      },
+      async watch(request) {
+        await host.room();
+        const events = await channel.watch(request);
+        return (async function* () {
+          for await (const event of events) {
+            yield event;
+            // The watch is ended, and resumed when the handlers have caught up.
+            if (host.room()) return;
+          }
+        })();
+      },
+    };
+  }
+
+  #sink(): WatchSink {
+    return {
+      trim: (object) => object,
+      listing: () => undefined,
+      listed: (objects) => this.#listed(objects),
+      event: ({ type, object }) => {
+        if (type !== "BOOKMARK") this.#tell(type, object);
+      },
+      failed: ({ type, error }) => {
+        // The first failure is told at once, since `watchResource` is about to return as if all were well.
+        if (!this.#known) this.#host.health(error);
+        if (type === "missing")
+          for (const object of [...(this.#known?.values() ?? [])]) this.#tell("DELETED", object);
+        this.#onAttempt();
+      },
+      health: (fault) => this.#host.health(fault?.error),
+    };
+  }
+
+  #listed(objects: readonly KubeObject[]): void {
+    const isInitial = !this.#known;
+    const known = (this.#known ??= new Map<string, KubeObject>());
+    if (isInitial) this.#host.health(undefined);
+    if (isInitial)
+      this.#host.found(
+        this.#kind,
+        objects.some(({ metadata }) => !metadata.namespace),
+      );
+    const uids = new Set(objects.map(({ metadata }) => metadata.uid));
+    for (const object of [...known.values()])
+      if (!uids.has(object.metadata.uid)) this.#tell("DELETED", object);
+    for (const object of objects) {
+      const version = known.get(keyOf(object))?.metadata.resourceVersion;
+      if (version !== object.metadata.resourceVersion)
+        this.#tell(version ? "MODIFIED" : "ADDED", object, isInitial);
+    }
+    this.#onAttempt();
+  }
+
+  #tell(type: ResourceEventType, object: KubeObject, isInitial = false): void {
+    const key = keyOf(object);
+    const previous = this.#known?.get(key);
+    if (type === "DELETED") this.#known?.delete(key);
+    else this.#known?.set(key, object);
+    this.#host.changed({ type, object, previous, isInitial }, this.#kind);
+  }
+}
