@@ -36,12 +36,21 @@ const ADD_COMMANDS: Record<string, Entry> = {
     load: () => import("./commands/add-resource.ts"),
   },
   controller: { summary: "add a controller of a kind", load: () => import("./commands/add-controller.ts") },
+  webhook: { summary: "add a webhook of a kind", load: () => import("./commands/add-webhook.ts") },
+};
+
+const SHARDS_COMMANDS: Record<string, Entry> = {
+  spread: {
+    summary: "give each shard the same number of objects",
+    load: () => import("./commands/shards-spread.ts"),
+    evaluates: true,
+  },
 };
 
 const COMMANDS: Record<string, Entry> = {
   init: { summary: "make an operator project", load: () => import("./commands/init.ts") },
   add: {
-    summary: "add a resource or a controller to a project",
+    summary: "add a resource, a controller or a webhook to a project",
     commands: ADD_COMMANDS,
     example: "trimtab add resource Backup",
   },
@@ -59,6 +68,21 @@ const COMMANDS: Record<string, Entry> = {
     summary: "apply the CRDs to a cluster",
     load: () => import("./commands/install.ts"),
     evaluates: true,
+  },
+  migrate: {
+    summary: "rewrite stored objects in the storage version",
+    load: () => import("./commands/migrate.ts"),
+    evaluates: true,
+  },
+  doctor: {
+    summary: "find what keeps an operator from working",
+    load: () => import("./commands/doctor.ts"),
+    evaluates: true,
+  },
+  shards: {
+    summary: "spread objects over shards",
+    commands: SHARDS_COMMANDS,
+    example: "trimtab shards spread --dry-run",
   },
   crd: {
     summary: "generate, import, lint and compare CRDs",

@@ -3,10 +3,11 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { gzipSync } from "node:zlib";
-import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
+import { build, type BuildFailure, type Message } from "esbuild";
 import { Failure } from "../failure.ts";
 import { packageFolder } from "../project/package.ts";
 import { embedFiles } from "./embed.ts";
+import { packLibraries } from "./pack.ts";
 
 const MOST_ERRORS = 20;
 
@@ -31,6 +32,9 @@ export async function bundle(entry: string, outfile: string): Promise<string[]> 
       format: "esm",
       target: "node20.19",
       sourcemap: true,
+      // Node keeps the text in memory, at two bytes a character if any comment in any library is not Latin-1.
+      minifyWhitespace: true,
+      lineLimit: 120,
       // Only lines are looked up, and with --enable-source-maps the whole map stays in memory.
       sourcesContent: false,
       // In Node 20 each `{ ...a, b }` makes a hidden class that only a full collection frees.
@@ -42,7 +46,7 @@ export async function bundle(entry: string, outfile: string): Promise<string[]> 
         // A string is put only where it is named, in the gateway. An object would go into every bundle.
         TRIMTAB_DASHBOARD: JSON.stringify(JSON.stringify(dashboardIn(trimtab))),
       },
-      plugins: [onlyKubeConfig(trimtab), embedFiles(join(trimtab, "dist", sep))],
+      plugins: [packLibraries(trimtab), embedFiles(join(trimtab, "dist", sep))],
       logLevel: "silent",
     });
     return warnings.map(lineOf);
@@ -79,24 +83,6 @@ function dashboardIn(trimtab: string): Record<string, string> {
         gzipSync(readFileSync(path)).toString("base64"),
       ]),
   );
-}
-
-// A dynamic import keeps every export, and Trimtab wants one class of this very large package.
-function onlyKubeConfig(trimtab: string): Plugin {
-  return {
-    name: "only-kube-config",
-    setup(plugin) {
-      plugin.onResolve({ filter: /^@kubernetes\/client-node$/ }, ({ kind, importer }) =>
-        kind === "dynamic-import" && importer.startsWith(join(trimtab, "dist", sep))
-          ? { path: "KubeConfig", namespace: "client-node" }
-          : undefined,
-      );
-      plugin.onLoad({ filter: /^/, namespace: "client-node" }, () => ({
-        contents: 'export { KubeConfig } from "@kubernetes/client-node/dist/config.js";',
-        resolveDir: trimtab,
-      }));
-    },
-  };
 }
 
 function lineOf({ location, text }: Message): string {

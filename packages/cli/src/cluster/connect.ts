@@ -1,5 +1,6 @@
 // The cluster that a command works on.
 import { createClient, type ConnectedClient } from "@trimtab/core";
+import { connect, type Connection } from "@trimtab/core/internal";
 import type { Command } from "commander";
 import { Failure } from "../failure.ts";
 
@@ -19,6 +20,25 @@ export function addClusterOptions(command: Command): Command {
 /** A client of the chosen cluster, which the caller closes. Its first call opens the first socket. */
 export function connectCluster({ kubeconfig, context }: ClusterOptions): Promise<ConnectedClient> {
   return orFailure(createClient({ kubeconfig, context }));
+}
+
+/** The chosen cluster's context and address. Nothing is sent to it. */
+export async function describeCluster(options: ClusterOptions): Promise<string> {
+  const connection = await openConnection(options);
+  connection.close();
+  return connection.context ? `${connection.context}, at ${connection.server}` : connection.server;
+}
+
+/** Whether the chosen cluster is a local control plane. Nothing is sent to it. */
+export async function isLocalPlane(options: ClusterOptions): Promise<boolean> {
+  const connection = await openConnection(options);
+  connection.close();
+  return connection.place === "local";
+}
+
+/** The chosen cluster's connection, which the caller closes. */
+export function openConnection({ kubeconfig, context }: ClusterOptions): Promise<Connection> {
+  return orFailure(connect({ kubeconfig, context }));
 }
 
 /** Makes a `Failure` of a failed call. The client's errors name their cause and their fix already. */

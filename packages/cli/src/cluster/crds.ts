@@ -3,6 +3,7 @@ import { ApiError, type BodyOf, type Client, defineKind, type ObjectOf } from "@
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { Failure } from "../failure.ts";
 import { orFailure } from "./connect.ts";
+import { isOperatorConverted, withRegisteredConversion } from "./conversion.ts";
 
 type Body = BodyOf<typeof CustomResourceDefinition>;
 type Stored = ObjectOf<typeof CustomResourceDefinition>;
@@ -18,15 +19,26 @@ const PATIENCE_SECONDS = 60;
 
 /**
  * Applies CRDs, and waits until each of their versions is served. If the server would refuse one, none is
- * applied. It throws a `Failure`, or the signal's reason.
+ * applied. A conversion stays as the operator has registered it. It throws a `Failure`, or the signal's reason.
  */
 export async function installCrds(
   client: Client,
   crds: readonly Body[],
   { fieldManager, signal }: InstallOptions,
 ): Promise<void> {
-  const apply = (crd: Body, dryRun: boolean) =>
-    client.apply(CustomResourceDefinition, crd, { fieldManager, force: true, dryRun, signal });
+  const apply = async (crd: Body, dryRun: boolean): Promise<Stored> => {
+    const name = crd.metadata?.name ?? "";
+    const live = await client.get(CustomResourceDefinition, name, { signal });
+    const isRetired = isOperatorConverted(live) && !crd.spec?.conversion;
+    const isKept = isRetired || (isOperatorConverted(live) && isOperatorConverted(crd));
+    const body = isKept ? withRegisteredConversion(crd, live) : crd;
+    const options = { fieldManager, dryRun, signal };
+    const applied = await client.apply(CustomResourceDefinition, body, { ...options, force: true });
+    if (!isRetired) return applied;
+    // An apply would leave the operator's CA bundle behind, which the server refuses without a webhook.
+    const none = [{ op: "add", path: "/spec/conversion", value: { strategy: "None" } }] as const;
+    return client.patch(CustomResourceDefinition, name, none, { ...options, type: "json" });
+  };
   const install = async () => {
     if (crds.length > 1) await Promise.all(crds.map((crd) => apply(crd, true)));
     await Promise.all(crds.map(async (crd) => untilServed(client, await apply(crd, false), signal)));

@@ -1,5 +1,4 @@
-import * as kinds from "@trimtab/core/kinds";
-import { planController } from "@trimtab/crd/scaffold";
+import { BUILT_IN_KINDS, planController } from "@trimtab/crd/scaffold";
 import type { Command } from "commander";
 import { DEFAULT_ENTRY } from "../project/entry.ts";
 import { carryOut, readProject } from "../scaffold/carry-out.ts";
@@ -23,6 +22,5 @@ export function define(command: Command): void {
 
 function add(kind: string, { name, entry }: { name?: string; entry?: string }): void {
   const project = readProject(entry);
-  const builtIn = Object.entries(kinds).flatMap(([key, value]) => ("plural" in value ? [key] : []));
-  carryOut(project.folder, () => planController(project, { kind, name, builtIn }));
+  carryOut(project.folder, () => planController(project, { kind, name, builtIn: BUILT_IN_KINDS }));
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { LogLevel } from "@trimtab/protocol/record";
-import { Option, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { UsageError } from "../failure.ts";
 import { findEntry, projectFolderOf } from "../project/entry.ts";
@@ -8,6 +8,7 @@ import { findEntry, projectFolderOf } from "../project/entry.ts";
 interface Options {
   readonly context?: string;
   readonly kubeconfig?: string;
+  readonly webhookUrl?: string;
   readonly port?: number;
   readonly samples: boolean;
   readonly logLevel?: LogLevel;
@@ -16,7 +17,8 @@ interface Options {
 const EXAMPLES = `
 Examples:
   trimtab dev
-  trimtab dev src/operator.ts --context staging --no-samples`;
+  trimtab dev src/operator.ts --context staging --no-samples
+  trimtab dev --context kind-kind --webhook-url https://172.18.0.1:9443`;
 
 /** `trimtab dev`. */
 export function define(command: Command): void {
@@ -27,6 +29,7 @@ export function define(command: Command): void {
     .argument("[ENTRY]", "the module whose default export is the operator, or a project's folder")
     .option("--context <name>", "use this context's real cluster, and no local control plane")
     .option("--kubeconfig <file>", "where that context is, if not where kubectl looks")
+    .option("--webhook-url <url>", "where that cluster reaches this machine, as https://HOST:PORT", origin)
     .option(
       "--port <number>",
       "the dashboard's port (default: 7420, or any if that is taken)",
@@ -47,10 +50,13 @@ export function define(command: Command): void {
 
 async function dev(
   given: string | undefined,
-  { context, kubeconfig, port, samples, logLevel }: Options,
+  { context, kubeconfig, webhookUrl, port, samples, logLevel }: Options,
 ): Promise<void> {
   if (context === "" || (kubeconfig !== undefined && context === undefined)) {
     throw new UsageError("A real cluster is used only when its context is named. Add --context NAME.");
+  }
+  if (webhookUrl !== undefined && context === undefined) {
+    throw new UsageError("--webhook-url goes with --context. The local control plane needs no address.");
   }
   const entry = findEntry(given);
   const interrupt = new AbortController();
@@ -66,10 +72,16 @@ async function dev(
     const { signal } = interrupt;
     const cluster = await (context === undefined
       ? localCluster(signal)
-      : namedCluster({ context, kubeconfig }, signal));
+      : namedCluster({ context, kubeconfig, webhookUrl }, signal));
     const session = new Session({ entry, root: projectFolderOf(entry), cluster, port, samples, logLevel });
     await session.run(interrupted).finally(() => cluster.close());
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;
   }
+}
+
+function origin(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.href === `https://${url?.host}/` && url.port !== "0") return url.origin;
+  throw new InvalidArgumentError("Write it as https://HOST:PORT, with no path.");
 }

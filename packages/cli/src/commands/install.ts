@@ -1,7 +1,9 @@
-import type { Client } from "@trimtab/core";
+import type { Client, Operator } from "@trimtab/core";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import type { Command } from "commander";
 import { checkAgainstCluster } from "../cluster/breaking.ts";
+import { describeCluster } from "../cluster/connect.ts";
+import { isOperatorConverted, mayDropFields, withRegisteredConversion } from "../cluster/conversion.ts";
 import {
   addClusterOptions,
   type ClusterOptions,
@@ -9,13 +11,22 @@ import {
   installCrds,
   orFailure,
 } from "../cluster/index.ts";
+import { namespaceName } from "../cluster/namespace-name.ts";
+import { Failure } from "../failure.ts";
 import { crdsOf } from "../project/crds.ts";
+import { deployedCrdsOf } from "../project/deployed-crds.ts";
 import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
-import { loadOperator } from "../project/load.ts";
+import { isOperator, loadModule, loadOperator } from "../project/load.ts";
+import { resourcesIn } from "../project/resources.ts";
 import { print, tell } from "../terminal/output.ts";
+
+type Crd = ReturnType<typeof crdsOf>[number];
 
 interface Options extends ClusterOptions {
   readonly force?: boolean;
+  readonly crd?: string;
+  readonly namespace?: string;
+  readonly where?: boolean;
 }
 
 const EXAMPLES = `
@@ -29,31 +40,67 @@ export function define(command: Command): void {
     .description("Apply an operator's CRDs to a cluster, and wait until they are served.")
     .argument("[ENTRY]", `the module whose default export is the operator (default: ${DEFAULT_ENTRY})`)
     .option("--force", "apply a change that would break stored objects or clients")
+    .option("--crd <name>", "apply only this CRD, which any module may export as ENTRY")
+    .option(
+      "-n, --namespace <name>",
+      "where the operator that converts will run (default: NAME-system)",
+      namespaceName,
+    )
+    .option("--where", "print the cluster that would be used, and apply nothing")
     .addHelpText("after", EXAMPLES)
     .action(install);
   addClusterOptions(command);
 }
 
 async function install(entry: string | undefined, options: Options): Promise<void> {
-  const operator = await loadOperator(findEntry(entry));
-  const crds = crdsOf(operator);
+  if (options.where) return print([[await describeCluster(options)]]);
+  const path = findEntry(entry);
+  const { operator, crds } = await load(path, options);
   if (crds.length === 0)
-    return tell([`The ${operator.name} operator has no CRD of its own, so there is nothing to install.`]);
+    return tell([`The ${operator?.name} operator has no CRD of its own, so there is nothing to install.`]);
 
   const client = await connectCluster(options);
   try {
-    await installOn(client, operator.name, crds, options);
+    const whole = operator
+      ? crds
+      : await Promise.all(crds.map((crd) => keepConverting(client, crd, options)));
+    // A module that is no operator has no name to write under.
+    await installOn(client, operator?.name ?? "trimtab", whole, options);
   } finally {
     client.close();
   }
 }
 
-async function installOn(
-  client: Client,
-  fieldManager: string,
-  crds: ReturnType<typeof crdsOf>,
-  options: Options,
-): Promise<void> {
+async function load(
+  path: string,
+  { crd: name, namespace }: Options,
+): Promise<{ operator?: Operator; crds: Crd[] }> {
+  if (name === undefined) {
+    const operator = await loadOperator(path);
+    return { operator, crds: deployedCrdsOf(operator, namespace) };
+  }
+  const exports = await loadModule(path);
+  const operator = isOperator(exports.default) ? exports.default : undefined;
+  const exported = crdsOf({ resources: resourcesIn(exports) });
+  const all = [...(operator ? deployedCrdsOf(operator, namespace) : []), ...exported];
+  const crd = all.find(({ metadata }) => metadata.name === name);
+  if (crd) return { operator, crds: [crd] };
+  const names = exported.map(({ metadata }) => metadata.name);
+  throw new Failure(`The module exports no CRD named ${name}. It exports ${names.join(", ") || "none"}.`);
+}
+
+// Without the operator, there is no telling whether a resource has a `defineConversion`.
+async function keepConverting(client: Client, crd: Crd, { force }: Options): Promise<Crd> {
+  const live = await stored(client, crd.metadata.name);
+  if (!crd.spec.conversion && isOperatorConverted(live)) return withRegisteredConversion(crd, live);
+  if (force || !mayDropFields(crd)) return crd;
+  throw new Failure(
+    `The versions of ${crd.metadata.name} differ, and this module does not say how they are converted.`,
+    "Name the operator's module as ENTRY. If they need no conversion, add --force.",
+  );
+}
+
+async function installOn(client: Client, fieldManager: string, crds: Crd[], options: Options): Promise<void> {
   tell([`Installing ${crds.length === 1 ? "1 CRD" : `${crds.length} CRDs`}…`]);
   const before = await checkAgainstCluster(client, crds, options);
   await installCrds(client, crds, { fieldManager });

@@ -1,14 +1,16 @@
-import type { Entry, EntryFilter, GatewayClient } from "@trimtab/protocol";
+import { tail, type EntryFilter, type GatewayClient, type Mirror } from "@trimtab/protocol";
 import type { LogLevel, RunOutcome } from "@trimtab/protocol/record";
+import { describeStandby, entryLines, gapLine, NEWS } from "@trimtab/protocol/wording";
 import { Option, type Command } from "commander";
 import { someOf, wholeNumber } from "../arguments.ts";
 import { Failure } from "../failure.ts";
+import { admittedKind } from "../operator/admissions.ts";
 import { controlledKind, describeControlled, stateOf } from "../operator/locate.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling, type Spelling } from "../operator/spelling.ts";
 import { styled } from "../terminal/line.ts";
 import { print, printJson, tell } from "../terminal/output.ts";
-import { entryView, gapView } from "../views/entry.ts";
+import { fromHere } from "../views/pieces.ts";
 
 interface Options extends GatewayOptions {
   readonly namespace?: string;
@@ -32,19 +34,6 @@ const OUTCOMES: RunOutcome[] = [
 ];
 const LEVELS: LogLevel[] = ["debug", "info", "warn", "error"];
 
-// All but the start of a run, which its end repeats.
-const NEWS: Entry["type"][] = [
-  "operator",
-  "run-ended",
-  "log",
-  "object",
-  "watch",
-  "diagnosis-began",
-  "diagnosis-ended",
-  "fault-began",
-  "fault-ended",
-];
-
 const EXAMPLES = `
 Examples:
   trimtab logs
@@ -54,7 +43,9 @@ Examples:
 /** `trimtab logs`. */
 export function define(command: Command): void {
   command
-    .description("Show an operator's recent runs and log lines, then follow them, across its restarts.")
+    .description(
+      "Show an operator's recent runs, admissions and log lines, then follow them, across its restarts.",
+    )
     .usage("[KIND[/NAME]] [options]")
     .argument("[KIND[/NAME]]", "only this kind or object, spelt as for kubectl")
     .argument("[NAME]", "the name, in the form KIND NAME")
@@ -77,13 +68,18 @@ export function define(command: Command): void {
 
 async function logs(first: string | undefined, second: string | undefined, options: Options): Promise<void> {
   const spelling = first === undefined ? undefined : parseSpelling(first, second);
-  await withGateway(options, async (client) =>
-    follow(client, await filterFor(client, spelling, options), options),
-  );
+  await withGateway(options, async (client) => {
+    // No object has an empty name, so none is sent.
+    const state = await stateOf(client, "");
+    const standby = describeStandby(state.operator?.replica);
+    if (standby) tell([styled("yellow", standby)]);
+    return follow(client, await filterFor(client, state, spelling, options), options);
+  });
 }
 
 async function filterFor(
   client: GatewayClient,
+  state: Mirror,
   spelling: Spelling | undefined,
   options: Options,
 ): Promise<EntryFilter> {
@@ -92,15 +88,18 @@ async function filterFor(
   const filter = { namespace, controller, outcomes, level, text, types };
   if (!spelling && controller === undefined) return filter;
 
-  // No object has an empty name, so none is sent.
-  const state = await stateOf(client, "");
   const names = state.operator?.controllers.map(({ name }) => name) ?? [];
   if (controller !== undefined && !names.includes(controller)) {
     throw new Failure(`There is no controller ${controller}. Choose from: ${names.join(", ")}.`);
   }
   if (!spelling) return filter;
   const kind = controlledKind(state, spelling.kind);
-  if (!kind) throw new Failure(`There is no controller for ${spelling.kind}.`, describeControlled(state));
+  if (!kind) {
+    const admitted = await admittedKind(client, spelling.kind);
+    if (!admitted)
+      throw new Failure(`There is no controller for ${spelling.kind}.`, describeControlled(state));
+    return { ...filter, kind: admitted, name: spelling.name };
+  }
   return {
     ...filter,
     kind: kind.kind,
@@ -111,7 +110,6 @@ async function filterFor(
 
 function follow(client: GatewayClient, filter: EntryFilter, options: Options): Promise<void> {
   let hasMatched = false;
-  let stoppedAt = Infinity;
   let isAway = false;
   client.onStatus((status) => {
     if (status.state === "disconnected" && !isAway)
@@ -120,31 +118,17 @@ function follow(client: GatewayClient, filter: EntryFilter, options: Options): P
   });
   return new Promise((resolve, reject) => {
     if (!options.follow) client.onStatus((status) => status.state === "disconnected" && reject(status.error));
-    // The user's filter may hide the operator's last word.
-    client.follow({
-      filter: { types: ["operator"] },
-      recent: 1,
-      onEntries(entries) {
-        const last = entries.at(-1);
-        stoppedAt = last?.type === "operator" && last.state === "stopped" ? last.seq : Infinity;
-      },
-    });
-    const stop = client.follow({
+    const stop = tail(client, {
       filter,
       recent: options.tail,
       onEntries(entries) {
         hasMatched = true;
         if (options.json) entries.forEach((entry) => printJson(entry));
-        else print(entries.flatMap(entryView));
+        else print(entries.flatMap((entry) => entryLines(entry, fromHere)));
       },
       onGap(gap) {
-        if (gap.reason === "restarted") {
-          const isWhole = gap.after >= stoppedAt;
-          stoppedAt = Infinity;
-          if (isWhole) return;
-        }
         if (options.json) printJson({ type: "gap", ...gap });
-        else print([gapView(gap)]);
+        else print([gapLine(gap)]);
       },
       onCurrent() {
         if (!hasMatched && options.tail > 0)

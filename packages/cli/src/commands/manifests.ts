@@ -1,12 +1,17 @@
+import { basename } from "node:path";
 import type { Operator } from "@trimtab/core";
-import { isNamespaceName, namespacedRoleOf } from "@trimtab/core/internal";
+import { namespacedRoleOf } from "@trimtab/core/internal";
 import { writeYaml } from "@trimtab/yaml";
 import { type Command, InvalidArgumentError } from "commander";
+import { wholeNumber } from "../arguments.ts";
+import { namespaceName } from "../cluster/namespace-name.ts";
 import { Failure, UsageError } from "../failure.ts";
-import { carryOut, changesIn } from "../manifests/folder.ts";
-import { accountOf, kustomizationOf, manifestsOf, type Placement } from "../manifests/objects.ts";
+import { carryOut, type Change, changesIn } from "../manifests/folder.ts";
+import { deploymentNameOf } from "../manifests/names.ts";
+import { accountOf, kustomizationOf, manifestsOf, type Placement, SHARD_FILE } from "../manifests/objects.ts";
 import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
 import { loadOperator } from "../project/load.ts";
+import { shardNames } from "../shards/names.ts";
 import { tell } from "../terminal/output.ts";
 
 interface Options extends Placement {
@@ -28,16 +33,25 @@ const EXAMPLES = `
 Examples:
   trimtab manifests --image registry.example.com/shop:1.0 | kubectl apply --server-side -f -
   trimtab manifests --out deploy             then: kubectl apply --server-side -k deploy
+  trimtab manifests --out deploy --shards a,b
   trimtab manifests --out deploy --check     in CI`;
 
 /** `trimtab manifests`. */
 export function define(command: Command): void {
   command
-    .description("Generate an operator's CRDs, ServiceAccount, least-privilege RBAC and Deployment.")
+    .description(
+      "Generate an operator's CRDs, ServiceAccount, least-privilege RBAC, Deployment and webhook Service.",
+    )
     .argument("[ENTRY]", `the module whose default export is the operator (default: ${DEFAULT_ENTRY})`)
     .option("--image <image>", "the operator's image (default: NAME:latest)", image)
-    .option("-n, --namespace <name>", "an existing namespace to run in (default: a new NAME-system)", name)
+    .option(
+      "-n, --namespace <name>",
+      "an existing namespace to run in (default: a new NAME-system)",
+      namespaceName,
+    )
     .option("--bind <namespaces>", "with namespaces by label: where to bind the operator's role", names)
+    .option("--replicas <number>", "the Pods of each Deployment (default: 2)", wholeNumber(1, 100))
+    .option("--shards <names>", "a Deployment for each of these, and one for the default shard", shardNames)
     .option("-o, --out <folder>", "write files and a kustomization, in place of printing")
     .option("--check", "write nothing, and exit with 1 if the files in --out are stale")
     .addHelpText("after", EXAMPLES)
@@ -49,7 +63,19 @@ async function generate(entry: string | undefined, options: Options): Promise<vo
   if (out === "" || (check && out === undefined))
     throw new UsageError("Name the folder, as in --out deploy.");
   const operator = await loadOperator(findEntry(entry));
-  const { namespaces } = operator["~options"];
+  const { namespaces, leaderElection, shard } = operator["~options"];
+  if (leaderElection === false && (options.replicas ?? 1) > 1) {
+    throw new UsageError(
+      "With leaderElection: false, every replica would run every object.",
+      "Remove that from createOperator, or leave out --replicas.",
+    );
+  }
+  if (shard !== undefined && options.shards) {
+    throw new UsageError(
+      `The code names the shard ${shard}, so every Deployment would run that one.`,
+      "Remove shard from createOperator. Each Deployment sets TRIMTAB_SHARD.",
+    );
+  }
   const follows = namespaces !== undefined && "labels" in namespaces;
   if (options.bind && !follows) {
     throw new UsageError(
@@ -79,6 +105,7 @@ async function generate(entry: string | undefined, options: Options): Promise<vo
     carryOut(changes);
     tell(...changes.map(({ type, path }) => [`${DONE[type]} ${path}`]));
     if (changes.length === 0) tell([`The manifests in ${out} are up to date.`]);
+    explainRemovedShards(operator, options, changes);
   }
 
   if (check) return;
@@ -99,16 +126,25 @@ function explainBinding(operator: Operator, placement: Placement): void {
   );
 }
 
+function explainRemovedShards(operator: Operator, placement: Placement, changes: readonly Change[]): void {
+  const shards = changes.flatMap(({ type, path }) =>
+    type === "remove" ? (SHARD_FILE.exec(basename(path))?.[1] ?? []) : [],
+  );
+  if (shards.length === 0) return;
+  const { namespace } = accountOf(operator, placement);
+  const deployments = shards.map((shard) => deploymentNameOf(operator.name, shard));
+  tell(
+    ["kubectl apply deletes no Deployment. Before you apply these files:"],
+    [`  trimtab shards spread --namespace ${namespace} --remove ${shards.join()}`],
+    [`  kubectl -n ${namespace} delete deployment --cascade=foreground ${deployments.join(" ")}`],
+  );
+}
+
 function image(text: string): string {
   if (/^[\w[][\w.:/@[\]-]*$/.test(text)) return text;
   throw new InvalidArgumentError("Give an image's name, such as registry.example.com/shop:1.0.");
 }
 
-function name(text: string): string {
-  if (isNamespaceName(text)) return text;
-  throw new InvalidArgumentError("A namespace's name is up to 63 lower-case letters, digits and dashes.");
-}
-
 function names(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...text.split(",").map((word) => name(word.trim()))];
+  return [...earlier, ...text.split(",").map((word) => namespaceName(word.trim()))];
 }

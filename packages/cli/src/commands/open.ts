@@ -1,6 +1,6 @@
 import type { GatewayClient } from "@trimtab/protocol";
+import { dashboardAddress, objectView, runView } from "@trimtab/protocol/links";
 import type { Command } from "commander";
-import { dashboardAddress, objectView, runView } from "../dashboard/address.ts";
 import { canOpenBrowser, openBrowser } from "../dashboard/browser.ts";
 import { serveRecord } from "../dashboard/serve-record.ts";
 import { Failure } from "../failure.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
-import { saveRecord, testSourceFor, type GatewayClient } from "@trimtab/protocol";
+import { recordOfRun, saveRecord, type GatewayClient } from "@trimtab/protocol";
+import { TEST_SUFFIX, testFilesFor } from "@trimtab/protocol/node";
 import type { RunRecord } from "@trimtab/protocol/record";
 import { Option, type Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
@@ -20,8 +20,6 @@ interface Options extends GatewayOptions {
   readonly test?: string;
   readonly entry: string;
 }
-
-const TEST_SUFFIX = /\.(test|spec)\.m?[jt]s$/;
 
 const EXAMPLES = `
 Examples:
@@ -66,17 +64,9 @@ async function record(first: string, second: string | undefined, options: Option
   const found = await find(first, second, options);
 
   if (test !== undefined) {
-    const saved = out ?? test.replace(TEST_SUFFIX, ".record.json");
-    const fromTest = (path: string) => relative(dirname(resolve(test)), resolve(path));
-    const source = testSourceFor({
-      record: found,
-      recordPath: fromTest(saved),
-      operatorPath: fromTest(entry),
-    });
-    createFiles([
-      [test, source],
-      [saved, saveRecord(found)],
-    ]);
+    const files = testFilesFor(found, { test, entry, saved: out });
+    const [, [saved]] = files;
+    createFiles(files);
     print([
       [`Saved run ${found.run.id} as ${saved}, and wrote ${test}. To run it:`],
       [`  npx vitest run ${test}`],
@@ -97,10 +87,8 @@ function find(first: string, second: string | undefined, options: Options): Prom
   return withGateway(options, async (client) => {
     const id =
       name === undefined ? first : await lastRunOf(client, { kind, name, namespace: options.namespace });
-    const { record, summary } = await client.ask("run", { id });
+    const record = await recordOfRun(client, id);
     if (record) return record;
-    if (summary)
-      throw new Failure(`The gateway no longer has the record of run ${id}: newer runs took its room.`);
     throw new Failure(
       `There is no run ${id}.`,
       "It may be in progress, or from before the operator restarted. `trimtab logs` shows the ids of runs.",

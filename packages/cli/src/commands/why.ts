@@ -1,13 +1,16 @@
+import { describeObject } from "@trimtab/protocol/record";
+import { describeStandby } from "@trimtab/protocol/wording";
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
-import { UsageError } from "../failure.ts";
-import { locate, stateOf } from "../operator/locate.ts";
+import { Failure, UsageError } from "../failure.ts";
+import { admissionsNamed } from "../operator/admissions.ts";
+import { locate, stateOf, type Located } from "../operator/locate.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling } from "../operator/spelling.ts";
 import { storyOf, type Story } from "../operator/story.ts";
 import { styled } from "../terminal/line.ts";
-import { print, printJson } from "../terminal/output.ts";
-import { storyView } from "../views/story.ts";
+import { print, printJson, tell } from "../terminal/output.ts";
+import { admissionsSection, storyView } from "../views/story.ts";
 
 interface Options extends GatewayOptions {
   readonly namespace?: string;
@@ -47,7 +50,23 @@ async function why(first: string, second: string | undefined, options: Options):
   await withGateway(options, async (client) => {
     const { time: now } = await client.ready();
     const state = await stateOf(client, name);
-    const located = await locate(client, state, { kind, name, namespace: options.namespace });
+    const wanted = { kind, name, namespace: options.namespace };
+    const standby = describeStandby(state.operator?.replica);
+    let located: Located[];
+    try {
+      located = await locate(client, state, wanted);
+    } catch (error) {
+      // An object that was refused never runs, and neither does one of a kind that has only a webhook.
+      const isUnknown = error instanceof Failure && !(error instanceof UsageError);
+      const admissions = isUnknown ? (await admissionsNamed(client, state, wanted)).slice(-options.runs) : [];
+      const object = admissions[0]?.admission.object;
+      if (!object) throw isUnknown && standby ? new Failure(standby, "Ask the leader.") : error;
+      if (standby) tell([styled("yellow", standby)]);
+      if (options.json) return printJson({ time: now, objects: [], admissions });
+      const headline = `${describeObject(object)} has not been reconciled, but a webhook was asked about it.`;
+      return print([[styled("bold", headline)], ...admissionsSection(admissions, now)]);
+    }
+    if (standby) tell([styled("yellow", standby)]);
     const told = located.filter(({ via }, index) => !via || index < MOST_STORIES);
     const stories: Story[] = [];
     for (const one of told) {

@@ -1,13 +1,18 @@
 // The cluster that `trimtab dev` works on.
-import type { Client } from "@trimtab/core";
+import type { Client, WebhookServerOptions } from "@trimtab/core";
 import { Namespace } from "@trimtab/core/kinds";
 import { checkAgainstCluster } from "../cluster/breaking.ts";
+import { isLocalPlane } from "../cluster/connect.ts";
+import { isOperatorConverted } from "../cluster/conversion.ts";
 import { connectCluster, installCrds } from "../cluster/index.ts";
 import { Failure } from "../failure.ts";
 import { styled, type Line } from "../terminal/line.ts";
 import { tell } from "../terminal/output.ts";
 import { shellWord } from "../terminal/shell.ts";
 import type { Outline } from "./messages.ts";
+import { removeRegistration } from "./registration.ts";
+
+const CLEANUP_TIMEOUT = 5000;
 
 /** A cluster, and how the operator and the user reach it. */
 export interface DevCluster {
@@ -15,6 +20,10 @@ export interface DevCluster {
   readonly kubeconfig: string | undefined;
   readonly context: string;
   readonly instructions: readonly Line[];
+  /** Whether its API server calls webhooks on loopback. */
+  readonly isLocal: boolean;
+  /** In place of the operator's own options, which are a Pod's. */
+  webhookServerFor(outline: Outline): WebhookServerOptions;
   /** Makes the cluster fit for an operator: its CRDs, above all. */
   prepare(outline: Outline): Promise<void>;
   close(): Promise<void>;
@@ -34,6 +43,8 @@ export async function localCluster(signal: AbortSignal): Promise<DevCluster> {
     client,
     kubeconfig,
     context: "trimtab",
+    isLocal: true,
+    webhookServerFor: () => ({}),
     instructions: [
       ["In another terminal:"],
       [],
@@ -57,20 +68,46 @@ export async function localCluster(signal: AbortSignal): Promise<DevCluster> {
 
 /** A cluster from the user's kubeconfig. */
 export async function namedCluster(
-  options: { kubeconfig?: string; context: string },
+  options: { kubeconfig?: string; context: string; webhookUrl?: string },
   signal: AbortSignal,
 ): Promise<DevCluster> {
   const client = await connectCluster(options);
   tell([`Using the context ${options.context}. What is applied there stays when this ends.`]);
+  const isLocal = await isLocalPlane(options);
+  const webhookServerFor = ({ webhooks }: Outline): WebhookServerOptions => ({
+    ...webhooks?.server,
+    ...(options.webhookUrl && { url: options.webhookUrl }),
+  });
+  let last: Outline | undefined;
+  async function cleanUp(outline: Outline): Promise<void> {
+    const { url } = webhookServerFor(outline);
+    const signal = AbortSignal.timeout(CLEANUP_TIMEOUT);
+    // An operator that takes back its conversion leaves none, and a write would then drop fields.
+    const converted = isLocal ? outline.crds.filter(isOperatorConverted) : [];
+    await installCrds(client, converted, { fieldManager: outline.name, signal });
+    if (url && outline.webhooks) await removeRegistration(client, outline.webhooks, { url, signal });
+  }
   return {
     client,
     kubeconfig: options.kubeconfig,
     context: options.context,
     instructions: [["A save reloads the operator. Ctrl-C stops it."]],
-    async prepare({ name, crds }) {
-      await checkAgainstCluster(client, crds);
-      await installCrds(client, crds, { fieldManager: name, signal });
+    isLocal,
+    webhookServerFor,
+    async prepare(outline) {
+      await checkAgainstCluster(client, outline.crds);
+      await installCrds(client, outline.crds, { fieldManager: outline.name, signal });
+      last = outline;
     },
-    close: () => Promise.resolve(client.close()),
+    async close() {
+      try {
+        if (last) await cleanUp(last);
+      } catch (error) {
+        tell([
+          `The webhooks may still be registered, which \`trimtab doctor\` can tell: ${(error as Error).message}`,
+        ]);
+      }
+      client.close();
+    },
   };
 }

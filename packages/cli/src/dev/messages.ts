@@ -1,5 +1,5 @@
 // What `trimtab dev` and the process that runs the operator say to each other.
-import type { Kind, Resource } from "@trimtab/core";
+import type { Kind, Resource, WebhookServerOptions } from "@trimtab/core";
 import type { Action, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
 
 /** Set in the environment of the `trimtab` process that is to run this entry. */
@@ -9,10 +9,19 @@ export const WORKER_ENTRY = "TRIMTAB_DEV_ENTRY";
 export interface Outline {
   readonly name: string;
   readonly crds: readonly ReturnType<Resource["crd"]>[];
-  /** Every kind that its controllers name. */
+  /** Every kind that its controllers and webhooks name, in each version. */
   readonly kinds: readonly Kind[];
   /** Empty unless it works in a list of namespaces. */
   readonly namespaces: readonly string[];
+  readonly webhooks: WebhookOutline | undefined;
+}
+
+/** An operator's webhooks. */
+export interface WebhookOutline {
+  /** Those that it registers in development. */
+  readonly configurations: readonly { kind: Kind; name: string; probeLabel: string }[];
+  /** Its own options if they have a `url`. Any others are a Pod's. */
+  readonly server: WebhookServerOptions | undefined;
 }
 
 /** Where and how the operator is to run. */
@@ -20,19 +29,20 @@ export interface Placement {
   readonly kubeconfig: string | undefined;
   readonly context: string;
   readonly logLevel: LogLevel | undefined;
+  readonly webhookServer: WebhookServerOptions;
 }
 
 /** To the operator's process. */
 export type Order =
-  | { readonly type: "start"; readonly placement: Placement }
+  | { readonly type: "start" | "stand-in"; readonly placement: Placement }
   | { readonly type: "act"; readonly id: number; readonly action: Action }
-  | { readonly type: "stop" };
+  | { readonly type: "stop" | "stand-down" };
 
 /** From the operator's process. */
 export type Report =
   | { readonly type: "imported"; readonly file: string }
   | { readonly type: "loaded"; readonly outline: Outline }
-  | { readonly type: "started" | "stopped" }
+  | { readonly type: "started" | "standing-in" | "stopped" }
   | { readonly type: "failed"; readonly message: string; readonly hints: readonly string[] }
   | { readonly type: "event"; readonly event: OperatorEvent }
   | { readonly type: "acted"; readonly id: number; readonly found: boolean };

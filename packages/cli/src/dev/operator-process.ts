@@ -19,6 +19,9 @@ const STOP_TIMEOUT = 2500;
 export class OperatorProcess {
   /** Rejects with a `Failure` if the code cannot be loaded. */
   readonly loaded: Promise<Outline>;
+  readonly #life = new AbortController();
+  /** Aborted when the process has ended. */
+  readonly ended = this.#life.signal;
   readonly #child: ChildProcess;
   readonly #ended: Promise<unknown>;
   readonly #actions = new Map<number, (found: boolean) => void>();
@@ -38,6 +41,7 @@ export class OperatorProcess {
         this.#waiting?.reject(new Failure(`The operator's process ended ${how}.`));
         for (const answer of this.#actions.values()) answer(false);
         if (this.#state === "running") listener.crashed(how);
+        this.#life.abort();
         resolve((this.#state = "ended"));
       };
       this.#child.on("close", (code, signal) => end(signal ? `by ${signal}` : `with code ${code}`));
@@ -46,10 +50,16 @@ export class OperatorProcess {
     this.loaded = this.#next().then((report) => (report as Report & { type: "loaded" }).outline);
   }
 
-  async start(placement: Placement): Promise<void> {
+  /** Starts the operator, or as a `stand-in` only its webhooks. */
+  async start(placement: Placement, type: "start" | "stand-in" = "start"): Promise<void> {
     if (this.#state === "ended") throw new Failure("The operator's process ended before it could start.");
-    this.#send({ type: "start", placement });
+    this.#send({ type, placement });
     await this.#next();
+  }
+
+  /** Stops the stand-in. */
+  standDown(): void {
+    this.#send({ type: "stand-down" });
   }
 
   act(action: Action): Promise<boolean> {
@@ -83,7 +93,7 @@ export class OperatorProcess {
     if (report.type === "imported") listener.imported(report.file);
     else if (report.type === "event") listener.event(report.event);
     else if (report.type === "failed") this.#waiting?.reject(new Failure(report.message, ...report.hints));
-    else if (report.type === "loaded" || report.type === "started") this.#waiting?.resolve(report);
+    else if (["loaded", "started", "standing-in"].includes(report.type)) this.#waiting?.resolve(report);
     else if (report.type === "acted") {
       this.#actions.get(report.id)?.(report.found);
       this.#actions.delete(report.id);

@@ -43,6 +43,8 @@ export class ProjectFiles {
     let saves = { code: false, samples: false };
     this.#watcher.on("all", (_event, path) => {
       const isSample = dirname(path) === samples;
+      // Such as samples/invalid, which is for tests.
+      if (!isSample && path.startsWith(samples + sep) && !this.#imported.has(path)) return;
       // YAML is read and not imported, as a layer of defaults is.
       const isCode =
         this.#imported.has(path) || (!isSample && (DATA.test(path) || (this.isBroken && CODE.test(path))));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { hostGateway } from "@trimtab/gateway/host";
 import type { GatewayServer } from "@trimtab/gateway/server";
 import { describeDelay, type Action, type LogLevel, type OperatorEvent } from "@trimtab/protocol/record";
-import { dashboardAddress } from "../dashboard/address.ts";
+import { dashboardAddress } from "@trimtab/protocol/links";
 import { Failure } from "../failure.ts";
 import { styled } from "../terminal/line.ts";
 import { print, tell } from "../terminal/output.ts";
@@ -11,6 +11,7 @@ import type { DevCluster } from "./cluster.ts";
 import type { Outline } from "./messages.ts";
 import { OperatorProcess } from "./operator-process.ts";
 import { ProjectFiles, type Saves } from "./project-files.ts";
+import { untilCalled } from "./registration.ts";
 import { Samples } from "./samples.ts";
 
 /** What to run, and how. */
@@ -31,7 +32,10 @@ export class Session {
   readonly #files: ProjectFiles;
   readonly #samples: Samples;
   #gateway: GatewayServer | undefined;
-  #running: { process: OperatorProcess; outline: Outline } | undefined;
+  #running: { process: OperatorProcess; outline: Outline; isCalled: boolean } | undefined;
+  /** Of the webhooks' registration that was last seen in force. */
+  #digest: string | undefined;
+  readonly #ending = new AbortController();
   /** The newest load, from the save until it runs or fails. */
   #loading: OperatorProcess | undefined;
   /** Switching over, and applying samples, happen one at a time. */
@@ -59,6 +63,7 @@ export class Session {
       await Promise.race([interrupted, failed]);
     } finally {
       this.#isOver = true;
+      this.#ending.abort();
       await Promise.all([this.#files.close(), this.#loading?.stop()]);
       await this.#turn;
       await this.#running?.process.stop();
@@ -67,7 +72,7 @@ export class Session {
   }
 
   #onSave({ code }: Saves): void {
-    if (code) this.#load();
+    if (code || this.#running?.isCalled === false) this.#load();
     else this.#turn = this.#turn.then(() => this.#applySamples());
   }
 
@@ -105,19 +110,31 @@ export class Session {
 
   async #switchTo(next: OperatorProcess, outline: Outline, since: number): Promise<void> {
     const { cluster, logLevel } = this.#options;
-    const needs = JSON.stringify([outline.crds, outline.namespaces]);
+    const needs = JSON.stringify([outline.crds, outline.namespaces, outline.webhooks]);
     if (needs !== this.#prepared) {
       this.#prepared = "";
       await cluster.prepare(outline);
       this.#prepared = needs;
     }
     const gateway = (this.#gateway ??= await this.#openGateway(outline.name));
+    const { kubeconfig, context } = cluster;
+    const placement = { kubeconfig, context, logLevel, webhookServer: cluster.webhookServerFor(outline) };
+    if (cluster.isLocal && outline.webhooks && this.#running?.outline.webhooks) {
+      await next.start(placement, "stand-in");
+      await this.#awaitWebhooks(next, outline);
+    } else {
+      this.#digest = undefined;
+    }
     await this.#running?.process.stop();
     this.#running = undefined;
     this.#noteStopped();
-    await next.start({ kubeconfig: cluster.kubeconfig, context: cluster.context, logLevel });
-    this.#running = { process: next, outline };
+    await next.start(placement);
+    const running = { process: next, outline, isCalled: false };
+    this.#running = running;
     this.#files.isBroken = false;
+    running.isCalled = await this.#awaitWebhooks(next, outline);
+    next.standDown();
+    if (next.ended.aborted || this.#isOver) return;
     if (this.#hasRun) print([[styled("green", `Reloaded in ${describeDelay(performance.now() - since)}`)]]);
     await this.#applySamples();
     if (this.#hasRun) return;
@@ -151,9 +168,29 @@ export class Session {
     }
   }
 
+  /** Says whether the webhooks are in force, or none are to be. */
+  async #awaitWebhooks({ ended }: OperatorProcess, outline: Outline): Promise<boolean> {
+    const { cluster } = this.#options;
+    if (!outline.webhooks || !(cluster.isLocal || cluster.webhookServerFor(outline).url)) return true;
+    const signal = AbortSignal.any([this.#ending.signal, ended]);
+    try {
+      this.#digest = await untilCalled(cluster.client, outline.webhooks, { replaced: this.#digest, signal });
+      return true;
+    } catch (error) {
+      this.#digest = undefined;
+      if (signal.aborted) return false;
+      tell(
+        [styled("yellow", "The API server does not call the webhooks: "), (error as Error).message],
+        ["Run `trimtab doctor`. Samples are held back until a save finds the webhooks in force."],
+      );
+      return false;
+    }
+  }
+
   async #applySamples(): Promise<void> {
-    if (this.#options.samples && this.#running && !this.#isOver)
-      await this.#samples.apply(this.#running.outline);
+    const running = this.#running;
+    if (this.#options.samples && running?.isCalled && !this.#isOver)
+      await this.#samples.apply(running.outline);
   }
 
   #publish(event: OperatorEvent): void {

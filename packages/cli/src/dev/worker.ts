@@ -1,20 +1,38 @@
 // The process that runs the user's operator. A reload is a new one, so nothing of the old code lingers.
 import { fileURLToPath } from "node:url";
 import type { Operator, Plugin, PluginHost } from "@trimtab/core";
+import { ALONE } from "@trimtab/core/internal";
 import { Failure } from "../failure.ts";
-import { crdsOf } from "../project/crds.ts";
 import { loadOperator } from "../project/load.ts";
 import { quietLogger } from "./logger.ts";
-import type { Order, Outline, Placement, Report } from "./messages.ts";
+import type { Order, Placement, Report } from "./messages.ts";
+import { outlineOf } from "./outline.ts";
+import { startStandIn } from "./stand-in.ts";
 
 // Whoever has just saved is waiting, and an aborted run is repeated by the new code.
 const DRAIN = { milliseconds: 200 };
+const LAST_STOP = 4000;
+
+// The stand-in's own start and stop are nobody's concern.
+const REVIEWS: Plugin = {
+  name: "trimtab dev",
+  start: (host) =>
+    void host.subscribe((event) => {
+      if (event.type === "admission" || event.type === "conversion") report({ type: "event", event });
+    }),
+};
 
 /** Loads the operator, and then does as it is told. */
 export async function work(entry: string): Promise<void> {
   // The terminal sends Ctrl-C to both processes, and the parent ends this one in good order.
   process.on("SIGINT", () => undefined);
-  process.on("disconnect", () => process.exit());
+  let stop = (): Promise<unknown> => Promise.resolve();
+  // With the parent killed, a development registration is still to be taken back.
+  process.on("disconnect", () => {
+    setTimeout(() => process.exit(), LAST_STOP);
+    void stop().finally(() => process.exit());
+  });
+  let standIn: Operator | undefined;
   let host: PluginHost | undefined;
   const relay: Plugin = {
     name: "trimtab dev",
@@ -25,13 +43,20 @@ export async function work(entry: string): Promise<void> {
       if (url.startsWith("file:") && !url.includes("/node_modules/"))
         report({ type: "imported", file: fileURLToPath(url) });
     });
+    stop = () => Promise.all([operator.stop(), standIn?.stop()]);
     process.on("message", (order: Order) => {
+      if (order.type === "stand-in") {
+        startStandIn(operator, order.placement, REVIEWS).then((started) => {
+          standIn = started;
+          report({ type: "standing-in" });
+        }, fail);
+      }
+      if (order.type === "stand-down") void standIn?.stop();
       if (order.type === "start")
         start(operator, order.placement, relay).then(() => report({ type: "started" }), fail);
       if (order.type === "act")
         report({ type: "acted", id: order.id, found: host?.act(order.action) ?? false });
-      if (order.type === "stop")
-        void operator.stop().finally(() => report({ type: "stopped" }, () => process.exit()));
+      if (order.type === "stop") void stop().finally(() => report({ type: "stopped" }, () => process.exit()));
     });
     report({ type: "loaded", outline: outlineOf(operator) });
   } catch (error) {
@@ -52,36 +77,12 @@ async function start(operator: Operator, placement: Placement, relay: Plugin): P
   const others = plugins.filter(({ name }) => name !== "gateway");
   return operator.start({
     ...placement,
+    ...ALONE,
     logger,
     plugins: [relay, ...others],
     installCrds: false,
     drainTimeout: DRAIN,
   });
-}
-
-function outlineOf(operator: Operator): Outline {
-  const { name, controllers } = operator;
-  const { namespaces = [] } = operator["~options"];
-  const kinds = controllers.flatMap(({ kind, owns, reads, writes, watches }) => [
-    kind,
-    ...owns,
-    ...reads,
-    ...writes,
-    ...watches.map((watch) => watch.kind),
-  ]);
-  return {
-    name,
-    crds: crdsOf(operator),
-    kinds: kinds.map(({ group, version, apiVersion, kind, plural, scope }) => ({
-      group,
-      version,
-      apiVersion,
-      kind,
-      plural,
-      scope,
-    })),
-    namespaces: "labels" in namespaces ? [] : namespaces,
-  };
 }
 
 function fail(error: unknown): void {

@@ -1,15 +1,20 @@
 // Everything that a cluster needs to run an operator.
-import type { BodyOf, Operator } from "@trimtab/core";
-import { accountNameOf, rbacOf, toMilliseconds } from "@trimtab/core/internal";
-import type { Deployment } from "@trimtab/core/kinds";
-import { crdsOf } from "../project/crds.ts";
+import type { Operator } from "@trimtab/core";
+import { accountNameOf, DEFAULT_SHARD, rbacOf } from "@trimtab/core/internal";
+import { deployedCrdsOf } from "../project/deployed-crds.ts";
+import { deployedOptionsOf } from "../project/deployed-options.ts";
+import { homeOf } from "../project/namespace.ts";
+import { deploymentOf, type Sizing } from "./deployment.ts";
+import { replicaLabelsOf } from "./names.ts";
+import { webhookPartsOf } from "./webhooks.ts";
 
 /** What the operator's code does not say. */
-export interface Placement {
-  readonly image?: string;
+export interface Placement extends Sizing {
   /** One that exists. Without it, the operator gets a namespace of its own. */
   readonly namespace?: string;
   readonly bind?: readonly string[];
+  /** The default shard is added to these. Without them, one Deployment runs all objects. */
+  readonly shards?: readonly string[];
 }
 
 /** The objects of one file. */
@@ -18,12 +23,12 @@ export interface Manifest {
   readonly objects: readonly object[];
 }
 
-// After the drain come the last status writes, and the exit.
-const GRACE_AFTER_DRAIN_SECONDS = 5;
+/** The name of a shard's file, from which the shard can be read. */
+export const SHARD_FILE = /^shard-(.+)\.yaml$/;
 
 /** The operator's ServiceAccount. */
-export function accountOf({ name }: Operator, { namespace }: Placement): { name: string; namespace: string } {
-  return { name: accountNameOf(name), namespace: namespace ?? `${name.slice(0, 56)}-system` };
+export function accountOf(operator: Operator, { namespace }: Placement): { name: string; namespace: string } {
+  return { name: accountNameOf(operator.name), namespace: homeOf(operator, namespace) };
 }
 
 /** The manifests, in an order in which they can be applied. */
@@ -39,13 +44,25 @@ export function manifestsOf(operator: Operator, placement: Placement): Manifest[
     },
   };
   const serviceAccount = { apiVersion: "v1", kind: "ServiceAccount", metadata: { ...account, labels } };
-  const rbac = rbacOf(operator["~options"], operator.resources, { account, bind: placement.bind });
+  const { bind, shards } = placement;
+  const rbac = rbacOf(deployedOptionsOf(operator), operator.resources, { account, bind, shards });
+  const webhooks = webhookPartsOf(operator, account.namespace, replicaLabelsOf(operator.name));
+  const deployment = (shard?: string) => deploymentOf(operator, { ...placement, account, webhooks, shard });
+  const others = [...new Set(shards)].filter((shard) => shard !== DEFAULT_SHARD).sort();
+  const isOwnNamespace =
+    (placement.namespace ?? operator["~options"].webhookServer?.service?.namespace) === undefined;
   return [
-    ...crdsOf(operator).map((crd) => ({ file: `crds/${crd.metadata.name}.yaml`, objects: [crd] })),
+    ...deployedCrdsOf(operator, account.namespace).map((crd) => ({
+      file: `crds/${crd.metadata.name}.yaml`,
+      objects: [crd],
+    })),
     // `kubectl delete -k` must not take a namespace that others use.
-    ...(placement.namespace === undefined ? [{ file: "namespace.yaml", objects: [namespace] }] : []),
+    ...(isOwnNamespace ? [{ file: "namespace.yaml", objects: [namespace] }] : []),
     { file: "rbac.yaml", objects: [serviceAccount, ...rbac] },
-    { file: "deployment.yaml", objects: [deploymentOf(operator, placement)] },
+    { file: "deployment.yaml", objects: [deployment(shards && DEFAULT_SHARD)] },
+    ...others.map((shard) => ({ file: `shard-${shard}.yaml`, objects: [deployment(shard)] })),
+    // Last, so that when they are deleted the operator has lost the permission to make them again.
+    ...(webhooks ? [{ file: "webhooks.yaml", objects: webhooks.objects }] : []),
   ];
 }
 
@@ -54,50 +71,4 @@ export function kustomizationOf(manifests: readonly Manifest[]): Manifest {
   const resources = manifests.map(({ file }) => file);
   const kustomization = { apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources };
   return { file: "kustomization.yaml", objects: [kustomization] };
-}
-
-function deploymentOf(operator: Operator, placement: Placement): BodyOf<typeof Deployment> {
-  const account = accountOf(operator, placement);
-  // The component keeps these Pods apart from those of the application that the operator is named after.
-  const labels = () => ({
-    "app.kubernetes.io/name": operator.name,
-    "app.kubernetes.io/component": "operator",
-  });
-  const drain = toMilliseconds(operator["~options"].drainTimeout ?? { seconds: 25 }, "drainTimeout");
-  return {
-    apiVersion: "apps/v1",
-    kind: "Deployment",
-    metadata: { ...account, labels: labels() },
-    spec: {
-      // No leader is elected, so two must never run at once.
-      replicas: 1,
-      strategy: { type: "Recreate" },
-      selector: { matchLabels: labels() },
-      template: {
-        metadata: { labels: labels() },
-        spec: {
-          serviceAccountName: account.name,
-          terminationGracePeriodSeconds: Math.ceil(drain / 1000) + GRACE_AFTER_DRAIN_SECONDS,
-          enableServiceLinks: false,
-          // The user is the image's. OpenShift refuses a Pod that names one.
-          securityContext: { runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" } },
-          containers: [
-            {
-              name: "operator",
-              image: placement.image ?? `${operator.name}:latest`,
-              resources: { requests: { cpu: "50m", memory: "128Mi" } },
-              securityContext: {
-                allowPrivilegeEscalation: false,
-                readOnlyRootFilesystem: true,
-                capabilities: { drop: ["ALL"] },
-              },
-              terminationMessagePolicy: "FallbackToLogsOnError",
-              volumeMounts: [{ name: "tmp", mountPath: "/tmp" }],
-            },
-          ],
-          volumes: [{ name: "tmp", emptyDir: {} }],
-        },
-      },
-    },
-  };
 }

@@ -64,11 +64,18 @@ export async function locate(client: GatewayClient, state: Mirror, wanted: Wante
   throw unknown(await stateOf(client), wanted, kind);
 }
 
-function inOneNamespace(found: Located[], { kind, name }: Wanted): Located[] {
-  const namespaces = [
-    ...new Set(found.map(({ detail, via }) => (via ?? detail).object.namespace ?? "")),
-  ].sort();
-  if (namespaces.length === 1) return found;
+function inOneNamespace(found: Located[], wanted: Wanted): Located[] {
+  checkOneNamespace(
+    found.map(({ detail, via }) => (via ?? detail).object),
+    wanted,
+  );
+  return found;
+}
+
+/** Asks the user to choose, if what was found is in several namespaces. */
+export function checkOneNamespace(objects: readonly ObjectRef[], { kind, name }: Wanted): void {
+  const namespaces = [...new Set(objects.map(({ namespace = "" }) => namespace))].sort();
+  if (namespaces.length <= 1) return;
   throw new UsageError(
     `${kind}/${name} is in several namespaces: ${describeList(namespaces, 10)}. Choose with -n.`,
   );

@@ -1,12 +1,14 @@
 // What `trimtab why` knows of one object. This is also the shape of its `--json`.
 import {
   subjectKey,
+  type AdmissionEntry,
   type GatewayClient,
   type Mirror,
   type ObjectDetail,
   type RunEntry,
 } from "@trimtab/protocol";
 import type { Diagnosis, Related, RunRecord } from "@trimtab/protocol/record";
+import { admissionsOf } from "./admissions.ts";
 import type { Located } from "./locate.ts";
 
 /** One run. Its record is absent once the gateway has evicted it. */
@@ -24,6 +26,8 @@ export interface Story {
   readonly via?: Related | undefined;
   /** Oldest first. */
   readonly runs: readonly ToldRun[];
+  /** The last of them, oldest first. */
+  readonly admissions: readonly AdmissionEntry[];
   /** Its own, and those of the operator's watches. */
   readonly diagnoses: readonly Diagnosis[];
 }
@@ -58,5 +62,6 @@ export async function storyOf(
   const diagnoses = [...state.diagnoses.values()].filter(
     ({ subject }) => !subject || subjectKey(subject) === subjectKey(detail),
   );
-  return { state: detail, via, runs, diagnoses };
+  const admissions = await admissionsOf(client, (via ?? detail).object);
+  return { state: detail, via, runs, admissions: admissions.slice(-count), diagnoses };
 }

@@ -18,19 +18,24 @@ export async function loadModule(
   try {
     return (await withoutStarting(() => import(pathToFileURL(path).href))) as Record<string, unknown>;
   } catch (error) {
-    throw new Failure(`${relative(".", path)} cannot be loaded.`, ...linesOf(error).slice(0, MOST_LINES));
+    const hints = linesOf(error).slice(0, MOST_LINES);
+    throw Object.assign(new Failure(`${relative(".", path)} cannot be loaded.`, ...hints), { cause: error });
   }
 }
 
 /** The operator that a module exports by default. */
 export async function loadOperator(path: string, onImport?: (url: string) => void): Promise<Operator> {
   const { default: operator } = await loadModule(path, onImport);
-  if (typeof operator === "object" && operator !== null && "~options" in operator)
-    return operator as Operator;
+  if (isOperator(operator)) return operator;
   throw new Failure(
     `The default export of ${relative(".", path)} is no operator.`,
     "End it with `export default createOperator({ … })`, and call run() in another file, such as src/main.ts.",
   );
+}
+
+/** Whether an export is an operator, perhaps of another copy of Trimtab. */
+export function isOperator(value: unknown): value is Operator {
+  return typeof value === "object" && value !== null && "~options" in value;
 }
 
 // The message, and the frames that are the user's.

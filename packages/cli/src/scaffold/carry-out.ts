@@ -1,7 +1,15 @@
 // Between a project on disk and the plans of `@trimtab/crd/scaffold`.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { applyInsertions, ScaffoldError, type Plan, type Project } from "@trimtab/crd/scaffold";
+import {
+  applyInsertions,
+  isSample,
+  isSourceFolder,
+  isSourceModule,
+  ScaffoldError,
+  type Plan,
+  type Project,
+} from "@trimtab/crd/scaffold";
 import { Failure } from "../failure.ts";
 import { createFiles } from "../files/create.ts";
 import { findEntry, projectFolderOf } from "../project/entry.ts";
@@ -18,6 +26,16 @@ export function readProject(given: string | undefined): Project & { readonly fol
     [entry, ...modulesIn(source)].map((path) => [nameOf(path), readFileSync(path, "utf8")]),
   );
   return { folder, entry: nameOf(entry), sources };
+}
+
+/** The text of each manifest in a project's `samples/`. */
+export function readSamples(project: string): Record<string, string> {
+  const folder = join(project, "samples");
+  const items = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  const names = items.filter((item) => item.isFile() && isSample(item.name)).map(({ name }) => name);
+  return Object.fromEntries(
+    names.map((name) => [`samples/${name}`, readFileSync(join(folder, name), "utf8")]),
+  );
 }
 
 /** Makes a plan, and does all of it or nothing. `binary` holds further files to create. */
@@ -71,7 +89,7 @@ function readText(path: string): string {
 function modulesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((item) => {
     const path = join(folder, item.name);
-    if (item.isDirectory()) return /^(\.|(node_modules|dist|test)$)/.test(item.name) ? [] : modulesIn(path);
-    return item.isFile() && /(?<!\.test|\.d)\.m?ts$/.test(item.name) ? [path] : [];
+    if (item.isDirectory()) return isSourceFolder(item.name) ? modulesIn(path) : [];
+    return item.isFile() && isSourceModule(item.name) ? [path] : [];
   });
 }

@@ -1,26 +1,14 @@
 // Everything that a command shows is a `Line`, and is escaped here, so no view can forget to.
 import { styleText } from "node:util";
-import { printable } from "@trimtab/protocol/record";
+import { oneLine, styled, type Line } from "@trimtab/protocol/wording";
 
-/** How a piece of text stands out. The words must say the same without it. */
-export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
-
-/** A piece of a line. */
-export type Piece = string | { readonly style: Style; readonly text: string };
-
-/** One line of output, whatever its pieces hold. */
-export type Line = readonly Piece[];
-
-/** A piece of text in a style. */
-export function styled(style: Style, text: string): Piece {
-  return { style, text };
-}
+export { styled, type Line, type Piece, type Style } from "@trimtab/protocol/wording";
 
 /** A line as the terminal gets it. */
 export function formatLine(line: Line, colour: boolean): string {
   const pieces = line.map((piece) => {
-    if (typeof piece === "string") return escape(piece);
-    const text = escape(piece.text);
+    if (typeof piece === "string") return oneLine(piece);
+    const text = oneLine(piece.text);
     return colour && text ? styleText(piece.style, text, { validateStream: false }) : text;
   });
   return pieces.join("").trimEnd();
@@ -28,7 +16,7 @@ export function formatLine(line: Line, colour: boolean): string {
 
 /** A value as one line of JSON. `JSON.stringify` lets through C1 controls, bidi overrides and line separators. */
 export function formatJson(value: unknown): string {
-  return escape(JSON.stringify(value));
+  return oneLine(JSON.stringify(value));
 }
 
 /** Text of several lines, each behind a bar, so that none can pass for the command's own. */
@@ -41,11 +29,4 @@ export function wantsColour(stream: { isTTY?: boolean }, env = process.env): boo
   if (env.NO_COLOR) return false;
   if (env.FORCE_COLOR !== undefined) return !["0", "false"].includes(env.FORCE_COLOR);
   return stream.isTTY === true && env.TERM !== "dumb";
-}
-
-function escape(text: string): string {
-  return printable(text)
-    .replaceAll("\n", "\\n")
-    .replaceAll("\u2028", "\\u2028")
-    .replaceAll("\u2029", "\\u2029");
 }

@@ -1,9 +1,18 @@
 // One run, whole.
 import { describeDelay, describeObject, type RecordedWrite, type RunRecord } from "@trimtab/protocol/record";
-import { describeCause, describeNextRun, describeRead, describeWriteAction } from "@trimtab/protocol/wording";
+import {
+  describeCause,
+  describeNextRun,
+  describeRead,
+  describeWriteAction,
+  fieldsPiece,
+  levelPiece,
+  outcomePiece,
+  sourcePiece,
+} from "@trimtab/protocol/wording";
 import { diffOfWrite, type DiffLine } from "@trimtab/protocol/yaml-diff";
 import { quoted, styled, type Line } from "../terminal/line.ts";
-import { fieldsPiece, levelPiece, outcomePiece, section, sourcePiece } from "./pieces.ts";
+import { fromHere, section } from "./pieces.ts";
 
 /** Why a run happened, what it read, wrote and said, and how it ended. `context` is that of the diffs. */
 export function recordView(record: RunRecord, context: number): Line[] {
@@ -29,7 +38,11 @@ export function recordView(record: RunRecord, context: number): Line[] {
       record.causes.map((cause) => ["  ", describeCause(cause, run.object)]),
     ),
     ...section("What it read", [
-      ...record.reads.map((read) => ["  ", describeRead(read, namespace), sourcePiece(read.source)]),
+      ...record.reads.map((read) => [
+        "  ",
+        describeRead(read, namespace),
+        sourcePiece(read.source, fromHere),
+      ]),
       ...leftOut(omitted.reads),
     ]),
     ...section("What it wrote", [
@@ -38,13 +51,13 @@ export function recordView(record: RunRecord, context: number): Line[] {
     ]),
     ...section("What it said", [
       ...record.logs.map(({ level, message, fields, source }) => {
-        return ["  ", levelPiece(level), " ", message, fieldsPiece(fields), sourcePiece(source)];
+        return ["  ", levelPiece(level), " ", message, fieldsPiece(fields), sourcePiece(source, fromHere)];
       }),
       ...leftOut(omitted.logs),
       ...record.events.map(({ type, reason, message }) => [`  Event ${type} ${reason}: `, message]),
     ]),
     ...section("How it ended", [
-      ["  ", outcomePiece(record), sourcePiece(record.source)],
+      ["  ", outcomePiece(record), sourcePiece(record.source, fromHere)],
       ...(error?.stack ? quoted(error.stack, "    ") : []),
       ...(record.next ? [[`  ${describeNextRun(record.next)}`]] : []),
     ]),
@@ -53,11 +66,12 @@ export function recordView(record: RunRecord, context: number): Line[] {
 
 function writeLines(write: RecordedWrite, namespace: string | undefined, context: number): Line[] {
   const action = describeWriteAction(write, namespace);
-  if (write.outcome === "skipped") return [["  ", styled("dim", action), sourcePiece(write.source)]];
+  if (write.outcome === "skipped")
+    return [["  ", styled("dim", action), sourcePiece(write.source, fromHere)]];
   const heading = [
     "  ",
     write.outcome === "written" ? action : styled("red", action),
-    sourcePiece(write.source),
+    sourcePiece(write.source, fromHere),
   ];
   // An Event is told among what the run said, and a deleted object's text is seldom what the reader came for.
   const brief = context !== Infinity && (write.call === "event" || write.effect === "deleted");

@@ -1,6 +1,8 @@
 // An object's story in a few lines: the answer first, then the evidence.
+import type { AdmissionEntry } from "@trimtab/protocol";
 import { describeObject } from "@trimtab/protocol/record";
 import {
+  admissionLines,
   describeAge,
   describeCause,
   describeCount,
@@ -10,15 +12,18 @@ import {
   describeState,
   describeWrite,
   describeWriteSummary,
+  outcomePiece,
+  sourcePiece,
+  writeLine,
 } from "@trimtab/protocol/wording";
 import type { Story, ToldRun } from "../operator/story.ts";
 import { styled, type Line } from "../terminal/line.ts";
-import { diagnosisLines, outcomePiece, section, sourcePiece, writeLine } from "./pieces.ts";
+import { diagnosisLines, fromHere, section } from "./pieces.ts";
 
 const MOST_LISTED = 5;
 
 /** What `trimtab why` prints for one object. `now` is the gateway's time. */
-export function storyView({ state, via, runs, diagnoses }: Story, now: number): Line[] {
+export function storyView({ state, via, runs, admissions, diagnoses }: Story, now: number): Line[] {
   const { object, related, last } = state;
   const relation = via?.relation === "child" ? "is a child of" : "is read by";
   const unready = state.gone ? [] : related.filter((it) => it.state !== "ready");
@@ -26,7 +31,10 @@ export function storyView({ state, via, runs, diagnoses }: Story, now: number): 
   const facts = [`Controller ${state.controller}`, describeCount(state.runs, "run"), ...children];
   return [
     ...(via ? [[`${describeObject(via.object)} ${relation} ${describeObject(object)}.`], []] : []),
-    [styled("bold", describeState(state)), state.paused || state.gone ? "" : sourcePiece(last?.source)],
+    [
+      styled("bold", describeState(state)),
+      state.paused || state.gone ? "" : sourcePiece(last?.source, fromHere),
+    ],
     [styled("dim", facts.join(", "))],
     ...some(
       unready.map((it) => ["  ", describeRelated(it, object.namespace)]),
@@ -37,6 +45,7 @@ export function storyView({ state, via, runs, diagnoses }: Story, now: number): 
       "Last runs",
       runs.flatMap((run) => runLines(run, now)),
     ),
+    ...admissionsSection(admissions, now),
     ...section(
       "Caused no run",
       state.ignored.map((it) => [
@@ -49,6 +58,18 @@ export function storyView({ state, via, runs, diagnoses }: Story, now: number): 
   ];
 }
 
+/** What webhooks last answered about an object, or nothing if none was asked. */
+export function admissionsSection(entries: readonly AdmissionEntry[], now: number): Line[] {
+  const lines = entries.flatMap(({ admission, time }): Line[] => {
+    const [verdict = [], ...rest] = admissionLines(admission, fromHere);
+    return [
+      ["  ", styled("dim", `${describeAge(time, now)}  `), ...verdict],
+      ...rest.map((line) => ["    ", ...line]),
+    ];
+  });
+  return section("Last admissions", lines);
+}
+
 function runLines({ summary, record, followedBy }: ToldRun, now: number): Line[] {
   const { id, object } = summary.run;
   const writes = (record?.writes ?? summary.writes)
@@ -58,12 +79,12 @@ function runLines({ summary, record, followedBy }: ToldRun, now: number): Line[]
         "at" in write
           ? describeWrite(write, object.namespace)
           : describeWriteSummary(write, object.namespace);
-      return ["    ", ...writeLine(write, words)];
+      return ["    ", ...writeLine(write, words, fromHere)];
     });
   return [
     [
       ...["  ", styled("cyan", id), styled("dim", `  ${describeAge(summary.time, now)}  `)],
-      ...[outcomePiece(summary), sourcePiece(summary.source)],
+      ...[outcomePiece(summary), sourcePiece(summary.source, fromHere)],
     ],
     ...some(summary.causes.map((cause) => ["    why   ", describeCause(cause, object)])),
     ...(writes.length > 0 ? some(writes) : [["    did   ", styled("dim", "Nothing")]]),

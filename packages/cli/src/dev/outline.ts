@@ -1,0 +1,48 @@
+// What `trimtab dev` needs to know of an operator that another process has loaded.
+import type { Kind, Operator } from "@trimtab/core";
+import { configurationsOf, webhooksOf } from "@trimtab/core/internal";
+import { deployedCrdsOf } from "../project/deployed-crds.ts";
+import type { Outline, WebhookOutline } from "./messages.ts";
+
+/** An operator as plain JSON. */
+export function outlineOf(operator: Operator): Outline {
+  const { name, controllers } = operator;
+  const { namespaces = [], webhooks = [] } = operator["~options"];
+  const kinds = controllers.flatMap(({ kind, owns, reads, writes, watches }) => [
+    kind,
+    ...owns,
+    ...reads,
+    ...writes,
+    ...watches.map((watch) => watch.kind),
+  ]);
+  return {
+    name,
+    crds: deployedCrdsOf(operator),
+    kinds: [...kinds, ...webhooks.map(({ kind }) => kind)].flatMap(versionsOf).map(plain),
+    namespaces: "labels" in namespaces ? [] : namespaces,
+    webhooks: webhookOutlineOf(operator),
+  };
+}
+
+function webhookOutlineOf(operator: Operator): WebhookOutline | undefined {
+  const { name, namespaces, webhookServer } = operator["~options"];
+  const webhooks = webhooksOf(operator["~options"]);
+  if (!webhooks) return undefined;
+  // Neither a configuration's name nor its probe's label depends on the address.
+  const endpoint = { type: "url", url: "" } as const;
+  return {
+    configurations: configurationsOf({ operator: name, namespaces, endpoint, ...webhooks })
+      .filter(({ handler, webhooks }) => handler === "validate" || webhooks.length > 1)
+      .map(({ kind, name, probeLabel }) => ({ kind: plain(kind), name, probeLabel })),
+    server: webhookServer?.url === undefined ? undefined : webhookServer,
+  };
+}
+
+function versionsOf(kind: Kind): Kind[] {
+  const { otherVersions = {} } = kind as { otherVersions?: Record<string, Kind> };
+  return [kind, ...Object.values(otherVersions)];
+}
+
+function plain({ group, version, apiVersion, kind, plural, scope }: Kind): Kind {
+  return { group, version, apiVersion, kind, plural, scope };
+}

@@ -1,0 +1,91 @@
+// Asks the API server's authorizer about each permission that `trimtab manifests` would grant.
+import { accountNameOf, rbacOf } from "@trimtab/core/internal";
+import { SelfSubjectAccessReview, SelfSubjectReview } from "@trimtab/core/kinds";
+import { ServiceAccount, SubjectAccessReview } from "@trimtab/core/kinds";
+import { writeYaml } from "@trimtab/yaml";
+import { namespacesOf } from "../../cluster/objects.ts";
+import { deployedOptionsOf } from "../../project/deployed-options.ts";
+import { type Chain, failed, type Finding, passed, type Patient, someNamed } from "../check.ts";
+import { grantsOf, type Need, needsOf, type Subject } from "./needs.ts";
+
+const AT_ONCE = 16;
+
+/** The given ServiceAccount exists, and it or the current identity may do all that the operator does. */
+export function examinePermissions(patient: Patient): Chain[] {
+  const { serviceAccount: account, client, signal } = patient;
+  const checks = [{ name: "permissions", run: () => checkPermissions(patient) }];
+  if (account) {
+    const { name, namespace } = account;
+    const run = async () =>
+      (await client.get(ServiceAccount, name, { namespace, signal }))
+        ? passed("It exists.")
+        : failed("It does not exist.", "Correct --service-account, or apply the manifests.");
+    checks.unshift({ name: "account", run });
+  }
+  const who = account ? `the ServiceAccount ${account.namespace}/${account.name}` : "the current identity";
+  return [{ name: "permissions", title: `Permissions of ${who}`, checks }];
+}
+
+async function checkPermissions(patient: Patient): Promise<Finding> {
+  const { operator, client, fleet, serviceAccount, signal } = patient;
+  const account = { name: accountNameOf(operator.name), namespace: fleet.home };
+  const grantee = {
+    account,
+    bind: await namespacesOf(client, operator, signal),
+    shards: await fleet.expected(),
+  };
+  const needs = needsOf(rbacOf(deployedOptionsOf(operator), operator.resources, grantee));
+  const missing = await missingOf(patient, needs);
+  if (missing.length === 0) {
+    const hint = ` For the operator's own, add --service-account ${account.namespace}/${account.name}.`;
+    return passed(`It has all ${needs.length} that are needed.${serviceAccount ? "" : hint}`);
+  }
+  const named = missing.map(
+    ({ verb, resource, name, namespace }) =>
+      `${verb} ${resource}${name ? ` ${name}` : ""}${namespace ? ` in ${namespace}` : ""}`,
+  );
+  return failed(
+    `It lacks ${missing.length} of ${needs.length}: ${someNamed(named)}.`,
+    "Apply what `trimtab manifests` generates, or the rules below. `--missing-rules` prints only them.",
+    writeYaml(grantsOf(missing, await subjectOf(patient), account.name)),
+  );
+}
+
+async function missingOf(patient: Patient, needs: readonly Need[]): Promise<Need[]> {
+  const answers = new Map<string, Promise<boolean>>();
+  const ask = (need: Need): Promise<boolean> => {
+    const key = JSON.stringify(need);
+    const answer = answers.get(key) ?? isAllowed(patient, need);
+    answers.set(key, answer);
+    return answer;
+  };
+  const missing = new Set<Need>();
+  const waiting = needs.values();
+  const work = async (): Promise<void> => {
+    // One answer for all namespaces spares a question for each.
+    for (const need of waiting) {
+      if (!(await ask({ ...need, namespace: undefined })) && !(await ask(need))) missing.add(need);
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  return needs.filter((need) => missing.has(need));
+}
+
+async function isAllowed({ client, serviceAccount: account, signal }: Patient, need: Need): Promise<boolean> {
+  const [resource, subresource] = need.resource.split("/");
+  const resourceAttributes = { ...need, resource, subresource };
+  const identity = account && {
+    user: `system:serviceaccount:${account.namespace}:${account.name}`,
+    groups: ["system:serviceaccounts", `system:serviceaccounts:${account.namespace}`, "system:authenticated"],
+  };
+  const { status } = await (identity
+    ? client.create(SubjectAccessReview, { spec: { ...identity, resourceAttributes } }, { signal })
+    : client.create(SelfSubjectAccessReview, { spec: { resourceAttributes } }, { signal }));
+  return status?.allowed === true;
+}
+
+async function subjectOf({ client, serviceAccount, signal }: Patient): Promise<Subject> {
+  if (serviceAccount) return { kind: "ServiceAccount", ...serviceAccount };
+  const { status } = await client.create(SelfSubjectReview, {}, { signal });
+  return { kind: "User", apiGroup: "rbac.authorization.k8s.io", name: status?.userInfo?.username ?? "" };
+}

@@ -1,0 +1,62 @@
+// The way from the API server to an operator's webhooks, link by link.
+import { serviceOf, webhooksOf } from "@trimtab/core/internal";
+import { ifAllowed } from "../../cluster/forbidden.ts";
+import { homeOf } from "../../project/namespace.ts";
+import type { Chain, Check, Patient } from "../check.ts";
+import { checkArrival, checkConverting } from "./arrival.ts";
+import { checkAuthority, checkCertificate } from "./certificates.ts";
+import { checkProcess, checkService } from "./endpoint.ts";
+import { checkConversions, checkRegistered } from "./registered.ts";
+import { Registration } from "./registration.ts";
+import { checkRules } from "./rules.ts";
+
+/** A chain for the deployed operator, and one for a development registration if there is any. */
+export async function examineWebhooks(patient: Patient): Promise<Chain[]> {
+  const { operator, namespace } = patient;
+  if (!webhooksOf(operator["~options"])) return [];
+  const service = serviceOf(operator.name, homeOf(operator, namespace), operator["~options"].webhookServer);
+  const deployed = new Registration(patient, service);
+  const development = await findDevelopment(patient);
+  const isDeployed =
+    !development || namespace !== undefined || (await visibleEntries(deployed)) !== undefined;
+  return [...(isDeployed ? [deployed] : []), ...(development ? [development] : [])].map(chainOf);
+}
+
+function chainOf(registration: Registration): Chain {
+  const { endpoint, conversions } = registration;
+  const link = (
+    name: string,
+    check: (of: Registration) => ReturnType<Check["run"]>,
+    applies = true,
+  ): Check[] => (applies ? [{ name, run: () => check(registration) }] : []);
+  const checks = [
+    link("registered", checkRegistered),
+    // Nothing else matters about a registration whose process is gone.
+    link("process", checkProcess, endpoint.type === "url"),
+    link("rules", checkRules),
+    link("conversion", checkConversions, conversions.length > 0),
+    link("ca", checkAuthority),
+    link("certificate", checkCertificate),
+    endpoint.type === "service" ? link("endpoint", () => checkService(registration, endpoint)) : [],
+    link("request", checkArrival),
+    link("converts", checkConverting, conversions.length > 0),
+  ].flat();
+  return endpoint.type === "service"
+    ? { name: "webhooks", title: `Webhooks at the Service ${endpoint.namespace}/${endpoint.name}`, checks }
+    : { name: "development-webhooks", title: `Webhooks in development at ${endpoint.url}`, checks };
+}
+
+async function findDevelopment(patient: Patient): Promise<Registration | undefined> {
+  // A development registration has the same name at any address.
+  const entries = await visibleEntries(new Registration(patient, { type: "url", url: "" }));
+  const url = entries?.[0]?.clientConfig.url;
+  return url && URL.canParse(url)
+    ? new Registration(patient, { type: "url", url: new URL(url).origin })
+    : undefined;
+}
+
+// The check "registered" tells of a missing permission.
+async function visibleEntries(registration: Registration) {
+  const all = Promise.all(registration.configurations.map((each) => registration.entriesOf(each)));
+  return (await ifAllowed(all))?.find(Boolean);
+}

@@ -1,0 +1,74 @@
+// One registration of an operator's webhooks: what the code asks for, and what the cluster has. Each is read once.
+import type { X509Certificate } from "node:crypto";
+import { configurationsOf, digestIn, probe, PROVISIONAL, webhooksOf } from "@trimtab/core/internal";
+import type { Configuration, ConversionDefinition, Endpoint, WebhookEntry } from "@trimtab/core/internal";
+import { CustomResourceDefinition } from "@trimtab/core/kinds";
+import type { Patient } from "../check.ts";
+import { servedCertificates } from "./served.ts";
+
+/** What the webhooks' checks share. */
+export class Registration {
+  readonly patient: Patient;
+  readonly endpoint: Endpoint;
+  readonly configurations: readonly [Configuration, Configuration];
+  /** Those that are to exist. */
+  readonly needed: readonly Configuration[];
+  /** Those that are to be registered at this endpoint. */
+  readonly conversions: readonly ConversionDefinition[];
+  readonly #read = new Map<string, Promise<unknown>>();
+
+  constructor(patient: Patient, endpoint: Endpoint) {
+    const options = patient.operator["~options"];
+    const { admissions = [], conversions = [] } = webhooksOf(options) ?? {};
+    const { name: operator, namespaces } = options;
+    this.patient = patient;
+    this.endpoint = endpoint;
+    this.configurations = configurationsOf({ operator, namespaces, admissions, endpoint });
+    this.needed = this.configurations.filter(
+      ({ handler, webhooks }) => handler === "validate" || webhooks.length > 1,
+    );
+    this.conversions = endpoint.type === "service" || patient.isLocal ? conversions : [];
+  }
+
+  /** The fix for what a running operator mends by itself. */
+  get wakeOperator(): string {
+    if (this.endpoint.type === "url") return "Start `trimtab dev` again, and read what it prints.";
+    const logs = `kubectl -n ${this.endpoint.namespace} logs -l app.kubernetes.io/name=${this.patient.operator.name}`;
+    return `A running operator sets this right by itself. See that it runs, and what its log says: ${logs}`;
+  }
+
+  /** The registered entries of a configuration, or `undefined` if there is no such object. */
+  entriesOf({ kind, name }: Configuration): Promise<WebhookEntry[] | undefined> {
+    const { client, signal } = this.patient;
+    return this.#once(kind.kind, async () => {
+      const live = await client.get(kind, name, { signal });
+      return live && ((live as { webhooks?: WebhookEntry[] }).webhooks ?? []);
+    });
+  }
+
+  /** Whether the operator holds back its rules until the API server has reached it. */
+  async isProvisional(): Promise<boolean> {
+    return digestIn(await this.entriesOf(this.configurations[0])) === PROVISIONAL;
+  }
+
+  crdOf({ name }: ConversionDefinition): Promise<CustomResourceDefinition | undefined> {
+    const { client, signal } = this.patient;
+    return this.#once(name, () => client.get(CustomResourceDefinition, name, { signal }));
+  }
+
+  /** The serving certificate and its chain. Empty if there is none to be had. */
+  certificates(): Promise<X509Certificate[]> {
+    return this.#once("certificates", () => servedCertificates(this.patient, this.endpoint));
+  }
+
+  probe(configuration: Configuration): ReturnType<typeof probe> {
+    const { client, signal } = this.patient;
+    const namespace = this.endpoint.type === "service" ? this.endpoint.namespace : client.namespace;
+    return this.#once(configuration.probeLabel, () => probe(client, configuration, { namespace, signal }));
+  }
+
+  #once<T>(key: string, read: () => Promise<T>): Promise<T> {
+    if (!this.#read.has(key)) this.#read.set(key, read());
+    return this.#read.get(key) as Promise<T>;
+  }
+}

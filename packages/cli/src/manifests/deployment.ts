@@ -1,0 +1,94 @@
+// The Deployment of an operator, or of one of its shards.
+import type { BodyOf, Operator } from "@trimtab/core";
+import { toMilliseconds } from "@trimtab/core/internal";
+import type { Deployment } from "@trimtab/core/kinds";
+import { deployedOptionsOf } from "../project/deployed-options.ts";
+import { deploymentNameOf, replicaLabelsOf, selectorOf } from "./names.ts";
+import { portsOf } from "./ports.ts";
+import type { webhookPartsOf } from "./webhooks.ts";
+
+/** What runs, and how many times. */
+export interface Sizing {
+  readonly image?: string;
+  readonly replicas?: number;
+}
+
+interface Parts extends Sizing {
+  readonly account: { readonly name: string; readonly namespace: string };
+  readonly webhooks: ReturnType<typeof webhookPartsOf>;
+  readonly shard: string | undefined;
+}
+
+// After the drain come the last status writes, the Lease's release and the exit.
+const GRACE_AFTER_DRAIN_SECONDS = 5;
+
+/** Without a shard, it runs all objects. */
+export function deploymentOf(operator: Operator, parts: Parts): BodyOf<typeof Deployment> {
+  const { account, webhooks, shard, replicas = 2 } = parts;
+  const { name, leaderElection, drainTimeout = { seconds: 25 } } = deployedOptionsOf(operator);
+  const { lingerSeconds = 0, volumes = [] } = webhooks ?? {};
+  const drain = toMilliseconds(drainTimeout, "drainTimeout");
+  const selector = { matchLabels: selectorOf(name, shard) };
+  const labels = { ...selector.matchLabels, ...replicaLabelsOf(name) };
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name: deploymentNameOf(name, shard), namespace: account.namespace, labels },
+    spec: {
+      // Where no leader is elected, two must never run at once.
+      replicas: leaderElection ? replicas : 1,
+      strategy: leaderElection
+        ? { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }
+        : { type: "Recreate" },
+      selector,
+      template: {
+        metadata: { labels },
+        spec: {
+          serviceAccountName: account.name,
+          terminationGracePeriodSeconds: lingerSeconds + Math.ceil(drain / 1000) + GRACE_AFTER_DRAIN_SECONDS,
+          enableServiceLinks: false,
+          // The user is the image's. OpenShift refuses a Pod that names one.
+          securityContext: { runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" } },
+          // A standby on the leader's node would go down with it.
+          topologySpreadConstraints: [
+            {
+              maxSkew: 1,
+              topologyKey: "kubernetes.io/hostname",
+              whenUnsatisfiable: "ScheduleAnyway",
+              labelSelector: selector,
+            },
+          ],
+          containers: [containerOf(operator, parts)],
+          volumes: [{ name: "tmp", emptyDir: {} }, ...volumes],
+        },
+      },
+    },
+  };
+}
+
+function containerOf(operator: Operator, { image, webhooks, shard }: Parts) {
+  const { ports, health } = portsOf(operator, webhooks?.port);
+  const probe = (path: string) => ({ httpGet: { path, port: "health" }, timeoutSeconds: 5 });
+  return {
+    name: "operator",
+    image: image ?? `${operator.name}:latest`,
+    env: [
+      { name: "TRIMTAB_LEADER_ELECTION", value: String(!!deployedOptionsOf(operator).leaderElection) },
+      { name: "TRIMTAB_HEALTH_PORT", value: String(health) },
+      ...(shard === undefined ? [] : [{ name: "TRIMTAB_SHARD", value: shard }]),
+    ],
+    ports,
+    // A minute, which is also the time that a starved process has to load.
+    livenessProbe: { ...probe("/healthz"), periodSeconds: 10, failureThreshold: 6 },
+    readinessProbe: { ...probe("/readyz"), periodSeconds: 2 },
+    ...(webhooks && { lifecycle: { preStop: { sleep: { seconds: webhooks.lingerSeconds } } } }),
+    resources: { requests: { cpu: "50m", memory: "128Mi" } },
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: { drop: ["ALL"] },
+    },
+    terminationMessagePolicy: "FallbackToLogsOnError",
+    volumeMounts: [{ name: "tmp", mountPath: "/tmp" }, ...(webhooks?.mounts ?? [])],
+  };
+}

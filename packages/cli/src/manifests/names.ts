@@ -1,0 +1,23 @@
+// The names and labels of an operator's Deployments. A selector cannot be changed, so neither can these.
+import { accountNameOf, labelOfShard } from "@trimtab/core/internal";
+
+/** The default shard has the unsharded operator's Deployment, so an apply turns either into the other. */
+export function deploymentNameOf(operator: string, shard?: string): string {
+  return accountNameOf(operator) + (labelOfShard(shard) === undefined ? "" : `-${shard}`);
+}
+
+/** Selects one Deployment's Pods. The component keeps them apart from the application of the same name. */
+export function selectorOf(operator: string, shard?: string): Record<string, string> {
+  const own = labelOfShard(shard);
+  return {
+    "app.kubernetes.io/name": operator,
+    "app.kubernetes.io/component": own === undefined ? "operator" : "operator-shard",
+    // Not `trimtab.dev/shard`, which would assign these Pods to a shard of any operator that reconciles Pods.
+    ...(own !== undefined && { "trimtab.dev/runs-shard": own }),
+  };
+}
+
+/** On the Deployments and Pods of all shards. */
+export function replicaLabelsOf(operator: string): Record<string, string> {
+  return { "trimtab.dev/runs": operator };
+}

@@ -1,0 +1,37 @@
+// The ports that an operator's Pod listens on.
+import type { Operator } from "@trimtab/core";
+import { Failure } from "../failure.ts";
+
+const HEALTH_PORT = 8081;
+
+/** Whether nothing outside the Pod can reach a listener on this host. */
+export function isLoopback(host = ""): boolean {
+  return /^(localhost|127\..*|::1)$/.test(host);
+}
+
+/** The container's ports by name. Unless the code names one, health takes the first that is free from 8081. */
+export function portsOf(operator: Operator, webhooks: number | undefined) {
+  const { health, plugins = [] } = operator["~options"];
+  if (isLoopback(health?.host)) {
+    throw new Failure(
+      "The kubelet cannot probe a health port that listens on loopback.",
+      "Remove health.host from createOperator.",
+    );
+  }
+  const metrics = plugins.find(({ name }) => name === "metrics")?.["~port"];
+  let free = HEALTH_PORT;
+  while (free === webhooks || free === metrics) free++;
+  const named = { webhooks, health: health?.port ?? free, metrics };
+  const ports = Object.entries(named).flatMap(([name, containerPort]) =>
+    containerPort === undefined ? [] : [{ name, containerPort }],
+  );
+  for (const port of ports) {
+    const first = ports.find(({ containerPort }) => containerPort === port.containerPort);
+    if (first === port) continue;
+    throw new Failure(
+      `The ports of ${first?.name} and ${port.name} are both ${port.containerPort}, so the operator could not start.`,
+      "Give one of them another port.",
+    );
+  }
+  return { ports, health: named.health };
+}

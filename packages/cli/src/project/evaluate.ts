@@ -1,0 +1,62 @@
+// Evaluates a module for a program, such as an editor, that wants its failure as data.
+import { isAbsolute } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { DefinitionError } from "@trimtab/core";
+import type { Evaluation, EvaluationError, Place } from "@trimtab/crd/evaluation";
+import type { Crd } from "@trimtab/crd/input";
+import { Failure } from "../failure.ts";
+import { crdsOf } from "./crds.ts";
+import { loadModule } from "./load.ts";
+import { resourcesIn } from "./resources.ts";
+
+const LONGEST_MESSAGE = 4000;
+const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/;
+const SYNTAX = /^(.+?):(\d+):(\d+): ERROR: (.*)$/m;
+
+/** Runs a module, which meanwhile can neither write to standard output nor end the process. */
+export async function evaluate(path: string): Promise<Evaluation> {
+  const imports = new Set<string>();
+  const onImport = (url: string) => {
+    if (url.startsWith("file:") && !url.includes("/node_modules/")) imports.add(fileURLToPath(url));
+  };
+  const [exit, write] = [process.exit.bind(process), process.stdout.write.bind(process.stdout)];
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  process.exit = () => {
+    throw new Error("It calls process.exit() while it is loaded. Move that to a module such as src/main.ts.");
+  };
+  const lost = new Promise<never>((_resolve, reject) => {
+    process.on("uncaughtException", reject);
+    process.once("beforeExit", () => reject(new Error("It awaits something that never settles.")));
+  });
+  try {
+    const exports = await Promise.race([loadModule(path, onImport), lost]);
+    return { crds: crdsOf({ resources: resourcesIn(exports) }) as Crd[], imports: [...imports] };
+  } catch (error) {
+    return { crds: [], imports: [...imports], error: describe(error) };
+  } finally {
+    process.exit = exit;
+    process.stdout.write = write;
+  }
+}
+
+function describe(thrown: unknown): EvaluationError {
+  const error = thrown instanceof Failure && "cause" in thrown ? thrown.cause : thrown;
+  const only = (message: string) => ({ message: message.slice(0, LONGEST_MESSAGE), places: [], fields: [] });
+  if (error instanceof Failure) return only([error.message, ...error.hints].join("\n"));
+  if (!(error instanceof Error)) return only(`It threw ${String(error)}`);
+  const syntax = SYNTAX.exec(error.message);
+  // esbuild counts columns from 0.
+  if (syntax) return { ...only(syntax[4] ?? ""), places: placeOf(syntax, 1) };
+  return {
+    ...only(error.message),
+    places: (error.stack ?? "").split("\n").flatMap((line) => placeOf(FRAME.exec(line), 0)),
+    // By name, since the module may have another copy of Trimtab.
+    fields: error.name === "DefinitionError" ? (error as DefinitionError).problems : [],
+  };
+}
+
+function placeOf(match: RegExpExecArray | null, shift: number): Place[] {
+  const [, name = "", line, column] = match ?? [];
+  const file = name.startsWith("file:///") ? fileURLToPath(name) : name;
+  return isAbsolute(file) ? [{ file, line: Number(line), column: Number(column) + shift }] : [];
+}

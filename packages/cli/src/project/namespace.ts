@@ -1,0 +1,7 @@
+import type { Operator } from "@trimtab/core";
+
+/** Where an operator is deployed: where the user says, or where its Service is, or in a namespace of its own. */
+export function homeOf(operator: Operator, given?: string): string {
+  const named = given ?? operator["~options"].webhookServer?.service?.namespace;
+  return named ?? `${operator.name.slice(0, 56)}-system`;
+}

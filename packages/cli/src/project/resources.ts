@@ -1,0 +1,21 @@
+import { DefinitionError, type Kind, type Operator, type Resource } from "@trimtab/core";
+import { isResource, onePerCrd } from "@trimtab/core/internal";
+import { Failure } from "../failure.ts";
+
+/** The resources that a module exports, and those of an operator that it exports. */
+export function resourcesIn(exports: Record<string, unknown>): Resource[] {
+  const objects = (module: object) =>
+    Object.values(module).filter((value): value is object => typeof value === "object" && value !== null);
+  // In a folder that is not `"type": "module"`, the exports arrive as members of the default one.
+  const values = objects(exports).flatMap((value) => ("__esModule" in value ? objects(value) : [value]));
+  const resources = values.flatMap((value) =>
+    "~options" in value ? (value as Operator).resources : [value as Kind].filter(isResource),
+  );
+  try {
+    return onePerCrd(resources);
+  } catch (error) {
+    if (!(error instanceof DefinitionError)) throw error;
+    const [first = "", ...rest] = error.message.split("\n");
+    throw new Failure(first, ...rest);
+  }
+}
