@@ -1,5 +1,5 @@
 // Every view is a URL. It lives in the fragment, so it survives a reload and reaches no server's log.
-import type { SubjectRef } from "@trimtab/protocol/record";
+import { admissionView, type LinkedObject, NO_NAMESPACE, objectView, runView } from "@trimtab/protocol/links";
 
 /** The filters of a list. */
 export type Query = Readonly<Record<string, string | undefined>>;
@@ -14,12 +14,9 @@ export interface ObjectPlace {
 /** What the page shows. */
 export type Route =
   | { readonly view: "overview" | "record" | "unknown" }
-  | { readonly view: "runs"; readonly id?: string | undefined; readonly query: Query }
+  | { readonly view: "runs" | "admissions"; readonly id?: string | undefined; readonly query: Query }
   | { readonly view: "objects"; readonly query: Query }
   | ({ readonly view: "object" } & ObjectPlace);
-
-// No namespace can have this name.
-const NO_NAMESPACE = "_";
 
 /** The route in a fragment. */
 export function parseRoute(hash: string): Route {
@@ -30,7 +27,7 @@ export function parseRoute(hash: string): Route {
     const [first, namespace, name] = rest;
     if (view === undefined) return { view: "overview" };
     if (view === "record" && rest.length === 0) return { view };
-    if (view === "runs" && rest.length <= 1) return { view, id: first, query };
+    if ((view === "runs" || view === "admissions") && rest.length <= 1) return { view, id: first, query };
     if (view === "objects" && rest.length === 0) return { view, query };
     if (view === "objects" && first && name && rest.length === 3) {
       return {
@@ -48,30 +45,27 @@ export function parseRoute(hash: string): Route {
 
 /** The link to the list of runs, or to one run beside it. */
 export function runsHref(id?: string, query: Query = {}): string {
-  return hrefOf(id === undefined ? ["runs"] : ["runs", id], query);
+  return hrefOf(id === undefined ? "runs" : runView(id), query);
+}
+
+/** The link to the list of admissions, or to one beside it. */
+export function admissionsHref(id?: string, query: Query = {}): string {
+  return hrefOf(id === undefined ? "admissions" : admissionView(id), query);
 }
 
 /** The link to the list of objects. */
 export function objectsHref(query: Query = {}): string {
-  return hrefOf(["objects"], query);
+  return hrefOf("objects", query);
 }
 
 /** The link to one object. */
-export function objectHref({
-  controller,
-  object,
-}: {
-  controller: string;
-  object: Pick<SubjectRef["object"], "namespace" | "name">;
-}): string {
-  return hrefOf(["objects", controller, object.namespace ?? NO_NAMESPACE, object.name], {});
+export function objectHref(subject: LinkedObject): string {
+  return hrefOf(objectView(subject), {});
 }
 
-function hrefOf(steps: readonly string[], query: Query): string {
+function hrefOf(path: string, query: Query): string {
   const search = new URLSearchParams(
     Object.entries(query).flatMap(([key, value]) => (value ? [[key, value]] : [])),
   );
-  // Half a surrogate pair, which a saved record may hold, cannot be encoded.
-  const path = steps.map((step) => encodeURIComponent(step.replace(/\p{Cs}/gu, "\ufffd"))).join("/");
   return `#/${path}${search.size > 0 ? `?${search.toString()}` : ""}`;
 }

@@ -1,48 +1,52 @@
-// A list of runs, newest first, that can hold still while more arrive. No I/O.
-import type { Gap, RunEntry } from "@trimtab/protocol";
+// A list of runs or admissions, newest first, that can hold still while more arrive. No I/O.
+import type { AdmissionEntry, Gap, RunEntry } from "@trimtab/protocol";
 
-/** A run, or the place where some were lost. */
-export type FeedRow = { readonly key: string } & ({ readonly run: RunEntry } | { readonly gap: Gap });
+/** What a feed can list. */
+export type Listed = RunEntry | AdmissionEntry;
+
+/** An entry, or the place where some were lost. */
+export type FeedRow<Item> = { readonly key: string } & ({ readonly entry: Item } | { readonly gap: Gap });
 
 /** What a feed shows. */
-export interface FeedState {
-  readonly rows: readonly FeedRow[];
-  /** How many runs have arrived while it was held. */
+export interface FeedState<Item> {
+  readonly rows: readonly FeedRow<Item>[];
+  readonly held: boolean;
+  /** How many entries have arrived while it was held. */
   readonly unseen: number;
-  /** Whether the past runs have arrived. */
+  /** Whether the past entries have arrived. */
   readonly loaded: boolean;
-  /** Asks history for the runs before the last row. Absent when there are none, or no more would be kept. */
+  /** Asks history for the entries before the last row. Absent when there are none, or no more would be kept. */
   readonly before: number | undefined;
 }
 
-/** How many runs a feed begins with, and fetches at a time. */
+/** How many entries a feed begins with, and fetches at a time. */
 export const PAGE = 200;
 /** The most rows that a feed keeps. */
 export const MOST_ROWS = 3000;
 
-/** The runs that match one filter. */
-export class Feed {
-  #rows: readonly FeedRow[] = [];
-  #waiting: FeedRow[] = [];
+/** The entries that match one filter. */
+export class Feed<Item extends Listed> {
+  #rows: readonly FeedRow<Item>[] = [];
+  #waiting: FeedRow<Item>[] = [];
   #unseen = 0;
   #gaps = 0;
   #held = false;
   #loaded = false;
   #isWhole = false;
 
-  get state(): FeedState {
+  get state(): FeedState<Item> {
     const last = this.#rows.at(-1);
     // After a restart of the gateway, the numbers of the older rows mean nothing to it.
     const isStale = this.#rows.some((row) => "gap" in row && row.gap.reason === "restarted");
     const canGoOn = this.#loaded && !this.#isWhole && !isStale && this.#rows.length < MOST_ROWS;
-    const before = canGoOn && last && "run" in last ? last.run.seq : undefined;
-    return { rows: this.#rows, unseen: this.#unseen, loaded: this.#loaded, before };
+    const before = canGoOn && last && "entry" in last ? last.entry.seq : undefined;
+    return { rows: this.#rows, held: this.#held, unseen: this.#unseen, loaded: this.#loaded, before };
   }
 
-  /** Takes in new runs, oldest first. */
-  add(runs: readonly RunEntry[]): void {
-    this.#unseen += runs.length;
-    this.#arrive(runs.map(rowOf));
+  /** Takes in new entries, oldest first. */
+  add(entries: readonly Item[]): void {
+    this.#unseen += entries.length;
+    this.#arrive(entries.map(rowOf));
   }
 
   addGap(gap: Gap): void {
@@ -50,9 +54,9 @@ export class Feed {
   }
 
   /** Takes in the answer to `before`, oldest first, unless the list has moved on since. */
-  addOlder(before: number, runs: readonly RunEntry[], hasMore: boolean): void {
+  addOlder(before: number, entries: readonly Item[], hasMore: boolean): void {
     if (this.state.before !== before) return;
-    this.#rows = [...this.#rows, ...runs.map(rowOf).reverse()].slice(0, MOST_ROWS);
+    this.#rows = [...this.#rows, ...entries.map(rowOf).reverse()].slice(0, MOST_ROWS);
     this.#isWhole = !hasMore;
   }
 
@@ -73,12 +77,12 @@ export class Feed {
     this.#unseen = 0;
   }
 
-  #arrive(rows: readonly FeedRow[]): void {
+  #arrive(rows: readonly FeedRow<Item>[]): void {
     this.#waiting = this.#waiting.concat(rows).slice(-MOST_ROWS);
     if (!this.#held || !this.#loaded || this.#rows.length === 0) this.show();
   }
 }
 
-function rowOf(run: RunEntry): FeedRow {
-  return { key: run.run.id, run };
+function rowOf<Item extends Listed>(entry: Item): FeedRow<Item> {
+  return { key: entry.type === "admission" ? entry.admission.id : entry.run.id, entry };
 }

@@ -1,11 +1,11 @@
-import type { Entry, EntryFilter, GatewayError, RunEntry } from "@trimtab/protocol";
+import type { Entry, EntryFilter, GatewayError } from "@trimtab/protocol";
 import { useEffect, useState } from "react";
-import { Feed, PAGE, type FeedState } from "./feed.ts";
+import { Feed, PAGE, type FeedState, type Listed } from "./feed.ts";
 import { useSession } from "./hooks.ts";
 import { throttle } from "./signal.ts";
 
 /** A feed that follows the gateway. */
-export interface LiveFeed extends FeedState {
+export interface LiveFeed<Item> extends FeedState<Item> {
   readonly error?: GatewayError | undefined;
   readonly hold: (held: boolean) => void;
   readonly show: () => void;
@@ -16,16 +16,27 @@ const REDRAW_INTERVAL = 80;
 // Each filter costs the operator a search of its history, so one that is being typed waits for a pause.
 const TYPING_PAUSE = 120;
 const nothing = (): void => undefined;
-const LOADING: LiveFeed = { ...new Feed().state, hold: nothing, show: nothing, fetchOlder: nothing };
+const LOADING: LiveFeed<never> = {
+  ...new Feed<never>().state,
+  hold: nothing,
+  show: nothing,
+  fetchOlder: nothing,
+};
 
-/** The runs that match a filter. The rows of the last filter stay until those of the next have arrived. */
-export function useFeed(chosen: EntryFilter): LiveFeed {
+/** The entries of one type that match a filter. The rows of the last filter stay until those of the next have arrived. */
+export function useFeed<Type extends Listed["type"]>(
+  type: Type,
+  chosen: EntryFilter,
+): LiveFeed<Listed & { type: Type }> {
+  type Item = Listed & { type: Type };
   const { client } = useSession();
-  const [live, setLive] = useState(LOADING);
-  const question = JSON.stringify({ ...chosen, types: ["run-ended"] });
+  const [live, setLive] = useState<LiveFeed<Item>>(LOADING);
+  const question = JSON.stringify({ ...chosen, types: [type] });
   useEffect(() => {
     const filter = JSON.parse(question) as EntryFilter;
-    const feed = new Feed();
+    const feed = new Feed<Item>();
+    const listed = (entries: readonly Entry[]) =>
+      entries.filter((entry): entry is Item => entry.type === type);
     let isCurrent = true;
     let error: GatewayError | undefined;
     let asked: number | undefined;
@@ -41,7 +52,7 @@ export function useFeed(chosen: EntryFilter): LiveFeed {
         if (before === undefined || before === asked) return;
         asked = before;
         client.ask("history", { filter, before, limit: PAGE }).then(
-          (page) => (feed.addOlder(before, runsIn(page.entries), page.before !== undefined), publish()),
+          (page) => (feed.addOlder(before, listed(page.entries), page.before !== undefined), publish()),
           () => (asked = undefined),
         );
       },
@@ -51,7 +62,7 @@ export function useFeed(chosen: EntryFilter): LiveFeed {
       stop = client.follow({
         filter,
         recent: PAGE,
-        onEntries: (entries) => (feed.add(runsIn(entries)), publishSoon()),
+        onEntries: (entries) => (feed.add(listed(entries)), publishSoon()),
         onGap: (gap) => (feed.addGap(gap), publishSoon()),
         onCurrent: () => (feed.markLoaded(), publish()),
         onError: (failure) => ((error = failure), publish()),
@@ -63,10 +74,6 @@ export function useFeed(chosen: EntryFilter): LiveFeed {
       clearTimeout(timer);
       stop();
     };
-  }, [client, question]);
+  }, [client, type, question]);
   return live;
-}
-
-function runsIn(entries: readonly Entry[]): RunEntry[] {
-  return entries.filter((entry) => entry.type === "run-ended");
 }

@@ -13,8 +13,8 @@ const SHORTEST_SPAN = 10_000;
 /** An object's runs, on a timeline and as a list. */
 export function History({ subject: { controller, object }, now }: { subject: SubjectRef; now: number }) {
   const query = { controller, namespace: object.namespace, name: object.name };
-  const feed = useFeed(query);
-  const runs = feed.rows.slice(0, MOST_MARKS).flatMap((row) => ("run" in row ? [row.run] : []));
+  const feed = useFeed("run-ended", query);
+  const runs = feed.rows.slice(0, MOST_MARKS).flatMap((row) => ("entry" in row ? [row.entry] : []));
   return (
     <Section title="Runs" aside={<a href={runsHref(undefined, query)}>Open in Reconciles</a>}>
       <div className="card history">

@@ -2,6 +2,7 @@ import { describeObject, subjectKey, type ObjectDetail } from "@trimtab/protocol
 import { describeAge, describeCount, describeIgnored, describeProspect } from "@trimtab/protocol/wording";
 import { FileQuestion, Loader } from "lucide-react";
 import { useRef } from "react";
+import { RecentAdmissions } from "../admissions/recent.tsx";
 import { useAnswer, useNow, useSession, useTitle } from "../live/hooks.ts";
 import { DiagnosisItem } from "../overview/attention.tsx";
 import { Notice, Section } from "../parts/layout.tsx";
@@ -89,6 +90,7 @@ function Detail({ detail }: { detail: ObjectDetail }) {
       )}
       {detail.related.length > 0 && <Graph detail={detail} state={state} />}
       <History subject={detail} now={now} />
+      <RecentAdmissions query={{ kind: object.kind, namespace: object.namespace, name: object.name }} />
       <Contents snapshot={detail.snapshot} status={detail.status} now={now} />
       <Section title="Changes that caused no run">
         <ul className="card rows">

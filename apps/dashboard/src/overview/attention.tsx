@@ -31,6 +31,8 @@ export function Attention() {
     if (stateOf(object) === "failed" || stateOf(object) === "stalled") troubled.push(object);
   }
   const count = diagnoses.length + watches.length + troubled.length;
+  // A standby cannot vouch for objects that it does not run.
+  if (count === 0 && mirror.operator?.replica?.role === "standby") return null;
   if (count === 0) return <AllWell isKnown={mirror.loaded && mirror.operator?.state !== "started"} />;
   const unshown = Math.max(0, diagnoses.length - MOST_SHOWN) + Math.max(0, watches.length - MOST_SHOWN);
   return (

@@ -37,7 +37,9 @@ export function ControllerCard({
             ))}
             {states.length === 0 && (
               <span className="muted">
-                No {kind.kind} has run yet. Apply one with kubectl, and it appears here.
+                {mirror.operator?.replica?.role === "standby"
+                  ? `A standby runs no ${kind.kind}.`
+                  : `No ${kind.kind} has run yet. Apply one with kubectl, and it appears here.`}
               </span>
             )}
             <span className="facts">

@@ -1,4 +1,5 @@
 import { Loader } from "lucide-react";
+import { RecentAdmissions } from "../admissions/recent.tsx";
 import { useAnswer, useSession, useTitle } from "../live/hooks.ts";
 import { Notice } from "../parts/layout.tsx";
 import { Attention } from "./attention.tsx";
@@ -29,6 +30,10 @@ export function Overview() {
           samples={stats?.controllers.find(({ name }) => name === controller.name)?.samples ?? []}
         />
       ))}
+      <RecentAdmissions query={{}}>
+        {operator.controllers.length === 0 &&
+          "This operator has no controllers. What its webhooks are asked appears here."}
+      </RecentAdmissions>
     </div>
   );
 }

@@ -1,5 +1,5 @@
 // A state always has a shape and a word as well as a colour.
-import type { ObjectState, Related, RunOutcome } from "@trimtab/protocol";
+import type { AdmissionRecord, ObjectState, Related, RunOutcome } from "@trimtab/protocol";
 import {
   Ban,
   CircleCheck,
@@ -9,13 +9,15 @@ import {
   Clock,
   Loader,
   OctagonAlert,
+  Pencil,
   Repeat,
+  ShieldX,
   Trash2,
   type LucideIcon,
 } from "lucide-react";
 
-/** What a run, an object or a related object can be. */
-export type State = RunOutcome | Related["state"] | "paused" | "running";
+/** What a run, an admission, an object or a related object can be. */
+export type State = RunOutcome | AdmissionRecord["verdict"] | Related["state"] | "paused" | "running";
 
 const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
   ready: ["Ready", "good", CircleCheck],
@@ -28,6 +30,9 @@ const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
   finalized: ["Finalized", "plain", Trash2],
   conflict: ["Conflict", "plain", Repeat],
   cancelled: ["Cancelled", "plain", Ban],
+  allowed: ["Allowed", "good", CircleCheck],
+  mutated: ["Mutated", "active", Pencil],
+  denied: ["Denied", "stalled", ShieldX],
   absent: ["Absent", "plain", CircleDashed],
 };
 

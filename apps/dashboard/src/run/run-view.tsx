@@ -1,8 +1,9 @@
 import { subjectKey } from "@trimtab/protocol";
 import { describeCauses, describeOutcome } from "@trimtab/protocol/wording";
-import { FileQuestion, Loader, X } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { FileQuestion, Loader } from "lucide-react";
+import { useState } from "react";
 import { useAnswer, useSession } from "../live/hooks.ts";
+import { CloseLink, DetailPane } from "../parts/detail.tsx";
 import { Notice } from "../parts/layout.tsx";
 import { runsHref, type Query } from "../route.ts";
 import { RecordView } from "./record-view.tsx";
@@ -17,26 +18,11 @@ export function RunView({ id, query }: { id: string; query: Query }) {
   // A record never changes, and stays on the page when the gateway lets go of it.
   const [record, setRecord] = useState(value?.record);
   if (!record && value?.record) setRecord(value.record);
-  const pane = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    // In a narrow window the list has just been hidden, and the focus with it.
-    if (!document.activeElement?.matches(".row-link, input") || !document.activeElement.checkVisibility())
-      pane.current?.focus();
-  }, []);
 
-  const close = (
-    <a
-      className="button icon"
-      href={runsHref(undefined, query)}
-      aria-label="Close the run"
-      title="Close (Esc)"
-    >
-      <X aria-hidden />
-    </a>
-  );
+  const close = <CloseLink href={runsHref(undefined, query)} label="Close the run" />;
   const summary = value?.summary;
   return (
-    <div className="detail page" ref={pane} tabIndex={-1}>
+    <DetailPane>
       {record ? (
         <RecordView
           record={record}
@@ -73,6 +59,6 @@ export function RunView({ id, query }: { id: string; query: Query }) {
           )}
         </>
       )}
-    </div>
+    </DetailPane>
   );
 }

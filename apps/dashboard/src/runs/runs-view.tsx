@@ -1,8 +1,8 @@
 import type { RunOutcome } from "@trimtab/protocol";
 import { Inbox, SearchX } from "lucide-react";
-import { useEffect } from "react";
 import { replaceRoute, useTitle } from "../live/hooks.ts";
 import { useFeed } from "../live/use-feed.ts";
+import { useEscapeTo } from "../parts/detail.tsx";
 import { Choice, SearchBox } from "../parts/filters.tsx";
 import { Notice } from "../parts/layout.tsx";
 import { PlaceFilters } from "../parts/place-filters.tsx";
@@ -25,18 +25,11 @@ const OUTCOMES: readonly RunOutcome[] = [
 export function RunsView({ id, query }: { id: string | undefined; query: Query }) {
   const { q: text, controller, namespace, name } = query;
   const outcome = OUTCOMES.find((known) => known === query.outcome);
-  const feed = useFeed({ text, controller, namespace, name, outcomes: outcome && [outcome] });
+  const feed = useFeed("run-ended", { text, controller, namespace, name, outcomes: outcome && [outcome] });
   const change = (changed: Query): void => replaceRoute(runsHref(id, { ...query, ...changed }));
   const listHref = runsHref(undefined, query);
   useTitle(id ? `Run ${id}` : "Reconciles");
-  useEffect(() => {
-    const onKey = ({ key, target }: KeyboardEvent): void => {
-      const isBusy = target instanceof HTMLInputElement || document.querySelector("dialog[open]");
-      if (key === "Escape" && !isBusy) location.hash = listHref;
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, [listHref]);
+  useEscapeTo(listHref);
 
   return (
     <div className={id ? "split has-detail" : "split"}>

@@ -1,5 +1,6 @@
 import { Compass } from "lucide-react";
 import { useEffect } from "react";
+import { AdmissionsView } from "../admissions/admissions-view.tsx";
 import { useRoute, useSource } from "../live/hooks.ts";
 import { session, type Session } from "../live/session.ts";
 import { ObjectView } from "../objects/object-view.tsx";
@@ -45,6 +46,8 @@ function View({ route, current }: { route: Route; current: Session | undefined }
       return <Overview />;
     case "runs":
       return <RunsView id={route.id} query={route.query} />;
+    case "admissions":
+      return <AdmissionsView id={route.id} query={route.query} />;
     case "objects":
       return <ObjectsView query={route.query} />;
     case "object":

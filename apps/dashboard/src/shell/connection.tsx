@@ -1,6 +1,7 @@
 // What the page says when it is not simply live.
-import type { ClientStatus } from "@trimtab/protocol";
-import { KeyRound, Loader, Unplug } from "lucide-react";
+import type { ClientStatus, OperatorState } from "@trimtab/protocol";
+import { describeStandby } from "@trimtab/protocol/wording";
+import { Hourglass, KeyRound, Loader, Unplug } from "lucide-react";
 import { connect, type Session } from "../live/session.ts";
 import { Notice } from "../parts/layout.tsx";
 
@@ -8,7 +9,7 @@ import { Notice } from "../parts/layout.tsx";
 export function ConnectionBanner({ session: { status, mirror } }: { session: Session }) {
   const isLost = status.state === "disconnected" && mirror.version > 0;
   const isStopped = status.state === "connected" && mirror.operator?.state === "stopped";
-  if (!isLost && !isStopped) return null;
+  if (!isLost && !isStopped) return <StandbyBanner operator={mirror.operator} />;
   return (
     <div className="banner" role="alert">
       <Unplug aria-hidden />
@@ -17,6 +18,17 @@ export function ConnectionBanner({ session: { status, mirror } }: { session: Ses
         last known. Start the operator{isLost && ", or its port-forward,"} again, and the page carries on by
         itself.
       </p>
+    </div>
+  );
+}
+
+function StandbyBanner({ operator }: { operator: OperatorState | undefined }) {
+  const standby = describeStandby(operator?.replica);
+  if (!standby) return null;
+  return (
+    <div className="banner" role="note">
+      <Hourglass aria-hidden />
+      <p>{standby} Open the leader’s dashboard to see them.</p>
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { describeReplica, describeRole } from "@trimtab/protocol/wording";
 import type { Session } from "../live/session.ts";
 import type { Route } from "../route.ts";
 import { OpenRecordButton } from "../run/saved-view.tsx";
@@ -7,11 +8,14 @@ const TABS: readonly [label: string, href: string, views: readonly Route["view"]
   ["Overview", "#/", ["overview"]],
   ["Reconciles", "#/runs", ["runs"]],
   ["Objects", "#/objects", ["objects", "object"]],
+  ["Admissions", "#/admissions", ["admissions"]],
 ];
 
 /** Whose dashboard this is, its views, and whether it is live. */
 export function Header({ view, session }: { view: Route["view"]; session: Session | undefined }) {
   const operator = session?.mirror.operator;
+  const replica = operator?.replica;
+  const role = describeRole(replica);
   const [word, tone] = livenessOf(session);
   return (
     <header className="top">
@@ -27,6 +31,11 @@ export function Header({ view, session }: { view: Route["view"]; session: Sessio
           </a>
         ))}
       </nav>
+      {replica && role && (
+        <span className="replica" title={describeReplica(replica)}>
+          <span className="identity">{replica.identity}</span> <span className="role">{role}</span>
+        </span>
+      )}
       <div className="tools">
         <span className={`liveness ${tone}`} role="status">
           {word}
