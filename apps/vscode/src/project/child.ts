@@ -1,0 +1,81 @@
+// Runs a program to its end, within limits.
+import { spawn } from "node:child_process";
+
+const MOST_OUTPUT = 32_000_000;
+const MOST_ERRORS = 4000;
+
+/** A program and its first arguments. No shell reads them. */
+export type Program = readonly [string, ...string[]];
+
+/** How a program ended. `stderr` is only the end of what it wrote there. */
+export interface Ended {
+  readonly code: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Where a program runs, and for how long at most. */
+export interface RunOptions {
+  readonly cwd: string;
+  readonly seconds: number;
+  readonly signal: AbortSignal;
+}
+
+/** Rejects if the program cannot start, or passes a limit. It leaves none of the program's children behind. */
+export function run([program, ...words]: Program, { cwd, seconds, signal }: RunOptions): Promise<Ended> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const hasGroup = process.platform !== "win32";
+    const env = { ...process.env, NO_COLOR: "1" };
+    const child = spawn(program, words, { cwd, env, detached: hasGroup, stdio: ["ignore", "pipe", "pipe"] });
+    const output = { stdout: "", stderr: "" };
+    const kill = () => {
+      try {
+        if (hasGroup && child.pid) process.kill(-child.pid, "SIGKILL");
+        else child.kill("SIGKILL");
+      } catch {
+        // All have ended already.
+      }
+    };
+    const release = () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", cancel);
+    };
+    const fail = (message: string) => {
+      release();
+      kill();
+      reject(new Error(message));
+    };
+    const cancel = () => fail("It was cancelled.");
+    const timer = setTimeout(
+      () => fail(`It did not end within ${seconds} s, and was stopped.`),
+      seconds * 1000,
+    );
+    signal.addEventListener("abort", cancel);
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      if (output.stdout.length < MOST_OUTPUT) output.stdout += text;
+      else fail(`It printed over ${MOST_OUTPUT / 1e6} MB, and was stopped.`);
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      output.stderr = (output.stderr + text).slice(-MOST_ERRORS);
+    });
+    child.on("error", ({ message }) =>
+      fail(
+        `Cannot run ${program}: ${message}. Put it on PATH. For Node.js, the setting trimtab.nodePath also does.`,
+      ),
+    );
+    // Its own children would hold the pipes open.
+    child.on("exit", kill);
+    child.on("close", (code) => {
+      release();
+      resolve({ code, ...output });
+    });
+  });
+}
+
+/** What a program printed. If it fails, the error has what it said. */
+export async function outputOf(program: Program, options: RunOptions): Promise<string> {
+  const { code, stdout, stderr } = await run(program, options);
+  if (code === 0) return stdout.trim();
+  throw new Error(stderr.trim().replace(/^error: /m, "") || `${program[0]} ended with code ${code}.`);
+}

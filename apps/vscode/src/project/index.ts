@@ -1,0 +1,97 @@
+// Trimtab projects: making them, adding to them, evaluating their resources, and running them.
+import { basename, sep } from "node:path";
+import { commands, EventEmitter, languages, workspace } from "vscode";
+import type { ExtensionContext, Uri } from "vscode";
+import { registerCommand } from "../command.ts";
+import type { Kinds } from "../kinds.ts";
+import type { Modules } from "./modules.ts";
+import { findProjects } from "./projects.ts";
+import type { Target } from "./resource-actions.ts";
+
+const PREVIEWS = "trimtab-crd";
+const SETTLE_MS = 300;
+
+/** Registers the commands, and evaluates the workspace's resources once it is trusted. */
+export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kinds): void {
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  const [lensesChanged, previewChanged] = [new EventEmitter<void>(), new EventEmitter<Uri>()];
+  const actions = () => import("./resource-actions.ts");
+  let loaded: Promise<Modules> | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  const load = async () => {
+    const modules = new (await import("./modules.ts")).Modules(kinds);
+    subscriptions.push(modules);
+    modules.onDidChange((file) => {
+      lensesChanged.fire();
+      for (const { uri } of workspace.textDocuments) {
+        if (uri.scheme === PREVIEWS && uri.query === file) previewChanged.fire(uri);
+      }
+    });
+    await modules.reset(await findProjects());
+    return modules;
+  };
+  const modules = () => (loaded ??= load());
+  const discover = async () => {
+    const projects = await findProjects();
+    await commands.executeCommand("setContext", "trimtab.hasProject", projects.length > 0);
+    if (loaded) await (await loaded).reset(projects);
+    else if (workspace.isTrusted && projects.length > 0) await modules();
+  };
+  const rediscover = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => void discover(), SETTLE_MS);
+  };
+  const onFile = ({ fsPath }: Uri) => {
+    if (fsPath.includes(`${sep}node_modules${sep}`) || fsPath.includes(`${sep}.git${sep}`)) return;
+    if (/^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|node_modules)$/.test(basename(fsPath)))
+      rediscover();
+    else void loaded?.then((it) => it.touch(fsPath));
+  };
+
+  const trusted: Record<string, (target?: Target) => Promise<void>> = {
+    newProject: async () => (await import("./new-project.ts")).newProject(signal),
+    startDev: async () => (await import("./dev.ts")).startDev(),
+    debugOperator: async () => (await import("./dev.ts")).debugOperator(),
+    previewCrd: async (target) => (await actions()).previewCrd(await modules(), target),
+    createSample: async (target) => (await actions()).createSample(await modules(), target),
+    applyCrd: async (target) => (await actions()).applyCrd(await modules(), signal, target),
+  };
+  const watcher = workspace.createFileSystemWatcher("**/*");
+  subscriptions.push(
+    ...Object.entries(trusted).map(([name, action]) =>
+      registerCommand(name, (target?: Target) => {
+        if (workspace.isTrusted) return action(target);
+        throw new Error(
+          "This runs code, so it needs a trusted workspace. Run Workspaces: Manage Workspace Trust.",
+        );
+      }),
+    ),
+    registerCommand("newResource", async () => (await import("./additions.ts")).newResource()),
+    registerCommand("newWebhook", async () => (await import("./additions.ts")).newWebhook()),
+    languages.registerCodeLensProvider(
+      { language: "typescript", scheme: "file" },
+      {
+        onDidChangeCodeLenses: lensesChanged.event,
+        provideCodeLenses: async (document) => loaded && (await actions()).lensesOf(await loaded, document),
+      },
+    ),
+    workspace.registerTextDocumentContentProvider(PREVIEWS, {
+      onDidChange: previewChanged.event,
+      provideTextDocumentContent: async (uri) =>
+        workspace.isTrusted ? (await actions()).previewText(await modules(), uri) : "",
+    }),
+    ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((on) => on(onFile)),
+    workspace.onDidSaveTextDocument(({ uri }) => onFile(uri)),
+    workspace.onDidCreateFiles(({ files }) => files.forEach(onFile)),
+    workspace.onDidGrantWorkspaceTrust(rediscover),
+    workspace.onDidChangeWorkspaceFolders(rediscover),
+    workspace.onDidChangeConfiguration((it) => it.affectsConfiguration("trimtab.nodePath") && rediscover()),
+    watcher,
+    lensesChanged,
+    previewChanged,
+    { dispose: () => (clearTimeout(timer), lifetime.abort()) },
+  );
+  void discover();
+}

@@ -1,0 +1,60 @@
+// The Trimtab projects of the workspace.
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { window, workspace } from "vscode";
+import { inert } from "../inert.ts";
+
+/** A project's operator, from its folder. */
+export const ENTRY = "src/operator.ts";
+
+const MOST_PACKAGES = 500;
+
+/** The folders whose package.json depends on Trimtab, the innermost first. */
+export async function findProjects(): Promise<string[]> {
+  const files = await workspace.findFiles("**/package.json", "**/node_modules/**", MOST_PACKAGES);
+  const folders = await Promise.all(
+    files.map(async ({ fsPath }) => ((await dependsOnTrimtab(fsPath)) ? [dirname(fsPath)] : [])),
+  );
+  return folders.flat().sort((a, b) => b.length - a.length);
+}
+
+/** The projects that have an operator, and not only resources. */
+export async function findOperators(): Promise<string[]> {
+  return (await findProjects()).filter((folder) => existsSync(join(folder, ENTRY)));
+}
+
+/** The project of the active file, the only one, or the one that the user picks. */
+export async function chooseProject(projects: readonly string[]): Promise<string | undefined> {
+  const active = window.activeTextEditor?.document.uri.fsPath;
+  const own = projects.find((folder) => active !== undefined && isInside(folder, active));
+  if (own !== undefined || projects.length < 2) return own ?? projects[0];
+  const items = projects.map((folder) => ({ label: inert(workspace.asRelativePath(folder)), folder }));
+  return (await window.showQuickPick(items, { title: "Which project?" }))?.folder;
+}
+
+/** As `chooseProject`, among the projects that have an operator. It throws if there is none. */
+export async function chooseOperator(): Promise<string | undefined> {
+  const projects = await findOperators();
+  if (projects.length === 0) {
+    throw new Error(
+      `No package here depends on trimtab and has a ${ENTRY}. Run Trimtab: New Operator Project.`,
+    );
+  }
+  return chooseProject(projects);
+}
+
+/** Whether a file is below a folder, and is no dependency. */
+export function isInside(folder: string, file: string): boolean {
+  const way = relative(folder, file);
+  return !isAbsolute(way) && !way.split(sep).some((name) => name === ".." || name === "node_modules");
+}
+
+async function dependsOnTrimtab(path: string): Promise<boolean> {
+  try {
+    const manifest = JSON.parse(await readFile(path, "utf8")) as Record<string, object | undefined>;
+    return "trimtab" in { ...manifest.dependencies, ...manifest.devDependencies };
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,57 @@
+// The commands that act on a running operator.
+import { dashboardAddress, objectView, runView } from "@trimtab/protocol/links";
+import { describeObject, type SourceLine } from "@trimtab/protocol/record";
+import { env, Range, UIKind, Uri, window } from "vscode";
+import type { Node } from "./nodes.ts";
+import { liveLink, pickObject, subjectOf } from "./pickers.ts";
+import type { Session } from "./session.ts";
+import { isLocal } from "./target.ts";
+import { briefAndInert } from "./text.ts";
+
+/** Asks the operator to run an object. */
+export async function reconcileNow(session: Session, node?: Node): Promise<void> {
+  const link = liveLink(session);
+  const subject = subjectOf(node) ?? (await pickObject(link, "Reconcile Now"));
+  if (!subject) return;
+  const { controller, object } = subject;
+  await link.client.ask("act", {
+    type: "reconcile",
+    controller,
+    namespace: object.namespace,
+    name: object.name,
+  });
+  window.setStatusBarMessage(briefAndInert(`Asked for a run of ${describeObject(object)}`), 3000);
+}
+
+/** Opens the dashboard in the browser, at a node's run or object. */
+export async function openDashboard(session: Session, node?: Node): Promise<void> {
+  const { target } = liveLink(session);
+  const { findAgain } = await import("@trimtab/protocol/node");
+  const subject = subjectOf(node);
+  const view = node && "entry" in node ? runView(node.entry.run.id) : subject && objectView(subject);
+  const { url, token } = isLocal(target) ? await findAgain(target) : target;
+  // An editor in a browser turns a loopback address into its proxy's, and code-server then drops the fragment.
+  const reachable = env.uiKind === UIKind.Web ? (await env.asExternalUri(Uri.parse(url))).toString() : url;
+  await env.openExternal(Uri.parse(dashboardAddress({ url: reachable, token }, view)));
+}
+
+/** Opens the line that made a write, or at which a handler threw, denied or chose to wait. */
+export async function goToSource(session: Session, node?: Node): Promise<void> {
+  const source = node && sourceOf(node);
+  if (!source)
+    throw new Error(
+      "No line of yours is recorded for this. Only a throw, a wait, a write and a denial have one.",
+    );
+  const uri = session.fileOf(source);
+  if (!uri)
+    throw new Error(`No file of this workspace is known to be ${source.file}. Open the operator's project.`);
+  const line = Math.max(0, source.line - 1);
+  await window.showTextDocument(uri, { selection: new Range(line, 0, line, 0) });
+}
+
+function sourceOf(node: Node): SourceLine | undefined {
+  if (node.type === "write") return node.write.source;
+  if (node.type === "run") return node.entry.source;
+  if (node.type === "admission") return node.call.admission.source;
+  return node.type === "object" ? node.state.last?.source : undefined;
+}

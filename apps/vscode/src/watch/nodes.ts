@@ -1,0 +1,154 @@
+// What the tree holds, and how each node looks. Commands get these nodes as their argument.
+import type { AdmissionEntry, ObjectState, RunEntry, WriteSummary } from "@trimtab/protocol";
+import {
+  type AdmissionRecord,
+  type ControllerInfo,
+  describeDelay,
+  describeObject,
+  printable,
+  type RunOutcome,
+} from "@trimtab/protocol/record";
+import {
+  admissionLines,
+  describeCauses,
+  describeCount,
+  describeOutcome,
+  describeState,
+  describeSource,
+  describeWriteSummary,
+  plainLine,
+} from "@trimtab/protocol/wording";
+import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState } from "vscode";
+import { type Fleet, type Standing, standingOf, STANDINGS } from "./fleet.ts";
+import { brief } from "./text.ts";
+
+/** A row of the tree. Its `type` is its `viewItem` in menus. */
+export type Node = { readonly id: string } & (
+  | { readonly type: "controller"; readonly controller: ControllerInfo }
+  | { readonly type: "object"; readonly state: ObjectState }
+  | { readonly type: "run"; readonly entry: RunEntry }
+  /** `index` counts among the writes that the run sent. */
+  | { readonly type: "write"; readonly entry: RunEntry; readonly write: WriteSummary; readonly index: number }
+  | { readonly type: "webhooks" }
+  | { readonly type: "admission"; readonly call: AdmissionEntry }
+  | { readonly type: "more"; readonly controller: ControllerInfo; readonly count: number }
+  | {
+      readonly type: "note";
+      readonly text: string;
+      readonly detail?: string;
+      readonly icon: "warning" | "info" | "dash";
+    }
+);
+
+type Look = readonly [icon: string, colour?: string];
+
+/** The icon of each standing. */
+export const LOOKS: Record<Standing, Look> = {
+  failing: ["error", "testing.iconFailed"],
+  waiting: ["clock", "testing.iconQueued"],
+  paused: ["debug-pause"],
+  starting: ["circle-large-outline"],
+  ready: ["pass", "testing.iconPassed"],
+};
+const OUTCOMES = new Map<RunOutcome, Look>([
+  ["ready", LOOKS.ready],
+  ["finalized", LOOKS.ready],
+  ["waiting", LOOKS.waiting],
+  ["failed", LOOKS.failing],
+  ["stalled", LOOKS.failing],
+]);
+const VERDICTS = new Map<AdmissionRecord["verdict"], Look>([
+  ["allowed", LOOKS.ready],
+  ["mutated", ["edit", "testing.iconPassed"]],
+  ["denied", ["circle-slash", "testing.iconQueued"]],
+  ["failed", LOOKS.failing],
+]);
+const EFFECTS = { created: "diff-added", updated: "diff-modified", deleted: "diff-removed" };
+const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
+
+/** `shop/home`. */
+export function nameOf({ object: { namespace, name } }: ObjectState): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** How a node looks. */
+export function itemOf(node: Node, fleet: Fleet): TreeItem {
+  return Object.assign(lookOf(node, fleet), { id: node.id, contextValue: node.type });
+}
+
+function lookOf(node: Node, fleet: Fleet): TreeItem {
+  switch (node.type) {
+    case "controller": {
+      const { name, kind } = node.controller;
+      const worst = STANDINGS.find((standing) => fleet.count(name, standing) > 0) ?? "starting";
+      const tooltip = `Controller ${name}, of ${kind.kind} (${kind.apiVersion})`;
+      return { ...row(name, fleet.describe(name), LOOKS[worst], tooltip), collapsibleState: Expanded };
+    }
+    case "object": {
+      const { state } = node;
+      const look: Look = state.running ? ["sync~spin"] : LOOKS[standingOf(state)];
+      const description = state.paused
+        ? "Paused"
+        : state.last
+          ? describeOutcome(state.last)
+          : "In its first run";
+      return {
+        ...row(
+          nameOf(state),
+          description,
+          look,
+          `${describeState(state)}\n${describeCount(state.runs, "run")}`,
+        ),
+        collapsibleState: Collapsed,
+      };
+    }
+    case "run": {
+      const { entry } = node;
+      const why = describeCauses(entry.causes, entry.run.object);
+      const tooltip = `Run ${entry.run.id}, for ${describeDelay(entry.duration)}\n${why}\n${describeOutcome(entry)}`;
+      return {
+        ...row(clockOf(entry.started), why, OUTCOMES.get(entry.outcome) ?? ["circle-slash"], tooltip),
+        collapsibleState: entry.writes.length > 0 ? Collapsed : None,
+      };
+    }
+    case "write": {
+      const { write, entry } = node;
+      const words = describeWriteSummary(write, entry.run.object.namespace);
+      if (!write.effect) return row(words, "", ["warning"]);
+      const command = { title: "Show Write", command: "trimtab.showWrite", arguments: [node] };
+      return { ...row(words, "", [EFFECTS[write.effect] ?? "diff"]), command };
+    }
+    case "webhooks":
+      return { ...row("Webhooks", "recent admissions", ["shield"]), collapsibleState: Expanded };
+    case "admission": {
+      const { admission, time } = node.call;
+      const [verdict = "", ...details] = admissionLines(admission, describeSource).map(plainLine);
+      const label = `${clockOf(time)} ${describeObject(admission.object)}`;
+      const look = VERDICTS.get(admission.verdict) ?? ["question"];
+      const command = { title: "Go to Source", command: "trimtab.goToSource", arguments: [node] };
+      return {
+        ...row(label, verdict, look, [label, verdict, ...details].join("\n")),
+        ...(admission.source && { command }),
+        collapsibleState: details.length > 0 ? Collapsed : None,
+      };
+    }
+    case "more": {
+      const command = { title: "Find Object", command: "trimtab.findObject", arguments: [node] };
+      return { ...row(`${node.count} more`, "Find an object…", ["search"]), command };
+    }
+    case "note":
+      return row(node.text, node.detail ?? "", [node.icon], `${node.text}\n${node.detail ?? ""}`);
+  }
+}
+
+function clockOf(time: number): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
+function row(label: string, description: string, [icon, colour]: Look, tooltip = label): TreeItem {
+  return Object.assign(new TreeItem(brief(label)), {
+    description: brief(description),
+    tooltip: printable(tooltip).trim(),
+    iconPath: new ThemeIcon(icon, colour === undefined ? undefined : new ThemeColor(colour)),
+  });
+}
