@@ -90,7 +90,7 @@ describe.concurrent("a Backstage", () => {
   });
 
   test("converges under a storm of conflicting writes, and its status never mentions a conflict", async () => {
-    const { namespace, get, patch, edit } = await applySample();
+    const { namespace, waiting, get, patch, edit } = await applySample();
     const statuses: string[] = [];
     const watching = new AbortController();
     const { resourceVersion } = (await get(Backstage, "portal")).metadata;
@@ -150,15 +150,15 @@ describe.concurrent("a Backstage", () => {
 
     const { spec: wanted } = await get(Backstage, "portal");
     await plane.waitFor(Deployment, PORTAL, {
-      namespace,
+      ...waiting,
       until: (it) => containerOf(it)?.image === wanted.image && it.status?.readyReplicas === 2,
     });
     await plane.waitFor(Service, PORTAL, {
-      namespace,
+      ...waiting,
       until: ({ spec }) => spec?.selector?.["app.kubernetes.io/name"] === "backstage",
     });
     const last = await edit({});
-    await waitFor(() => Number(seen) >= Number(last.metadata.resourceVersion));
+    await waitFor(() => Number(seen) >= Number(last.metadata.resourceVersion), waiting);
     watching.abort();
     await watched;
 
@@ -173,13 +173,13 @@ describe.concurrent("a Backstage", () => {
   });
 
   test("with its database turned off loses the StatefulSet and Services, and keeps the volume and password", async () => {
-    const { namespace, get, edit } = await applySample();
+    const { namespace, waiting, get, edit } = await applySample();
     const data = () => Promise.all([get(Secret, DATABASE), get(PersistentVolumeClaim, DATABASE)]);
     const before = await data();
 
     await edit({ database: { local: false } });
 
-    await plane.waitForAbsence(StatefulSet, DATABASE, { namespace });
+    await plane.waitForAbsence(StatefulSet, DATABASE, waiting);
     expect((await plane.client.list(Service, { namespace })).map(({ metadata }) => metadata.name)).toEqual([
       PORTAL,
     ]);
@@ -192,12 +192,12 @@ describe.concurrent("a Backstage", () => {
   });
 
   test("that is deleted and made again adopts its volume and its password", async () => {
-    const { namespace, kubectl, get, ready } = await applySample();
+    const { namespace, waiting, kubectl, get, ready } = await applySample();
     const data = () => Promise.all([get(Secret, DATABASE), get(PersistentVolumeClaim, DATABASE)]);
     const before = await data();
 
     await plane.client.delete(Backstage, "portal", { namespace });
-    await plane.waitForAbsence(StatefulSet, DATABASE, { namespace });
+    await plane.waitForAbsence(StatefulSet, DATABASE, waiting);
     await kubectl("apply", "-f", SAMPLE);
     const successor = await ready();
 
@@ -211,7 +211,7 @@ describe.concurrent("a Backstage", () => {
   });
 
   test("rolls its Pods when a ConfigMap or a Secret of its app changes, and leaves the database", async () => {
-    const { namespace, get, patch } = await applySample();
+    const { waiting, get, patch } = await applySample();
     const changes = [
       () => patch(ConfigMap, "portal-config", { data: { "app-config.yaml": "app: { title: New }" } }),
       () => patch(Secret, "portal-tokens", { stringData: { API_TOKEN: "rotated" } }),
@@ -220,7 +220,7 @@ describe.concurrent("a Backstage", () => {
       const before = JSON.stringify((await get(Deployment, PORTAL)).spec?.template);
       await change();
       await plane.waitFor(Deployment, PORTAL, {
-        namespace,
+        ...waiting,
         until: ({ spec }) => JSON.stringify(spec?.template) !== before,
       });
     }
@@ -256,7 +256,7 @@ describe.concurrent("a Backstage", () => {
     { flaw: "has a misspelt field", yaml: service("tpye: NodePort"), says: "line 5: " },
     { flaw: "has a number for text", yaml: service("externalName: 5"), says: "line 5: " },
   ])("stalls and changes nothing while an override $flaw", async ({ yaml, says }) => {
-    const { namespace, get, patch, children, hasReason } = await applySample();
+    const { waiting, get, patch, children, hasReason } = await applySample();
     const desired = async () =>
       (await children()).map(({ metadata: { uid, deletionTimestamp }, ...rest }) => ({
         uid,
@@ -269,7 +269,7 @@ describe.concurrent("a Backstage", () => {
     await hasReason("InvalidLayer");
     await patch(Backstage, "portal", { spec: { image: "portal:2", database: { local: false } } });
     const { status } = await plane.waitFor(Backstage, "portal", {
-      namespace,
+      ...waiting,
       until: ({ status }) => status?.observedGeneration === 2,
     });
 
@@ -280,7 +280,7 @@ describe.concurrent("a Backstage", () => {
     expect(await desired()).toEqual(before);
 
     await patch(ConfigMap, "portal-overrides", { data: { "tuning.yaml": null } });
-    await plane.waitForAbsence(StatefulSet, DATABASE, { namespace });
+    await plane.waitForAbsence(StatefulSet, DATABASE, waiting);
     expect(containerOf(await get(Deployment, PORTAL))?.image).toBe("portal:2");
   });
 });

@@ -45,14 +45,16 @@ export async function stop() {
 export async function applySample() {
   const namespace = await plane.namespace();
   const kubectl = (...args: string[]) => plane.kubectl(["--namespace", namespace, ...args]);
-  const get = <K extends Kind>(kind: K, name: string) => plane.waitFor(kind, name, { namespace });
+  // Five tests share one operator and one control plane, and one of them is a storm.
+  const waiting = { namespace, timeout: { seconds: 50 } };
+  const get = <K extends Kind>(kind: K, name: string) => plane.waitFor(kind, name, waiting);
   const patch = (kind: Kind, name: string, change: object) =>
     plane.client.patch(kind, name, change, { namespace });
-  const ready = () => plane.waitFor(Backstage, "portal", { namespace, until: isReady });
+  const ready = () => plane.waitFor(Backstage, "portal", { ...waiting, until: isReady });
   const children = () => Promise.all(CHILDREN.map(([kind, name]) => get(kind, name)));
   const hasReason = (wanted: string) =>
     plane.waitFor(Backstage, "portal", {
-      namespace,
+      ...waiting,
       until: ({ status }) => status?.conditions?.some(({ reason }) => reason === wanted),
     });
   async function edit(spec: object) {
@@ -62,5 +64,5 @@ export async function applySample() {
 
   await kubectl("apply", "-f", SAMPLE);
   await ready();
-  return { namespace, kubectl, get, patch, ready, children, hasReason, edit };
+  return { namespace, waiting, kubectl, get, patch, ready, children, hasReason, edit };
 }

@@ -3,7 +3,7 @@ import { Namespace, Secret } from "trimtab/kinds";
 import { waitFor } from "trimtab/testing";
 import { beforeAll, describe, expect, test } from "vitest";
 import { DnsRecord } from "../src/operator.ts";
-import { newTenant, plane, proxy, service, startOperator } from "./stage.ts";
+import { newTenant, ONE_START, plane, proxy, service, startOperator } from "./stage.ts";
 
 async function readyTenant(pollSeconds?: number) {
   const tenant = await newTenant();
@@ -19,8 +19,9 @@ describe.concurrent("while the operator runs", () => {
     const account = service.addAccount("sample-token");
     const namespace = await plane.namespace();
     await plane.kubectl(["--namespace", namespace, "apply", "-f", `${import.meta.dirname}/../samples`]);
+    const waiting = { namespace, timeout: ONE_START };
     for (const name of ["shop", "www"]) {
-      const { spec, status } = await plane.waitFor(DnsRecord, name, { namespace, until: isReady });
+      const { spec, status } = await plane.waitFor(DnsRecord, name, { ...waiting, until: isReady });
       expect(account.get(status!.id!)).toMatchObject({ name: spec.name, value: spec.value, ttl: spec.ttl });
     }
     expect(account.size).toBe(2);
@@ -93,13 +94,15 @@ describe.concurrent("while the operator runs", () => {
 });
 
 const FATES = ["goes on", "is deleted", "loses its namespace"] as const;
+const TIMEOUT = 300_000;
 
 /**
  * Takes a record through its life: created, edited, deleted. The operator's `step`th write for it, to the cluster
  * or to the service, is never let through. So a kill then finds all earlier writes done, and nothing after them.
  */
 async function victim(step: number, fate: (typeof FATES)[number]) {
-  const tenant = await newTenant();
+  // An early round's process is killed after a write or two, so one wait can last through several starts.
+  const tenant = await newTenant({ milliseconds: TIMEOUT });
   const writes: string[] = [];
   let stopAt!: (writes: string[]) => void;
   const stopped = new Promise<string[]>((resolve) => (stopAt = resolve));
@@ -148,7 +151,7 @@ async function victim(step: number, fate: (typeof FATES)[number]) {
   };
 }
 
-test("SIGKILL before each write in turn leaks no record and doubles none", { timeout: 300_000 }, async () => {
+test("SIGKILL before each write in turn leaks no record and doubles none", { timeout: TIMEOUT }, async () => {
   const victims = [];
   const killedBetween = new Set<string>();
   // Each process picks up after the last one's victims, and has three of its own.

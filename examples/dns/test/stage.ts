@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
-import { isReady } from "trimtab";
+import { type Duration, isReady } from "trimtab";
 import { Namespace, Secret } from "trimtab/kinds";
 import { startControlPlane, startFaultProxy } from "trimtab/testing";
 import { afterAll, expect } from "vitest";
@@ -57,15 +57,17 @@ afterAll(async () => {
   expect(diagnoses).toEqual([]);
 });
 
+/** Long enough for a process to start on a busy machine. */
+export const ONE_START = { seconds: 50 };
+
 /** A namespace with an account of its own at the service, and calls on its DnsRecord `a`. */
-export async function newTenant() {
+export async function newTenant(timeout: Duration = ONE_START) {
   const namespace = await plane.namespace();
   const token = `token-${namespace}`;
   const account = service.addAccount(token);
   const { client } = plane;
   const metadata = { name: "a", namespace };
-  // Long enough for a process to start on a busy machine.
-  const waiting = { namespace, timeout: { seconds: 50 } };
+  const waiting = { namespace, timeout };
   const tenant = {
     namespace,
     account,
