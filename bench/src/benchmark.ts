@@ -1,9 +1,13 @@
+import type { Contender } from "./contenders/contenders.ts";
+
 /** What the command line sets. */
 export interface Settings {
   /** How many objects. Each benchmark has its own default. */
   readonly sizes?: readonly number[];
-  /** How often each size is run. Medians are reported. */
-  readonly runs: number;
+  /** How often each size is run. Medians are reported. Each benchmark has its own default. */
+  readonly runs?: number;
+  /** Who takes part in a comparison. By default all do. */
+  readonly contenders?: readonly Contender[];
   /** Gets a line of progress. */
   readonly log: (line: string) => void;
 }

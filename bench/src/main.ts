@@ -2,23 +2,43 @@ import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { backlog } from "./backlog/backlog.ts";
 import { type Benchmark, formatFindings } from "./benchmark.ts";
+import { type Contender, CONTENDERS } from "./contenders/contenders.ts";
 import { crd } from "./crd/crd.ts";
 import { dashboard } from "./dashboard/dashboard.ts";
+import { delay } from "./delay/delay.ts";
+import { editor } from "./editor/editor.ts";
 import { gateway } from "./gateway/gateway.ts";
+import { handover } from "./handover/handover.ts";
+import { importing } from "./import/import.ts";
+import { secrets } from "./secrets/secrets.ts";
+import { shards } from "./shards/shards.ts";
+import { webhook } from "./webhook/webhook.ts";
 
-const BENCHMARKS: readonly Benchmark[] = [backlog, gateway, dashboard, crd];
+const BENCHMARKS: readonly Benchmark[] = [
+  backlog,
+  delay,
+  secrets,
+  importing,
+  gateway,
+  dashboard,
+  crd,
+  editor,
+  webhook,
+  handover,
+  shards,
+];
 
-const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 1]
+const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 3] [--contenders ${CONTENDERS.join()}]
 
 ${BENCHMARKS.map(({ name, description }) => `  ${name}: ${description}`).join("\n")}
 
 It exits with 1 if a target is missed.`;
 
-const { chosen, sizes, runs } = readCommandLine();
+const { chosen, ...settings } = readCommandLine();
 console.log(`Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model ?? process.arch}`);
 for (const benchmark of chosen) {
   console.log(`\n## ${benchmark.name}\n\n${benchmark.description}\n`);
-  const findings = await benchmark.run({ sizes, runs, log: console.error });
+  const findings = await benchmark.run({ ...settings, log: console.error });
   console.log(formatFindings(findings));
   if (findings.targets.some(({ met }) => !met)) process.exitCode = 1;
 }
@@ -29,7 +49,8 @@ function readCommandLine() {
       allowPositionals: true,
       options: {
         sizes: { type: "string" },
-        runs: { type: "string", default: "1" },
+        runs: { type: "string" },
+        contenders: { type: "string" },
         help: { type: "boolean" },
       },
     });
@@ -40,7 +61,8 @@ function readCommandLine() {
     return {
       chosen: positionals.length > 0 ? positionals.map(benchmarkNamed) : BENCHMARKS,
       sizes: values.sizes?.split(",").map((size) => wholeNumber(size, "--sizes")),
-      runs: wholeNumber(values.runs, "--runs"),
+      runs: values.runs === undefined ? undefined : wholeNumber(values.runs, "--runs"),
+      contenders: values.contenders?.split(",").map(contenderNamed),
     };
   } catch (error) {
     console.error(`${(error as Error).message}\n\n${USAGE}`);
@@ -52,6 +74,12 @@ function benchmarkNamed(name: string): Benchmark {
   const benchmark = BENCHMARKS.find((candidate) => candidate.name === name);
   if (!benchmark) throw new Error(`There is no benchmark ${JSON.stringify(name)}.`);
   return benchmark;
+}
+
+function contenderNamed(name: string): Contender {
+  const contender = CONTENDERS.find((candidate) => candidate === name);
+  if (!contender) throw new Error(`There is no contender ${JSON.stringify(name)}.`);
+  return contender;
 }
 
 function wholeNumber(text: string, option: string): number {

@@ -26,9 +26,10 @@ export class OperatorProcess implements Disposable {
     );
   }
 
-  async usage(): Promise<Usage> {
+  /** With `collect`, the last of `retainedBytes` is from now. That collection is not in the CPU time. */
+  async usage({ collect = false } = {}): Promise<Usage> {
     this.exited.throwIfAborted();
-    this.#child.send("usage");
+    this.#child.send(collect ? "collect" : "usage");
     const [usage] = (await once(this.#child, "message", { signal: this.exited })) as [Usage];
     return usage;
   }
@@ -38,6 +39,11 @@ export class OperatorProcess implements Disposable {
     this.exited.throwIfAborted();
     this.#child.kill("SIGTERM");
     await once(this.#child, "exit", { signal });
+  }
+
+  kill(signal: NodeJS.Signals): void {
+    this.exited.throwIfAborted();
+    this.#child.kill(signal);
   }
 
   [Symbol.dispose](): void {

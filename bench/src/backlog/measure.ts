@@ -1,110 +1,93 @@
-import { setMaxListeners } from "node:events";
-import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
-import type { ObjectOf } from "trimtab";
-import { type ControlPlane, startControlPlane, waitFor } from "trimtab/testing";
-import { countWrites, open } from "../api-server.ts";
-import { OperatorProcess } from "../operator-process.ts";
-import { Widget } from "./widget.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { median } from "../benchmark.ts";
+import { Arena } from "../comparison/arena.ts";
+import type { Running } from "../comparison/running.ts";
+import type { Command } from "../contenders/contenders.ts";
 
-const OPERATOR = new URL("./operator.js", import.meta.url);
-const WIDGETS = `/apis/${Widget.apiVersion}/namespaces/default/${Widget.plural}`;
-const PAYLOAD_BYTES = 500;
-const TIMEOUT = 30 * 60_000;
+// The shares of the backlog that are done when an edit is made.
+const EDITS_AT = [0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7];
+const EDITS_AT_REST = 41;
+const PAUSE_BETWEEN_EDITS = 15;
 
 /** One run. Times count from the start of the operator's process. */
 export interface Measurement {
   readonly convergeSeconds: number;
+  /** Until it is idle, after the backlog. So is `peakMegabytes`. */
   readonly cpuSeconds: number;
-  readonly peakRssBytes: number;
-  readonly writes: number;
+  readonly peakMegabytes: number;
+  /** For each object, and each edit that was made meanwhile. */
+  readonly requestsEach: number;
+  readonly writesEach: number;
+  /** Those of the writes that the server refused, as it does a conflict. */
+  readonly refusedEach: number;
+  /** The medians from an edit to its status. */
+  readonly busyEditMilliseconds: number;
+  readonly restEditMilliseconds: number;
+  /** Until a new process has served an edit that was made as it started. */
   readonly restartSeconds: number;
-  readonly restartPeakRssBytes: number;
+  /** Until that process is idle, less what an edit at rest costs the contender. */
   readonly restartWrites: number;
+  readonly restartPeakMegabytes: number;
 }
 
-/** On a fresh control plane, has the operator work off `size` new objects, and then restarts it. */
-export async function measureBacklog(size: number): Promise<Measurement> {
-  const signal = AbortSignal.timeout(TIMEOUT);
-  setMaxListeners(0, signal);
-  // With no controller-manager, every write that is counted is the operator's.
-  await using plane = await startControlPlane({ crds: [Widget], controllers: false, simulatedNode: false });
-  const resourceVersion = await createWidgets(plane, size, signal);
+/** On a fresh control plane, has a contender work off `size` new objects, serve edits, and restart. */
+export async function measureBacklog(command: Command, size: number): Promise<Measurement> {
+  await using arena = await Arena.open();
+  await arena.fill(size);
 
-  const first = await runOperator(plane, signal, (_, signal) =>
-    allReady(plane, size, resourceVersion, signal),
-  );
-  const second = await runOperator(plane, signal, (operator, signal) =>
-    waitFor(async () => (await operator.usage()).reconciled === size, {
-      timeout: { milliseconds: TIMEOUT },
-      signal,
-    }),
-  );
-  return {
-    convergeSeconds: first.seconds,
-    cpuSeconds: first.cpuSeconds,
-    peakRssBytes: first.peakRssBytes,
-    writes: first.writes,
-    restartSeconds: second.seconds,
-    restartPeakRssBytes: second.peakRssBytes,
-    restartWrites: second.writes,
-  };
-}
-
-async function runOperator(
-  plane: ControlPlane,
-  signal: AbortSignal,
-  done: (operator: OperatorProcess, signal: AbortSignal) => Promise<unknown>,
-) {
-  const writesBefore = await countWrites(plane, signal);
-  const start = performance.now();
-  using operator = new OperatorProcess(OPERATOR, plane.kubeconfig);
-  await done(operator, AbortSignal.any([signal, operator.exited])).catch((error: unknown) => {
-    operator.exited.throwIfAborted();
-    throw error;
+  const start = await arena.count();
+  const { editWrites, ...first } = await arena.with(command, async (operator) => {
+    const backlog = await workOff(arena, operator, size);
+    const { requests, writes, refused } = await arena.count();
+    const pieces = size + EDITS_AT.length;
+    const restEditMilliseconds = await editAtRest(arena, size);
+    await operator.idle(arena.signal);
+    return {
+      ...backlog,
+      requestsEach: (requests - start.requests) / pieces,
+      writesEach: (writes - start.writes) / pieces,
+      refusedEach: (refused - start.refused) / pieces,
+      restEditMilliseconds,
+      editWrites: Math.round(((await arena.count()).writes - writes) / EDITS_AT_REST),
+    };
   });
-  const seconds = (performance.now() - start) / 1000;
-  const usage = await operator.usage();
-  await operator.stop(signal);
-  return { seconds, ...usage, writes: (await countWrites(plane, signal)) - writesBefore };
+
+  // The server lists by name, so this one is in the middle.
+  const name = arena.served.toSorted()[Math.floor(size / 2)] ?? "";
+  const stopped = await arena.count();
+  const restart = await arena.with(command, async (operator) => {
+    await arena.edit(name);
+    const restartSeconds = (performance.now() - operator.started) / 1000;
+    await operator.idle(arena.signal);
+    const restartWrites = Math.max(0, (await arena.count()).writes - stopped.writes - editWrites);
+    return { restartSeconds, restartWrites, restartPeakMegabytes: operator.peakBytes / 1e6 };
+  });
+  await arena.verify();
+  return { ...first, ...restart };
 }
 
-/** Makes a backlog. Returns a resourceVersion from which a watch sees all that the operator does. */
-export async function createWidgets(plane: ControlPlane, size: number, signal: AbortSignal): Promise<string> {
-  let next = 0;
-  const createRest = async () => {
-    while (next < size) {
-      const name = `widget-${next++}`;
-      const spec = { payload: name.padEnd(PAYLOAD_BYTES, ".") };
-      const body = { apiVersion: Widget.apiVersion, kind: Widget.kind, metadata: { name }, spec };
-      await json(await open(plane, WIDGETS, { body, signal }));
-    }
-  };
-  await Promise.all(Array.from({ length: 16 }, createRest));
-  const list = await json(await open(plane, `${WIDGETS}?limit=1`, { signal }));
-  return (list as { metadata: { resourceVersion: string } }).metadata.resourceVersion;
-}
-
-/** Waits until this many Widgets are Ready. */
-export async function allReady(
-  plane: ControlPlane,
-  size: number,
-  from: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const ready = new Set<string>();
-  // The server drops a watch that falls behind, as one may on a busy machine.
-  while (ready.size < size) {
-    const watch = await open(plane, `${WIDGETS}?watch=true&resourceVersion=${from}`, { signal });
-    for await (const line of createInterface({ input: watch })) {
-      const { type, object } = JSON.parse(line) as { type: string; object: ObjectOf<typeof Widget> };
-      if (type === "ERROR") throw new Error(`The benchmark's watch failed: ${line}`);
-      from = object.metadata.resourceVersion;
-      if (object.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True")) {
-        ready.add(object.metadata.name);
-      }
-      if (ready.size === size) break;
-    }
-    watch.on("error", () => {}).destroy();
+async function workOff(arena: Arena, operator: Running, size: number) {
+  const edits: Promise<number>[] = [];
+  for (const [index, share] of EDITS_AT.entries()) {
+    await arena.reach(Math.max(size * share, index + 1));
+    const edit = arena.edit(arena.served[index] ?? "");
+    // It is awaited below.
+    edit.catch(() => undefined);
+    edits.push(edit);
   }
+  await arena.reach(size);
+  const convergeSeconds = (performance.now() - operator.started) / 1000;
+  const busyEditMilliseconds = median(await Promise.all(edits));
+  await operator.idle(arena.signal);
+  const { cpuSeconds, peakBytes } = operator;
+  return { convergeSeconds, cpuSeconds, peakMegabytes: peakBytes / 1e6, busyEditMilliseconds };
+}
+
+async function editAtRest(arena: Arena, size: number): Promise<number> {
+  const times: number[] = [];
+  for (let edit = 0; edit < EDITS_AT_REST; edit++) {
+    await sleep(PAUSE_BETWEEN_EDITS);
+    times.push(await arena.edit(`widget-${edit % size}`));
+  }
+  return median(times);
 }

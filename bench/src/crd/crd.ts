@@ -19,7 +19,7 @@ export const crd: Benchmark = {
   name: "crd",
   description:
     "Lints a CRD of 833 KB and checks a manifest against it. Then generated ones, of 940 KB and ten times that.",
-  run({ runs, log }) {
+  run({ runs = 1, log }) {
     const subjects = [largeSubject(), generatedSubject(SECTIONS), generatedSubject(10 * SECTIONS)] as const;
     const rounds = Array.from({ length: Math.max(runs, LEAST_RUNS) }, (_, run) => {
       log(`Run ${run + 1} of ${Math.max(runs, LEAST_RUNS)}`);

@@ -10,7 +10,7 @@ export const dashboard: Benchmark = {
   name: "dashboard",
   description:
     "Chromium watches each view, while generated events go through a real gateway at 500 runs a second.",
-  async run({ sizes = [10_000], runs, log }) {
+  async run({ sizes = [10_000], runs = 1, log }) {
     const findings: Findings[] = [];
     for (const objects of sizes) {
       const trials: Figures[] = [];

@@ -20,7 +20,7 @@ export const gateway: Benchmark = {
   name: "gateway",
   description:
     "The backlog, with no gateway and with one whose client follows everything. Then 100 objects run 100,000 times.",
-  async run({ sizes = [1000], runs, log }) {
+  async run({ sizes = [1000], runs = 1, log }) {
     const comparisons = sizes.map((size) => ({ size, plain: [] as number[], watched: [] as number[] }));
     for (let run = 1; run <= runs; run++) {
       for (const comparison of comparisons) {

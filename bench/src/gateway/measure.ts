@@ -2,8 +2,8 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { connect, findGateways } from "@trimtab/protocol/node";
 import { startControlPlane, waitFor } from "trimtab/testing";
-import { allReady, createWidgets } from "../backlog/measure.ts";
-import { Widget } from "../backlog/widget.js";
+import { allReady, createWidgets } from "../widgets.ts";
+import { Widget } from "../widget.js";
 import { OperatorProcess, type Usage } from "../operator-process.ts";
 
 const OPERATOR = new URL("./operator.js", import.meta.url);

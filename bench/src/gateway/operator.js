@@ -1,11 +1,9 @@
 // The operator that is measured. Its arguments are a kubeconfig, the folder in which its gateway announces itself
 // (empty for no gateway), and how many runs to make by asking for one after another (0 for none).
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import { createOperator, defineController } from "trimtab";
 import { ConfigMap } from "trimtab/kinds";
-import { Widget } from "../backlog/widget.js";
-import { reportUsage } from "../usage.js";
+import { Widget } from "../widget.js";
+import { measureRetained, reportUsage } from "../usage.js";
 
 const [kubeconfig, folder, total] = process.argv.slice(2);
 const wanted = Number(total);
@@ -33,11 +31,3 @@ const widgets = defineController(Widget, {
 
 const plugins = folder ? [(await import("trimtab/gateway")).gateway({ port: 0 })] : [];
 await createOperator({ name: "bench", controllers: [widgets], plugins }).run({ kubeconfig });
-
-function measureRetained() {
-  setFlagsFromString("--expose-gc");
-  // Twice, because buffers are freed by the collection after the one that finds them dead.
-  runInNewContext("gc(); gc();");
-  const { heapUsed, external } = process.memoryUsage();
-  return heapUsed + external;
-}

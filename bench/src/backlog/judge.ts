@@ -1,0 +1,112 @@
+import type { Findings, Target } from "../benchmark.ts";
+import { atMost, entriesOf, medianOf, type Results, spread } from "../comparison/rounds.ts";
+import { type Contender, TITLES } from "../contenders/contenders.ts";
+import type { Measurement } from "./measure.ts";
+
+/** The runs on one size of backlog. */
+export interface Sized {
+  readonly size: number;
+  readonly results: Results<Measurement>;
+}
+
+// Trimtab's median may be at most so many times a rival's.
+const RATIOS: readonly [goal: string, field: keyof Measurement, limit: number, rival: Contender][] = [
+  ["converge within 1.1× the floor", "convergeSeconds", 1.1, "floor"],
+  ["converge within 1.1× controller-runtime with 16 workers", "convergeSeconds", 1.1, "go-16"],
+  ["converge 1.7 times as fast as controller-runtime's default", "convergeSeconds", 1 / 1.7, "go"],
+  ["converge 7 times as fast as dot-i", "convergeSeconds", 1 / 7, "dot-i"],
+  ["converge faster than kopf", "convergeSeconds", 1, "kopf"],
+  ["CPU time within 1.4× the floor", "cpuSeconds", 1.4, "floor"],
+  ["peak memory within 1.3× the floor", "peakMegabytes", 1.3, "floor"],
+  ["an edit at rest within 1.2× the floor", "restEditMilliseconds", 1.2, "floor"],
+  ["a restart to its first edit within 1.5× the floor", "restartSeconds", 1.5, "floor"],
+];
+const LARGE = { size: 10_000, megabytes: 300, busyEdit: 10 };
+// How far cost may outgrow size.
+const GROWTH_TOLERANCE = 1.1;
+
+/** Sums up the runs of each size, smallest first. Ratios are of medians. Writes must hold in every run. */
+export function judgeBacklog(all: readonly Sized[]): Findings {
+  const targets = all.flatMap((sized) =>
+    targetsOf(sized).map((target) => ({ ...target, goal: `${count(sized.size)}: ${target.goal}` })),
+  );
+  const rows = all.flatMap(({ size, results }) =>
+    entriesOf(results).map(([contender, runs]) => {
+      const cell = (field: keyof Measurement, unit: string, digits: number): string =>
+        spread(
+          runs.map((run) => run[field]),
+          unit,
+          digits,
+        );
+      return {
+        Objects: count(size),
+        Contender: TITLES[contender],
+        Runs: `${runs.length}`,
+        Converge: cell("convergeSeconds", "s", 1),
+        CPU: cell("cpuSeconds", "s", 1),
+        "Peak memory": cell("peakMegabytes", "MB", 0),
+        "Requests each": cell("requestsEach", "", 2),
+        "Writes each": cell("writesEach", "", 2),
+        "Refused each": cell("refusedEach", "", 2),
+        "Edit at rest": cell("restEditMilliseconds", "ms", 1),
+        "Edit in the backlog": cell("busyEditMilliseconds", "ms", 0),
+        "Restart to edit": cell("restartSeconds", "s", 2),
+        "Restart writes": cell("restartWrites", "", 0),
+      };
+    }),
+  );
+  return { rows, targets: [...targets, ...growthOf(all)] };
+}
+
+function targetsOf({ size, results }: Sized): Target[] {
+  const runs = results.trimtab;
+  if (!runs) return [];
+  const every = (goal: string, field: keyof Measurement, wanted: number): Target => ({
+    goal,
+    measured: [...new Set(runs.map((run) => run[field]))].join(", "),
+    met: runs.every((run) => run[field] === wanted),
+  });
+  const targets = [
+    ...RATIOS.flatMap(([goal, field, limit, rival]) => atMost(results, { goal, field, limit, rival })),
+    every("two writes for each object", "writesEach", 2),
+    every("no write after a restart", "restartWrites", 0),
+  ];
+  if (size !== LARGE.size) return targets;
+
+  const peak = Math.max(...runs.flatMap((run) => [run.peakMegabytes, run.restartPeakMegabytes]));
+  const busy = ours(results, "busyEditMilliseconds") / ours(results, "restEditMilliseconds");
+  return [
+    ...targets,
+    { goal: `under ${LARGE.megabytes} MB`, measured: `${Math.round(peak)} MB`, met: peak < LARGE.megabytes },
+    {
+      goal: `an edit in the backlog within ${LARGE.busyEdit}× its time at rest`,
+      measured: times(busy),
+      met: busy <= LARGE.busyEdit,
+    },
+  ];
+}
+
+function growthOf(all: readonly Sized[]): Target[] {
+  const [small, large] = [all[0], all.at(-1)];
+  if (!small?.results.trimtab || !large || small.size === large.size) return [];
+  const growth = large.size / small.size;
+  const limit = growth * GROWTH_TOLERANCE;
+  return (["convergeSeconds", "cpuSeconds"] as const).map((field) => {
+    const ratio = ours(large.results, field) / ours(small.results, field);
+    const cost = field === "cpuSeconds" ? "CPU time" : "time";
+    const goal = `${times(growth)} the objects in at most ${times(limit)} the ${cost}`;
+    return { goal, measured: times(ratio), met: ratio <= limit };
+  });
+}
+
+function ours(results: Results<Measurement>, field: keyof Measurement): number {
+  return medianOf(results, "trimtab", field) ?? NaN;
+}
+
+function count(size: number): string {
+  return size.toLocaleString("en-US");
+}
+
+function times(ratio: number): string {
+  return `${ratio.toFixed(1)}×`;
+}
