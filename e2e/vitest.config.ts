@@ -1,16 +1,40 @@
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
+import { parseCLI } from "vitest/node";
+import { SlowFirst } from "./support/sequencer.ts";
 
-export default defineConfig({
+// These leave nothing in their process, so they share one and load the core once. Any other file gets its own.
+const SHARING = ["{client,crd,model,resource,runtime,validate}/*.test.ts"];
+
+// vitest does not pass `--exclude` on to projects.
+const { exclude = [] } = parseCLI(["vitest", ...process.argv.slice(2)], {
+  allowUnknownOptions: true,
+}).options;
+const excluded = [...configDefaults.exclude, ...exclude];
+
+const project = (test: object) => ({
   // Node 20 does not know `await using`.
   oxc: { target: "node20" },
   test: {
     root: import.meta.dirname,
-    globalSetup: "./support/global-setup.ts",
-    // Most tests wait for the cluster, so one core is not enough reason to run only one file at a time.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
     // Longer than the kit's own waits, whose failures say more than a timeout does.
     testTimeout: 90_000,
     hookTimeout: 120_000,
+    ...test,
+  },
+});
+
+export default defineConfig({
+  oxc: { target: "node20" },
+  test: {
+    root: import.meta.dirname,
+    globalSetup: "./support/global-setup.ts",
+    // Most tests wait for the cluster, so two cores have room for three files.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
+    sequence: { sequencer: SlowFirst },
+    projects: [
+      project({ name: "isolated", exclude: [...excluded, ...SHARING] }),
+      project({ name: "sharing", include: SHARING, exclude: excluded, isolate: false }),
+    ],
   },
 });

@@ -85,6 +85,22 @@ test("with no main.ts the operator is run, with its dashboard, its socket and an
   expect(await operator.stop()).toBe(0);
 });
 
+test("a bundle unpacks the library that makes its webhook's certificate", async () => {
+  const cwd = project("hooked", {
+    "src/operator.ts": `
+      import { createOperator, defineWebhook } from "trimtab";
+      import { LimitRange } from "trimtab/kinds";
+      const webhook = defineWebhook(LimitRange, { validate() {} });
+      export default createOperator({ name: "hooked", controllers: [], webhooks: [webhook] });`,
+  });
+  await trimtab("build", { cwd });
+  const file = join(cwd, "dist/operator.mjs");
+  expect(readFileSync(file, "utf8").includes("Cannot convert WebCrypto"), "it is in the clear").toBe(false);
+  const operator = start(file);
+  await operator.printed(/"Ready: /);
+  expect(await operator.stop()).toBe(0);
+});
+
 test("main.ts is what runs, files are embedded, and stacks point into the TypeScript", async () => {
   const cwd = project("embedding", {
     "src/operator.ts": "",

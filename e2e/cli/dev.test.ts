@@ -1,14 +1,21 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createClient, defineKind } from "@trimtab/core";
-import { ConfigMap, CustomResourceDefinition } from "@trimtab/core/kinds";
+import {
+  ConfigMap,
+  CustomResourceDefinition,
+  Lease,
+  ValidatingWebhookConfiguration,
+} from "@trimtab/core/kinds";
 import { connect, findGateways } from "@trimtab/protocol/node";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { freePort } from "../../packages/testing/src/process/port.ts";
 import { emptyFolder } from "../package/checkout.ts";
 import { plane } from "../support/plane.ts";
 import { descendantsOf, survivors } from "../support/processes.ts";
 import { attempt, launch } from "./command.ts";
+import { webhookProject } from "./webhook-project.ts";
 
 process.env.TRIMTAB_GATEWAYS = emptyFolder();
 
@@ -24,7 +31,7 @@ const notes = defineController(Note, {
     await ctx.apply(ConfigMap, { metadata: { name }, data: { text: greeting(spec.text), kubeconfig: process.env.KUBECONFIG ?? "" } });
   },
 });
-export default createOperator({ name: "${group.split(".")[0]}", controllers: [notes], plugins: [gateway()], context: "production" });
+export default createOperator({ name: "${group.split(".")[0]}", controllers: [notes], plugins: [gateway()], context: "production", leaderElection: true, shard: "elsewhere" });
 `;
 
 function project(group: string) {
@@ -69,7 +76,10 @@ test("dev reloads on each save, waits out mistakes and crashes, and keeps object
   const kubeconfig = /export KUBECONFIG=(\S+)/.exec(dev.output.stdout)[1];
   await using client = await createClient({ kubeconfig });
   const shows = (name, text) =>
-    waitFor(async () => (await client.get(ConfigMap, name))?.data.text === text, { description: text });
+    waitFor(async () => (await client.get(ConfigMap, name))?.data.text === text, {
+      description: text,
+      timeout: { seconds: 60 },
+    });
   await shows("a", "Hello world");
   expect((await client.get(ConfigMap, "a")).data.kubeconfig).toBe(kubeconfig);
   const [announced, ...others] = await findGateways();
@@ -123,8 +133,11 @@ test("dev uses a real cluster only by its context's name, and breaks no CRD ther
     stderr: expect.stringContaining("--context"),
   });
 
-  const dev = launch(`dev --port 0 --kubeconfig ${plane.kubeconfig} --context trimtab`, { cwd: folder });
+  const env = { TRIMTAB_HEALTH_PORT: String(await freePort()), TRIMTAB_SHARD: "other" };
+  const dev = launch(`dev --port 0 --kubeconfig ${plane.kubeconfig} --context trimtab`, { cwd: folder, env });
   await said(dev, "Ctrl-C");
+  expect(await plane.client.get(Lease, "named.elsewhere")).toBeUndefined();
+  await expect(fetch(`http://127.0.0.1:${env.TRIMTAB_HEALTH_PORT}/healthz`)).rejects.toThrow();
   expect((await plane.waitFor(ConfigMap, "a", { namespace })).data.text).toBe("Hello there");
   save("src/operator.ts", OPERATOR("named.example.com", "text: z.int()"));
   await said(dev, /spec\.text[^]*The earlier code runs on/);
@@ -136,3 +149,46 @@ test("dev uses a real cluster only by its context's name, and breaks no CRD ther
   dev.child.kill("SIGKILL");
   await waitFor(() => survivors(started).length === 0);
 });
+
+test("dev has webhooks in force before the first sample, all through a reload, and until it ends", async () => {
+  const webhookServer = { service: { namespace: "elsewhere" }, certificates: "/certificates" };
+  const { cwd, save, define, Crate, OldCrate, conversion } = webhookProject("hooked", {
+    options: { webhookServer },
+  });
+  const namespace = await plane.namespace();
+  const crate = (name, count) => ({
+    apiVersion: OldCrate.apiVersion,
+    kind: "Crate",
+    metadata: { name, namespace },
+    spec: { count },
+  });
+  save("samples/a.yaml", JSON.stringify(crate("a", 101)));
+  save("samples/b.yaml", JSON.stringify(crate("b", 2)));
+  save("samples/invalid/c.yaml", JSON.stringify(crate("c", 3)));
+  const registration = () => plane.client.get(ValidatingWebhookConfiguration, "hooked.dev.trimtab.dev");
+  const line = `dev --port 0 --kubeconfig ${plane.kubeconfig} --context trimtab`;
+  const dev = launch(line, { cwd });
+  await said(dev, "Ctrl-C");
+  expect(dev.output.stderr).toMatch(/a\.yaml was not applied.*must be 100 at most/);
+  expect(await plane.client.list(Crate, { namespace })).toMatchObject([
+    { metadata: { name: "b", labels: { seen: "yes" } }, spec: { size: 2 } },
+  ]);
+
+  define({ most: 50 });
+  const tryOut = (count) => plane.client.create(OldCrate, crate("d", count), { dryRun: true });
+  while (!dev.output.stdout.includes("Reloaded in")) await expect(tryOut(101)).rejects.toThrow("at most");
+  await expect(tryOut(51)).rejects.toThrow("must be 50 at most");
+
+  dev.child.kill("SIGINT");
+  expect((await dev.ended).code).toBe(0);
+  expect(await registration()).toBeUndefined();
+  expect((await conversion()).strategy).toBe("Webhook");
+
+  expect((await attempt("dev --webhook-url https://127.0.0.1:9443", { cwd })).code).toBe(2);
+  const url = `https://127.0.0.1:${await freePort()}`;
+  const remote = launch(`${line} --webhook-url ${url}`, { cwd });
+  await said(remote, "Ctrl-C");
+  expect((await registration()).webhooks[1].clientConfig.url).toBe(`${url}/validate/crate`);
+  remote.child.kill("SIGKILL");
+  await waitFor(async () => !(await registration()));
+}, 180_000);

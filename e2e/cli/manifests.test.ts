@@ -20,11 +20,15 @@ import {
   Namespace,
   Pod,
   Secret,
+  Service,
+  ValidatingWebhookConfiguration,
 } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { afterAll, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { attempt, trimtab } from "./command.ts";
+import { webhookProject } from "./webhook-project.ts";
+import { serviceFor } from "../webhook/balancer.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "trimtab-manifests-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -40,6 +44,7 @@ function project(name: string) {
       join(cwd, "src/operator.ts"),
       `import { createOperator, defineController, defineResource, z } from "trimtab";
       import { Secret } from "trimtab/kinds";
+      import { metrics } from "trimtab/telemetry";
       const Kind = defineResource({
         group: "${name}.example.com", version: "v1", kind: "${kind}", plural: "${plural}", spec: z.object({ ${spec} }),
       });
@@ -67,8 +72,25 @@ test("the manifests apply, and their Pod is admitted under the restricted standa
   const [pod] = await plane.client.list(Pod, { namespace });
   expect(pod?.spec).toMatchObject({
     serviceAccountName: "whole-operator",
-    containers: [{ image: "example.com/whole:1.0" }],
+    containers: [
+      {
+        image: "example.com/whole:1.0",
+        env: [
+          { name: "TRIMTAB_LEADER_ELECTION", value: "true" },
+          { name: "TRIMTAB_HEALTH_PORT", value: "8081" },
+        ],
+        ports: [{ name: "health", containerPort: 8081 }],
+        livenessProbe: { httpGet: { path: "/healthz", port: "health" } },
+        readinessProbe: { httpGet: { path: "/readyz", port: "health" } },
+      },
+    ],
   });
+  expect((await plane.client.get(Deployment, "whole-operator", { namespace })).spec).toMatchObject({
+    replicas: 2,
+    strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0 } },
+  });
+  expect(await may("whole-system:whole-operator", "patch", "lease/whole", "-n", namespace)).toBe(true);
+  expect(await may("whole-system:whole-operator", "patch", "lease/other", "-n", namespace)).toBe(false);
   const careless = {
     metadata: { name: "a", namespace },
     spec: { serviceAccountName: "whole-operator", containers: [{ name: "a", image: "a" }] },
@@ -76,6 +98,61 @@ test("the manifests apply, and their Pod is admitted under the restricted standa
   await expect(plane.client.create(Pod, careless)).rejects.toThrow("restricted");
   expect(await may("whole-system:whole-operator", "list", "secrets", "-A")).toBe(true);
   expect(await may("whole-system:whole-operator", "delete", "secrets")).toBe(false);
+});
+
+test("an apply leads from one process to shards, and back", async () => {
+  const namespace = await plane.namespace();
+  const { cwd, at, define } = project("divided");
+  const apply = async (flags: string) => {
+    const { code, stderr } = await attempt(`manifests --out deploy -n ${namespace} ${flags}`, { cwd });
+    expect(code, stderr).toBe(0);
+    await plane.kubectl(["apply", "--server-side", "--warnings-as-errors", "-k", at("deploy")]);
+    return stderr;
+  };
+  const deployments = () => plane.client.list(Deployment, { namespace });
+  const containerOf = ({ spec }) => spec.template.spec.containers[0];
+  const shardOf = (it) => containerOf(it).env.find(({ name }) => name === "TRIMTAB_SHARD")?.value;
+
+  define({ options: "plugins: [metrics({ port: 8081 })]" });
+  await apply("--replicas 1");
+  await apply("--replicas 1 --shards b,a");
+  const all = await deployments();
+  expect(all.map((it) => [it.metadata.name, shardOf(it), it.spec.replicas])).toEqual([
+    ["divided-operator", "default", 1],
+    ["divided-operator-a", "a", 1],
+    ["divided-operator-b", "b", 1],
+  ]);
+  expect(containerOf(all[1]).ports).toMatchObject([
+    { name: "health", containerPort: 8082 },
+    { name: "metrics", containerPort: 8081 },
+  ]);
+  // A Deployment has its Pods' labels.
+  for (const { metadata, spec } of all) {
+    expect(metadata.labels).toEqual(spec.template.metadata.labels);
+    const selected = await plane.client.list(Deployment, { namespace, labels: spec.selector.matchLabels });
+    expect(selected.map((it) => it.metadata.name)).toEqual([metadata.name]);
+  }
+  await waitFor(() => may(`${namespace}:divided-operator`, "patch", "lease/divided.b", "-n", namespace));
+
+  define({ options: "leaderElection: false, health: { port: 9000 }" });
+  const advice = await apply("");
+  expect([existsSync(at("deploy/shard-a.yaml")), advice]).toEqual([
+    false,
+    expect.stringContaining("--remove a,b"),
+  ]);
+  await plane.kubectl([.../^ {2}kubectl (.*)/m.exec(advice)[1].split(" "), "--wait=false"]);
+  const [alone, ...rest] = await deployments();
+  expect(rest.filter(({ metadata }) => !metadata.deletionTimestamp)).toEqual([]);
+  expect([shardOf(alone), alone.spec.replicas, alone.spec.strategy]).toEqual([
+    undefined,
+    1,
+    { type: "Recreate" },
+  ]);
+  expect(containerOf(alone).ports).toMatchObject([{ name: "health", containerPort: 9000 }]);
+  expect(await attempt("manifests --replicas 2", { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("leaderElection: false"),
+  });
 });
 
 test("a namespaced operator's printed manifests grant nothing elsewhere", async () => {
@@ -134,7 +211,7 @@ test("--out writes nothing if one of the user's files is in the way", async () =
   expect(stderr).toContain("did not generate kustomization.yaml");
 });
 
-test.each(["manifests --check", "manifests --namespace Shop", "crd lint"])(
+test.each(["manifests --check", "manifests --namespace Shop", "manifests --shards a,B", "crd lint"])(
   "%s is wrong usage",
   async (line) => {
     expect((await attempt(line)).code).toBe(2);
@@ -224,4 +301,86 @@ test("an operator's own account is enough to install its CRD, follow namespaces 
   await expect(client.apply(CustomResourceDefinition, other.crd())).rejects.toMatchObject({ code: 403 });
   await expect(client.get(Secret, "other", { namespace: vault })).rejects.toMatchObject({ code: 403 });
   await expect(client.list(ConfigMap, { namespace: vault })).rejects.toMatchObject({ code: 403 });
+});
+
+test("with webhooks, the Service selects the Pod, and nothing is stored unconverted before it runs", async () => {
+  const options = { webhookServer: { certificates: "/certificates", port: 8443 } };
+  const { cwd, define, conversion } = webhookProject("served", { options });
+  await plane.kubectl(["apply", "--warnings-as-errors", "-f", "-"], {
+    input: await trimtab("manifests --shards a --replicas 1", { cwd }),
+  });
+  const namespace = "served-system";
+  await plane.waitFor(Deployment, "served-operator-a", { namespace, until: isReady });
+  await plane.waitFor(Deployment, "served-operator", { namespace, until: isReady });
+  const { spec } = await plane.client.get(Service, "served-webhooks", { namespace });
+  const [pod, ...others] = await plane.client.list(Pod, { namespace, labels: spec.selector });
+  expect(others).toHaveLength(1);
+  expect(spec.ports).toMatchObject([{ port: 443, targetPort: "webhooks" }]);
+  expect(pod.spec).toMatchObject({
+    terminationGracePeriodSeconds: 35,
+    containers: [
+      {
+        ports: [
+          { name: "webhooks", containerPort: 8443 },
+          { name: "health", containerPort: 8081 },
+        ],
+        lifecycle: { preStop: { sleep: { seconds: 5 } } },
+      },
+    ],
+  });
+  expect(pod.spec.containers[0].volumeMounts[1]).toMatchObject({
+    name: "certificates",
+    mountPath: "/certificates",
+  });
+  expect(pod.spec.volumes[1]).toMatchObject({
+    name: "certificates",
+    secret: { secretName: "served-webhooks" },
+  });
+  expect((await conversion()).webhook.clientConfig.service).toMatchObject({
+    name: "served-webhooks",
+    namespace,
+  });
+
+  define({ options: { webhookServer: { url: "https://127.0.0.1:9443" } } });
+  expect(await attempt("manifests", { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("--webhook-url"),
+  });
+});
+
+test("applying again keeps what the operator registered, and deleting leaves no registration", async () => {
+  const namespace = await plane.namespace();
+  const {
+    options: [webhookServer],
+  } = await serviceFor(plane, namespace, "hooks");
+  const { cwd, define, conversion, run } = webhookProject("lasting", {
+    options: { webhookServer: { ...webhookServer, host: undefined } },
+  });
+  // The local API server reaches only the Service that is there already.
+  const input = (await trimtab("manifests", { cwd }))
+    .split(/^---$/m)
+    .filter((it) => !/^kind: Service$/m.test(it))
+    .join("---");
+  const apply = (...flags) => plane.kubectl(["apply", ...flags, "-f", "-"], { input });
+  await apply("--server-side");
+  define({ options: { webhookServer } });
+  const kill = await run();
+  const registration = () =>
+    plane.client.get(ValidatingWebhookConfiguration, `lasting.${namespace}.webhooks.trimtab.dev`);
+  const registered = async () => [(await registration()).webhooks, await conversion()];
+  const before = await registered();
+  expect(before[1].webhook.clientConfig.caBundle).toBeTruthy();
+  await kill();
+
+  await apply("--server-side");
+  await apply();
+  const install = `install --kubeconfig ${plane.kubeconfig}`;
+  await trimtab(install, { cwd });
+  expect(await registered()).toEqual(before);
+  define({ converts: false });
+  await trimtab(`${install} --force`, { cwd });
+  expect(await conversion()).toEqual({ strategy: "None" });
+
+  await plane.kubectl(["delete", "--wait=false", "-f", "-"], { input });
+  expect(await registration()).toBeUndefined();
 });

@@ -1,10 +1,20 @@
-// That what these commands write compiles and runs is tested in e2e/package.
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// That what these commands write compiles and runs is also tested in e2e/package.
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import * as kinds from "@trimtab/core/kinds";
 import { readObjects } from "@trimtab/crd/input";
-import { FIELD_TYPES, planCrd } from "@trimtab/crd/scaffold";
+import { BUILT_IN_KINDS, FIELD_TYPES, planCrd } from "@trimtab/crd/scaffold";
 import { expect, test } from "vitest";
-import { emptyFolder } from "../package/checkout.ts";
+import { SPECIMENS } from "../../packages/crd/src/scaffold/specimens.ts";
+import { emptyFolder, run } from "../package/checkout.ts";
 import { plane } from "../support/plane.ts";
 import { attempt, trimtab } from "./command.ts";
 
@@ -74,4 +84,38 @@ test("the server takes a plain CRD with every type of field, and its sample", as
   await plane.install(readObjects(crd!.text)[0]!.value);
   const words = ["create", "--dry-run=server", "--validate=strict", "-o", "json", "-f", "-"];
   expect(JSON.parse(await plane.kubectl(words, { input: sample!.text })).spec).toMatchObject({ no: "hello" });
+});
+
+test("the tests of new webhooks pass, for an own kind and a built-in one", async () => {
+  const root = join(import.meta.dirname, "../..");
+  const cwd = join(scratch, "backup-operator");
+  await trimtab("add webhook Backup", { cwd });
+  await trimtab("add webhook Pod --name images", { cwd });
+  expect(read(cwd, "src/operator.ts")).toContain("  webhooks: [backupWebhook, imagesWebhook],\n");
+
+  mkdirSync(join(cwd, "node_modules"));
+  symlinkSync(root, join(cwd, "node_modules/trimtab"));
+  symlinkSync(join(root, "node_modules/vitest"), join(cwd, "node_modules/vitest"));
+  const vitest = [process.execPath, join(root, "node_modules/vitest/vitest.mjs")];
+  expect(await run(cwd, [...vitest, "run", "webhook"])).toContain("4 passed");
+});
+
+test("the server takes the object that a webhook's test has for each built-in kind", async () => {
+  const items = Object.entries(SPECIMENS).map(([kind, content]) => ({
+    apiVersion: kinds[kind].apiVersion,
+    kind,
+    metadata: { name: "specimen" },
+    ...content,
+  }));
+  const input = { apiVersion: "v1", kind: "List", items };
+  const created = await plane.kubectl(["create", "--dry-run=server", "-f", "-"], { input });
+  expect(created.match(/ created/g)).toHaveLength(items.length);
+});
+
+test("the built-in kinds on offer are those of trimtab/kinds", () => {
+  expect(BUILT_IN_KINDS).toEqual(
+    Object.keys(kinds)
+      .filter((name) => "plural" in kinds[name])
+      .sort(),
+  );
 });

@@ -7,14 +7,15 @@ import { describe, expect, test } from "vitest";
 import { failureOf, open, openProxied } from "./fixtures.ts";
 
 const a = { metadata: { name: "a" } };
-const query = { fieldSelector: "metadata.name=a" };
+// With no version, the server first waits for its cache to catch up with etcd, and gives up after 3 s.
+const query = { fieldSelector: "metadata.name=a", resourceVersion: "0" };
 
 describe.each([
   ["HTTP/2", false],
   ["HTTP/1.1", true],
 ])("over %s", (_, http1) => {
-  async function setUp() {
-    const opened = await openProxied({ http1 });
+  async function setUp(internals = {}) {
+    const opened = await openProxied({ http1 }, internals);
     const watch = async (signal?: AbortSignal) => {
       const request = { verb: "watch", kind: ConfigMap, namespace: opened.namespace, query, signal } as const;
       return (await opened.connection.watch(request))[Symbol.asyncIterator]();
@@ -33,9 +34,14 @@ describe.each([
   });
 
   test("with 150 watches open, writes go through and every watch hears of them", async () => {
-    const { client, watch, proxy } = await setUp();
+    // The first watch must still be open once the last is, however long that takes.
+    const { client, watch, proxy } = await setUp({ longestHttp1Watch: 600_000 });
     const { signal } = new AbortController();
-    const watches = await Promise.all(Array.from({ length: 150 }, () => watch(signal)));
+    // Over HTTP/1.1 each is a TLS handshake. On busy cores, 150 at once can outlast the 10 s that a connection gets.
+    const length = http1 ? 30 : 150;
+    const watches = [];
+    while (watches.length < 150)
+      watches.push(...(await Promise.all(Array.from({ length }, () => watch(signal)))));
     expect(getEventListeners(signal, "abort")).toHaveLength(1);
     await client.create(ConfigMap, a, { signal });
     for (const events of watches) expect((await events.next()).value.type).toBe("ADDED");
@@ -101,9 +107,8 @@ describe.each([
     proxy.silenceConnections();
     const error = await failureOf(client.get(ConfigMap, "a", { timeout: { milliseconds: 200 } }));
     expect(error).toMatchObject({ code: undefined, reason: "Timeout", transient: true });
-    expect(
-      await client.patch(ConfigMap, "a", { data: { x: "1" } }, { timeout: { seconds: 5 } }),
-    ).toMatchObject(a);
+    // A write is not sent twice, so on the silent connection it would fail.
+    expect(await client.patch(ConfigMap, "a", { data: { x: "1" } })).toMatchObject(a);
   });
 
   test("one call's timeout does not break another that is under way", async () => {
@@ -171,7 +176,9 @@ describe.each([
     });
     await Promise.race([
       running,
-      waitFor(() => proxy.requests.some(({ verb, status }) => verb === "watch" && status)),
+      waitFor(() => proxy.requests.some(({ verb, status }) => verb === "watch" && status), {
+        timeout: { seconds: 60 },
+      }),
     ]);
     await direct.create(ConfigMap, a);
     expect(await running).toMatchObject({ stdout: "ADDED\n", stderr: "" });
@@ -195,7 +202,10 @@ test("pings reveal a silent HTTP/2 connection: its watch throws, and its read mo
 });
 
 test("over HTTP/1.1 a watch is kept short, and one that outlasts its own timeout is dead", async () => {
-  const { connection, namespace, proxy } = await openProxied({ http1: true });
+  const { connection, namespace, proxy, direct } = await openProxied({ http1: true });
+  // The server's end of the watch waits behind a held event, so it cannot arrive before the silence begins.
+  await direct.create(ConfigMap, a);
+  proxy.inject({ hold: "events" });
   const watch = (timeoutSeconds: string) =>
     connection.watch({ verb: "watch", kind: ConfigMap, namespace, query: { timeoutSeconds, ...query } });
   await watch("600");

@@ -5,7 +5,7 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { Node, Pod } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { plane } from "../support/plane.ts";
 import { allowedOnly, failureOf, open, openProxied } from "./fixtures.ts";
 
@@ -135,11 +135,18 @@ test("silence ends a log, unless it is followed", async () => {
   const { client, namespace } = await open();
   const sources: ServerResponse[] = [];
   await podIn(namespace, (response) => sources.push(response) && response.write("first\n"));
+  // The timeout also limits the opening, so the clock stands still until the kubelet has both requests.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
   const timeout = { seconds: 2 };
-  const followed = all(client.logs("a", { follow: true, timeout }));
-  await waitFor(() => sources[0]);
+  const followed = client.logs("a", { follow: true, timeout })[Symbol.asyncIterator]();
+  expect((await followed.next()).value).toBe("first");
+  const [next, failure] = [followed.next(), failureOf(all(client.logs("a", { timeout })))];
+  await once(kubelet, "request");
+  await vi.advanceTimersByTimeAsync(2000);
 
-  expect(await failureOf(all(client.logs("a", { timeout })))).toMatchObject({ reason: "Timeout" });
+  expect(await failure).toMatchObject({ reason: "Timeout" });
   sources[0]!.end("second\n");
-  expect(await followed).toEqual(["first", "second"]);
+  expect((await next).value).toBe("second");
+  expect((await followed.next()).done).toBe(true);
 });

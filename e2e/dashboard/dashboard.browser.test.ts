@@ -1,8 +1,9 @@
 // These use the built package, whose dist/ holds the dashboard.
 import { writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
-import { defineController } from "@trimtab/core";
-import { ConfigMap } from "@trimtab/core/kinds";
+import { defineController, defineWebhook } from "@trimtab/core";
+import { ConfigMap, Lease } from "@trimtab/core/kinds";
 import { loadRecord } from "@trimtab/protocol";
 import { findGateways } from "@trimtab/protocol/node";
 import { waitFor } from "@trimtab/testing";
@@ -17,7 +18,7 @@ import { Part, Widget } from "../runtime/resources.ts";
 import { stage } from "../runtime/stage.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { plane } from "../support/plane.ts";
-import { download, flawsOf, focused, openPage, see, tabTo } from "./page.ts";
+import { download, flawsOf, focused, openPage, openRow, pointAt, see, tabTo } from "./page.ts";
 
 process.env.TRIMTAB_GATEWAYS = emptyFolder();
 const downloads = emptyFolder();
@@ -69,10 +70,13 @@ async function websites() {
 }
 
 /** An operator of Widgets, with a gateway, which has run one for each name. */
-async function operated(names: string[], options = {}, controllers = [widgets]) {
+async function operated(names: string[], { webhooks = [], ...options } = {}, controllers = [widgets]) {
   const s = await stage();
   const listener = { name: "test", start: (host) => void host.subscribe((event) => s.events.push(event)) };
-  const operator = await s.start(controllers, { plugins: [gateway({ port: 0, ...options }), listener] });
+  const operator = await s.start(controllers, {
+    webhooks,
+    plugins: [gateway({ port: 0, ...options }), listener],
+  });
   const add = async (name: string, text = "one") => {
     await s.widget(name, { text });
     return (await s.ended(name, 1)).run.id;
@@ -93,7 +97,7 @@ test("a Website's run arrives and tells its cause and diff, a broken one needs a
   await see(rows(page, "The Website was created"));
   await s.ready("hello", Website);
   await s.patch(Website, "hello", { spec: { html: "Edited" } });
-  await rows(page, "spec.html").getByRole("link").click();
+  await openRow(rows(page, "spec.html"));
   await see(region(page, "Why it ran").getByText("The Website was edited: spec.html"));
   const writes = region(page, "What it wrote");
   await see(writes.getByRole("deletion").filter({ hasText: "<h1>Hello from Trimtab</h1>" }));
@@ -133,20 +137,19 @@ test(
     await s.ready("hello", Website);
     await page.goto(`${url}/#token=${token}`);
     await check("overview", region(page, "Needs attention"));
-    await link(page, "See the run").click();
+    await link(page, "See the run").press("Enter");
     await check("failed run", region(page, "Why it ran"));
     await button(page, "Save as test").click();
     await check("save as test", page.getByRole("dialog"));
     await page.goto(`${url}/#/runs`);
     await check("runs", rows(page));
     await page.goto(`${url}/#/runs?q=created&name=hello`);
-    await rows(page, /hello.*The Website was created/)
-      .getByRole("link")
-      .click();
+    await rows(page, "shop").first().waitFor({ state: "detached" });
+    await openRow(rows(page, /hello.*The Website was created/));
     await check("run", page.getByRole("insertion"));
     await tab(page, "Objects").click();
     await check("objects", rows(page, "shop"));
-    await link(page, /hello/).click();
+    await link(page, /hello/).press("Enter");
     await check("object", region(page, "Spec").getByText("replicas"));
     await page.goto(`${url}/#/record`);
     await check("record", heading(page, "Open a saved record"));
@@ -218,7 +221,7 @@ test("a page that was cut off says so, and then marks the gap in its list", asyn
 test("the list holds still while it is pointed at, and counts the new runs", async () => {
   const { add, at } = await operated(["first"]);
   const page = await openPage(browser, at("runs"));
-  await rows(page, "first").hover();
+  await pointAt(rows(page, "first"));
   await add("second");
   await add("third");
   await see(button(page, "2 new runs"));
@@ -301,6 +304,83 @@ test("a run is saved as a test and as a record, which opens with no operator", a
 
   command.child.kill("SIGINT");
   expect(await command.ended).toMatchObject({ code: 0, stderr: expect.stringContaining("until Ctrl-C") });
+});
+
+test("an admission tells its verdict, problems, patch or error, in the dashboard and in the CLI", async () => {
+  const rules = defineWebhook(Widget, {
+    mutate(draft) {
+      if (draft.spec.text === "short") draft.spec.text = "made longer";
+    },
+    validate({ spec }, ctx) {
+      if (spec.text === "crash") throw new Error("Out of ideas");
+      if (spec.text !== "bad") return;
+      ctx.deny("spec.text", "must not be <b>bad</b>");
+      ctx.warn("Try good");
+    },
+  });
+  const { s, add, at } = await operated([], { webhooks: [rules] });
+  const page = await openPage(browser, at("admissions"));
+  await see(heading(page, "No admissions yet"));
+  await add("good", "short");
+  await expect(s.widget("evil", { text: "bad" })).rejects.toThrow("must not be");
+  await expect(s.widget("odd", { text: "crash" })).rejects.toThrow("Out of ideas");
+
+  await openRow(rows(page, "Mutated"));
+  await see(region(page, "Patch").getByText('/spec/text "made longer"'));
+  await page.goto(at("admissions%3Fverdict=failed"));
+  await rows(page, "Mutated").waitFor({ state: "detached" });
+  await openRow(rows(page, "Failed"));
+  await see(page.getByText("The request was refused."));
+  await page.getByRole("combobox", { name: "Verdict" }).selectOption("");
+  await openRow(rows(page, "Denied"));
+  await page.reload();
+  await see(region(page, "Problems").getByText("spec.text must not be <b>bad</b>"));
+  await see(region(page, "Warnings").getByText("Try good"));
+  await see(link(page, /dashboard\.browser\.test\.ts:\d+/));
+  expect(await flawsOf(page)).toEqual([]);
+
+  await page.goto(at(`objects/widget/${s.namespace}/good`));
+  await see(region(page, "Recent admissions").getByText("Mutated"));
+  expect(await rows(page, "evil").count()).toBe(0);
+
+  const [logs, good, evil] = await Promise.all(
+    ["logs --no-follow", "why widget/good", "why widget/evil"].map((line) => trimtab(line)),
+  );
+  expect(logs).toMatch(/evil +Denied CREATE by .*\n +deny +spec\.text: must not be/);
+  expect(good).toMatch(/Last admissions\n.*Mutated CREATE.*\n +patch replace \/spec\/text = "made longer"/);
+  expect(evil).toMatch(/has not been reconciled[^]*deny +spec\.text/);
+});
+
+test("an operator with no controllers shows its admissions on the overview", async () => {
+  const { s, at } = await operated([], { webhooks: [defineWebhook(Widget, { validate() {} })] }, []);
+  const page = await openPage(browser, at());
+  await see(region(page, "Recent admissions").getByText("This operator has no controllers."));
+  await s.widget("a", { text: "one" });
+  await see(region(page, "Recent admissions").getByText("Allowed"));
+  expect(await trimtab("logs widgets --no-follow")).toContain("Allowed CREATE");
+});
+
+test("a standby names its leader, on the page and in the CLI, until it leads", async () => {
+  const s = await stage();
+  await s.create(Lease, "test.b", { spec: { holderIdentity: "other_1", leaseDurationSeconds: 3600 } });
+  await s.start(widgets, {
+    shard: "b",
+    leaderElection: { namespace: s.namespace },
+    plugins: [gateway({ port: 0 })],
+  });
+  const page = await openPage(browser, (await local()).at());
+  const standby = "is a standby of shard b. Runs happen on the leader, other_1";
+  await see(page.getByRole("note").getByText(standby));
+  await see(page.getByRole("banner").getByText(`${hostname()}_`));
+  expect(await flawsOf(page)).toEqual([]);
+  expect(await Promise.all([attempt("why widget/a"), attempt("logs widget/a --no-follow")])).toMatchObject([
+    { code: 1, stderr: expect.stringContaining(standby) },
+    { code: 0, stderr: expect.stringContaining(standby), stdout: expect.stringContaining(standby) },
+  ]);
+
+  await s.patch(Lease, "test.b", { spec: { holderIdentity: "" } });
+  await see(page.getByRole("banner").getByText("leader, shard b"));
+  expect(await page.getByRole("note").count()).toBe(0);
 });
 
 test("the keyboard alone finds a run, opens it and closes it", async () => {

@@ -59,6 +59,18 @@ export async function tabTo(locator: Locator): Promise<void> {
   throw new Error(`Tab does not reach ${locator}.`);
 }
 
+/** Points at a row of a live list, and waits until that holds the list still. */
+export async function pointAt(row: Locator): Promise<void> {
+  await row.hover();
+  await see(row.page().locator(".feed[data-held=true]").filter({ has: row }));
+}
+
+/** Clicks a row of a live list. A new row between the press and the release would move it from under the pointer. */
+export async function openRow(row: Locator): Promise<void> {
+  await pointAt(row);
+  await row.getByRole("link").click();
+}
+
 /** Clicks, and gives the file that comes of it. */
 export async function download(button: Locator): Promise<{ name: string; text: string }> {
   const [file] = await Promise.all([button.page().waitForEvent("download"), button.click()]);

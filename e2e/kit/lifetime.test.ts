@@ -4,10 +4,10 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSyn
 import { get } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isReady } from "@trimtab/core";
+import { defineResource, isReady, z } from "@trimtab/core";
 import { ConfigMap, Pod } from "@trimtab/core/kinds";
-import { attachControlPlane, startControlPlane, waitFor } from "@trimtab/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { attachControlPlane, type ControlPlane, startControlPlane, waitFor } from "@trimtab/testing";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { plane as shared } from "../support/plane.ts";
 import { descendantsOf, survivors } from "../support/processes.ts";
 
@@ -30,36 +30,62 @@ function assetsWith(script: string): NodeJS.ProcessEnv {
 const servers = () =>
   descendantsOf(process.pid).filter(({ command }) => /etcd|kube-|trimtab-plane/.test(command));
 
-test("a plane wants a credential on every port, keeps its data over a restart, and leaves nothing", async () => {
-  await using plane = await startControlPlane();
-  const commands = servers().map(({ command }) => command);
-  const etcdUrls = [...commands.join(" ").matchAll(/--listen-\w+-urls=(\S+)/g)].map(([, url]) => url!);
-  const { cert, key } = await plane.clientCertificate({ username: "root", groups: ["system:masters"] });
-  const answer = (url: string, identity = {}) =>
-    new Promise((resolve) => {
-      get(`${url}/version`, { rejectUnauthorized: false, agent: false, ...identity }, (response) =>
-        resolve(response.resume().statusCode),
-      ).on("error", () => resolve("refused"));
-    });
-  expect(await answer(plane.url)).toBe(401);
-  expect(await answer(plane.url, { cert, key })).toBe(200);
-  expect(await Promise.all(etcdUrls.flatMap((url) => [answer(url), answer(url, { cert, key })]))).toEqual(
-    Array(4).fill("refused"),
-  );
+// These restart the controllers, which on the shared plane would hold up every other test.
+describe("on a plane of its own", () => {
+  let plane: ControlPlane;
+  beforeAll(async () => {
+    plane = await startControlPlane();
+    return () => plane.stop();
+  });
 
-  const created = await plane.client.create(ConfigMap, { metadata: { name: "kept" } });
-  const before = servers().find(({ command }) => command.includes("--etcd-servers"))!;
-  await using attached = await attachControlPlane(plane.folder);
-  await attached.restartApiServer();
-  expect(survivors([before])).toEqual([]);
-  expect(await plane.client.get(ConfigMap, "kept")).toEqual(created);
-  const spec = { containers: [{ name: "main", image: "none" }] };
-  await plane.client.create(Pod, { metadata: { name: "after" }, spec });
-  await plane.waitFor(Pod, "after", { until: isReady });
+  test("an installed kind is served at once, and its children are collected after a sync", async () => {
+    const Owner = defineResource({ group: "kit.test", version: "v1", kind: "Owner", spec: z.object({}) });
+    await plane.install(Owner);
+    const namespace = await plane.namespace();
+    const { metadata } = await plane.client.create(
+      Owner,
+      { metadata: { name: "a" }, spec: {} },
+      { namespace },
+    );
+    const ownerReferences = [{ apiVersion: Owner.apiVersion, kind: "Owner", name: "a", uid: metadata.uid }];
+    await plane.client.create(ConfigMap, { metadata: { name: "a", ownerReferences } }, { namespace });
 
-  await plane.stop();
-  expect(servers()).toEqual([]);
-  expect(existsSync(plane.folder)).toBe(false);
+    await plane.syncGarbageCollector();
+    await plane.client.delete(Owner, "a", { namespace });
+
+    await plane.waitForAbsence(ConfigMap, "a", { namespace });
+  });
+
+  test("a plane wants a credential on every port, keeps its data over a restart, and leaves nothing", async () => {
+    const commands = servers().map(({ command }) => command);
+    const etcdUrls = [...commands.join(" ").matchAll(/--listen-\w+-urls=(\S+)/g)].map(([, url]) => url!);
+    const { cert, key } = await plane.clientCertificate({ username: "root", groups: ["system:masters"] });
+    const answer = (url: string, identity = {}) =>
+      new Promise((resolve) => {
+        get(`${url}/version`, { rejectUnauthorized: false, agent: false, ...identity }, (response) =>
+          resolve(response.resume().statusCode),
+        ).on("error", () => resolve("refused"));
+      });
+    expect(await answer(plane.url)).toBe(401);
+    expect(await answer(plane.url, { cert, key })).toBe(200);
+    expect(await Promise.all(etcdUrls.flatMap((url) => [answer(url), answer(url, { cert, key })]))).toEqual(
+      Array(4).fill("refused"),
+    );
+
+    const created = await plane.client.create(ConfigMap, { metadata: { name: "kept" } });
+    const before = servers().find(({ command }) => command.includes("--etcd-servers"))!;
+    await using attached = await attachControlPlane(plane.folder);
+    await attached.restartApiServer();
+    expect(survivors([before])).toEqual([]);
+    expect(await plane.client.get(ConfigMap, "kept")).toEqual(created);
+    const spec = { containers: [{ name: "main", image: "none" }] };
+    await plane.client.create(Pod, { metadata: { name: "after" }, spec });
+    await plane.waitFor(Pod, "after", { until: isReady });
+
+    await plane.stop();
+    expect(servers()).toEqual([]);
+    expect(existsSync(plane.folder)).toBe(false);
+  });
 });
 
 test.each(["SIGINT", "SIGKILL"] as const)(

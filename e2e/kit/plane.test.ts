@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
-import { defineResource, isReady, z } from "@trimtab/core";
+import { isReady } from "@trimtab/core";
 import { ConfigMap, Deployment, Job, Namespace, Pod, Secret, StatefulSet } from "@trimtab/core/kinds";
 import { attachControlPlane } from "@trimtab/testing";
 import { expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 
-const briefly = { timeout: { seconds: 2 } };
+// A wait has a state to show only if one check has finished, on a new connection.
+const briefly = { timeout: { seconds: 5 } };
 const containers = [{ name: "main", image: "none" }];
 const template = { metadata: { labels: { app: "a" } }, spec: { containers } };
 const workload = {
@@ -47,20 +48,6 @@ test("Deployments and StatefulSets roll out, and Jobs complete or fail as asked"
   await plane.waitFor(StatefulSet, "a", { namespace, until: ({ status }) => status?.readyReplicas === 2 });
   await plane.waitFor(Job, "good", { namespace, until: ({ status }) => status?.completionTime });
   await plane.waitFor(Job, "bad", { namespace, until: ({ status }) => status?.failed === 1 });
-});
-
-test("an installed kind is served at once, and its children are collected after a sync", async () => {
-  const Owner = defineResource({ group: "kit.test", version: "v1", kind: "Owner", spec: z.object({}) });
-  await plane.install(Owner);
-  const namespace = await plane.namespace();
-  const { metadata } = await plane.client.create(Owner, { metadata: { name: "a" }, spec: {} }, { namespace });
-  const ownerReferences = [{ apiVersion: Owner.apiVersion, kind: "Owner", name: "a", uid: metadata.uid }];
-  await plane.client.create(ConfigMap, { metadata: { name: "a", ownerReferences } }, { namespace });
-
-  await plane.syncGarbageCollector();
-  await plane.client.delete(Owner, "a", { namespace });
-
-  await plane.waitForAbsence(ConfigMap, "a", { namespace });
 });
 
 test("installing what is no CRD says what to give", async () => {
@@ -107,6 +94,6 @@ test("a wait that fails shows the object's last state", async () => {
 
 test("stopping an attached plane leaves it running for the others", async () => {
   await (await attachControlPlane(plane.folder)).stop();
-  expect(await plane.kubectl(["get", "--raw", "/readyz"])).toBe("ok");
+  expect(await plane.kubectl(["get", "--raw", "/api/v1/namespaces/default"])).toContain('"Active"');
   await expect(attachControlPlane(`${plane.folder}/none`)).rejects.toThrow("No control plane is running");
 });

@@ -212,7 +212,7 @@ test("silence can take in new connections too", async () => {
   let connected = false;
   const connecting = once(caller.session, "connect").then(() => (connected = true));
 
-  await plane.kubectl(["get", "--raw", "/readyz"]);
+  await plane.kubectl(["get", "--raw", "/version"]);
   expect(connected).toBe(false);
   silence.clear();
   await connecting;

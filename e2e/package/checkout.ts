@@ -1,6 +1,6 @@
 // These tests install and build, so they work on a copy: the real checkout's dist/ may be in use.
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { afterAll } from "vitest";
@@ -27,13 +27,17 @@ export const shellEnv: NodeJS.ProcessEnv = {
   npm_config_update_notifier: "false",
 };
 
+/** Only to end a hang: beside the other suites, an install from git takes many minutes. */
+export const SLOW = 1_200_000;
+
 /** Runs a program to its end. */
 export function attempt(cwd: string, [command, ...args]: string[], env: NodeJS.ProcessEnv = {}) {
   return new Promise<{ succeeded: boolean; stdout: string; stderr: string }>((resolve) => {
-    const options = { cwd, env: { ...shellEnv, ...env }, maxBuffer: 2 ** 26, timeout: 300_000 };
-    execFile(command!, args, options, (error, stdout, stderr) =>
-      resolve({ succeeded: !error, stdout, stderr: stderr || (error?.message ?? "") }),
-    );
+    const options = { cwd, env: { ...shellEnv, ...env }, maxBuffer: 2 ** 26, timeout: SLOW };
+    execFile(command!, args, options, (error, stdout, stderr) => {
+      const ending = error?.killed ? `\nIt was stopped after ${SLOW / 1000} s.` : "";
+      resolve({ succeeded: !error, stdout, stderr: (stderr || (error?.message ?? "")) + ending });
+    });
   });
 }
 
@@ -63,4 +67,13 @@ export async function freshClone(): Promise<string> {
   await run(clone, ["git", "add", "."]);
   await run(clone, ["git", ...settings.flatMap((setting) => ["-c", setting]), "commit", "--message", "Copy"]);
   return clone;
+}
+
+/** Gives a clone this checkout's packages, so that its `npm install` need not unpack them all again. */
+export async function lendPackages(clone: string): Promise<void> {
+  const [from, to] = [join(root, "node_modules"), join(clone, "node_modules")];
+  const names = readdirSync(from).filter((name) => name === ".bin" || !name.startsWith("."));
+  mkdirSync(to);
+  // Many times faster than Node's own. The workspaces' links are relative, and so lead into the clone.
+  await run(from, ["cp", "-RP", "--", ...names, to]);
 }

@@ -5,10 +5,9 @@ import { buildSync, transformSync } from "esbuild";
 import { publint } from "publint";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
-import { emptyFolder, freshClone, run } from "./checkout.ts";
+import { emptyFolder, freshClone, lendPackages, run, SLOW } from "./checkout.ts";
 import { journey } from "./journey.ts";
 
-const SLOW = 300_000;
 const clone = await freshClone();
 const example = readFileSync(join(clone, "examples/website/src/operator.ts"), "utf8");
 const tarballs = emptyFolder();
@@ -53,7 +52,9 @@ plugin.start({ name: "packed", log, subscribe() {} }).then(async () => {
 // Were a declaration not to resolve, its types would be `any`, and these errors would not come.
 const MISUSE = `
 import type { ObjectOf } from "trimtab";
+import Operator from "trimtab/compat";
 import { ConfigMap } from "trimtab/kinds";
+import { metrics } from "trimtab/telemetry";
 import { startControlPlane } from "trimtab/testing";
 import type { Website } from "./operator.js";
 
@@ -62,6 +63,15 @@ export const html: ObjectOf<typeof Website>["spec"]["html"] = 1;
 const plane = await startControlPlane();
 // @ts-expect-error
 await plane.waitFor(ConfigMap, "a", { until: (map) => map.spec });
+// @ts-expect-error
+metrics({ port: "8080" });
+export class Notes extends Operator {
+  protected async init() {
+    await this.watchResource("a.b", "v1", "notes", async ({ object }) => void object.status?.phase);
+    // @ts-expect-error
+    await this.k8sApi.readNamespace("in the style of 0.x");
+  }
+}
 `;
 
 async function install(project: string, spec: string): Promise<void> {
@@ -75,6 +85,8 @@ const settled = installingFromGit.catch(() => {});
 afterAll(() => settled, SLOW);
 
 beforeAll(async () => {
+  // The install from git is the one that runs `npm install` in a checkout with no packages.
+  await lendPackages(clone);
   await run(clone, ["npm", "install"]);
   await run(clone, ["npm", "pack", "--ignore-scripts", "--pack-destination", tarballs]);
   await install(fromTarball, tarball());

@@ -1,14 +1,14 @@
-// From an installed Trimtab to a deployed operator, as a new user goes.
+// From an installed Trimtab to a deployed operator, as a new user goes. On the way it runs each command of the tutorial.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished } from "vitest";
 import { plane } from "../support/plane.ts";
 import { run, shellEnv } from "./checkout.ts";
+import { readTutorial } from "./tutorial.ts";
 
-const INIT = "init shop --group shop.example.org --kind Cart --fields owner:string,limit:integer:optional";
 const ADDITIONS = [
   "resource DNSZone --scope Cluster --fields on:boolean,n:number,hosts:list,tags:map:optional",
   "controller Cart --name tax",
@@ -24,11 +24,17 @@ export async function journey(trimtab: string, home: string): Promise<void> {
     run(project, [join(project, "node_modules/.bin/trimtab"), ...line.split(" ")], env);
 
   // It is installed as its Dockerfile does it: elsewhere, and from these two alone.
-  await run(home, [trimtab, ...INIT.split(" ")]);
+  const tutorial = readTutorial();
+  mkdirSync(join(home, "clone"));
+  await run(join(home, "clone"), [
+    trimtab,
+    ...tutorial.next("npx trimtab init ../shop ").split(" ").slice(2),
+  ]);
+  tutorial.next("cd ../shop");
   for (const part of ["package.json", "vendor"]) {
     cpSync(join(home, "shop", part), join(project, part), { recursive: true });
   }
-  await npm("install");
+  await run(project, tutorial.next("npm install").split(" "), env);
   cpSync(join(home, "shop"), project, { recursive: true });
   for (const addition of ADDITIONS) await own(`add ${addition}`);
 
@@ -36,10 +42,7 @@ export async function journey(trimtab: string, home: string): Promise<void> {
   await own("manifests --image registry.example.com/shop:1 --out deploy");
   await plane.kubectl(["apply", "--server-side", "-k", join(project, "deploy")]);
 
-  const [, tested] = await Promise.all([npm("run", "typecheck"), npm("test")]);
-  expect(tested).toMatch(/Tests +3 passed \(3\)/);
-
-  const dev = launch(project, ["npm", "start", "--", "--port", "0"], env);
+  const dev = launch(project, [...tutorial.next("npm start").split(" "), "--", "--port", "0"], env);
   const [, kubeconfig] = await dev.printed(/export KUBECONFIG=(\S+)/);
   const copyIn = (kubeconfig?: string) => async () =>
     JSON.parse(await plane.kubectl(["get", "configmap", "example-cart", "-o", "json"], { kubeconfig })).data;
@@ -50,11 +53,39 @@ export async function journey(trimtab: string, home: string): Promise<void> {
   const spec = expect.stringContaining('"owner":"hello"');
   await shows(copyIn(kubeconfig), { "spec.json": spec });
 
+  const PATH = [dirname(plane.binaries.kubectl), shellEnv.PATH].join(delimiter);
+  const terminal = { ...env, PATH, KUBECONFIG: kubeconfig, KUBECACHEDIR: join(home, "kubectl") };
+  const type = (start: string) => run(project, ["sh", "-c", tutorial.next(start)], terminal);
+  await type("kubectl wait");
+  expect(await type("kubectl get")).toMatch(/example +True[^]*example-cart/);
+  await type("kubectl delete");
+  await type("kubectl wait");
+  expect(await type("npx trimtab why")).toMatch(
+    /ConfigMap example-cart was deleted[^]*Created ConfigMap.*cart\.ts:\d+/,
+  );
+
   const controller = join(project, "src/controllers/cart.ts");
-  writeFileSync(controller, readFileSync(controller, "utf8").replace('"spec.json"', '"edited.json"'));
+  const source = readFileSync(controller, "utf8");
+  writeFileSync(controller, tutorial.edit(source).replace('"spec.json"', '"edited.json"'));
   await dev.printed(/^Reloaded in/m);
   await shows(copyIn(kubeconfig), { "edited.json": spec });
+  await type("kubectl patch");
+  await type("kubectl wait");
+  expect(await type("npx trimtab why")).toContain("A cart needs room for one item");
+  await type("kubectl patch");
+  await type("kubectl wait");
   await dev.end("SIGINT");
+
+  // The tutorial's own edit stays. The other is one that the project's tests are right to notice.
+  const edited = readFileSync(controller, "utf8");
+  writeFileSync(controller, tutorial.edit(source));
+  const [, tested] = await Promise.all([
+    npm("run", "typecheck"),
+    run(project, tutorial.next("npm test").split(" "), env),
+  ]);
+  expect(tested).toMatch(/Tests +3 passed \(3\)/);
+  expect(tutorial.commands).toEqual([]);
+  writeFileSync(controller, edited);
 
   await own("manifests --image registry.example.com/shop:1 --out deploy --check");
   await plane.kubectl([
@@ -81,7 +112,7 @@ export async function journey(trimtab: string, home: string): Promise<void> {
   const operator = launch(image, JSON.parse(/^CMD (.*)/m.exec(dockerfile)![1]!), { KUBECONFIG: account });
   await plane.kubectl(["apply", "-f", join(project, "samples")]);
   await shows(copyIn(), { "edited.json": spec });
-  await plane.kubectl(["wait", "--for=condition=TaxReady", "cart/example", "--timeout=60s"]);
+  await plane.kubectl(["wait", "--for=condition=TaxReady", "cart.shop.example.org/example", "--timeout=60s"]);
   await plane.kubectl(["wait", "--for=condition=Ready", "-f", join(project, "samples"), "--timeout=60s"]);
   expect(await operator.end("SIGTERM")).toBe(0);
 }

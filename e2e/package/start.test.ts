@@ -6,13 +6,13 @@ import { findGateways } from "@trimtab/protocol/node";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { descendantsOf, survivors } from "../support/processes.ts";
-import { emptyFolder, freshClone, run, shellEnv } from "./checkout.ts";
+import { emptyFolder, freshClone, run, shellEnv, SLOW } from "./checkout.ts";
 
 const clone = await freshClone();
 const home = emptyFolder();
 const announcing = { TRIMTAB_GATEWAYS: join(home, "gateways") };
 
-test("in a fresh clone, npm start runs the website operator until Ctrl-C", { timeout: 420_000 }, async () => {
+test("in a fresh clone, npm start runs the website operator until Ctrl-C", { timeout: SLOW }, async () => {
   const usersKubeconfig = join(home, "kubeconfig");
   writeFileSync(usersKubeconfig, "not: [to be read");
   // If this fails, the port is just as busy.

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { attempt, emptyFolder, freshClone, run } from "./checkout.ts";
+import { attempt, emptyFolder, freshClone, run, SLOW } from "./checkout.ts";
 
 const clone = await freshClone();
 const machine = emptyFolder();
@@ -27,17 +27,17 @@ for (const file of existsSync(cache) ? readdirSync(cache) : []) {
 async function npmTest(args: string[], env = {}) {
   const words = ["npm", "test", "--", ...args];
   const { succeeded, stdout, stderr } = await attempt(clone, words, { ...BUILT, ...env });
-  return { succeeded, stderr, lastLine: stdout.trim().split("\n").at(-1) };
+  return { succeeded, stdout, stderr, lastLine: stdout.trim().split("\n").at(-1) };
 }
 
 function plant(name: string, body: string): void {
   writeFileSync(
     join(clone, `packages/testing/src/${name}.test.ts`),
-    `import { test } from "vitest";\n${body}`,
+    `import { beforeAll, describe, expect, test } from "vitest";\n${body}`,
   );
 }
 
-describe("npm test in a fresh clone", { timeout: 300_000 }, () => {
+describe("npm test in a fresh clone", { timeout: SLOW }, () => {
   test("installs what it needs, and ends on the count", async () => {
     plant("planted-good", 'test("a", () => {}); test("b", () => {}); test.skip("c", () => {});');
     expect(await npmTest(["testing", "planted-good"])).toMatchObject({
@@ -46,13 +46,25 @@ describe("npm test in a fresh clone", { timeout: 300_000 }, () => {
     });
   });
 
-  test("counts a failed test and a file that cannot be loaded", async () => {
-    plant("planted-bad-test", 'test("a", () => {}); test("b", () => { throw new Error(); });');
-    plant("planted-bad-file", "throw new Error();");
-    expect(await npmTest(["testing", "planted-bad"])).toMatchObject({
-      succeeded: false,
-      lastLine: "1 passed, 2 failed",
-    });
+  test("counts each kind of failure, and names them just above the count", async () => {
+    plant("planted-bad-test", 'test("a", () => {}); test("b", () => { throw new Error("in b"); });');
+    plant("planted-bad-file", 'throw new Error("on loading");');
+    plant(
+      "planted-bad-others",
+      `test("c", () => expect(new Set([..."abcdefgh"])).toEqual(new Set([..."abcdefgh", "missing"])));
+      describe("d", () => {
+        beforeAll(() => { Promise.reject(new Error("unheard")); throw new Error("in a hook"); });
+        test("e", () => {});
+      });`,
+    );
+    const result = await npmTest(["testing", "planted-bad"]);
+    expect(result).toMatchObject({ succeeded: false, lastLine: "1 passed, 5 failed" });
+    const end = result.stdout.slice(result.stdout.lastIndexOf("Slowest files:"));
+    expect(end).toContain("Failed: packages/testing/src/planted-bad-test.test.ts > b\n    Error: in b");
+    expect(end).toContain("Failed: packages/testing/src/planted-bad-file.test.ts\n    Error: on loading");
+    expect(end).toMatch(/^ {4}- +"missing",$/m);
+    expect(end).toContain("planted-bad-others.test.ts > d\n    Error: in a hook");
+    expect(end).toContain("Failed: packages/testing, outside its tests\n    Error: unheard");
   });
 
   test("skips by name a suite whose programs cannot be installed, and under CI fails it", async () => {

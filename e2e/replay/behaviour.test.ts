@@ -34,7 +34,7 @@ test("applies, a prune, a deletion and a kept child replay as they ran", async (
     await on.patch(Widget, "w", { spec });
     await on.ready("w");
   }
-  await on.ended("w", 3);
+  await waitFor(() => recordsOf(on).some(({ writes }) => writes.some(({ call }) => call === "delete")));
 
   const runs = [];
   for (const record of recordsOf(on)) runs.push(summaries(await expectAgreement(replay, controller, record)));

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { defineResource, isReady, k8s, readiness, z, type BodyOf } from "@trimtab/core";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
@@ -66,10 +67,15 @@ type Spec = BodyOf<typeof Pool>["spec"];
 let namespace: string;
 const apply = (name: string, spec: Spec, fieldManager = "test") =>
   plane.client.apply(Pool, { metadata: { name, namespace }, spec }, { fieldManager, force: true });
-const kubectl = (...args: string[]) => plane.kubectl([...args, "--namespace", namespace]);
+// Another file's kubectl could fill the shared cache with what it discovered before these kinds were installed.
+const cache = join(plane.folder, "features-cache");
+const kubectl = (...args: string[]) =>
+  plane.kubectl([...args, "--namespace", namespace, "--cache-dir", cache]);
 
 beforeAll(async () => {
   [namespace] = await Promise.all([plane.namespace(), plane.install(Pool, Region)]);
+  // kubectl reads the discovery of all groups, which lags behind that of one.
+  await waitFor(async () => (await kubectl("api-resources", "--api-group", group)).includes("pools"));
 });
 
 test("the server stores the CRD whole, and it counts as ready once it is served", async () => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { defineController, isReady } from "@trimtab/core";
 import { ClusterRole, ConfigMap, Deployment, Namespace, NetworkPolicy, Secret } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
@@ -397,6 +398,16 @@ describe("pruning", () => {
 });
 
 describe("ownership", () => {
+  /**
+   * The garbage collector orphans or awaits only the children that its own watch has shown. This sends it a
+   * ConfigMap to collect, behind those that exist.
+   */
+  async function flushCollector(s) {
+    const ownerReferences = [{ apiVersion: "v1", kind: "ConfigMap", name: "nobody", uid: randomUUID() }];
+    await s.create(ConfigMap, "garbage", { metadata: { ownerReferences } });
+    await s.gone(ConfigMap, "garbage");
+  }
+
   test("an owner with a name of 200 characters gets its child, and repairs it", async () => {
     const s = await stage();
     await s.start(configMaps());
@@ -495,6 +506,7 @@ describe("ownership", () => {
     await s.start(configMaps());
     await s.widget("a", {}, { finalizers: ["example.com/hold"] });
     await s.ignored("a", 2);
+    await flushCollector(s);
     s.proxy.inject({ match: { resource: "widgets" }, hold: "events" });
     await s.delete(Widget, "a", { propagation: "Foreground" });
     await waitFor(() => s.ends("a").some(({ outcome }) => outcome === "cancelled"));
@@ -516,6 +528,7 @@ describe("ownership", () => {
     );
     await s.widget("a");
     await s.ready("a");
+    await flushCollector(s);
     await s.delete(Widget, "a", { propagation: "Orphan" });
     await s.gone(Widget, "a");
     expect(await s.get(ConfigMap, "c")).toBeDefined();
@@ -526,6 +539,7 @@ describe("ownership", () => {
     await s.start(configMaps());
     await s.widget("a");
     await s.ignored("a", 2);
+    await flushCollector(s);
     s.proxy.inject({ match: { resource: "widgets" }, hold: "events" });
     await s.delete(Widget, "a", { propagation: "Orphan" });
     expect((await s.ended("a", 2)).outcome).toBe("cancelled");

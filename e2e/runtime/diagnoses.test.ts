@@ -4,7 +4,7 @@ import { waitFor } from "@trimtab/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Part, Widget } from "./resources.ts";
-import { gate, stage } from "./stage.ts";
+import { condition, gate, patiently, stage } from "./stage.ts";
 
 const web = (name, annotations = {}, replicas = 1) => ({
   metadata: { name, annotations },
@@ -19,6 +19,13 @@ const within10s = { timeout: { seconds: 10 } };
 const diagnosed = (s, type) => waitFor(() => s.diagnoses().find((it) => it.type === type), within10s);
 const warnings = (s) => s.logs.filter(({ diagnosis }) => diagnosis);
 const isOver = (s, { id }) => waitFor(() => s.of("diagnosis-ended").some((it) => it.id === id));
+
+const PROOF = { "hot-loop": "(10 times in ", fight: "(3 times in " };
+async function repeated(s, type) {
+  const diagnosis = await diagnosed(s, type);
+  expect(diagnosis.message).toContain(PROOF[type]);
+  return diagnosis;
+}
 
 /** Answers each change of a ConfigMap, as another controller would. */
 function rival(s, answer) {
@@ -53,7 +60,7 @@ describe("a hot loop", () => {
     const s = await stage();
     await s.start(stamping);
     await s.widget("a");
-    const diagnosis = await diagnosed(s, "hot-loop");
+    const diagnosis = await repeated(s, "hot-loop");
     expect(diagnosis).toMatchObject({
       subject: { controller: "widget", object: { name: "a" } },
       target: { kind: "Deployment", name: "a" },
@@ -73,7 +80,7 @@ describe("a hot loop", () => {
     await s.start(stamping, { plugins: [] });
     await s.widget("a");
     expect((await waitFor(() => warnings(s)[0], within10s)).message).toMatch(
-      /hot loop.*stamp.*diagnoses\.test\.ts:\d+/,
+      /hot loop.*stamp.*\(10 times in .*diagnoses\.test\.ts:\d+/,
     );
   });
 
@@ -93,7 +100,7 @@ describe("a hot loop", () => {
       }),
     ]);
     await s.widget("a");
-    expect(await diagnosed(s, "hot-loop")).toMatchObject({
+    expect(await repeated(s, "hot-loop")).toMatchObject({
       path: expect.stringMatching(/^status\.(count|text)$/),
       source: {},
     });
@@ -113,11 +120,33 @@ describe("a hot loop", () => {
       }),
     );
     await s.widget("a");
-    await s.ready("a");
+    await s.until(Widget, "a", (it) => condition(it)?.reason === "Reconciled", patiently);
     for (let size = 2; size < 25; size++) {
       await s.patch(Widget, "a", { spec: { size } });
       await s.ready("a");
     }
+    expect(s.diagnoses()).toEqual([]);
+  });
+
+  test("is not seen in quick edits that each arrive with a change of the child", async () => {
+    const s = await stage();
+    await s.start(
+      defineController(Widget, {
+        owns: [ConfigMap],
+        async reconcile({ metadata: { name }, spec: { size } }, ctx) {
+          await ctx.apply(ConfigMap, { metadata: { name }, data: { size: String(size) } });
+          if (size >= 25) return;
+          // Others make these, as a Deployment's controller and a user would.
+          await s.patch(ConfigMap, name, { data: { seen: String(size) } });
+          await s.patch(Widget, name, { spec: { size: size + 1 } });
+          await waitFor(async () => (await ctx.get(Widget, name)).spec.size > size);
+        },
+      }),
+    );
+    await s.widget("a", { size: 1 });
+    await s.until(Widget, "a", ({ status }) => status?.observedGeneration === 25, patiently);
+    const causes = s.of("run-started").map(({ causes }) => causes.map(({ type }) => type));
+    expect(causes).toContainEqual(expect.arrayContaining(["child", "edited"]));
     expect(s.diagnoses()).toEqual([]);
   });
 });
@@ -144,7 +173,7 @@ describe("a fight", () => {
     await s.start(withSettings);
     rival(s, () => answer(s));
     await s.widget("a");
-    expect(await diagnosed(s, "fight")).toMatchObject({
+    expect(await repeated(s, "fight")).toMatchObject({
       ...expected,
       source: { file: import.meta.filename },
     });
@@ -167,7 +196,7 @@ test("a child that the runs themselves delete and make again is a hot loop, and 
     }),
   );
   await s.widget("a");
-  expect((await diagnosed(s, "hot-loop")).message).toMatch(/own runs keep deleting ConfigMap \S+\/job/);
+  expect((await repeated(s, "hot-loop")).message).toMatch(/own runs keep deleting ConfigMap \S+\/job/);
   expect(s.diagnoses()).toHaveLength(1);
 });
 

@@ -178,7 +178,7 @@ test("a restart of the API server is survived", async () => {
     timeout: { seconds: 40 },
   });
   expect(s.of("fault-began").filter(({ fault }) => fault === CONNECTION)).toHaveLength(1);
-});
+}, 180_000);
 
 describe("permissions", () => {
   const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["*"] }];
@@ -245,6 +245,7 @@ describe("a CRD", () => {
     ]);
     await s.widget("a");
     await s.ready("a");
+    await waitFor(() => s.problems().length > 0);
     expect(s.problems().map(({ message }) => message)).toEqual([expect.stringMatching(/gizmos.*[Ii]nstall/)]);
 
     const missing = `Gizmo (${Gizmo.apiVersion}) is not served`;

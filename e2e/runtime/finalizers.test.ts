@@ -1,10 +1,10 @@
-import { defineController, defineResource, TerminalError, z } from "@trimtab/core";
+import { defineController, defineWebhook, defineResource, TerminalError, z } from "@trimtab/core";
 import { Namespace } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Widget } from "./resources.ts";
-import { condition, stage } from "./stage.ts";
+import { condition, gate, stage } from "./stage.ts";
 
 const OURS = "test.trimtab.dev/widget";
 
@@ -193,5 +193,68 @@ describe("an object that stops matching the selector", () => {
     lag.clear();
     await s.ready("a");
     expect(finalized).toEqual([]);
+  });
+});
+
+describe("an object whose deletion overtook the finalizer", () => {
+  /** Resolves during the first `finalize`. That waits for `fail`, and only `failures` of them throw. */
+  async function overtaken(failures = 1) {
+    const s = await stage();
+    const [deleting, reconciled, failing] = [gate(), gate(), gate()];
+    // The API server has found no finalizer by the time it asks a webhook.
+    const slow = defineWebhook(Widget, {
+      operations: ["DELETE"],
+      validate: () => (deleting.open(), reconciled.opened),
+    });
+    await s.start([], { name: "slow", webhooks: [slow] });
+    const { uid } = (await s.widget("a", { text: "first" })).metadata;
+    const deleted = s.delete(Widget, "a");
+    await deleting.opened;
+
+    const calls = [];
+    const operator = await s.start(
+      defineController(Widget, {
+        reconcile: ({ spec }) => void (calls.push(`reconcile ${spec.text}`), reconciled.open()),
+        async finalize({ spec }) {
+          if (calls.push(`finalize ${spec.text}`) > 1 + failures) return;
+          await failing.opened;
+          throw new Error("Not yet");
+        },
+      }),
+    );
+    expect(await deleted).toBe("deleted");
+    await waitFor(() => calls.length > 1);
+    const warnings = () =>
+      s
+        .problems()
+        .map(({ message }) => message)
+        .filter((text) => text.includes("by hand"));
+    return { s, uid, operator, calls, warnings, fail: failing.open };
+  }
+
+  test("is finalized all the same, before its namesake runs", async () => {
+    const { s, calls, warnings, fail } = await overtaken();
+    await s.widget("a", { text: "second" });
+    fail();
+    await s.ready("a");
+    expect(calls).toEqual(["reconcile first", "finalize first", "finalize first", "reconcile second"]);
+    expect(warnings()).toEqual([]);
+  });
+
+  test("is given up once another replica has taken up its namesake", async () => {
+    const { s, uid, calls, warnings, fail } = await overtaken();
+    await s.widget("a", { text: "second" }, { finalizers: [OURS] });
+    fail();
+    await s.ready("a");
+    expect(calls).toEqual(["reconcile first", "finalize first", "reconcile second"]);
+    expect(warnings()).toEqual([expect.stringContaining(uid)]);
+    expect(s.events.findLast((it) => (it.run ?? it).object?.uid === uid).state).toBe("gone");
+  });
+
+  test("is named in the log if the operator stops first", async () => {
+    const { uid, operator, warnings, fail } = await overtaken(Infinity);
+    fail();
+    await operator.stop();
+    expect(warnings()).toEqual([expect.stringContaining(uid)]);
   });
 });

@@ -4,7 +4,7 @@ import { waitFor } from "@trimtab/testing";
 import { expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Widget } from "./resources.ts";
-import { condition, gate, stage } from "./stage.ts";
+import { condition, gate, patiently, stage } from "./stage.ts";
 
 const holder = (finalize = (_widget, _ctx) => undefined) =>
   defineController(Widget, {
@@ -39,7 +39,7 @@ test("a held Secret outlasts the finalize that needs it when their namespace is 
   );
   expect(await finalizers(s, "one")).toEqual([holdBy(widget)]);
   await plane.client.delete(Namespace, s.namespace);
-  await s.until(Secret, "one", (it) => it.metadata.deletionTimestamp);
+  await s.until(Secret, "one", (it) => it.metadata.deletionTimestamp, patiently);
   slow.open();
   await s.gone(Secret, "one");
   await s.gone(Widget, "a");

@@ -169,7 +169,8 @@ test("a run that another run's write caused names it", async () => {
       owns: [Part],
       reconcile: async (_widget, ctx) => void (await ctx.apply(Part, { metadata: { name: "p" }, spec: {} })),
     }),
-    defineController(Part, { reconcile() {} }),
+    // While a write is unanswered, any change of its object is put down to it too.
+    defineController(Part, { reconcile: async () => void (await s.ended("a", 1)) }),
   ]);
   await s.widget("a");
   const [parent, child, again] = [await s.record("a", 1), await s.record("p", 1), await s.record("a", 2)];
@@ -348,7 +349,7 @@ test("ignored changes, watches, the queue and an object's end are told", async (
     }),
   );
   const { metadata } = await s.widget("a");
-  await s.ready("a");
+  await s.ended("a", 1);
   await s.patch(Widget, "a", { status: { id: "x" } }, { subresource: "status" });
   await s.ignored("a", 2);
   expect(s.of("ignored")[0].reason).toBe("own-write");

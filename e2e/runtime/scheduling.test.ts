@@ -94,6 +94,36 @@ describe("the queue", () => {
     expect(s.causes("w39")).toEqual(["startup+edited"]);
   });
 
+  test("after a restart, what changed meanwhile goes ahead of what was served", async () => {
+    const s = await stage();
+    const controller = defineController(Widget, { concurrency: 1, reconcile() {} });
+    await Promise.all(range(5).map((name) => s.widget(name)));
+    const first = await s.start(controller);
+    await waitFor(() => s.ends().length === 5);
+    await first.stop();
+    await s.patch(Widget, "w03", { spec: { size: 2 } });
+    await s.widget("w05");
+    await s.start(controller);
+    await waitFor(() => s.ends().length === 11);
+    const order = s.runs().map(({ run }) => run.object.name);
+    expect(order.slice(5)).toEqual(["w03", "w05", "w00", "w01", "w02", "w04"]);
+  });
+
+  test("a copy of ctx has its signal and its client", async () => {
+    const s = await stage();
+    const seen = [];
+    const reconcile = (_, ctx) => void seen.push({ ...ctx }, ctx);
+    await s.start(defineController(Widget, { reconcile }));
+    await s.widget("a");
+    const [copy, ctx] = await waitFor(() => seen.length > 0 && seen);
+    expect(copy.signal).toBeInstanceOf(AbortSignal);
+    expect([copy.signal === ctx.signal, copy.client === ctx.client, copy.client.namespace]).toEqual([
+      true,
+      true,
+      s.namespace,
+    ]);
+  });
+
   test("a timeout aborts the signal and frees the slot, but the object stays locked, and its ctx refuses writes", async () => {
     const s = await stage();
     const { opened, open } = gate();
@@ -158,6 +188,7 @@ describe("the queue", () => {
       }),
     );
     await s.widget("witness", { text: "witness" });
+    await s.ended("witness", 1);
     await s.widget("a");
     await s.ended("a", 3);
     const delays = s.ends("a").map(({ next }) => next.delay);

@@ -5,6 +5,9 @@ import { expect, onTestFinished } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Widget } from "./resources.ts";
 
+/** For what takes dozens of requests in a row, such as a rollout, or the namespace controller's sweep of every kind. */
+export const patiently = { timeout: { seconds: 60 } };
+
 /** A promise that a test settles by hand, to stop a handler at an exact point. */
 export function gate() {
   let open;
@@ -77,8 +80,9 @@ export async function stage({ on = plane, proxyOptions = {} } = {}) {
     list: (kind) => client.list(kind, { namespace }),
     patch: (kind, name, patch, options = {}) => client.patch(kind, name, patch, { namespace, ...options }),
     delete: (kind, name, options = {}) => client.delete(kind, name, { namespace, ...options }),
-    until: (kind, name, until = (_object) => true) => on.waitFor(kind, name, { namespace, until }),
-    gone: (kind, name) => on.waitForAbsence(kind, name, { namespace }),
+    until: (kind, name, until = (_object) => true, options = {}) =>
+      on.waitFor(kind, name, { namespace, until, ...options }),
+    gone: (kind, name) => on.waitForAbsence(kind, name, { namespace, ...patiently }),
 
     /** Waits until the object's current generation has been given this reason. */
     reason: (name, reason, kind = Widget) =>

@@ -6,6 +6,8 @@ import { plane } from "../support/plane.ts";
 import { Foreign, Widget } from "./resources.ts";
 import { condition, gate, stage } from "./stage.ts";
 
+const { minor } = JSON.parse(await plane.kubectl(["get", "--raw", "/version"]));
+
 const summary = ({ status }) =>
   status.conditions.map(({ type, status, reason }) => `${type}=${status} ${reason}`).sort();
 const statusWrite = { resource: "widgets", subresource: "status" };
@@ -264,7 +266,8 @@ describe("status", () => {
   });
 
   test.for([
-    [{ count: -1 }, /status\.count/],
+    // Older API servers, such as 1.30, name the field from within the status.
+    [{ count: -1 }, Number(minor) < 34 ? /invalid: (status\.)?count: / : /status\.count/],
     [{ misspelt: 1 }, /misspelt/],
   ])("a status of %j, which the server refuses, is reported in the condition", async ([fields, expected]) => {
     const s = await stage();

@@ -1,10 +1,9 @@
 // The real browser of the tests and benchmarks. A test file that uses it is named *.browser.test.ts, by which
 // `npm test` knows to install it first, or to skip the file.
 import { execFile } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import type { Browser } from "playwright-core";
+import { findOnPath, isProgram, ProgramUnavailableError } from "./programs.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const INSTALL = ["install", "--yes", "--no-install-recommends", "chromium"];
@@ -16,15 +15,11 @@ const FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-/** There is no chromium, and none could be installed. */
-export class ChromiumUnavailableError extends Error {
-  override readonly name = "ChromiumUnavailableError";
-  readonly installCommand = `sudo apt-get ${INSTALL.join(" ")}`;
-
-  constructor(reason: string) {
-    super(`Found no chromium on PATH, and ${reason}. Install it, or set TRIMTAB_CHROMIUM to its path.`);
-  }
-}
+const unavailable = (reason: string) =>
+  new ProgramUnavailableError(
+    `Found no chromium on PATH, and ${reason}. Install it, or set TRIMTAB_CHROMIUM to its path.`,
+    `sudo apt-get ${INSTALL.join(" ")}`,
+  );
 
 /** The path of `TRIMTAB_CHROMIUM`, or of a chromium on PATH. Failing both, root gets Debian's package. */
 export async function ensureChromium(): Promise<string> {
@@ -34,8 +29,8 @@ export async function ensureChromium(): Promise<string> {
   if (found) return found;
 
   const apt = findOnPath(["apt-get"]);
-  if (!apt) throw new ChromiumUnavailableError("there is no apt-get to install it with");
-  if (process.getuid?.() !== 0) throw new ChromiumUnavailableError("only root can install it");
+  if (!apt) throw unavailable("there is no apt-get to install it with");
+  if (process.getuid?.() !== 0) throw unavailable("only root can install it");
   console.error("Installing chromium with apt-get…");
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
   const runApt = (args: string[]) =>
@@ -43,10 +38,10 @@ export async function ensureChromium(): Promise<string> {
   // One source that is out of reach fails the update, and need not fail the install.
   await runApt(["update"]).catch(() => {});
   await runApt(INSTALL).catch((error: Error) => {
-    throw new ChromiumUnavailableError(`its install failed (${error.message.trim()})`);
+    throw unavailable(`its install failed (${error.message.trim()})`);
   });
   const installed = findOnPath(NAMES);
-  if (!installed) throw new ChromiumUnavailableError("apt-get put none there");
+  if (!installed) throw unavailable("apt-get put none there");
   return installed;
 }
 
@@ -55,18 +50,4 @@ export async function launchChromium(): Promise<Browser> {
   const executablePath = await ensureChromium();
   const { chromium } = await import("playwright-core");
   return chromium.launch({ executablePath, args: FLAGS });
-}
-
-function findOnPath(names: readonly string[]): string | undefined {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(isProgram);
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -1,0 +1,86 @@
+import { createOperator, defineController, isReady } from "@trimtab/core";
+import { ConfigMap } from "@trimtab/core/kinds";
+import { checkCrashes } from "@trimtab/testing";
+import { expect, test } from "vitest";
+import { Widget } from "../runtime/resources.ts";
+import { plane } from "../support/plane.ts";
+
+const quiet = { milliseconds: 200 };
+const operatorOf = (options) =>
+  createOperator({ name: "crashing", controllers: [defineController(Widget, options)] });
+
+async function create(namespace) {
+  await plane.client.create(Widget, { metadata: { name: "w" }, spec: {} }, { namespace });
+  await plane.waitFor(Widget, "w", { namespace, until: isReady });
+}
+
+async function remove(namespace) {
+  await plane.client.delete(Widget, "w", { namespace });
+  await plane.waitForAbsence(Widget, "w", { namespace });
+}
+
+test.concurrent("a correct operator survives a crash on either side of each write", async () => {
+  const buckets = new Set<string>();
+  const operator = operatorOf({
+    owns: [ConfigMap],
+    async reconcile({ metadata: { name, namespace, uid } }, ctx) {
+      buckets.add(`${namespace}/${uid}`);
+      await ctx.apply(ConfigMap, { metadata: { name }, data: { bucket: `${namespace}/${uid}` } });
+    },
+    finalize: ({ metadata: { namespace, uid } }) => void buckets.delete(`${namespace}/${uid}`),
+  });
+  const outside = (namespace) => [...buckets].filter((bucket) => bucket.startsWith(namespace));
+  const { survived, missed } = await checkCrashes(plane, operator, {
+    steps: [create, remove],
+    outside,
+    quiet,
+  });
+
+  expect(missed).toEqual([]);
+  expect(survived).toEqual(
+    [
+      "write 1 (patch widgets w, in step 1)",
+      "write 2 (patch configmaps w, in step 1)",
+      "write 3 (patch widgets/status w, in step 1)",
+      "write 4 (patch widgets w, in step 2)",
+    ].flatMap((write) => [`before ${write}`, `after ${write}`]),
+  );
+});
+
+test.concurrent("one that records a random name after it has made the child is caught", async () => {
+  const operator = operatorOf({
+    async reconcile({ status }, ctx) {
+      const id =
+        status?.id ??
+        (await ctx.client.create(ConfigMap, { metadata: { generateName: "w-" } })).metadata.name;
+      ctx.setStatus({ id });
+    },
+  });
+  await expect(checkCrashes(plane, operator, { steps: [create], quiet })).rejects.toThrow(
+    /crash after write 1 \(create configmaps, in step 1\)\.\nAfter step 1, .*\n {2}ConfigMap <random> \(2\) should not exist$/,
+  );
+});
+
+test.concurrent(
+  "one that leaks outside the cluster is caught, and a crashed one writes nothing more",
+  async () => {
+    const made = [];
+    const operator = () =>
+      operatorOf({
+        async reconcile({ metadata: { namespace }, status }, ctx) {
+          if (!status?.id) made.push(namespace);
+          ctx.setStatus({ id: "made" });
+        },
+      });
+    const outside = (namespace) => ({ databases: made.filter((it) => it === namespace).length });
+    await expect(checkCrashes(plane, operator, { steps: [create], outside, quiet })).rejects.toThrow(
+      /crash before write 1 \(patch widgets\/status w.*\n.*\n {2}outside: databases is 2, and should be 1$/,
+    );
+  },
+);
+
+test.concurrent("a scenario that could prove nothing is refused", async () => {
+  const operator = operatorOf({ reconcile() {} });
+  await expect(checkCrashes(plane, operator, { steps: [] })).rejects.toThrow("needs steps");
+  await expect(checkCrashes(plane, operator, { steps: [() => {}], quiet })).rejects.toThrow("made 0 writes");
+});
