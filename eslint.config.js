@@ -4,6 +4,7 @@ import typescript from "typescript-eslint";
 
 // The folders of the core, lowest first. Each may import only those before it.
 const LAYERS = [
+  "collections",
   "json",
   "time",
   "resource",
@@ -16,6 +17,8 @@ const LAYERS = [
   "diagnosis",
   "reconcile",
   "model",
+  "webhook",
+  "election",
   "operator",
 ];
 
@@ -26,7 +29,9 @@ const PACKAGES = {
   crd: ["protocol", "yaml"],
   core: ["protocol", "yaml"],
   gateway: ["protocol", "core"],
-  testing: ["protocol", "core"],
+  testing: ["protocol", "crd", "core"],
+  compat: ["protocol", "crd", "core", "gateway"],
+  telemetry: ["protocol", "core"],
   cli: ["protocol", "yaml", "crd", "core", "gateway", "testing"],
 };
 
@@ -59,6 +64,13 @@ export default defineConfig(
     rules: {
       eqeqeq: "error",
       "no-undef": "off",
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "ObjectExpression > SpreadElement ~ Property[kind!='init']",
+          message: "The build turns what follows a spread into assignments, which would read this only once.",
+        },
+      ],
       "@typescript-eslint/no-non-null-assertion": "error",
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
       "@typescript-eslint/switch-exhaustiveness-check": [
@@ -79,6 +91,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   Object.keys(PACKAGES).map((name) => forbid([`packages/${name}/**`], otherPackages(name))),
   LAYERS.map((layer, index) =>
     forbid(
@@ -98,6 +111,15 @@ export default defineConfig(
       {
         regex: "^(node:|trimtab|@trimtab/(?!protocol($|/))|@trimtab/protocol/(node|announce))|/packages/",
         message: "The dashboard imports only the protocol.",
+      },
+    ],
+  ),
+  forbid(
+    ["apps/vscode/**"],
+    [
+      {
+        regex: "^(trimtab|@trimtab/(?!(protocol|crd|yaml)($|/)))|/packages/",
+        message: "The extension imports only protocol, crd and yaml. For the rest it runs the project's CLI.",
       },
     ],
   ),

@@ -1,19 +1,21 @@
 // Builds the published package into dist/: our own code bundled, third parties' code left to npm.
 // Only the dashboard carries its libraries with it, and so their licences.
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import ts from "typescript";
-import { build as buildPage } from "vite";
 import { root } from "./workspace.js";
 
 // The name in dist/ of each export of package.json, and its source.
 const ENTRIES = {
   index: "@trimtab/core",
+  compat: "@trimtab/compat",
   gateway: "@trimtab/gateway",
   kinds: "@trimtab/core/kinds",
   model: "@trimtab/core/model",
+  telemetry: "@trimtab/telemetry",
   testing: "@trimtab/testing",
 };
 
@@ -23,23 +25,54 @@ const PROGRAMS = { cli: "@trimtab/cli" };
 // What the declarations rely on, whatever the user's `lib` and `types` are.
 const REFERENCES = '/// <reference lib="esnext.disposable" />\n/// <reference types="node" />\n';
 
+// esbuild's helpers for spreads define each property by its descriptor, which took 8% of an operator's time.
+// Assigning is the same, except for a key named `__proto__`, and for accessors, which the linter refuses there.
+const SPREAD_HELPER = /^var __spreadProps = .*$/m;
+const QUICK_SPREADS = [
+  "var __spreadExactly = __spreadValues;",
+  'var __spreadValues = (a, b) => b && Object.hasOwn(b, "__proto__") ? __spreadExactly(a, b) : Object.assign(a, b);',
+  "var __spreadProps = __spreadValues;",
+].join(" ");
+
 const dist = join(root, "dist");
 
-// `npx trimtab` in the checkout runs `prepare` each time, and must not pull dist/ from under a running operator.
-const { npm_command, npm_lifecycle_event } = process.env;
-if (npm_command === "exec" && npm_lifecycle_event === "prepare" && existsSync(join(dist, "cli.js")))
-  process.exit();
+// Imported, TypeScript's 9 MB would first be searched for the names of its exports.
+/** @type {(name: "typescript") => typeof import("typescript")} */
+const load = createRequire(import.meta.url);
+const ts = load("typescript");
 
-rmSync(dist, { recursive: true, force: true });
-await bundleCode();
-await bundleDashboard();
-emitDeclarations();
+// `--code` is for a quick turn: it replaces the JavaScript in place, and leaves the dashboard and the types.
+if (process.argv.includes("--code")) {
+  write(await bundleCode());
+} else {
+  const dashboard = mkdtempSync(join(tmpdir(), "trimtab-dashboard-"));
+  try {
+    const code = await bundleCode();
+    await bundleDashboard(dashboard);
+    const declarations = emitDeclarations();
+    // Only now, so that a build that fails leaves the last one as it was.
+    rmSync(dist, { recursive: true, force: true });
+    write([...code, ...declarations]);
+    mkdirSync(join(dist, "dashboard"));
+    cpSync(dashboard, join(dist, "dashboard"), { recursive: true });
+  } finally {
+    rmSync(dashboard, { recursive: true, force: true });
+  }
+}
+
+/** @param {{ path: string, text: string }[]} files */
+function write(files) {
+  for (const { path, text } of files) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o777 : 0o666 });
+  }
+}
 
 async function bundleCode() {
   /** @type {unknown} */
   const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const { dependencies } = /** @type {{ dependencies: object }} */ (manifest);
-  const { metafile } = await build({
+  const { metafile, outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: Object.entries({ ...ENTRIES, ...PROGRAMS }).map(([out, name]) => ({
       out,
@@ -58,16 +91,22 @@ async function bundleCode() {
     supported: { "object-rest-spread": false },
     external: Object.keys(dependencies),
     metafile: true,
+    write: false,
     logLevel: "warning",
   });
   const stray = Object.keys(metafile.inputs).find((input) => input.includes("node_modules/"));
   if (stray) throw new Error(`${stray} was bundled. Add its package to the dependencies in package.json.`);
+  if (!outputFiles.some(({ text }) => SPREAD_HELPER.test(text))) {
+    throw new Error("esbuild has renamed its helpers for spreads. Bring QUICK_SPREADS up to date.");
+  }
+  return outputFiles.map(({ path, text }) => ({ path, text: text.replace(SPREAD_HELPER, QUICK_SPREADS) }));
 }
 
-async function bundleDashboard() {
+/** @param {string} outDir */
+async function bundleDashboard(outDir) {
   // Under any other, as a test runner sets, React's development build would be bundled.
   process.env.NODE_ENV = "production";
-  const outDir = join(dist, "dashboard");
+  const { build: buildPage } = await import("vite");
   const built = await buildPage({
     configFile: join(root, "apps/dashboard/vite.config.ts"),
     logLevel: "warn",
@@ -104,6 +143,7 @@ function emitDeclarations() {
     // Checking is the job of `npm run typecheck`, and would make every install slower.
     noCheck: true,
     declaration: true,
+    stripInternal: true,
     emitDeclarationOnly: true,
     rootDir: join(root, "packages"),
     outDir: join(dist, "types"),
@@ -117,20 +157,20 @@ function emitDeclarations() {
 
   const entries = Object.entries(ENTRIES).map(([out, name]) => {
     const path = join(dist, `${out}.d.ts`);
-    emitted.set(path, `${REFERENCES}export * from "${name}";\n`);
+    // `export *` leaves the default out.
+    const byDefault = out === "compat" ? `export { default } from "${name}";\n` : "";
+    emitted.set(path, `${REFERENCES}export * from "${name}";\n${byDefault}`);
     return path;
   });
   // The set grows as it is walked, so only declarations that a user can reach are written.
   const reached = new Set(entries);
+  const files = [];
   for (const path of reached) {
     const text = emitted.get(path);
     if (text === undefined) throw new Error(`No declaration was emitted for ${path}.`);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(
-      path,
-      relink(path, text, (target) => reached.add(target)),
-    );
+    files.push({ path, text: relink(path, text, (target) => reached.add(target)) });
   }
+  return files;
 }
 
 /**

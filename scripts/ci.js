@@ -5,12 +5,12 @@ import { conclude, runSuites } from "./suites.js";
 import { root, setUp } from "./workspace.js";
 
 if (setUp()) {
-  const failedChecks = (await Promise.all(["lint", "typecheck"].map(check))).flat();
-  const { passed, failed } = await runSuites([]);
-  for (const script of failedChecks) console.error(`Failed: npm run ${script}`);
-  conclude({ passed, failed: failed + failedChecks.length });
+  const checking = Promise.all(["lint", "typecheck"].map(check));
+  const tally = await runSuites([]);
+  const failedChecks = (await checking).flat();
+  conclude({ ...tally, failures: [...tally.failures, ...failedChecks.map((name) => `npm run ${name}`)] });
 } else {
-  conclude({ passed: 0, failed: 1 });
+  conclude({ passed: 0, failures: ["The set-up. Its output is above."] });
 }
 
 /**
@@ -18,7 +18,8 @@ if (setUp()) {
  * @param {string} script
  */
 async function check(script) {
-  const npm = spawn("npm", ["run", script], { cwd: root, stdio: "inherit" });
+  // The checks have no timeouts, so they take only what the installs and the tests leave of the cores.
+  const npm = spawn("nice", ["-n", "15", "npm", "run", script], { cwd: root, stdio: "inherit" });
   await once(npm, "close");
   return npm.exitCode === 0 ? [] : [script];
 }

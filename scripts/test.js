@@ -2,4 +2,8 @@
 import { conclude, runSuites } from "./suites.js";
 import { setUp } from "./workspace.js";
 
-conclude(setUp() ? await runSuites(process.argv.slice(2)) : { passed: 0, failed: 1 });
+conclude(
+  setUp()
+    ? await runSuites(process.argv.slice(2))
+    : { passed: 0, failures: ["The set-up. Its output is above."] },
+);

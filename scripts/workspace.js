@@ -1,5 +1,5 @@
 // The set-up that every script shares. It imports only Node's own modules, since it runs before any install.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -7,25 +7,46 @@ import { fileURLToPath } from "node:url";
 /** The checkout's top folder. */
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
+const TURBO = join(root, "node_modules/.bin/turbo");
+
+/** @returns {import("node:child_process").CommonSpawnOptions} */
+const inCheckout = () => ({
+  cwd: root,
+  env: { ...process.env, TURBO_TELEMETRY_DISABLED: "1" },
+  stdio: "inherit",
+});
+
 /**
  * Runs a program in the checkout, and tells whether it succeeded.
  * @param {string} command
  * @param {string[]} args
  */
 function run(command, args) {
-  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
-  const { status, error } = spawnSync(command, args, { cwd: root, env, stdio: "inherit" });
+  const { status, error } = spawnSync(command, args, inCheckout());
   if (error) console.error(`Cannot run ${command}: ${error.message}`);
   return status === 0;
 }
 
-/** @param {string[]} args */
+/**
+ * Runs turbo beside whatever else goes on, and tells whether it succeeded.
+ * @param {string[]} args
+ * @returns {Promise<boolean>}
+ */
 export function turbo(args) {
-  return run(join(root, "node_modules/.bin/turbo"), args);
+  return new Promise((resolve) => {
+    spawn(TURBO, args, inCheckout())
+      .on("error", (error) => console.error(`Cannot run ${TURBO}: ${error.message}`))
+      .on("close", (status) => resolve(status === 0));
+  });
 }
 
-/** Installs the dependencies if they are missing or stale, and builds dist/. Tells whether it succeeded. */
+/** Installs the dependencies, and builds dist/. Tells whether it succeeded. */
 export function setUp() {
+  return install() && run(TURBO, ["run", "//#build", "--output-logs=errors-only"]);
+}
+
+/** Installs the dependencies if they are missing or stale. Tells whether it succeeded. */
+export function install() {
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     console.error(`Trimtab needs Node 20.19 or later, and this is ${process.version}.`);
@@ -42,5 +63,5 @@ export function setUp() {
     const command = existsSync(installed) ? ["install", "--no-save"] : ["ci"];
     if (!run("npm", [...command, ...flags])) return false;
   }
-  return turbo(["run", "//#build", "--output-logs=errors-only"]);
+  return true;
 }
