@@ -12,19 +12,21 @@ export { LOCAL_PLANE_EXTENSION } from "./client/config/load.ts";
 export { createCertificate, type KeyPair } from "./webhook/x509.ts";
 
 // For the manifests, the doctor and the round trips of the test kit.
-export { leaseNameOf } from "./election/options.ts";
+export { isAbsence } from "./client/errors.ts";
+export { leaseNameOf, leaseNamespaceOf } from "./election/options.ts";
 export { DEFAULT_SHARD, labelOfShard, SHARD_LABEL } from "./reconcile/shard.ts";
-export { checkName, OWNER_UID_LABEL } from "./reconcile/identity.ts";
+export { APPLIED_ANNOTATION, checkName, CONFIG_ANNOTATION, OWNER_UID_LABEL } from "./reconcile/identity.ts";
 export { webhooksOf } from "./operator/options.ts";
 export {
   type Configuration,
   configurationsOf,
   conversionWebhookOf,
   digestIn,
+  isNeeded,
 } from "./webhook/configuration.ts";
 export { PROVISIONAL, type WebhookEntry, withConversion } from "./webhook/configuration.ts";
 export { type ConversionDefinition, convert, convertBare } from "./webhook/conversion.ts";
-export { configurationName, type Endpoint, hostOf, serviceOf, WEBHOOK_PORT } from "./webhook/endpoint.ts";
+export { type Endpoint, hostOf, serviceOf, WEBHOOK_PORT } from "./webhook/endpoint.ts";
 export { LOST_ANNOTATION } from "./webhook/lost-fields.ts";
 export { certificatesIn, covers, expiryOf, isSignedBy } from "./webhook/pem.ts";
 export { probe } from "./webhook/probe.ts";

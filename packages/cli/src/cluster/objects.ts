@@ -88,8 +88,3 @@ export async function listCharges(
   }
   return charges;
 }
-
-/** An object as people name it. */
-export function titleOf({ kind }: Kind, { namespace, name }: Charge): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
-}

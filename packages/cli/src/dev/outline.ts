@@ -1,6 +1,6 @@
 // What `trimtab dev` needs to know of an operator that another process has loaded.
 import type { Kind, Operator } from "@trimtab/core";
-import { configurationsOf, webhooksOf } from "@trimtab/core/internal";
+import { configurationsOf, isNeeded, webhooksOf } from "@trimtab/core/internal";
 import { deployedCrdsOf } from "../project/deployed-crds.ts";
 import type { Outline, WebhookOutline } from "./messages.ts";
 
@@ -32,7 +32,7 @@ function webhookOutlineOf(operator: Operator): WebhookOutline | undefined {
   const endpoint = { type: "url", url: "" } as const;
   return {
     configurations: configurationsOf({ operator: name, namespaces, endpoint, ...webhooks })
-      .filter(({ handler, webhooks }) => handler === "validate" || webhooks.length > 1)
+      .filter(isNeeded)
       .map(({ kind, name, probeLabel }) => ({ kind: plain(kind), name, probeLabel })),
     server: webhookServer?.url === undefined ? undefined : webhookServer,
   };

@@ -1,5 +1,4 @@
 // The process that runs the user's operator. A reload is a new one, so nothing of the old code lingers.
-import { fileURLToPath } from "node:url";
 import type { Operator, Plugin, PluginHost } from "@trimtab/core";
 import { ALONE } from "@trimtab/core/internal";
 import { Failure } from "../failure.ts";
@@ -39,10 +38,7 @@ export async function work(entry: string): Promise<void> {
     start: (given) => void (host = given).subscribe((event) => report({ type: "event", event })),
   };
   try {
-    const operator = await loadOperator(entry, (url) => {
-      if (url.startsWith("file:") && !url.includes("/node_modules/"))
-        report({ type: "imported", file: fileURLToPath(url) });
-    });
+    const operator = await loadOperator(entry, (file) => report({ type: "imported", file }));
     stop = () => Promise.all([operator.stop(), standIn?.stop()]);
     process.on("message", (order: Order) => {
       if (order.type === "stand-in") {

@@ -1,5 +1,4 @@
 // Whether each shard has a leader.
-import { DEFAULT_SHARD } from "@trimtab/core/internal";
 import { type Chain, failed, type Finding, passed, type Patient, unchecked } from "./check.ts";
 
 /** A check for each shard that is meant to run, unless the code elects no leader. */
@@ -15,7 +14,7 @@ export async function examineLeases(patient: Patient): Promise<Chain[]> {
 
 async function checkLease({ operator, fleet }: Patient, shard: string): Promise<Finding> {
   const name = fleet.leaseName(shard);
-  const deployed = (await fleet.deployed()).find((each) => (each.shard ?? DEFAULT_SHARD) === shard);
+  const deployed = await fleet.deploymentOf(shard);
   if (deployed && !deployed.elects) return passed(`The Deployment ${deployed.name} elects no leader.`);
   const lease = await fleet.lease(shard);
   if (lease.type === "renewed") return passed(`${name} is held by ${lease.holder}, and was seen renewed.`);

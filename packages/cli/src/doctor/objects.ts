@@ -1,6 +1,7 @@
 // Objects that the operator holds up, or that no process runs.
 import { DEFAULT_SHARD, SHARD_LABEL } from "@trimtab/core/internal";
-import { type Charges, listCharges, titleOf } from "../cluster/objects.ts";
+import { describeObject } from "@trimtab/protocol/record";
+import { type Charges, listCharges } from "../cluster/objects.ts";
 import { shardOfLabel } from "../shards/names.ts";
 import { type Chain, failed, type Finding, passed, type Patient, someNamed, unchecked } from "./check.ts";
 
@@ -33,7 +34,9 @@ function checkFinalizers({ stuckAfter }: Patient, charges: readonly Charges[]): 
     return passed(`No object is stuck on the operator's finalizer.${recent}`);
   }
   const { kind, object } = oldest;
-  const named = stuck.map((each) => `${titleOf(each.kind, each.object)} (${each.seconds} s)`);
+  const named = stuck.map(
+    (each) => `${describeObject({ ...each.object, kind: each.kind.kind })} (${each.seconds} s)`,
+  );
   const where = object.namespace ? ` -n ${object.namespace}` : "";
   return failed(
     `Deleted, and still waiting for the operator: ${someNamed(named)}.`,
@@ -47,7 +50,7 @@ async function checkShards({ operator, fleet }: Patient, charges: readonly Charg
   for (const { kind, objects } of charges) {
     for (const object of objects) {
       const titles = byLabel.get(object.label) ?? [];
-      titles.push(titleOf(kind, object));
+      titles.push(describeObject({ ...object, kind: kind.kind }));
       byLabel.set(object.label, titles);
     }
   }

@@ -1,7 +1,7 @@
 // What an operator with webhooks needs besides.
 import { posix } from "node:path";
 import type { Operator } from "@trimtab/core";
-import { configurationsOf, serviceOf, WEBHOOK_PORT, webhooksOf } from "@trimtab/core/internal";
+import { configurationsOf, isNeeded, serviceOf, WEBHOOK_PORT, webhooksOf } from "@trimtab/core/internal";
 import { Failure } from "../failure.ts";
 import { isLoopback } from "./ports.ts";
 
@@ -25,7 +25,7 @@ export function webhookPartsOf(operator: Operator, namespace: string, selector: 
   };
   // Empty, so that they block nothing until the operator answers and fills them, and go with the manifests.
   const configurations = configurationsOf({ operator: name, namespaces, endpoint, ...webhooks })
-    .filter(({ handler, webhooks }) => handler === "validate" || webhooks.length > 1)
+    .filter(isNeeded)
     .map(({ kind: { apiVersion, kind }, name }) => ({
       apiVersion,
       kind,

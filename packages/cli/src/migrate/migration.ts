@@ -4,6 +4,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, defineKind, type Client } from "@trimtab/core";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
+import { forEachAtOnce } from "../cluster/at-once.ts";
 import { mayDropFields } from "../cluster/conversion.ts";
 import { Failure } from "../failure.ts";
 import { Rewriter, type Outcome } from "./rewrite.ts";
@@ -74,22 +75,18 @@ async function migrateOnce(
 
   const tally = { total: objects.length, done: 0, rewritten: 0, unchanged: 0, gone: 0 };
   const refusals: string[] = [];
-  const waiting = objects.values();
-  const work = async (): Promise<void> => {
-    for (const object of waiting) {
-      if (refusals.length >= MOST_REFUSALS) return;
-      try {
-        const outcome = await rewriter.rewrite(object, signal);
-        tally[outcome]++;
-      } catch (error) {
-        if (!(error instanceof ApiError)) throw error;
-        refusals.push(error.message);
-      }
-      tally.done++;
-      options.onProgress(tally);
+  await forEachAtOnce(objects, options.concurrency, async (object) => {
+    if (refusals.length >= MOST_REFUSALS) return;
+    try {
+      const outcome = await rewriter.rewrite(object, signal);
+      tally[outcome]++;
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      refusals.push(error.message);
     }
-  };
-  await Promise.all(Array.from({ length: options.concurrency }, work));
+    tally.done++;
+    options.onProgress(tally);
+  });
   if (refusals.length > 0) {
     throw new Failure(
       `${refusals.length} of ${tally.total} objects of ${name} could not be rewritten, so its storedVersions is unchanged.`,

@@ -1,5 +1,6 @@
 // Has the API server store objects anew. No value passes through this process, so none can be rounded or lost.
 import { ApiError, type Client, type Kind, type KubeObject } from "@trimtab/core";
+import { isAbsence } from "@trimtab/core/internal";
 
 const MOST_CONFLICTS = 10;
 
@@ -61,7 +62,7 @@ export class Rewriter {
         return metadata.resourceVersion === object.resourceVersion ? "unchanged" : "rewritten";
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
-        if (error.reason === "NotFound" && !error.kindMissing) return "gone";
+        if (isAbsence(error)) return "gone";
         if (error.code !== 409 || conflicts === MOST_CONFLICTS) throw error;
       }
     }

@@ -16,9 +16,6 @@ const SYNTAX = /^(.+?):(\d+):(\d+): ERROR: (.*)$/m;
 /** Runs a module, which meanwhile can neither write to standard output nor end the process. */
 export async function evaluate(path: string): Promise<Evaluation> {
   const imports = new Set<string>();
-  const onImport = (url: string) => {
-    if (url.startsWith("file:") && !url.includes("/node_modules/")) imports.add(fileURLToPath(url));
-  };
   const [exit, write] = [process.exit.bind(process), process.stdout.write.bind(process.stdout)];
   process.stdout.write = process.stderr.write.bind(process.stderr);
   process.exit = () => {
@@ -29,7 +26,7 @@ export async function evaluate(path: string): Promise<Evaluation> {
     process.once("beforeExit", () => reject(new Error("It awaits something that never settles.")));
   });
   try {
-    const exports = await Promise.race([loadModule(path, onImport), lost]);
+    const exports = await Promise.race([loadModule(path, (file) => imports.add(file)), lost]);
     return { crds: crdsOf({ resources: resourcesIn(exports) }) as Crd[], imports: [...imports] };
   } catch (error) {
     return { crds: [], imports: [...imports], error: describe(error) };

@@ -1,20 +1,23 @@
 // Evaluates the user's TypeScript in this process.
 import { relative } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Operator } from "@trimtab/core";
 import { withoutStarting } from "@trimtab/core/internal";
 import { Failure } from "../failure.ts";
 
 const MOST_LINES = 30;
 
-/** The exports of a module. `onImport` hears the URL of each module that it loads, even if that then fails. */
+/** The exports of a module. `onImport` hears of each of the user's own files that it loads, even if that then fails. */
 export async function loadModule(
   path: string,
-  onImport?: (url: string) => void,
+  onImport?: (file: string) => void,
 ): Promise<Record<string, unknown>> {
   // tsx maps the stacks of what it compiles only if this is on.
   process.setSourceMapsEnabled(true);
-  (await import("tsx/esm/api")).register({ onImport });
+  const onUrl = (url: string) => {
+    if (url.startsWith("file:") && !url.includes("/node_modules/")) onImport?.(fileURLToPath(url));
+  };
+  (await import("tsx/esm/api")).register({ onImport: onImport && onUrl });
   try {
     return (await withoutStarting(() => import(pathToFileURL(path).href))) as Record<string, unknown>;
   } catch (error) {
@@ -24,7 +27,7 @@ export async function loadModule(
 }
 
 /** The operator that a module exports by default. */
-export async function loadOperator(path: string, onImport?: (url: string) => void): Promise<Operator> {
+export async function loadOperator(path: string, onImport?: (file: string) => void): Promise<Operator> {
   const { default: operator } = await loadModule(path, onImport);
   if (isOperator(operator)) return operator;
   throw new Failure(

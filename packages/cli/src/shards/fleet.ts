@@ -1,7 +1,7 @@
 // Which of an operator's shards are deployed, and which of them run.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, Operator } from "@trimtab/core";
-import { DEFAULT_SHARD, leaseNameOf } from "@trimtab/core/internal";
+import { DEFAULT_SHARD, leaseNameOf, leaseNamespaceOf } from "@trimtab/core/internal";
 import { Deployment, Lease } from "@trimtab/core/kinds";
 import { ifAllowed } from "../cluster/forbidden.ts";
 import { replicaLabelsOf } from "../manifests/names.ts";
@@ -39,7 +39,7 @@ export class Fleet {
   constructor(client: Client, { "~options": options }: Operator, home: string, signal?: AbortSignal) {
     const { leaderElection } = options;
     this.home = home;
-    this.leaseNamespace = (typeof leaderElection === "object" && leaderElection.namespace) || home;
+    this.leaseNamespace = leaseNamespaceOf(leaderElection, home);
     this.#client = client;
     this.#options = options;
     this.#signal = signal;
@@ -71,9 +71,14 @@ export class Fleet {
     });
   }
 
+  /** A Deployment that is not sharded counts as the default shard's. */
+  async deploymentOf(shard: string): Promise<Deployed | undefined> {
+    return (await this.deployed()).find((each) => (each.shard ?? DEFAULT_SHARD) === shard);
+  }
+
   /** Whether a shard's Lease is being renewed or, where no leader is elected, its Pod is ready. */
   async isRunning(shard: string): Promise<boolean> {
-    const deployed = (await this.deployed()).find((each) => (each.shard ?? DEFAULT_SHARD) === shard);
+    const deployed = await this.deploymentOf(shard);
     if (deployed && !deployed.elects) return deployed.isReady;
     return (await this.lease(shard)).type === "renewed";
   }

@@ -1,6 +1,7 @@
 // Changes objects' shard label, and nothing else about them.
 import { ApiError, type Client, type Kind } from "@trimtab/core";
-import { labelOfShard, SHARD_LABEL } from "@trimtab/core/internal";
+import { isAbsence, labelOfShard, SHARD_LABEL } from "@trimtab/core/internal";
+import { forEachAtOnce } from "../cluster/at-once.ts";
 import type { Move } from "./plan.ts";
 
 const AT_ONCE = 8;
@@ -22,28 +23,24 @@ export async function moveAll(
   onProgress: (done: number) => void = () => undefined,
 ): Promise<Moved> {
   const result: Moved = { moved: 0, gone: 0, refusals: [] };
-  const waiting = moves.values();
-  const work = async (): Promise<void> => {
-    for (const { object, to } of waiting) {
-      if (result.refusals.length >= MOST_REFUSALS) return;
-      const { name, namespace, uid } = object;
-      // The server refuses to change a uid, so a namesake is left alone.
-      const patch = { metadata: { uid, labels: { [SHARD_LABEL]: labelOfShard(to) ?? null } } };
-      try {
-        await client.patch(kind, name, patch, { namespace, fieldValidation: "Ignore" });
-        result.moved++;
-      } catch (error) {
-        if (!(error instanceof ApiError) || error.code === undefined) throw error;
-        if (isGone(error)) result.gone++;
-        else result.refusals.push(error.message);
-      }
-      onProgress(result.moved + result.gone + result.refusals.length);
+  await forEachAtOnce(moves, AT_ONCE, async ({ object, to }) => {
+    if (result.refusals.length >= MOST_REFUSALS) return;
+    const { name, namespace, uid } = object;
+    // The server refuses to change a uid, so a namesake is left alone.
+    const patch = { metadata: { uid, labels: { [SHARD_LABEL]: labelOfShard(to) ?? null } } };
+    try {
+      await client.patch(kind, name, patch, { namespace, fieldValidation: "Ignore" });
+      result.moved++;
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.code === undefined) throw error;
+      if (isGone(error)) result.gone++;
+      else result.refusals.push(error.message);
     }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+    onProgress(result.moved + result.gone + result.refusals.length);
+  });
   return result;
 }
 
-function isGone({ reason, kindMissing, causes }: ApiError): boolean {
-  return (reason === "NotFound" && !kindMissing) || causes.some(({ field }) => field === "metadata.uid");
+function isGone(error: ApiError): boolean {
+  return isAbsence(error) || error.causes.some(({ field }) => field === "metadata.uid");
 }

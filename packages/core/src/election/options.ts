@@ -36,6 +36,11 @@ export function leaseNameOf(
   return shard === undefined || shard === DEFAULT_SHARD ? name : `${name}.${shard}`;
 }
 
+/** Where the Leases are of an operator that runs in `home`. */
+export function leaseNamespaceOf(options: boolean | LeaderElectionOptions | undefined, home: string): string {
+  return (typeof options === "object" && options.namespace) || home;
+}
+
 /** The timing in milliseconds. Refuses one under which two could lead at once. */
 export function timingOf(options: true | LeaderElectionOptions): LeaseTiming {
   const unchecked: unknown = options;

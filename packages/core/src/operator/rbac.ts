@@ -1,5 +1,5 @@
 // The least that an operator must be allowed to do, as the objects that allow it.
-import { leaseNameOf } from "../election/options.ts";
+import { leaseNameOf, leaseNamespaceOf } from "../election/options.ts";
 import type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "../kinds/access.ts";
 import { CustomResourceDefinition, Event, Lease, Namespace } from "../kinds/index.ts";
 import { type ControllerDefinition, definitionOf } from "../reconcile/definition.ts";
@@ -51,7 +51,7 @@ export function rbacOf(
   const { leaderElection } = options;
   if (leaderElection) {
     const names = [options.shard, ...shards].map((shard) => leaseNameOf(options.name, leaderElection, shard));
-    const namespace = (leaderElection !== true && leaderElection.namespace) || account.namespace;
+    const namespace = leaseNamespaceOf(leaderElection, account.namespace);
     rules.push({ kind: Lease, names, namespaces: [namespace], verbs: [...READ, "create", "patch"] });
   }
   const webhooks = webhooksOf(options);

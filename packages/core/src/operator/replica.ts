@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import type { Channel } from "../client/request.ts";
 import { Election } from "../election/election.ts";
 import { fenced } from "../election/fence.ts";
-import { leaseNameOf, timingOf } from "../election/options.ts";
+import { leaseNameOf, leaseNamespaceOf, timingOf } from "../election/options.ts";
 import type { Faults } from "../events/faults.ts";
 import type { EventStream } from "../events/stream.ts";
 import type { Check } from "./health.ts";
@@ -43,12 +43,14 @@ export class Replica {
       operator,
       identity: this.#identity,
       name: leaseNameOf(operator, leaderElection, shard),
-      namespace: (leaderElection !== true && leaderElection.namespace) || channel.namespace,
+      namespace: leaseNamespaceOf(leaderElection, channel.namespace),
       timing: timingOf(leaderElection),
       changed: () => {
         const [before, now] = [this.#wasLeading, (this.#wasLeading = this.leads)];
-        if (before && !now) host.deposed();
-        if (before && !now) fence.close();
+        if (before && !now) {
+          host.deposed();
+          fence.close();
+        }
         if (now && !before) host.elected();
         this.#tell();
       },

@@ -96,6 +96,11 @@ export function configurationsOf(registrant: Registrant): [Configuration, Config
   ];
 }
 
+/** Whether a configuration is to exist. The validating one always does, for its probe. */
+export function isNeeded({ handler, webhooks }: Configuration): boolean {
+  return handler === "validate" || webhooks.length > 1;
+}
+
 /** The digest of the rules that these entries were registered with, which ends the path of their probe. */
 export function digestIn(entries: readonly WebhookEntry[] = []): string | undefined {
   const { url, service } = entries.find(isProbe)?.clientConfig ?? {};

@@ -6,7 +6,14 @@ import { OPERATOR_LABEL } from "../reconcile/identity.ts";
 import type { ConversionWebhook } from "../resource/crd.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Presentable } from "./certificates.ts";
-import { configurationsOf, conversionWebhookOf, digestIn, PROVISIONAL, withProbe } from "./configuration.ts";
+import {
+  configurationsOf,
+  conversionWebhookOf,
+  digestIn,
+  isNeeded,
+  PROVISIONAL,
+  withProbe,
+} from "./configuration.ts";
 import type { Configuration, Registrant, WebhookEntry } from "./configuration.ts";
 import type { ConversionDefinition } from "./conversion.ts";
 import type { ClientConfig } from "./endpoint.ts";
@@ -24,7 +31,7 @@ export interface Registered {
 /** One operator's registrations. Replicas share them, and none needs to lead. */
 export class Registrar {
   readonly all: readonly Configuration[];
-  /** Those that are to exist. The validating one always does, for its probe. */
+  /** Those that are to exist. */
   readonly needed: readonly Configuration[];
   readonly #client: Client;
   readonly #registrant: Registrant;
@@ -40,7 +47,7 @@ export class Registrar {
     this.#registrant = registrant;
     this.#conversions = conversions;
     this.all = configurationsOf(registrant);
-    this.needed = this.all.filter(({ handler, webhooks }) => handler === "validate" || webhooks.length > 1);
+    this.needed = this.all.filter(isNeeded);
   }
 
   /** It must come before the certificates are read, so that a slow replica cannot put an old bundle back. */
@@ -92,8 +99,7 @@ export class Registrar {
     for (const [index, wanted] of this.all.entries()) {
       const live = configurations[index];
       const earlier = live?.webhooks ?? [];
-      const isNeeded = this.needed.includes(wanted);
-      if (live && !isNeeded && isOurTurn) {
+      if (live && !isNeeded(wanted) && isOurTurn) {
         await this.#client.delete(wanted.kind, wanted.name, {
           preconditions: { uid: live.metadata.uid },
           signal,
@@ -101,7 +107,7 @@ export class Registrar {
         continue;
       }
       const entries = isOurTurn ? wanted.webhooks : isSuperseded ? earlier : withProbe(earlier, wanted);
-      if (!isNeeded || entries.length === 0) continue;
+      if (!isNeeded(wanted) || entries.length === 0) continue;
       const webhooks = entries.map((entry) => {
         // Until we take over, the development process before us answers, with an authority of its own.
         if (entry.clientConfig.url && !this.#isOurs(entry)) return entry;

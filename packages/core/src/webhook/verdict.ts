@@ -8,6 +8,7 @@ import { clone, toWire } from "../json/value.ts";
 import { callerOf } from "../record/source.ts";
 import type { Problem } from "../resource/names.ts";
 import { isResource } from "../resource/resource.ts";
+import { Abort } from "../time/signal.ts";
 import type { AdmissionContext, AdmissionDefinition } from "./definition.ts";
 import type { AdmissionRequest } from "./review.ts";
 
@@ -44,9 +45,8 @@ export async function decide(call: Call, host: HandlerHost): Promise<Verdict> {
   const { definition, handler, request } = call;
   const { kind, timeoutSeconds } = definition;
   const verdict: Verdict = { problems: [], warnings: [], edits: [] };
-  let abort: AbortController | undefined;
-  const lifetime = () => (abort ??= new AbortController());
-  const ctx = contextOf(call, host, verdict, () => lifetime().signal);
+  const lifetime = new Abort();
+  const ctx = contextOf(call, host, verdict, lifetime);
   const check = () =>
     isResource(kind) && request.operation !== "DELETE" ? kind.parse(request.object) : undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -66,7 +66,7 @@ export async function decide(call: Call, host: HandlerHost): Promise<Verdict> {
             const advice = "Pass ctx.signal to whatever it waits for, or raise the webhook's timeout";
             const error = new Error(`${handler} did not answer within ${timeoutSeconds} s. ${advice}`);
             reject(error);
-            lifetime().abort(error);
+            lifetime.abort(error);
           },
           timeoutSeconds * 1000 - ANSWER_MARGIN,
         );
@@ -95,12 +95,7 @@ function checkReturned(handler: Call["handler"], returned: unknown, given: objec
   throw new TypeError(`${handler} returned a value, which means nothing. ${fix}, and return nothing`);
 }
 
-function contextOf(
-  call: Call,
-  host: HandlerHost,
-  verdict: Verdict,
-  signal: () => AbortSignal,
-): AdmissionContext {
+function contextOf(call: Call, host: HandlerHost, verdict: Verdict, lifetime: Abort): AdmissionContext {
   const { operation, oldObject, userInfo, dryRun, namespace } = call.request;
   const { events } = host;
   function deny(path: string | Path, message: string): void {
@@ -118,10 +113,10 @@ function contextOf(
     deny,
     warn: (message) => void verdict.warnings.push(String(message)),
     get signal() {
-      return signal();
+      return lifetime.native;
     },
     get client() {
-      return host.clientFor(namespace, signal());
+      return host.clientFor(namespace, lifetime.native);
     },
     get log() {
       const log = events.log();

@@ -11,7 +11,7 @@ import {
   type ResourceRequest,
 } from "./resource.ts";
 import { survey, type DefinedHandler, type DefinedKind, type Sources } from "./survey.ts";
-import { extensionIn, wire } from "./wiring.ts";
+import { DEFINERS, extensionIn, wire, type Member } from "./wiring.ts";
 
 /** What a plan needs to know of a project. */
 export interface Project {
@@ -68,9 +68,10 @@ export function planResource(project: Project, request: ResourceRequest, { contr
 
 /** A controller of a kind that exists, wired into the operator. */
 export function planController(project: Project, request: HandlerRequest): Plan {
-  const { entry, text, source, link } = layoutOf(project);
+  const layout = layoutOf(project);
   const { kinds, controllers } = survey(project.sources);
-  const { own, kind, name, stem } = subjectOf("controller", request, kinds, controllers);
+  const subject = subjectOf("controller", request, kinds, controllers);
+  const { own, kind, name, stem } = subject;
   const identifier = `${camel(stem)}Controller`;
   const isSecond = own?.managesStatus && controllers.some(({ of }) => of === kind);
   const options = [
@@ -86,19 +87,27 @@ export function planController(project: Project, request: HandlerRequest): Plan 
   const code = (define: string) =>
     `const ${identifier} = ${define}(${kind}, {\n${options.map((line) => `  ${line}\n`).join("")}});`;
 
-  // A module of its own would import the entry, which imports it, and find the kind not yet defined.
-  if (own?.path === entry)
-    return { files: [], ...wire(entry, text, { member: { list: "controllers", name: identifier, code } }) };
-  if (own && !own.isExported)
+  if (own && own.path !== layout.entry && !own.isExported)
     throw new ScaffoldError(`${own.path} does not export ${kind}. Export it first.`);
+  return placeHandler(layout, subject, { list: "controllers", name: identifier, code });
+}
 
-  const path = `${source}controllers/${stem}.ts`;
-  const module = `import { defineController } from "trimtab";
+/** Puts a controller or a webhook into a module of its own, or into the entry, and lists it in the operator. */
+export function placeHandler(
+  { entry, text, source, link }: ReturnType<typeof layoutOf>,
+  { own, kind, stem }: ReturnType<typeof subjectOf>,
+  { list, name, code }: { list: Member["list"]; name: string; code: (define: string) => string },
+): Plan {
+  // A module of its own would import the entry, which imports it, and find the kind not yet defined.
+  if (own?.path === entry) return { files: [], ...wire(entry, text, { member: { list, name, code } }) };
+
+  const path = `${source}${list}/${stem}.ts`;
+  const module = `import { ${DEFINERS[list]} } from "trimtab";
 import { ${kind} } from "${own ? link(path, own.path) : "trimtab/kinds"}";
 
-export ${code("defineController")}
+export ${code(DEFINERS[list])}
 `;
-  const member = { list: "controllers", name: identifier, from: link(entry, path) } as const;
+  const member = { list, name, from: link(entry, path) };
   return { files: [{ path, text: module }], ...wire(entry, text, { member }) };
 }
 

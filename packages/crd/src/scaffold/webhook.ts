@@ -1,10 +1,9 @@
 // A new admission webhook, and its test.
-import { layoutOf, subjectOf, type HandlerRequest, type Project } from "./additions.ts";
+import { layoutOf, placeHandler, subjectOf, type HandlerRequest, type Project } from "./additions.ts";
 import { camel } from "./names.ts";
 import { ScaffoldError, type Plan } from "./plan.ts";
 import { sampleOf, SPECIMENS } from "./specimens.ts";
 import { survey } from "./survey.ts";
-import { wire } from "./wiring.ts";
 
 const HANDLERS = `  // Change the draft in place. Only what changes is sent, as a patch.
   mutate({ metadata }, ctx) {
@@ -20,29 +19,28 @@ const HANDLERS = `  // Change the draft in place. Only what changes is sent, as 
 
 /** A webhook that mutates and validates a kind, with a test on the real control plane, wired into the operator. */
 export function planWebhook(project: Project, request: HandlerRequest): Plan {
-  const { entry, text, source, link } = layoutOf(project);
+  const layout = layoutOf(project);
+  const { entry, link } = layout;
   const { kinds, webhooks } = survey(project.sources);
-  const { own, kind, name, stem } = subjectOf("webhook", request, kinds, webhooks);
+  const subject = subjectOf("webhook", request, kinds, webhooks);
+  const { own, kind, name, stem } = subject;
   if (own && !own.isExported)
     throw new ScaffoldError(`${own.path} does not export ${kind}. Export it first.`);
 
   const identifier = `${camel(stem)}Webhook`;
-  const [path, testPath] = [`${source}webhooks/${stem}.ts`, `test/${stem}-webhook.test.ts`];
-  const importKind = (from: string) =>
-    `import { ${kind} } from "${own ? link(from, own.path) : "trimtab/kinds"}";`;
+  const testPath = `test/${stem}-webhook.test.ts`;
+  const importKind = `import { ${kind} } from "${own ? link(testPath, own.path) : "trimtab/kinds"}";`;
   const code = (define: string) =>
     `const ${identifier} = ${define}(${kind}, {\n${request.name ? `  name: "${name}",\n\n` : ""}${HANDLERS}});`;
-  const module = `import { defineWebhook } from "trimtab";\n${importKind(path)}\n\nexport ${code("defineWebhook")}\n`;
 
   const content = sampleOf(own?.kind ?? kind, project.samples ?? {}) ?? (own ? undefined : SPECIMENS[kind]);
-  const imports = `${importKind(testPath)}\nimport operator from "${link(testPath, entry)}";`;
+  const imports = `${importKind}\nimport operator from "${link(testPath, entry)}";`;
   const test = { path: testPath, text: testOf(kind, imports, content ?? { spec: {} }) };
 
-  // A module of its own would import the entry, which imports it, and find the kind not yet defined.
-  const isInline = own?.path === entry;
-  const place = isInline ? { code } : { from: link(entry, path) };
-  const { insertions, byHand } = wire(entry, text, {
-    member: { list: "webhooks", name: identifier, ...place },
+  const { files, insertions, byHand } = placeHandler(layout, subject, {
+    list: "webhooks",
+    name: identifier,
+    code,
   });
   const missing = [
     ...(content
@@ -53,7 +51,7 @@ export function planWebhook(project: Project, request: HandlerRequest): Plan {
       : []),
   ];
   return {
-    files: isInline ? [test] : [{ path, text: module }, test],
+    files: [...files, test],
     insertions,
     byHand: [...byHand, ...missing],
   };

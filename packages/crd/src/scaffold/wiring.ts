@@ -30,7 +30,8 @@ export type Member = { readonly list: keyof typeof DEFINERS } & (
   Binding | { readonly name: string; readonly code: (define: string) => string }
 );
 
-const DEFINERS = { controllers: "defineController", webhooks: "defineWebhook" };
+/** The function that defines the members of each of an operator's lists. */
+export const DEFINERS = { controllers: "defineController", webhooks: "defineWebhook" };
 
 interface Added {
   readonly offset: number;

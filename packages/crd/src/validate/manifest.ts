@@ -8,6 +8,7 @@ import { checkResource } from "./metadata.ts";
 import { checkRules } from "./rules.ts";
 import { checkSchema } from "./schema.ts";
 import { didYouMean } from "./suggestion.ts";
+import { asRoot } from "./value.ts";
 
 /** What is known of a manifest. It is valid if no problem is an error. */
 export interface Validation {
@@ -102,16 +103,10 @@ function noCrd(apiVersion: string, kind: string, crds: readonly Crd[], inGroup: 
   return { severity: "note", code: "no-crd", path: ["kind"], message };
 }
 
-const roots = new WeakMap<CrdVersion, OpenApiSchema>();
+const NO_SCHEMA: OpenApiSchema = {};
 
-/** The version's schema. A whole object has `apiVersion`, `kind` and `metadata` just as an embedded one has. */
-function rootOf(version: CrdVersion): OpenApiSchema {
-  const root = roots.get(version) ?? {
-    ...version.schema?.openAPIV3Schema,
-    "x-kubernetes-embedded-resource": true,
-  };
-  roots.set(version, root);
-  return root;
+function rootOf({ schema }: CrdVersion): OpenApiSchema {
+  return asRoot(schema?.openAPIV3Schema ?? NO_SCHEMA);
 }
 
 /** The object as the API server has it when validation begins. */

@@ -10,3 +10,13 @@ export function checkValue(value: unknown, schema: OpenApiSchema): Problem[] {
   checkRules(value, undefined, schema, problems);
   return problems;
 }
+
+// Rules are compiled once for each copy of a schema.
+const roots = new WeakMap<OpenApiSchema, OpenApiSchema>();
+
+/** The schema for a whole object, which has `apiVersion`, `kind` and `metadata` just as an embedded one has. */
+export function asRoot(schema: OpenApiSchema): OpenApiSchema {
+  const root = roots.get(schema) ?? { ...schema, "x-kubernetes-embedded-resource": true };
+  roots.set(schema, root);
+  return root;
+}

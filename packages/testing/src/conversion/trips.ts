@@ -2,6 +2,7 @@
 import type { KubeObject, Resource } from "@trimtab/core";
 import { convert, convertBare, type ConversionDefinition, type JsonObject } from "@trimtab/core/internal";
 import type { OpenApiSchema } from "@trimtab/crd/input";
+import { asRoot } from "@trimtab/crd/validate";
 import fc, { type Arbitrary } from "fast-check";
 import { isWithin } from "../path.ts";
 import { differences } from "./differences.ts";
@@ -93,12 +94,6 @@ function objectsOf(
   );
 }
 
-const roots = new WeakMap<object, OpenApiSchema>();
-
-/** A whole object has `apiVersion`, `kind` and `metadata` as an embedded one has. Rules are compiled for each copy. */
 function schemaOf({ schemas }: ConversionDefinition, version: string): OpenApiSchema {
-  const own = schemas.get(version) ?? {};
-  const root = roots.get(own) ?? { ...(own as OpenApiSchema), "x-kubernetes-embedded-resource": true };
-  roots.set(own, root);
-  return root;
+  return asRoot(schemas.get(version) ?? {});
 }

@@ -1,11 +1,10 @@
 // Compares what two runs of a scenario left, without all that differs between any two runs.
 import type { KubeObject } from "@trimtab/core";
-import { isJsonObject } from "@trimtab/core/internal";
+import { APPLIED_ANNOTATION, CONFIG_ANNOTATION, isJsonObject, type Path } from "@trimtab/core/internal";
 import { formatPath } from "@trimtab/protocol/record";
 import { isWithin } from "../path.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-type Path = readonly (string | number)[];
 /** One object's values as JSON, by path. */
 type Fields = ReadonlyMap<string, string>;
 
@@ -13,7 +12,7 @@ const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 const TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g;
 const COUNTERS = ["resourceVersion", "generation", "observedGeneration", "managedFields"];
 // Digests of bodies that hold uids, and a count of rollouts.
-const ANNOTATIONS = ["trimtab.dev/applied", "trimtab.dev/config", "deployment.kubernetes.io/revision"];
+const ANNOTATIONS = [APPLIED_ANNOTATION, CONFIG_ANNOTATION, "deployment.kubernetes.io/revision"];
 const ALLOCATED = ["clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"];
 const LONGEST_VALUE = 200;
 

@@ -3,6 +3,7 @@ import { accountNameOf, rbacOf } from "@trimtab/core/internal";
 import { SelfSubjectAccessReview, SelfSubjectReview } from "@trimtab/core/kinds";
 import { ServiceAccount, SubjectAccessReview } from "@trimtab/core/kinds";
 import { writeYaml } from "@trimtab/yaml";
+import { forEachAtOnce } from "../../cluster/at-once.ts";
 import { namespacesOf } from "../../cluster/objects.ts";
 import { deployedOptionsOf } from "../../project/deployed-options.ts";
 import { type Chain, failed, type Finding, passed, type Patient, someNamed } from "../check.ts";
@@ -60,14 +61,10 @@ async function missingOf(patient: Patient, needs: readonly Need[]): Promise<Need
     return answer;
   };
   const missing = new Set<Need>();
-  const waiting = needs.values();
-  const work = async (): Promise<void> => {
+  await forEachAtOnce(needs, AT_ONCE, async (need) => {
     // One answer for all namespaces spares a question for each.
-    for (const need of waiting) {
-      if (!(await ask({ ...need, namespace: undefined })) && !(await ask(need))) missing.add(need);
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+    if (!(await ask({ ...need, namespace: undefined })) && !(await ask(need))) missing.add(need);
+  });
   return needs.filter((need) => missing.has(need));
 }
 

@@ -1,6 +1,6 @@
 // One registration of an operator's webhooks: what the code asks for, and what the cluster has. Each is read once.
 import type { X509Certificate } from "node:crypto";
-import { configurationsOf, digestIn, probe, PROVISIONAL, webhooksOf } from "@trimtab/core/internal";
+import { configurationsOf, digestIn, isNeeded, probe, PROVISIONAL, webhooksOf } from "@trimtab/core/internal";
 import type { Configuration, ConversionDefinition, Endpoint, WebhookEntry } from "@trimtab/core/internal";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import type { Patient } from "../check.ts";
@@ -24,9 +24,7 @@ export class Registration {
     this.patient = patient;
     this.endpoint = endpoint;
     this.configurations = configurationsOf({ operator, namespaces, admissions, endpoint });
-    this.needed = this.configurations.filter(
-      ({ handler, webhooks }) => handler === "validate" || webhooks.length > 1,
-    );
+    this.needed = this.configurations.filter(isNeeded);
     this.conversions = endpoint.type === "service" || patient.isLocal ? conversions : [];
   }
 
