@@ -5,10 +5,9 @@ import type { ExtensionContext, Uri } from "vscode";
 import { registerCommand } from "../command.ts";
 import type { Kinds } from "../kinds.ts";
 import type { Modules } from "./modules.ts";
-import { findProjects } from "./projects.ts";
+import { findProjects, PREVIEWS } from "./projects.ts";
 import type { Target } from "./resource-actions.ts";
 
-const PREVIEWS = "trimtab-crd";
 const SETTLE_MS = 300;
 
 /** Registers the commands, and evaluates the workspace's resources once it is trusted. */
@@ -20,7 +19,7 @@ export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kin
   let loaded: Promise<Modules> | undefined;
   let timer: NodeJS.Timeout | undefined;
 
-  const load = async () => {
+  const load = async (projects?: string[]) => {
     const modules = new (await import("./modules.ts")).Modules(kinds);
     subscriptions.push(modules);
     modules.onDidChange((file) => {
@@ -29,15 +28,15 @@ export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kin
         if (uri.scheme === PREVIEWS && uri.query === file) previewChanged.fire(uri);
       }
     });
-    await modules.reset(await findProjects());
+    await modules.reset(projects ?? (await findProjects()));
     return modules;
   };
-  const modules = () => (loaded ??= load());
+  const modules = (projects?: string[]) => (loaded ??= load(projects));
   const discover = async () => {
     const projects = await findProjects();
     await commands.executeCommand("setContext", "trimtab.hasProject", projects.length > 0);
     if (loaded) await (await loaded).reset(projects);
-    else if (workspace.isTrusted && projects.length > 0) await modules();
+    else if (workspace.isTrusted && projects.length > 0) await modules(projects);
   };
   const rediscover = () => {
     clearTimeout(timer);

@@ -5,11 +5,12 @@ import type { Crd } from "@trimtab/crd/input";
 import { isSourceFolder, isSourceModule } from "@trimtab/crd/scaffold";
 import { EventEmitter, Location, RelativePattern, Uri, workspace } from "vscode";
 import type { Kinds } from "../kinds.ts";
+import { rangeOf } from "../range.ts";
 import { evaluate } from "./evaluate.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import { place, Problems } from "./problems.ts";
 import { isInside } from "./projects.ts";
-import { rangeOf, savedSites, siteOf } from "./sites.ts";
+import { savedSites, siteOf } from "./sites.ts";
 
 const SETTLE_MS = 150;
 const MOST_FILES = 5000;

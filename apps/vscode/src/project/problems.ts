@@ -1,7 +1,8 @@
 // Shows why a module could not be evaluated, on the line that is at fault.
 import type { EvaluationError } from "@trimtab/crd/evaluation";
 import { Diagnostic, languages, Range, Uri } from "vscode";
-import { rangeOf, savedSites } from "./sites.ts";
+import { rangeOf } from "../range.ts";
+import { savedSites } from "./sites.ts";
 
 /** Diagnostics, and the file that they are in. */
 export interface Placed {

@@ -8,6 +8,9 @@ import { inert } from "../inert.ts";
 /** A project's operator, from its folder. */
 export const ENTRY = "src/operator.ts";
 
+/** The scheme of the documents that preview a CRD. */
+export const PREVIEWS = "trimtab-crd";
+
 const MOST_PACKAGES = 500;
 
 /** The folders whose package.json depends on Trimtab, the innermost first. */

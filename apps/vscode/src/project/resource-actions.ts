@@ -5,12 +5,14 @@ import type { Crd } from "@trimtab/crd/input";
 import { kebab } from "@trimtab/crd/scaffold";
 import { writeYaml } from "@trimtab/yaml";
 import { CodeLens, ProgressLocation, Uri, ViewColumn, window, workspace, type TextDocument } from "vscode";
+import { rangeOf } from "../range.ts";
 import { applyPlan } from "./apply-plan.ts";
 import { outputOf } from "./child.ts";
 import { installedCli, setting } from "./cli.ts";
 import { inert } from "../inert.ts";
 import type { Modules } from "./modules.ts";
-import { rangeOf, siteOf, sitesIn } from "./sites.ts";
+import { PREVIEWS } from "./projects.ts";
+import { siteOf, sitesIn } from "./sites.ts";
 
 /** A module, and which of its calls of `defineResource`. From the palette, it is the one at the cursor. */
 export interface Target {
@@ -48,7 +50,7 @@ export function previewText(modules: Modules, { query: file, path }: Uri): strin
 /** Opens a resource's CRD beside it. */
 export async function previewCrd(modules: Modules, target?: Target): Promise<void> {
   const { crd, file } = await resolve(modules, target);
-  const uri = Uri.from({ scheme: "trimtab-crd", path: `/${crd.metadata.name}.yaml`, query: file });
+  const uri = Uri.from({ scheme: PREVIEWS, path: `/${crd.metadata.name}.yaml`, query: file });
   await window.showTextDocument(uri, { viewColumn: ViewColumn.Beside, preserveFocus: true, preview: false });
 }
 

@@ -1,9 +1,7 @@
 // Between the calls of `defineResource` in a text and what evaluating it gave.
 import { readFile } from "node:fs/promises";
-import type { Span } from "@trimtab/crd/finding";
 import type { Crd } from "@trimtab/crd/input";
 import { resourcesIn, type ResourceSite } from "@trimtab/crd/syntax";
-import { Range } from "vscode";
 
 const LONGEST_MODULE = 5_000_000;
 
@@ -28,9 +26,4 @@ export function siteOf(crd: Crd, sites: readonly ResourceSite[]): ResourceSite |
   const computed = sites.filter((site) => site.kind === undefined);
   const own = named.find(({ group }) => group === crd.spec.group) ?? named[0];
   return own ?? computed.find(({ identifier }) => identifier === kind) ?? computed[0];
-}
-
-/** A span as the editor counts. */
-export function rangeOf({ line, column, end }: Span): Range {
-  return new Range(line - 1, column - 1, end.line - 1, end.column - 1);
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { TEST_SUFFIX, testFilesFor } from "@trimtab/protocol/node";
 import type { RunRecord } from "@trimtab/protocol/record";
 import { Uri, window, workspace, WorkspaceEdit } from "vscode";
+import { ENTRY } from "../project/projects.ts";
 import { inWorkspace } from "./paths.ts";
 import { workspaceFolders } from "./session.ts";
 import { isLocal, type Target } from "./target.ts";
@@ -46,7 +47,7 @@ async function projectOf(target: Target): Promise<string | undefined> {
 }
 
 async function askEntry(folder: string): Promise<string | undefined> {
-  const usual = join(folder, "src/operator.ts");
+  const usual = join(folder, ENTRY);
   if (existsSync(usual)) return usual;
   const typed = await window.showInputBox({
     title: TITLE,

@@ -39,6 +39,7 @@ export class OperatorTree implements TreeDataProvider<Node> {
   });
   readonly #subscriptions: Disposable;
   #link: Link | undefined;
+  #instance = "";
   #outline = "";
   #notes: Node[] = [];
   #branches = new Map<string, Branch>();
@@ -97,8 +98,10 @@ export class OperatorTree implements TreeDataProvider<Node> {
     const which = replica && describeRole(replica) ? printable(`${describeReplica(replica)}.`) : "";
     this.#view.message = phase === "refused" ? brief(error?.message ?? "") : which;
     this.#notes = live ? notesOf(live) : [];
-    const isNew = live !== this.#link || (operator?.instance ?? "") !== this.#outline.split("\n", 1)[0];
+    const instance = operator?.instance ?? "";
+    const isNew = live !== this.#link || instance !== this.#instance;
     if (isNew) {
+      this.#instance = instance;
       this.#link = live;
       this.#branches = new Map(
         operator?.controllers.map((controller) => {
@@ -113,7 +116,7 @@ export class OperatorTree implements TreeDataProvider<Node> {
     const [lastAdmission] = live?.admissions ?? [];
     if (lastAdmission !== this.#lastAdmission) stale.push(WEBHOOKS);
     this.#lastAdmission = lastAdmission;
-    const outline = `${operator?.instance ?? ""}\n${JSON.stringify([this.#notes, !lastAdmission])}`;
+    const outline = JSON.stringify([this.#notes, !lastAdmission]);
     if (isNew || outline !== this.#outline) this.#changed.fire(undefined);
     else if (stale.length > 0) this.#changed.fire(stale);
     this.#outline = outline;

@@ -14,7 +14,8 @@ import {
   type TextDocument,
 } from "vscode";
 import type { Kinds } from "../kinds.ts";
-import { CRD_KIND, placeOf, rangeOf } from "./documents.ts";
+import { rangeOf } from "../range.ts";
+import { CRD_KIND, placeOf } from "./documents.ts";
 import { markdownOf } from "./markdown.ts";
 import { CRD_SNIPPET, type Snippet, SNIPPETS } from "./snippets.ts";
 

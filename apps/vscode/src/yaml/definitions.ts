@@ -3,7 +3,8 @@ import { readFile, stat } from "node:fs/promises";
 import type { Reading } from "@trimtab/crd/review";
 import { Disposable, Location, RelativePattern, type TextDocument, Uri, window, workspace } from "vscode";
 import type { DefinedKind, Kinds } from "../kinds.ts";
-import { CRD_KIND, isYaml, rangeOf, readingOf } from "./documents.ts";
+import { rangeOf } from "../range.ts";
+import { CRD_KIND, isYaml, readingOf } from "./documents.ts";
 
 const MOST_FILES = 5000;
 const LARGEST_FILE_BYTES = 16 * 2 ** 20;

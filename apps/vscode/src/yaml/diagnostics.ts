@@ -16,9 +16,10 @@ import {
 } from "vscode";
 import { inert } from "../inert.ts";
 import type { Kinds } from "../kinds.ts";
+import { rangeOf } from "../range.ts";
 import { Committed } from "./committed.ts";
 import type { Definitions } from "./definitions.ts";
-import { CRD_KIND, isChartTemplate, isYaml, rangeOf, readingOf } from "./documents.ts";
+import { CRD_KIND, isChartTemplate, isYaml, readingOf } from "./documents.ts";
 
 // A short file is checked between two keys. A long one would hold up completion, so it waits for a pause.
 const DELAY_MS = 20;

@@ -1,7 +1,7 @@
 // Open YAML documents, each version of which is read once.
-import type { Position as Place, Span } from "@trimtab/crd/finding";
+import type { Position as Place } from "@trimtab/crd/finding";
 import type { Reading } from "@trimtab/crd/review";
-import { type DocumentSelector, languages, type Position, Range, type TextDocument, workspace } from "vscode";
+import { type DocumentSelector, languages, type Position, type TextDocument, workspace } from "vscode";
 
 /** What people edit. An old version in a diff has another scheme. */
 export const YAML: DocumentSelector = ["file", "untitled"].map((scheme) => ({ language: "yaml", scheme }));
@@ -31,11 +31,6 @@ export async function readingOf(document: TextDocument): Promise<Reading> {
   const reading = readTolerantly(document.getText());
   readings.set(document, { version: document.version, reading });
   return reading;
-}
-
-/** VS Code counts from 0. */
-export function rangeOf({ line, column, end }: Span): Range {
-  return new Range(line - 1, column - 1, end.line - 1, end.column - 1);
 }
 
 /** The CRD tools count from 1. */
