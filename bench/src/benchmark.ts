@@ -40,6 +40,26 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
 }
 
+/** Measures each size `runs` times. The sizes take turns, so that a slow spell of the machine falls on all. */
+export async function runSizes<T>(
+  { sizes, runs, log }: Required<Pick<Settings, "sizes" | "runs" | "log">>,
+  measure: (size: number) => Promise<T>,
+): Promise<{ size: number; runs: T[] }[]> {
+  const results = sizes.map((size) => ({ size, runs: [] as T[] }));
+  for (let run = 1; run <= runs; run++) {
+    for (const result of results) {
+      log(`Run ${run} of ${runs}: ${result.size} objects…`);
+      result.runs.push(await measure(result.size));
+    }
+  }
+  return results;
+}
+
+/** Several findings as one table. */
+export function mergeFindings(all: readonly Findings[]): Findings {
+  return { rows: all.flatMap(({ rows }) => rows), targets: all.flatMap(({ targets }) => targets) };
+}
+
 /** Findings as Markdown, which reads well on a terminal and can be pasted into the docs. */
 export function formatFindings({ rows, targets }: Findings): string {
   const verdicts = targets.map(

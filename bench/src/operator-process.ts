@@ -4,7 +4,6 @@ import { once } from "node:events";
 /** What a process has used since it started. */
 export interface Usage {
   readonly cpuSeconds: number;
-  readonly peakRssBytes: number;
   /** How many different objects it has reconciled. */
   readonly reconciled: number;
   /** The heap and buffers that were left after a collection, each time that it looked. */
@@ -32,13 +31,6 @@ export class OperatorProcess implements Disposable {
     this.#child.send(collect ? "collect" : "usage");
     const [usage] = (await once(this.#child, "message", { signal: this.exited })) as [Usage];
     return usage;
-  }
-
-  /** Lets it drain, so that every write that it has begun is counted. */
-  async stop(signal: AbortSignal): Promise<void> {
-    this.exited.throwIfAborted();
-    this.#child.kill("SIGTERM");
-    await once(this.#child, "exit", { signal });
   }
 
   kill(signal: NodeJS.Signals): void {

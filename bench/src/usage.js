@@ -1,5 +1,4 @@
 // The operator's side of OperatorProcess. JavaScript, so that no loader adds to what is measured.
-import { existsSync, readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
@@ -15,7 +14,6 @@ export function reportUsage(reconciled, retainedBytes = [], ready = Promise.reso
     const { user, system } = process.cpuUsage();
     process.send?.({
       cpuSeconds: (user + system) / 1e6,
-      peakRssBytes: peakRssBytes(),
       reconciled: reconciled(),
       retainedBytes: question === "collect" ? [...retainedBytes, measureRetained()] : retainedBytes,
     });
@@ -32,10 +30,4 @@ export function measureRetained() {
   runInNewContext("gc(); gc();");
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
-}
-
-function peakRssBytes() {
-  // On Linux, maxRSS starts from the size of the parent that forked this process.
-  const status = existsSync("/proc/self/status") ? readFileSync("/proc/self/status", "utf8") : "";
-  return Number(/^VmHWM:\s+(\d+)/m.exec(status)?.[1] ?? process.resourceUsage().maxRSS) * 1024;
 }

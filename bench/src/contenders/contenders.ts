@@ -38,7 +38,7 @@ const BUILDERS: Record<Contender, () => Command | Promise<Command>> = {
     return [process.execPath, bundle];
   },
   floor: () => [process.execPath, join(import.meta.dirname, "floor.js")],
-  "go-16": async () => [await buildGo(), "-workers=16"],
+  "go-16": async () => [...(await build("go")), "-workers=16"],
   go: async () => [await buildGo()],
   kopf: async () => {
     const folder = join(BENCH, "peers/kopf");
@@ -52,9 +52,13 @@ const BUILDERS: Record<Contender, () => Command | Promise<Command>> = {
   "dot-i": () => [process.execPath, join(import.meta.dirname, "dot-i.js")],
 };
 
-/** Builds a contender, installing its libraries if need be, and gives the command that runs it. */
+const built = new Map<Contender, Command>();
+
+/** Builds a contender once, installing its libraries if need be, and gives the command that runs it. */
 export async function build(contender: Contender): Promise<Command> {
-  return BUILDERS[contender]();
+  const command = built.get(contender) ?? (await BUILDERS[contender]());
+  built.set(contender, command);
+  return command;
 }
 
 async function buildGo(): Promise<string> {

@@ -1,4 +1,4 @@
-import { type Benchmark, type Findings, median, type Target } from "../benchmark.ts";
+import { type Benchmark, type Findings, median, type Target, mergeFindings } from "../benchmark.ts";
 import { type Figures, measureDashboard } from "./measure.ts";
 
 const TRIAL = { rate: 500, period: 3500, periods: 12 };
@@ -23,10 +23,7 @@ export const dashboard: Benchmark = {
       }
       findings.push(judgeDashboard(objects, trials));
     }
-    return {
-      rows: findings.flatMap(({ rows }) => rows),
-      targets: findings.flatMap(({ targets }) => targets),
-    };
+    return mergeFindings(findings);
   },
 };
 

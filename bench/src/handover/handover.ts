@@ -1,4 +1,4 @@
-import { type Benchmark, type Findings, median } from "../benchmark.ts";
+import { type Benchmark, type Findings, median, runSizes } from "../benchmark.ts";
 import { type Ending, type Handover, measureHandovers } from "./measure.ts";
 
 const LEASE_SECONDS = 15;
@@ -10,14 +10,7 @@ export const handover: Benchmark = {
   description:
     "A leader gets a signal just after it has renewed its 15 s Lease, and an object is edited at once.",
   async run({ sizes = [1000], runs = 1, log }) {
-    const results = sizes.map((size) => ({ size, runs: [] as Record<Ending, Handover>[] }));
-    for (let run = 1; run <= runs; run++) {
-      for (const result of results) {
-        log(`Run ${run} of ${runs}: ${result.size} objects…`);
-        result.runs.push(await measureHandovers(result.size));
-      }
-    }
-    return judgeHandovers(results);
+    return judgeHandovers(await runSizes({ sizes, runs, log }, measureHandovers));
   },
 };
 

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { createAll } from "../api-server.ts";
-import type { Benchmark, Findings } from "../benchmark.ts";
+import { type Benchmark, type Findings, mergeFindings } from "../benchmark.ts";
 import { Arena } from "../comparison/arena.ts";
 import { atMost, entriesOf, type Results, runRounds, spread } from "../comparison/rounds.ts";
 import { type Command, TITLES } from "../contenders/contenders.ts";
@@ -25,10 +25,7 @@ export const secrets: Benchmark = {
         judgeSecrets(size, await runRounds(trial, settings, (command) => measureSecrets(command, size))),
       );
     }
-    return {
-      rows: findings.flatMap(({ rows }) => rows),
-      targets: findings.flatMap(({ targets }) => targets),
-    };
+    return mergeFindings(findings);
   },
 };
 

@@ -1,4 +1,4 @@
-import { type Benchmark, type Findings, median } from "../benchmark.ts";
+import { type Benchmark, type Findings, median, mergeFindings, runSizes } from "../benchmark.ts";
 import { type Cost, type Measurement, measureShards, SHARDS } from "./measure.ts";
 
 // "About a third", with the tolerance that the backlog has for growth.
@@ -10,21 +10,13 @@ export const shards: Benchmark = {
   description:
     "One process works off a backlog, and then three shards do. Net is less a process with no objects.",
   async run({ sizes = [10_000], runs = 1, log }) {
-    const results = sizes.map((size) => ({ size, runs: [] as Measurement[] }));
-    for (let run = 1; run <= runs; run++) {
-      for (const result of results) {
-        log(`Run ${run} of ${runs}: ${result.size} objects…`);
-        result.runs.push(await measureShards(result.size));
-      }
-    }
-    return judgeShards(results);
+    return judgeShards(await runSizes({ sizes, runs, log }, measureShards));
   },
 };
 
 /** Figures are medians. The costliest shard is judged, net of an idle process, which no sharding can divide. */
 export function judgeShards(results: readonly { size: number; runs: readonly Measurement[] }[]): Findings {
-  const findings = results.map(({ size, runs }) => judgeSize(size, runs));
-  return { rows: findings.flatMap(({ rows }) => rows), targets: findings.flatMap(({ targets }) => targets) };
+  return mergeFindings(results.map(({ size, runs }) => judgeSize(size, runs)));
 }
 
 function judgeSize(size: number, runs: readonly Measurement[]): Findings {

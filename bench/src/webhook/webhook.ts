@@ -1,4 +1,4 @@
-import { type Benchmark, type Findings, median } from "../benchmark.ts";
+import { type Benchmark, type Findings, median, mergeFindings } from "../benchmark.ts";
 import { RATE } from "./load.ts";
 import { type Latencies, measureWebhook } from "./measure.ts";
 
@@ -19,10 +19,7 @@ export const webhook: Benchmark = {
       }
       findings.push(judgeWebhook(size, trials));
     }
-    return {
-      rows: findings.flatMap(({ rows }) => rows),
-      targets: findings.flatMap(({ targets }) => targets),
-    };
+    return mergeFindings(findings);
   },
 };
 
