@@ -1,19 +1,19 @@
 // A project whose operator has a controller, a finalizer and no webhooks. The command and this process both load it.
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { defineKind } from "@trimtab/core";
 import { CustomResourceDefinition, Lease } from "@trimtab/core/kinds";
 import { afterAll } from "vitest";
 import { installCrds } from "../../packages/cli/src/cluster/crds.ts";
-import { emptyFolder } from "../package/checkout.ts";
+import { emptyProject } from "../import/project.ts";
 import { plane } from "../support/plane.ts";
 
 export const SHARD = "trimtab.dev/shard";
 
 /** Makes the project, for a whole file. Its operator works in `namespace`, and has its Leases there. */
 export async function fleetProject(name: string) {
-  const cwd = emptyFolder();
+  const cwd = emptyProject();
   const namespace = await plane.namespace();
   const group = `${name}.example.com`;
   const source = `
@@ -29,10 +29,8 @@ export async function fleetProject(name: string) {
     });
     export const make = () => createOperator({ name: "${name}", controllers: [jars], namespaces: ["${namespace}"] });
     export default make();`;
-  for (const folder of ["src", "node_modules"]) mkdirSync(join(cwd, folder));
+  mkdirSync(join(cwd, "src"));
   for (const file of ["src/operator.ts", "operator.js"]) writeFileSync(join(cwd, file), source);
-  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-  symlinkSync(join(import.meta.dirname, "../.."), join(cwd, "node_modules/trimtab"));
   const { default: operator, make } = createRequire(import.meta.url)(join(cwd, "operator.js"));
 
   const Jar = defineKind({ group, version: "v1", kind: "Jar" });

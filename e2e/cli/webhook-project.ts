@@ -1,13 +1,13 @@
 // A project whose operator validates, mutates and converts. It is JavaScript, so that Node runs it as it is.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { defineKind } from "@trimtab/core";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from "@trimtab/core/kinds";
 import { onTestFinished } from "vitest";
-import { emptyFolder } from "../package/checkout.ts";
+import { emptyProject } from "../import/project.ts";
 import { plane } from "../support/plane.ts";
 
 const source = (name, { options = {}, oldIsStored = false, most = 100, converts = true }) => `
@@ -37,7 +37,7 @@ export default createOperator({
 
 /** Makes the project. What it leaves in the cluster goes with the test. */
 export function webhookProject(name: string, settings = {}) {
-  const cwd = emptyFolder();
+  const cwd = emptyProject();
   const save = (file: string, text: string) => {
     mkdirSync(dirname(join(cwd, file)), { recursive: true });
     writeFileSync(join(cwd, file), text);
@@ -47,7 +47,6 @@ export function webhookProject(name: string, settings = {}) {
       save(file, source(name, { ...settings, ...changes }));
   };
   define();
-  save("package.json", '{ "type": "module" }');
   save(
     "main.js",
     `import operator from "./operator.js";
@@ -55,8 +54,6 @@ export function webhookProject(name: string, settings = {}) {
     await operator.ready();
     process.send("ready");`,
   );
-  mkdirSync(join(cwd, "node_modules"));
-  symlinkSync(join(import.meta.dirname, "../.."), join(cwd, "node_modules/trimtab"));
 
   const group = `${name}.example.com`;
   const crd = `crates.${group}`;
