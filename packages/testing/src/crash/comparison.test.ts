@@ -57,3 +57,16 @@ test("differences are named, without a Secret's values and without what is ignor
     "Site b is missing",
   ]);
 });
+
+test("a Secret's values are not shown from an annotation either, where kubectl keeps a copy", () => {
+  const make = (text) => {
+    const annotations = { "kubectl.kubernetes.io/last-applied-configuration": text, copy: text };
+    return [["Secret", "s", { metadata: { name: "s", annotations }, type: text }]];
+  };
+  const actual = snapshot(() => make("two"));
+  expect(compare(() => make("one"), actual)).toEqual([
+    'Secret s: metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"] differs',
+    "Secret s: metadata.annotations.copy differs",
+    'Secret s: type is "two", and should be "one"',
+  ]);
+});

@@ -14,6 +14,8 @@ const COUNTERS = ["resourceVersion", "generation", "observedGeneration", "manage
 // Digests of bodies that hold uids, and a count of rollouts.
 const ANNOTATIONS = [APPLIED_ANNOTATION, CONFIG_ANNOTATION, "deployment.kubernetes.io/revision"];
 const ALLOCATED = ["clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"];
+// kubectl keeps a copy of what it applied in an annotation.
+const SECRET_PLACES = ["data", "metadata.annotations"];
 const LONGEST_VALUE = 200;
 
 /** Finds the differences between snapshots of one scenario. */
@@ -41,7 +43,7 @@ export class Comparison {
       return [...new Set([...before.keys(), ...after.keys()])]
         .filter((path) => before.get(path) !== after.get(path))
         .map((path) =>
-          kindIn(label) === "Secret" && path.startsWith("data")
+          kindIn(label) === "Secret" && SECRET_PLACES.some((place) => isWithin(path, place))
             ? `${label}: ${path} differs`
             : `${label}: ${path || "it"} is ${shown(after.get(path))}, and should be ${shown(before.get(path))}`,
         );
