@@ -71,8 +71,11 @@ export class Edits {
   /** Removes a scalar that has a line to itself. */
   remove(path: Path): Edit | undefined {
     const old = memberAt(this.#object.value, path);
-    const [key, { end }] = [this.#object.locate(path, true), this.#object.locate(path)];
+    const [key, value] = [this.#object.locate(path, true), this.#object.locate(path)];
+    const { end } = value;
     if (old === undefined || typeof old === "object" || end.line > key.line) return undefined;
+    // An alias elsewhere may need its anchor.
+    if (/\s&\S/.test(this.#leadOf(value))) return undefined;
     const trail = this.#lines[end.line - 1]?.slice(end.column - 1) ?? "";
     if (this.#leadOf(key).trim() !== "" || !/^\s*(#|$)/.test(trail)) return undefined;
     return { span: { line: key.line, column: 1, end: { line: key.line + 1, column: 1 } }, text: "" };

@@ -104,3 +104,12 @@ test.each([
       .reduce((sum, it) => sum + it.length + 1, column - 1);
   expect(faults(text.slice(0, offset(fix.span)) + fix.text + text.slice(offset(fix.span.end)))).toEqual([]);
 });
+
+test.each(["nonsense: &x a", "&x nonsense: a", "nonsense: !!str &x a"])(
+  "no fix removes the line %s, whose anchor an alias needs",
+  (line) => {
+    const text = `${SITE}  ${line}\n  tag: *x\n`;
+    const { finding, object } = review(text).find(({ finding }) => finding.code === "unknown-field")!;
+    expect(fixesFor(finding, object!, text).map(({ title }) => title)).not.toContain("Remove nonsense");
+  },
+);
