@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
+import { anySignal } from "@trimtab/core/internal";
 import { connect, findGateways } from "@trimtab/protocol/node";
 import { startControlPlane, waitFor } from "trimtab/testing";
 import { allReady, createWidgets } from "../widgets.ts";
@@ -27,7 +28,7 @@ export async function measureGateway({ objects, watched, runs = 0 }: Trial): Pro
   // It goes with the control plane.
   const folder = join(plane.folder, "gateways");
   using operator = new OperatorProcess(OPERATOR, plane.kubeconfig, watched ? folder : "", `${runs}`);
-  const signal = AbortSignal.any([deadline, operator.exited]);
+  const signal = anySignal([deadline, operator.exited]);
   const patience = { timeout: { milliseconds: TIMEOUT }, signal };
 
   const local = watched ? await waitFor(async () => (await findGateways(folder))[0], patience) : undefined;

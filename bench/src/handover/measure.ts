@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { createInterface } from "node:readline";
+import { anySignal } from "@trimtab/core/internal";
 import { type ControlPlane, startControlPlane, waitFor } from "trimtab/testing";
 import { open } from "../api-server.ts";
 import { allReady, createWidgets } from "../widgets.ts";
@@ -32,7 +33,7 @@ export async function measureHandovers(size: number): Promise<Record<Ending, Han
   await using plane = await startControlPlane({ crds: [Widget], controllers: false, simulatedNode: false });
   const resourceVersion = await createWidgets(plane, size, signal);
   using first = new OperatorProcess(REPLICA, plane.kubeconfig, "first");
-  await allReady(plane, size, resourceVersion, AbortSignal.any([signal, first.exited]));
+  await allReady(plane, size, resourceVersion, anySignal([signal, first.exited]));
 
   // Lists are in the order of names, so a leader that took no notice of the edit would come to this one last.
   const name = Array.from({ length: size }, (_, index) => `widget-${index}`).sort()[size - 1] ?? "";
@@ -42,7 +43,7 @@ export async function measureHandovers(size: number): Promise<Record<Ending, Han
     heir: string,
     ending: Ending,
   ) => {
-    const alive = AbortSignal.any([signal, standby.exited]);
+    const alive = anySignal([signal, standby.exited]);
     await standby.usage();
     await waitFor(async () => (await leader.usage()).reconciled === size, {
       timeout: TIMEOUT,

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { anySignal } from "@trimtab/core/internal";
 import { startControlPlane } from "trimtab/testing";
 import { allReady, createWidgets } from "../widgets.ts";
 import { Widget } from "../widget.js";
@@ -53,7 +54,7 @@ async function costsOf(size: number, shards: readonly (string | undefined)[]): P
     (shard) => new OperatorProcess(REPLICA, plane.kubeconfig, "only", ...(shard ? [shard] : [])),
   );
   try {
-    const alive = AbortSignal.any([signal, ...processes.map(({ exited }) => exited)]);
+    const alive = anySignal([signal, ...processes.map(({ exited }) => exited)]);
     const isLone = shards.length === 1 && shards[0] !== undefined;
     await allReady(plane, isLone ? Math.floor(size / SHARDS.length) : size, resourceVersion, alive);
     return await Promise.all(

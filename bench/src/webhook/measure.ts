@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createCertificate } from "@trimtab/core/internal";
+import { anySignal, createCertificate } from "@trimtab/core/internal";
 import { ValidatingWebhookConfiguration } from "trimtab/kinds";
 import { type ControlPlane, startControlPlane, waitFor } from "trimtab/testing";
 import { Widget } from "../widget.js";
@@ -31,7 +31,7 @@ export async function measureWebhook(requests: number, warmUp: number): Promise<
   const portFile = join(plane.folder, "bare-port");
   using bare = new OperatorProcess(new URL("./bare.js", import.meta.url), cert, key, portFile);
   using operator = new OperatorProcess(new URL("./operator.js", import.meta.url), plane.kubeconfig);
-  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT), bare.exited, operator.exited]);
+  const signal = anySignal([AbortSignal.timeout(TIMEOUT), bare.exited, operator.exited]);
   setMaxListeners(0, signal);
   const patience = { timeout: { seconds: 90 }, signal };
 

@@ -1,4 +1,7 @@
 import { getEventListeners } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { Abort, either, onAbort } from "./signal.ts";
 
@@ -40,4 +43,13 @@ test.each([0, 1])("a joined signal aborts with signal %i", (index) => {
   const joined = either(sources[0], sources[1].signal);
   sources[index].abort("why");
   expect(joined.reason).toBe("why");
+});
+
+test("a timeout that nothing but a joined signal refers to outlasts a collection", async () => {
+  const joined = either(new Abort(), AbortSignal.timeout(200));
+  // Node holds a timeout until the end of the turn that made it.
+  await setImmediate();
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc()");
+  await expect.poll(() => joined.aborted, { timeout: 10_000 }).toBe(true);
 });

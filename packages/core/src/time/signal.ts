@@ -61,9 +61,19 @@ export function onAbort(signal: Signal, listener: () => void): () => void {
   };
 }
 
+// Node's joined signal holds its sources weakly, so a timeout among them can be collected before it fires.
+const sources = new WeakMap<AbortSignal, AbortSignal[]>();
+
+/** `AbortSignal.any` for signals that may have no other holder. */
+export function anySignal(signals: AbortSignal[]): AbortSignal {
+  const joined = AbortSignal.any(signals);
+  sources.set(joined, signals);
+  return joined;
+}
+
 /** A signal that aborts when either does. */
 export function either(first: Signal, second: Signal | undefined): Signal {
   return second
-    ? AbortSignal.any([first, second].map((each) => (each instanceof Abort ? each.native : each)))
+    ? anySignal([first, second].map((each) => (each instanceof Abort ? each.native : each)))
     : first;
 }

@@ -1,6 +1,7 @@
 import { mkdir, rename } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
+import { anySignal } from "@trimtab/core/internal";
 import { completion, Scratch } from "../process/scratch.ts";
 import { downloadEnvtest } from "./envtest.ts";
 import { type Binaries, findProgram, locateBinaries, pathFolders } from "./locate.ts";
@@ -71,7 +72,7 @@ export async function ensureBinaries(options: BinariesOptions = {}): Promise<Bin
     .find(Boolean);
   const reasons = conda ? [] : ["None of micromamba, mamba and conda is on PATH."];
   for (const source of conda ? ["conda", "envtest"] : ["envtest"]) {
-    const signal = AbortSignal.any([
+    const signal = anySignal([
       AbortSignal.timeout(INSTALL_TIMEOUT),
       ...(options.signal ? [options.signal] : []),
     ]);

@@ -1,7 +1,7 @@
 // One run of a scenario in a fresh namespace, with at most one crash.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Duration, Operator } from "@trimtab/core";
-import { abortable } from "@trimtab/core/internal";
+import { anySignal, abortable } from "@trimtab/core/internal";
 import type { AdminApi } from "../plane/admin-api.ts";
 import type { ControlPlane } from "../plane/control-plane.ts";
 import type { ProxiedRequest } from "../proxy/request.ts";
@@ -48,7 +48,7 @@ const PATIENCE = { same: 0.2, unknown: 1, different: 4 };
 export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Outcome> {
   const { plane, steps, timeout } = scenario;
   const over = new AbortController();
-  const signal = AbortSignal.any([over.signal, ...(scenario.signal ? [scenario.signal] : [])]);
+  const signal = anySignal([over.signal, ...(scenario.signal ? [scenario.signal] : [])]);
   signal.throwIfAborted();
   const namespace = await plane.namespace("crash");
   const operator = scenario.operator();

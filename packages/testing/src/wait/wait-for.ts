@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import type { Duration } from "@trimtab/core";
-import { toMilliseconds } from "@trimtab/core/internal";
+import { anySignal, toMilliseconds } from "@trimtab/core/internal";
 
 /** Options of {@link waitFor}. */
 export interface WaitOptions {
@@ -29,7 +29,7 @@ export async function waitFor<T>(
   const interval = options.interval && toMilliseconds(options.interval, "interval");
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), Math.min(timeout, 2 ** 31 - 1));
-  const signal = options.signal ? AbortSignal.any([options.signal, deadline.signal]) : deadline.signal;
+  const signal = options.signal ? anySignal([options.signal, deadline.signal]) : deadline.signal;
   const aborted = new Promise<undefined>((resolve) => {
     signal.addEventListener("abort", () => resolve(undefined), { once: true });
   });

@@ -3,7 +3,7 @@ import type { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { isIP } from "node:net";
 import { connect } from "node:tls";
-import { certificatesIn, hostOf, type Endpoint } from "@trimtab/core/internal";
+import { anySignal, certificatesIn, hostOf, type Endpoint } from "@trimtab/core/internal";
 import { Secret } from "@trimtab/core/kinds";
 import type { Patient } from "../check.ts";
 
@@ -31,7 +31,7 @@ export async function servedCertificates(
   socket.on("error", () => undefined);
   try {
     await once(socket, "secureConnect", {
-      signal: AbortSignal.any([signal, AbortSignal.timeout(HANDSHAKE_TIMEOUT)]),
+      signal: anySignal([signal, AbortSignal.timeout(HANDSHAKE_TIMEOUT)]),
     });
     const chain: X509Certificate[] = [];
     for (
