@@ -331,3 +331,23 @@ test("it shows that the replica leads its shard, and when it no longer does, who
   await status("notes: standby, shard default");
   await editor.see(editor.page.getByText("Runs happen on the leader, other_1"));
 });
+
+test("a watch that a compat operator begins while the editor is connected gets its branch", async () => {
+  await stop();
+  const source = `import Operator from "trimtab/compat";
+    class Late extends Operator {
+      async init() {
+        process.on("SIGUSR2", () => this.watchResource("", "v1", "configmaps", async () => {}, "${namespace}"));
+        await this.watchResource("watch.example.com", "v1", "notes", async () => {}, "${namespace}");
+      }
+    }
+    await new Late().start();`;
+  writeFileSync(join(project, "late.js"), source);
+  await start(project, ["late.js"]);
+  await editor.command("Trimtab: Connect");
+  await editor.pick("late");
+  await status("late: 0 failing");
+  await editor.see(row(/^note/));
+  operator?.kill("SIGUSR2");
+  await editor.see(row(/^configmap/));
+});

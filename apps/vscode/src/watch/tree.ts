@@ -39,7 +39,8 @@ export class OperatorTree implements TreeDataProvider<Node> {
   });
   readonly #subscriptions: Disposable;
   #link: Link | undefined;
-  #instance = "";
+  /** The process and its controllers. One on `trimtab/compat` gains them as it runs. */
+  #roster = "";
   #outline = "";
   #notes: Node[] = [];
   #branches = new Map<string, Branch>();
@@ -98,10 +99,10 @@ export class OperatorTree implements TreeDataProvider<Node> {
     const which = replica && describeRole(replica) ? printable(`${describeReplica(replica)}.`) : "";
     this.#view.message = phase === "refused" ? brief(error?.message ?? "") : which;
     this.#notes = live ? notesOf(live) : [];
-    const instance = operator?.instance ?? "";
-    const isNew = live !== this.#link || instance !== this.#instance;
+    const roster = JSON.stringify([operator?.instance, operator?.controllers.map(({ name }) => name)]);
+    const isNew = live !== this.#link || roster !== this.#roster;
     if (isNew) {
-      this.#instance = instance;
+      this.#roster = roster;
       this.#link = live;
       this.#branches = new Map(
         operator?.controllers.map((controller) => {
