@@ -1,7 +1,7 @@
 // A project whose operator validates, mutates and converts. It is JavaScript, so that Node runs it as it is.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { defineKind } from "@trimtab/core";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
@@ -38,6 +38,8 @@ export default createOperator({
 /** Makes the project. What it leaves in the cluster goes with the test. */
 export function webhookProject(name: string, settings = {}) {
   const cwd = emptyProject();
+  // Made within a test, the folder is too late for the hooks of its file.
+  onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
   const save = (file: string, text: string) => {
     mkdirSync(dirname(join(cwd, file)), { recursive: true });
     writeFileSync(join(cwd, file), text);
