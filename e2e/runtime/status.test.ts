@@ -1,10 +1,10 @@
-import { defineController, readiness, TerminalError } from "@trimtab/core";
+import { defineController, readiness, TerminalError, z } from "@trimtab/core";
 import { ConfigMap, Deployment, Event } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Foreign, Widget } from "./resources.ts";
-import { condition, gate, stage } from "./stage.ts";
+import { condition, gate, privateResource, stage } from "./stage.ts";
 
 const { minor } = JSON.parse(await plane.kubectl(["get", "--raw", "/version"]));
 
@@ -419,5 +419,72 @@ describe("Events", () => {
     await s.widget("c");
     expect([(await s.ended("b", 1)).outcome, (await s.ended("c", 1)).outcome]).toEqual(["ready", "ready"]);
     expect(s.problems()).toHaveLength(1);
+  });
+});
+
+describe("any content", () => {
+  test.for(["items must be > 0 && < 9", "\u2028\u2029", "\b\f\0\x7f", "\ufffd 😀 \ud83d"])(
+    "an object recovers from the message %j",
+    async (message) => {
+      const s = await stage();
+      await s.start(
+        defineController(Widget, {
+          reconcile({ spec }) {
+            if (spec.text === "bad") throw new TerminalError(message, { reason: "Bad" });
+          },
+        }),
+      );
+      await s.widget("a", { text: "bad" });
+      await s.reason("a", "Bad");
+      await s.patch(Widget, "a", { spec: { text: "good" } });
+      await s.ready("a");
+    },
+  );
+
+  test("someone else's condition comes through unchanged, also one that is written at the same moment", async () => {
+    const s = await stage();
+    const Loose = privateResource({
+      spec: z.object({ text: z.string() }),
+      managesStatus: false,
+      status: z.object({ conditions: z.array(z.json()) }),
+    });
+    await plane.install(Loose);
+    await s.start(
+      defineController(Loose, {
+        reconcile({ spec }, ctx) {
+          const status = spec.text.endsWith("on") ? "True" : null;
+          ctx.setCondition({ type: "Flag", status, reason: "Set" });
+          ctx.setCondition({ type: "Mine", status: "True", reason: "Seen", message: spec.text });
+        },
+      }),
+    );
+    // As Go writes them, since kubectl sends and reads them.
+    const values = ['"\\u003c\\u0026"', '"\\b\\f\ufffd"', "[null]", "1.5e-7", '{"id":9007199254740993}'];
+    for (const [index, value] of values.entries()) {
+      const name = `a${index}`;
+      const target = [`gizmos.${Loose.group}`, name, "-n", s.namespace];
+      const theirs = (type) => `{"extra":${value},"status":"True","type":"${type}"}`;
+      const insert = (type, at) => {
+        const patch = `[{"op":"add","path":"/status/conditions/${at}","value":${theirs(type)}}]`;
+        return plane.kubectl(["patch", ...target, "--subresource=status", "--type=json", "-p", patch]);
+      };
+      const seen = (text) => s.until(Loose, name, (it) => condition(it, "Mine")?.message === text);
+      await s.create(Loose, name, { spec: { text: "on" } });
+      await seen("on");
+      await insert("Between", 1);
+      await s.patch(Loose, name, { spec: { text: "still on" } });
+      await seen("still on");
+
+      s.proxy.inject({ match: { name, subresource: "status" }, times: 1, before: () => insert("Racing", 0) });
+      await s.patch(Loose, name, { spec: { text: "off" } });
+      expect((await seen("off")).status.conditions.map(({ type }) => type)).toEqual([
+        "Racing",
+        "Between",
+        "Mine",
+      ]);
+      const stored = await plane.kubectl(["get", ...target, "-o", "jsonpath={.status.conditions}"]);
+      expect(stored).toContain(`[${theirs("Racing")},${theirs("Between")},`);
+    }
+    s.expectQuietLog();
   });
 });

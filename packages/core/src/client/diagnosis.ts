@@ -62,8 +62,9 @@ function plainFinding(request: ApiRequest, status: Status): Finding {
     request.patchType === "apply" &&
     message.includes("failed to create typed patch object")
   ) {
-    const fix =
-      "The body does not fit the kind's schema: correct it, or install a CRD that has these fields.";
+    const fix = message.includes("duplicate entries for key")
+      ? "An apply can hold only one item with each key: leave the other out."
+      : "The body does not fit the kind's schema: correct it, or install a CRD that has these fields.";
     return { problem: `${said} (500). ${fix}`, reason: "Invalid", transient: false };
   }
   if (code === 500 && request.subresource === "scale" && message.includes("convert CR to an invalid group")) {

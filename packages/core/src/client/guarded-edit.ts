@@ -7,6 +7,7 @@ import type { Signal } from "../time/signal.ts";
 import { Contention, isConflict, isFailedTest } from "./contention.ts";
 import { ApiError } from "./errors.ts";
 import type { JsonPatch } from "./options.ts";
+import { withReliableTests } from "./patch-tests.ts";
 
 /** How to edit one object. */
 export interface GuardedEdit {
@@ -30,7 +31,7 @@ export async function editGuarded(start: KubeObject, edit: GuardedEdit): Promise
   const contention = new Contention(edit.signal);
   let base = start;
   for (let faults = 0; ;) {
-    const edits = edit.plan(base);
+    const edits = withReliableTests(edit.plan(base), base.metadata.resourceVersion);
     if (edits.length === 0) return base;
     try {
       return await edit.send(toJsonPatch([{ op: "test", path: ["metadata", "uid"], value: uid }, ...edits]));

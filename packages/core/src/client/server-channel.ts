@@ -1,6 +1,7 @@
 // The life of a call: credentials, attempts until the deadline, and the error if none succeeds.
 
 import { Bag } from "../collections/bag.ts";
+import { hasLargeInteger } from "../json/large-integers.ts";
 import type { Credential, Credentials } from "./config/credentials.ts";
 import type { Configuration } from "./config/load.ts";
 import { Deadline } from "./deadline.ts";
@@ -10,6 +11,7 @@ import { logLines } from "./log-stream.ts";
 import type { ApiRequest, ApiResponse, Channel, WatchEvent } from "./request.ts";
 import { retryDelay } from "./retry.ts";
 import { readStatus } from "./status.ts";
+import { withStoredIntegers } from "./stored-integers.ts";
 import { iterate, type OpenStream } from "./stream.ts";
 import type { Route } from "./transport/dial.ts";
 import { type HttpRequest, type HttpResponse, NetworkError, readBody } from "./transport/http.ts";
@@ -61,10 +63,18 @@ export class ServerChannel implements Channel {
   }
 
   async send(request: ApiRequest): Promise<ApiResponse> {
-    const http = encodeRequest(request);
+    let http = encodeRequest(request);
     const deadline = this.#begin(request);
     try {
-      return await this.#call(request, http, deadline, (response) => this.#read(request, response));
+      if (request.verb === "update" && http.body && hasLargeInteger(request.body)) {
+        const read = async (get: ApiRequest): Promise<string> =>
+          (await this.#call(get, encodeRequest(get), deadline, (response) => this.#read(get, response))).text;
+        http = { ...http, body: await withStoredIntegers(request, http.body, read) };
+      }
+      const { status, body } = await this.#call(request, http, deadline, (response) =>
+        this.#read(request, response),
+      );
+      return { status, body };
     } finally {
       this.#finish(deadline);
     }
@@ -181,7 +191,7 @@ export class ServerChannel implements Channel {
     return pool.send(http, headers, deadline);
   }
 
-  async #read(request: ApiRequest, response: HttpResponse): Promise<ApiResponse> {
+  async #read(request: ApiRequest, response: HttpResponse): Promise<ApiResponse & { text: string }> {
     const { status } = response;
     const text = await readBody(response, this.#limits.responseBytes);
     if (text === undefined) {
@@ -190,7 +200,7 @@ export class ServerChannel implements Channel {
       throw new ApiError(request, problem, { code: status, reason: "ResponseTooLarge" });
     }
     const body = decodeResponse(request, text);
-    if (body) return { status, body };
+    if (body) return { status, body, text };
     const problem = `${this.#destination} answered ${status}, but not with a Kubernetes object. Check the server's address in the kubeconfig.`;
     throw new ApiError(request, problem + doubt(request), {
       code: status,

@@ -1,6 +1,6 @@
 // How a call is spelled in HTTP, and what an answer lacks.
 
-import { isJsonObject } from "../json/value.ts";
+import { isJsonObject, wellFormedJson } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { ApiRequest } from "./request.ts";
 import type { HttpRequest } from "./transport/http.ts";
@@ -28,18 +28,26 @@ const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.
 
 // The server reads an apply as YAML, which refuses these characters or takes them for line breaks.
 const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+// A JSON patch's `test` compares the text of two values, and Go has escaped these in the stored one.
+const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
 
 /** The HTTP form of a call. Throws a `TypeError` for a name that would address something else. */
 export function encodeRequest(request: ApiRequest): HttpRequest {
   const { verb } = request;
-  const body = request.body === undefined ? undefined : JSON.stringify(request.body);
   return {
     method: METHODS[verb],
     path: (request.path ?? pathOf(request)) + queryOf(request),
     accept: request.metadataOnly ? (verb === "list" ? METADATA_LIST : METADATA) : "application/json",
     contentType: verb === "patch" ? PATCH_TYPES[request.patchType ?? "merge"] : "application/json",
-    body: request.patchType === "apply" ? body?.replace(UNSAFE_IN_YAML, escapeCharacter) : body,
+    body: request.body === undefined ? undefined : encodeBody(request),
   };
+}
+
+function encodeBody({ body, patchType }: ApiRequest): string {
+  const text = JSON.stringify(body);
+  if (patchType !== "apply" && patchType !== "json") return text;
+  const escaped = patchType === "apply" ? UNSAFE_IN_YAML : ESCAPED_BY_GO;
+  return wellFormedJson(text).replace(escaped, escapeCharacter);
 }
 
 /** Where a kind's group and version are served, and described. */

@@ -1,3 +1,4 @@
+import { hasLargeInteger } from "./large-integers.ts";
 import type { Path } from "./path.ts";
 import { equal, isJsonObject, member, setMember, type JsonObject } from "./value.ts";
 
@@ -32,22 +33,41 @@ function diffMembers(before: JsonObject, after: JsonObject, path: Path): Edit[] 
 }
 
 // Finds one insertion or removal anywhere in the list, by setting aside the tail that both share.
-function diffItems(before: unknown[], after: unknown[], path: Path): Edit[] {
+function diffItems(before: unknown[], after: unknown[], path: Path, offset = 0): Edit[] {
   let oldEnd = before.length;
   let newEnd = after.length;
   while (oldEnd > 0 && newEnd > 0 && equal(before[oldEnd - 1], after[newEnd - 1])) {
     oldEnd--;
     newEnd--;
   }
+  const kept = keptItem(before.slice(0, oldEnd), after.slice(0, newEnd));
+  if (kept) {
+    const [from, to] = kept;
+    // What follows the item is edited first, while its positions are still the old ones.
+    return [
+      ...diffItems(before.slice(from + 1, oldEnd), after.slice(to + 1, newEnd), path, offset + from + 1),
+      ...diffItems(before.slice(0, from), after.slice(0, to), path, offset),
+    ];
+  }
+  const at = (index: number): Path => [...path, offset + index];
   const edits = after
     .slice(0, newEnd)
     .flatMap((value, index): Edit[] =>
-      index < oldEnd
-        ? diff(before[index], value, [...path, index])
-        : [{ op: "add", path: [...path, index], value }],
+      index < oldEnd ? diff(before[index], value, at(index)) : [{ op: "add", path: at(index), value }],
     );
-  for (let index = oldEnd - 1; index >= newEnd; index--) edits.push({ op: "remove", path: [...path, index] });
+  for (let index = oldEnd - 1; index >= newEnd; index--) edits.push({ op: "remove", path: at(index) });
   return edits;
+}
+
+// The old and the new position of an item that has shifted, and that would be rounded if it were written again.
+function keptItem(before: unknown[], after: unknown[]): [number, number] | undefined {
+  for (const [from, item] of before.entries()) {
+    if (!hasLargeInteger(item) || equal(item, after[from])) continue;
+    const isItem = (other: unknown): boolean => equal(item, other);
+    const to = after.findIndex(isItem);
+    if (to >= 0 && before.filter(isItem).length === 1) return [from, to];
+  }
+  return undefined;
 }
 
 /** Edits as RFC 6902 spells them. */

@@ -63,6 +63,18 @@ test("a diff names only the item that came or went", () => {
   expect(diff([1, 2, 3], [1, 3])).toEqual([{ op: "remove", path: [1] }]);
 });
 
+test("a diff does not write an item with a large integer again, however its neighbours change", () => {
+  const gaps = fc.array(fc.array(json, { maxLength: 3 }), { minLength: 4, maxLength: 4 });
+  const listOf = (between: unknown[][]) =>
+    between.flatMap((items, index) => (index === 0 ? items : [{ index, id: 2 ** 60 }, ...items]));
+  const property = fc.property(gaps.map(listOf), gaps.map(listOf), (before, after) => {
+    const patch = toJsonPatch(diff(before, after));
+    expect(canonical(applyJsonPatch(before, patch))).toBe(canonical(after));
+    expect(JSON.stringify(patch)).not.toContain(String(2 ** 60));
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
 test("a copy shares nothing with its original", () => {
   const original = { items: [{ count: 1 }] };
   clone(original).items[0]!.count++;

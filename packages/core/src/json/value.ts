@@ -32,10 +32,19 @@ export function clone<T>(value: T): T {
   return copy as T;
 }
 
-/** A copy of a user's value as the server would receive it: no `undefined`, and dates as strings. */
+/** A copy of a user's value as the server would receive it: no `undefined`, dates as strings, valid Unicode. */
 export function toWire<T extends object>(value: T): T {
   const copy = plainCopy(value, 0);
-  return (copy === EXOTIC ? JSON.parse(JSON.stringify(value)) : copy) as T;
+  return (copy === EXOTIC ? JSON.parse(wellFormedJson(JSON.stringify(value))) : copy) as T;
+}
+
+/**
+ * What `JSON.stringify` gave, with U+FFFD for each half of a surrogate pair, such as `slice` leaves of an emoji.
+ * The server stores that in its place, except in an apply, which it refuses.
+ */
+export function wellFormedJson(json: string): string {
+  if (!json.includes("\\ud")) return json;
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape === "\\\\" ? escape : "\ufffd"));
 }
 
 // Going through text costs several times as much, so that is left for what has rules of its own, and for cycles.
@@ -43,7 +52,8 @@ const EXOTIC = Symbol("exotic");
 const DEEPEST_PLAIN = 64;
 
 function plainCopy(value: unknown, depth: number): unknown {
-  if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
+  if (typeof value === "string") return value.toWellFormed();
+  if (typeof value === "boolean" || value === null) return value;
   // Adding 0 makes -0 into 0.
   if (typeof value === "number") return Number.isFinite(value) ? value + 0 : null;
   if (typeof value !== "object" || depth > DEEPEST_PLAIN || "toJSON" in value) return EXOTIC;
@@ -63,7 +73,7 @@ function plainCopy(value: unknown, depth: number): unknown {
     if (given === undefined) continue;
     const field = plainCopy(given, depth + 1);
     if (field === EXOTIC) return EXOTIC;
-    setMember(copy, key, field);
+    setMember(copy, key.toWellFormed(), field);
   }
   return copy;
 }

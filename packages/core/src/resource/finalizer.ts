@@ -19,13 +19,12 @@ export function addFinalizerEdits(object: KubeObject, finalizer: string): Edit[]
   ];
 }
 
-/** Nothing, if the finalizer is not there. */
-export function removeFinalizerEdits(object: KubeObject, finalizer: string): Edit[] {
-  const positions = (object.metadata.finalizers ?? []).flatMap((name, index) =>
-    name === finalizer ? [index] : [],
-  );
+/** Nothing, if none of the finalizers is there. */
+export function removeFinalizerEdits(object: KubeObject, ...unwanted: string[]): Edit[] {
+  const { finalizers = [] } = object.metadata;
+  const positions = finalizers.flatMap((name, index) => (unwanted.includes(name) ? [index] : []));
   return positions.reverse().flatMap((index): Edit[] => [
-    { op: "test", path: ["metadata", "finalizers", index], value: finalizer },
+    { op: "test", path: ["metadata", "finalizers", index], value: finalizers[index] },
     { op: "remove", path: ["metadata", "finalizers", index] },
   ]);
 }

@@ -1,5 +1,6 @@
 // The edits that set top-level fields of a status.
-import type { Edit } from "../json/diff.ts";
+import { diff, type Edit } from "../json/diff.ts";
+import { hasLargeInteger } from "../json/large-integers.ts";
 import { equal, isJsonObject, member, toWire } from "../json/value.ts";
 import type { Kind, ObjectOf } from "./kind.ts";
 import type { KubeObject } from "./object.ts";
@@ -43,8 +44,12 @@ export function statusEdits(
   const guards = differing
     .filter(([name]) => name === "conditions")
     .map(([name]): Edit => ({ op: "test", path: ["status", name], value: stored(name) }));
-  const changes = differing.map(([name, value]): Edit =>
-    value === null ? { op: "remove", path: ["status", name] } : { op: "add", path: ["status", name], value },
-  );
+  const changes = differing.flatMap(([name, value]): Edit[] => {
+    const path = ["status", name];
+    if (value === null) return [{ op: "remove", path }];
+    // To write the whole list would round a large integer in someone else's condition.
+    if (name === "conditions" && hasLargeInteger(stored(name))) return diff(stored(name), value, path);
+    return [{ op: "add", path, value }];
+  });
   return [...guards, ...changes];
 }

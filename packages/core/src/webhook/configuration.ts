@@ -6,7 +6,7 @@ import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from "..
 import type { ConversionWebhook, Crd } from "../resource/crd.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { ConversionDefinition } from "./conversion.ts";
-import { isBuiltIn, namespaceExpressions, type AdmissionDefinition } from "./definition.ts";
+import { isOfKubernetes, namespaceExpressions, type AdmissionDefinition } from "./definition.ts";
 import { clientConfigOf, configurationName, type ClientConfig, type Endpoint } from "./endpoint.ts";
 
 /** On a dry run that asks whether the API server reaches the operator. Its value names the handler. */
@@ -182,7 +182,7 @@ function entriesOf(
 
   // A laptop that was shut leaves its registration behind.
   const policy = endpoint.type === "url" ? "Ignore" : definition.failurePolicy;
-  if (isBuiltIn(kind)) {
+  if (isOfKubernetes(kind)) {
     const own = endpoint.type === "service" ? [endpoint.namespace] : [];
     return [entry("", policy, ...namespaceExpressions([...SYSTEM_NAMESPACES, ...own], "NotIn"))];
   }

@@ -118,7 +118,7 @@ export function defineWebhook<K extends Kind>(kind: K, options: WebhookOptions<O
   }
   const given: WebhookOptions = options;
   const { name = kind.kind.toLowerCase(), mutate, validate, operations = ["CREATE", "UPDATE"] } = given;
-  const { failurePolicy = isBuiltIn(kind) && kind.scope === "Cluster" ? "Ignore" : "Fail" } = given;
+  const { failurePolicy = isOfKubernetes(kind) && kind.scope === "Cluster" ? "Ignore" : "Fail" } = given;
   const { matchConditions = {}, everyUpdate = false } = given;
   checkName(name, "The webhook's name");
   const refuse = (problem: string) => new TypeError(`The ${name} webhook ${problem}.`);
@@ -173,8 +173,8 @@ export function defineWebhook<K extends Kind>(kind: K, options: WebhookOptions<O
   return Object.freeze(definition);
 }
 
-/** Whether a kind is Kubernetes' own, and so may be needed to bring an operator back. */
-export function isBuiltIn({ group }: Kind): boolean {
+/** Whether a kind is the Kubernetes project's, built in or not, and so may be needed to bring an operator back. */
+export function isOfKubernetes({ group }: Kind): boolean {
   return !group.includes(".") || (group.endsWith(".k8s.io") && !group.endsWith(".x-k8s.io"));
 }
 

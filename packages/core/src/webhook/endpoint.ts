@@ -70,6 +70,11 @@ export function checkWebhookServer(options: WebhookServerOptions): void {
   }
 }
 
+/** The namespace that an operator is deployed in, unless the user names one or its Service has one. */
+export function usualNamespaceOf(operator: string): string {
+  return `${operator.slice(0, 56)}-system`;
+}
+
 /** The Service of an operator that is deployed in a namespace. Its certificates' Secret has the same name. */
 export function serviceOf(
   operator: string,

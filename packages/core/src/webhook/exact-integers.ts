@@ -1,8 +1,6 @@
 // A conversion answers with whole objects, so an integer above 2^53 would come back rounded. Each such literal
 // is given a number of its own on the way in, and gets its digits back on the way out, wherever it was moved to.
-
-// Strings are matched so that the digits inside them are passed over.
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+import { replaceLargeIntegers } from "../json/large-integers.ts";
 
 /** Rewrites JSON text before it is parsed, and after it is written. */
 export interface IntegerGuard {
@@ -18,7 +16,6 @@ export function protectIntegers(): IntegerGuard {
   const lastTaken = new Map<number, number>();
 
   function standInFor(token: string): string {
-    if (!/^-?\d{16,19}$/.test(token) || Number.isSafeInteger(Number(token))) return token;
     const known = standIns.get(token);
     if (known) return known;
     let number = lastTaken.get(Number(token)) ?? Number(token);
@@ -30,8 +27,8 @@ export function protectIntegers(): IntegerGuard {
   }
 
   return {
-    protect: (json) => (/\d{16}/.test(json) ? json.replace(TOKEN, standInFor) : json),
+    protect: (json) => replaceLargeIntegers(json, standInFor),
     restore: (json) =>
-      literals.size > 0 ? json.replace(TOKEN, (token) => literals.get(token) ?? token) : json,
+      literals.size > 0 ? replaceLargeIntegers(json, (token) => literals.get(token) ?? token) : json,
   };
 }
