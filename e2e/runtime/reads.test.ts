@@ -161,8 +161,11 @@ describe("the cache", () => {
     expect(whole.map(({ verb, name }) => `${verb} ${name}`)).toEqual(["get wanted"]);
     const selectors = s.proxy.requests
       .filter(({ resource }) => resource === "configmaps")
-      .map(({ query }) => query.labelSelector);
-    expect(new Set(selectors)).toEqual(new Set(["trimtab.dev/operator=test"]));
+      .map(({ query, metadataOnly }) => `${metadataOnly ? "metadata" : "whole"} ${query.labelSelector}`);
+    // A child that has only an ownerReference cannot be selected, so it is looked for in the others' metadata.
+    expect(new Set(selectors)).toEqual(
+      new Set(["whole trimtab.dev/operator=test", "metadata trimtab.dev/operator!=test"]),
+    );
   });
 
   test("cannot be corrupted by a handler that mutates what it was given", async () => {

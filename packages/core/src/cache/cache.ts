@@ -61,7 +61,7 @@ export class Cache {
     for (const cache of this.#kinds.values()) cache.workIn(namespaces);
   }
 
-  /** A write found a kind's CRD gone or going. */
+  /** A write found a kind's CRD being deleted. */
   noteRefusal(kind: Pick<Kind, "apiVersion" | "kind">): void {
     this.#kinds.get(kindId(kind))?.noteRefusal();
   }

@@ -1,4 +1,4 @@
-import type { Kind } from "../resource/kind.ts";
+import { qualifiedPlural, type Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 
 /** An object's place within its kind: `namespace/name`, or the name alone for a cluster-scoped one. */
@@ -20,6 +20,18 @@ export function parseKey(key: string): { namespace: string | undefined; name: st
 /** Equal for two descriptors of the same kind and version. */
 export function kindId(kind: Pick<Kind, "apiVersion" | "kind">): string {
   return `${kind.apiVersion}/${kind.kind}`;
+}
+
+/** Names an object across kinds. It is one object, whatever API version names it. */
+export function placeOf(kind: Kind, key: string): string {
+  return `${qualifiedPlural(kind)}/${key}`;
+}
+
+/** The parts of a place. */
+export function parsePlace(place: string): { resource: string; key: string } & ReturnType<typeof parseKey> {
+  const slash = place.indexOf("/");
+  const key = place.slice(slash + 1);
+  return { resource: place.slice(0, slash), key, ...parseKey(key) };
 }
 
 /**

@@ -8,7 +8,7 @@ import type { KubeObject } from "../resource/object.ts";
 import type { Clock } from "../time/clock.ts";
 import { Bodies } from "./bodies.ts";
 import { keyFor, keyOf } from "./key.ts";
-import { EVERYWHERE, View, type ViewHost } from "./view.ts";
+import { EVERYWHERE, View, type ViewHost, type ViewOptions } from "./view.ts";
 import { answerOf, Write, type Answer } from "./write.ts";
 
 /** How one kind is cached. */
@@ -54,6 +54,8 @@ export class KindCache {
       ...options,
       inFlight: this.#inFlight,
       progressed: (served) => {
+        // The other watches would otherwise go on saying for a while that there is nothing of this kind.
+        if (served && this.served === false) for (const view of this.#views.values()) view.refresh("missing");
         this.#prove(served);
         this.#setServed(served);
         options.progressed();
@@ -79,7 +81,7 @@ export class KindCache {
   }
 
   /**
-   * A write found the CRD gone or going. The watches may never learn of that, if it is soon installed again,
+   * A write found the CRD going. The watches may never learn of that, if it is soon installed again,
    * so unless they do, the kind counts as served again after a while.
    */
   noteRefusal(): void {
@@ -105,6 +107,17 @@ export class KindCache {
     return (this.#children ??= this.selected(this.#options.whole ? {} : this.#options.children));
   }
 
+  /**
+   * The metadata of the objects that an object of kind `owner` controls, and that lack the operator's label, so that
+   * `children` does not show them. Absent if that view is whole. No selector can ask for an ownerReference.
+   */
+  unlabelledOf(owner: Kind, labels: string): View | undefined {
+    if (this.#options.whole) return undefined;
+    const keeps = (object: KubeObject): boolean =>
+      object.metadata.ownerReferences?.some((it) => it.controller && it.kind === owner.kind) ?? false;
+    return this.#view(`controlled by ${owner.kind}`, { labels, metadataOnly: true, keeps });
+  }
+
   /** The view of children, if some controller owns this kind. */
   get childrenIfWatched(): View | undefined {
     return this.#children;
@@ -118,6 +131,11 @@ export class KindCache {
     const whole = this.#options.whole ? this.selected({}) : undefined;
     if (whole && (namespace === undefined || whole.covers(namespace))) return whole;
     return this.#view("metadata", { metadataOnly: true });
+  }
+
+  /** The view of every object's metadata, if something has asked for it. */
+  get everythingIfWatched(): View | undefined {
+    return this.#views.get("metadata");
   }
 
   /** Sends a request for one object, and shows its answer to later reads at once. */
@@ -186,7 +204,7 @@ export class KindCache {
     return this.bodies.get(key);
   }
 
-  #view(id: string, options: Selector & { metadataOnly?: boolean }): View {
+  #view(id: string, options: ViewOptions): View {
     let view = this.#views.get(id);
     if (!view) {
       view = new View(this.kind, options, this.#host);

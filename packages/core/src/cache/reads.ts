@@ -6,7 +6,7 @@ import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Signal } from "../time/signal.ts";
 import type { Cache } from "./cache.ts";
-import { keyFor, keyOf } from "./key.ts";
+import { keyFor, keyOf, parseKey } from "./key.ts";
 import type { KindCache } from "./kind-cache.ts";
 import type { Change } from "./overlay.ts";
 import { EVERYWHERE, type ChangeListener, type View } from "./view.ts";
@@ -17,6 +17,8 @@ export interface Fallback {
   /** Sends through the cache, which learns from the answers. */
   readonly client: Client;
   readonly signal: Signal;
+  /** Throws, unless a kind that is not served may count as having no objects. */
+  foundUnserved(kind: Kind): void;
 }
 
 /** What a watch of metadata alone cannot show of a change. `before` is the earlier version, if it was at hand. */
@@ -54,11 +56,11 @@ export class Reads {
 
     if (view.metadataOnly) this.#hold(cache.bodies.retain(key));
     // What the first list shows is part of the answer, and no change of it.
-    if (!child) await this.#load(view, namespace ?? EVERYWHERE, via.signal);
+    if (!child) await this.#load(view, namespace ?? EVERYWHERE, via);
     const seen = this.#followKey(view, key);
 
     // That the watch has not shown an object does not prove it absent, so the server is asked.
-    const object = child ?? bodyAtHand(cache, view, key) ?? (await fetch(kind, namespace, name, via));
+    const object = child ?? bodyAtHand(cache, view, key) ?? (await fetch(view, namespace, name, via));
     seen.version = object?.metadata.resourceVersion;
     return object;
   }
@@ -76,13 +78,21 @@ export class Reads {
     const matches = matcherOf(labels);
 
     const lists = namespaces.map(async (scope) => {
-      await this.#load(view, scope, via.signal);
+      await this.#load(view, scope, via);
       this.#followList(view, scope, matches);
       const listed = view.inNamespace(scope).filter(matches);
       if (!view.metadataOnly) return listed;
       return (await this.#withBodies(cache, view, listed, { scope, labels }, via)).filter(matches);
     });
     return (await Promise.all(lists)).flat().sort((left, right) => (keyOf(left) < keyOf(right) ? -1 : 1));
+  }
+
+  /** The whole object behind one that a view of metadata holds. This subscribes to nothing. */
+  async bodyOf(view: View, key: string, via: Fallback): Promise<KubeObject | undefined> {
+    const cache = this.#cache.of(view.kind);
+    const { namespace, name } = parseKey(key);
+    this.#hold(cache.bodies.retain(key));
+    return bodyAtHand(cache, view, key) ?? fetch(view, namespace, name, via);
   }
 
   /** Ends the subscriptions, and lets go of the bodies that only they needed. */
@@ -117,9 +127,10 @@ export class Reads {
     this.#listener(change, { before: isPrevious ? body : undefined });
   }
 
-  #load(view: View, namespace: string, signal: Signal): Promise<void> {
+  async #load(view: View, namespace: string, via: Fallback): Promise<void> {
     if (view.metadataOnly) this.#hold(view.pin(namespace));
-    return view.loaded(namespace, signal);
+    await view.loaded(namespace, via.signal);
+    if (view.stateOf(namespace) === "missing") via.foundUnserved(view.kind);
   }
 
   #hold(release: () => void): void {
@@ -139,8 +150,7 @@ export class Reads {
     if (bodies.filter((body) => !body).length <= MOST_SINGLE_FETCHES) {
       return Promise.all(
         listed.map(
-          async ({ metadata }, index) =>
-            bodies[index] ?? fetch(cache.kind, metadata.namespace, metadata.name, via),
+          async ({ metadata }, index) => bodies[index] ?? fetch(view, metadata.namespace, metadata.name, via),
         ),
       );
     }
@@ -167,15 +177,19 @@ function bodyAtHand(cache: KindCache, view: View, key: string): KubeObject | und
 }
 
 async function fetch(
-  kind: Kind,
+  view: View,
   namespace: string | undefined,
   name: string,
   via: Fallback,
 ): Promise<KubeObject | undefined> {
   try {
-    return await via.client.get(kind, name, { namespace });
+    return await via.client.get(view.kind, name, { namespace });
   } catch (error) {
-    if (error instanceof ApiError && error.kindMissing) return undefined;
-    throw error;
+    // Anything on the way can answer 404, so only the watch's finding counts.
+    const isUnserved =
+      error instanceof ApiError && error.kindMissing && view.stateOf(namespace ?? EVERYWHERE) === "missing";
+    if (!isUnserved) throw error;
+    via.foundUnserved(view.kind);
+    return undefined;
   }
 }

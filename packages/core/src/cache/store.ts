@@ -1,5 +1,5 @@
 import type { Channel, WatchEvent } from "../client/request.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject, ObjectMeta } from "../resource/object.ts";
 import { FieldTrees } from "./field-trees.ts";
 import { Overlay, type Change, type ViewListener } from "./overlay.ts";
 import type { WatchFault } from "./watch-state.ts";
@@ -28,12 +28,19 @@ export class Store implements WatchSink {
   closed = false;
   readonly #listener: StoreListener;
   readonly #channel: Channel;
+  readonly #keeps: ((object: KubeObject) => boolean) | undefined;
   readonly #trees = new FieldTrees();
   #watcher: Watcher;
   #attempt = nextAttempt();
 
-  constructor(channel: Channel, target: WatchTarget, listener: StoreListener) {
+  constructor(
+    channel: Channel,
+    target: WatchTarget,
+    listener: StoreListener,
+    keeps?: (object: KubeObject) => boolean,
+  ) {
     this.target = target;
+    this.#keeps = keeps;
     this.overlay = new Overlay(listener.shown);
     this.#listener = listener;
     this.#channel = channel;
@@ -75,12 +82,14 @@ export class Store implements WatchSink {
 
   trim(object: KubeObject): KubeObject {
     if (!this.target.metadataOnly) return this.#trees.share(object);
+    const { apiVersion, kind } = this.target.kind;
+    if (this.#keeps?.(object)) return { apiVersion, kind, metadata: withOwnAnnotations(object.metadata) };
     // Annotations are left out on purpose: last-applied-configuration holds the whole body.
     const { name, namespace, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp } =
       object.metadata;
     return {
-      apiVersion: this.target.kind.apiVersion,
-      kind: this.target.kind.kind,
+      apiVersion,
+      kind,
       metadata: { name, namespace, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp },
     };
   }
@@ -90,7 +99,7 @@ export class Store implements WatchSink {
   }
 
   listed(objects: KubeObject[], version: string | undefined): void {
-    const changes = this.overlay.listed(objects, version);
+    const changes = this.overlay.listed(this.#keeps ? objects.filter(this.#keeps) : objects, version);
     this.state = version === undefined ? "missing" : "synced";
     for (const change of changes) this.#listener.changed(change);
     this.#attempt.end(undefined);
@@ -99,8 +108,10 @@ export class Store implements WatchSink {
   }
 
   event(event: WatchEvent): void {
-    const change = this.overlay.event(event);
-    if (change) this.#listener.changed(change);
+    const { type, object } = event;
+    const isDropped = type !== "BOOKMARK" && this.#keeps?.(object) === false;
+    const change = this.overlay.event(isDropped ? { type: "DELETED", object } : event);
+    if (change && !(isDropped && change.previous === object)) this.#listener.changed(change);
   }
 
   failed(fault: WatchFault): void {
@@ -116,6 +127,12 @@ export class Store implements WatchSink {
   health(fault: WatchFault | undefined): void {
     this.#listener.health(this, fault);
   }
+}
+
+// Whose an object is shows in its references, its managedFields and Trimtab's annotations.
+function withOwnAnnotations(metadata: ObjectMeta): ObjectMeta {
+  const own = Object.entries(metadata.annotations ?? {}).filter(([name]) => name.startsWith("trimtab.dev/"));
+  return { ...metadata, annotations: Object.fromEntries(own) };
 }
 
 function nextAttempt(): { ended: Promise<Error | undefined>; end: (error: Error | undefined) => void } {

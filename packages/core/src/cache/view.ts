@@ -17,6 +17,13 @@ export type ChangeListener = (change: Change<Write>) => void;
 /** Gives the value that an object is filed under in an index, if any. */
 export type Indexer = (object: KubeObject) => string | undefined;
 
+/** Which objects a view holds, and how much of each. */
+export interface ViewOptions extends Selector {
+  readonly metadataOnly?: boolean;
+  /** Narrows it further than a selector can. The others are dropped as they arrive. */
+  readonly keeps?: ((object: KubeObject) => boolean) | undefined;
+}
+
 /** What a view needs from the cache around it. */
 export interface ViewHost extends Pick<StoreListener, "failed" | "health" | "moved" | "progressed"> {
   readonly channel: Channel;
@@ -37,13 +44,14 @@ export class View {
   readonly #host: ViewHost;
   readonly #query: { labelSelector?: string; fieldSelector?: string };
   readonly #matchesLabels: ReturnType<typeof labelMatcher>;
+  readonly #keeps: ViewOptions["keeps"];
   readonly #stores = new Map<string, Store>();
   readonly #pins = new Map<string, number>();
   readonly #indexes = new Map<Indexer, Multimap<string>>();
   readonly #keyListeners = new Multimap<ChangeListener>();
   readonly #namespaceListeners = new Multimap<ChangeListener>();
 
-  constructor(kind: Kind, options: Selector & { metadataOnly?: boolean }, host: ViewHost) {
+  constructor(kind: Kind, options: ViewOptions, host: ViewHost) {
     this.kind = kind;
     this.metadataOnly = options.metadataOnly ?? false;
     this.#host = host;
@@ -52,6 +60,7 @@ export class View {
       fieldSelector: formatFields(options.fields ?? {}) || undefined,
     };
     this.#matchesLabels = labelMatcher(options.labels ?? {});
+    this.#keeps = options.keeps;
     this.#indexes.set(inOneHeap, new Multimap());
   }
 
@@ -126,15 +135,17 @@ export class View {
     // Only the server can judge a field selector, so for those the watch alone brings objects in.
     if (this.#query.fieldSelector && store.overlay.get(key)?.metadata.uid !== answer.object.metadata.uid)
       return;
-    const inView = this.#matchesLabels(answer.object.metadata.labels);
+    const inView =
+      this.#matchesLabels(answer.object.metadata.labels) && (this.#keeps?.(answer.object) ?? true);
     // A whole answer is kept only until the watch shows the same, so it is not worth compacting.
     const object = this.metadataOnly ? store.trim(answer.object) : answer.object;
     const missed = store.overlay.answered(object, inView, write);
     if (missed) this.#announce(missed);
   }
 
-  refresh(): void {
-    for (const store of this.#stores.values()) store.refresh();
+  /** Has its watches list again: all, or those in one state. */
+  refresh(state?: Store["state"]): void {
+    for (const store of this.#stores.values()) if (!state || store.state === state) store.refresh();
   }
 
   stop(): void {
@@ -154,6 +165,7 @@ export class View {
         failed: (source, fault) => this.#host.failed?.(source, fault),
         health: (source, fault) => this.#host.health(source, fault),
       },
+      this.#keeps,
     );
     this.#stores.set(namespace, store);
   }

@@ -4,7 +4,8 @@ import { backoffDelay, type Backoff } from "../time/backoff.ts";
 
 /** What went wrong, as far as recovery cares. */
 export interface WatchFault {
-  readonly type: "expired" | "missing" | "throttled" | "closed" | "failed";
+  /** `missing` says that the kind is not served, and `doubted` is a 404 that discovery does not bear out. */
+  readonly type: "expired" | "missing" | "doubted" | "throttled" | "closed" | "failed";
   readonly error: Error;
   /** The server's `Retry-After`, in milliseconds. */
   readonly retryAfter?: number | undefined;
@@ -77,9 +78,9 @@ function fail(
 ): WatchState {
   const failures = trouble.last === "missing" && fault.type !== "missing" ? 1 : trouble.failures + 1;
   // A healthy server does each of these once: it closes watches when a CRD is edited, and answers 429
-  // while it fills its cache for a new one.
+  // while it fills its cache for a new one, which discovery may list a moment before it is served.
   const routine =
-    (fault.type === "closed" || fault.type === "throttled") && trouble.last !== fault.type && failures <= 2;
+    ["closed", "throttled", "doubted"].includes(fault.type) && trouble.last !== fault.type && failures <= 2;
   const delay = backoffDelay(fault.type === "missing" ? POLLING : RECOVERY, failures, random);
   return {
     phase: "waiting",

@@ -1,5 +1,6 @@
 // Carries out what the watch's state machine decides: paged lists, watches and waits.
 import { setImmediate } from "node:timers/promises";
+import { isUnserved } from "../client/discovery.ts";
 import { ApiError } from "../client/errors.ts";
 import type { ApiRequest, Channel, WatchEvent } from "../client/request.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -59,7 +60,8 @@ export class Watcher {
         this.#advance(await this.#perform(signal));
       } catch (error) {
         if (signal.aborted) return;
-        const fault = toFault(error);
+        const fault = await this.#faultOf(error, signal).catch(toFault);
+        if (signal.aborted) return;
         this.#sink.failed(fault);
         this.#advance({ type: "failed", fault });
       }
@@ -68,6 +70,17 @@ export class Watcher {
 
   stop(): void {
     this.#stop.abort(new Error("The watch was stopped"));
+  }
+
+  async #faultOf(error: unknown, signal: AbortSignal): Promise<WatchFault> {
+    const fault = toFault(error);
+    const { kind, namespace } = this.#target;
+    if (fault.type !== "missing" || this.#state.last === "missing") return fault;
+    if (await isUnserved(this.#channel, kind, signal)) return fault;
+    const problem =
+      "the answer was 404, but discovery does not say that the kind is gone. Check any proxy or load balancer before the API server.";
+    const details = { code: 404, reason: "NotFound", transient: true };
+    return { type: "doubted", error: new ApiError({ verb: "watch", kind, namespace }, problem, details) };
   }
 
   #advance(input: WatchInput): void {

@@ -1,7 +1,7 @@
 // `ctx.get` and `ctx.list`, and the checks that every call which names a kind goes through.
 import { kindId } from "../cache/key.ts";
 import type { Reads } from "../cache/reads.ts";
-import { EVERYWHERE } from "../cache/view.ts";
+import { EVERYWHERE, type View } from "../cache/view.ts";
 import { formatLabels } from "../client/selector.ts";
 import type { TracedRead } from "../record/trace.ts";
 import type { Kind } from "../resource/kind.ts";
@@ -43,6 +43,8 @@ export function namespaceFor(scope: Scope, kind: Kind, given: string | undefined
 
 /** One run's reads. What they return is the cache's own, and must be copied before a user sees it. */
 export class Lookup {
+  /** Whether the run has listed a kind, or has asked for an object that is absent. */
+  mayBeIncomplete = false;
   readonly #scope: Scope;
   readonly #reads: Reads;
 
@@ -78,6 +80,11 @@ export class Lookup {
     );
   }
 
+  /** The whole object behind one that a watch of metadata has shown, unless it is gone by now. */
+  bodyOf(view: View, key: string): Promise<KubeObject | undefined> {
+    return this.#reads.bodyOf(view, key, this.#scope);
+  }
+
   async #note(
     question: Pick<TracedRead, "call" | "place" | "labels">,
     read: () => Promise<KubeObject[]>,
@@ -86,6 +93,7 @@ export class Lookup {
     const entry = { ...question, source: trace?.caller, started: env.clock.now() };
     try {
       const objects = await read();
+      if (question.call === "list" || objects.length === 0) this.mayBeIncomplete = true;
       for (const object of objects) this.#scope.learn(question.place.kind, object);
       trace?.noteRead({ ...entry, objects });
       return objects;
