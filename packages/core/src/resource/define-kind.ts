@@ -2,6 +2,7 @@ import type { Kind } from "./kind.ts";
 import { DefinitionError, describeKind, nameProblems } from "./names.ts";
 import type { ApiVersion, KindNames } from "./names.ts";
 import type { ObjectMeta } from "./object.ts";
+import { type ReadyWhen, readyWhenProblems, setReadyWhen } from "./ready-when.ts";
 
 // Aliases, not interfaces: a user's declaration file can spell out an alias that the package does not export.
 
@@ -47,12 +48,14 @@ export type ForeignKind<TApiVersion extends string, TKind extends string, TField
       Sent<TApiVersion, TKind> & Part<OwnFields<TFields>>
     >;
 
+type FieldsOf<TFields> = [TFields] extends [never] ? LooseFields : OwnFields<TFields>;
+
 /**
  * Names a kind whose CRD belongs to someone else, so that it can be read, owned or reconciled.
  *
  * ```ts
  * const Certificate = defineKind({
- *   group: "cert-manager.io", version: "v1", kind: "Certificate",
+ *   group: "cert-manager.io", version: "v1", kind: "Certificate", readyWhen: "Ready",
  *   fields: {} as { spec: { secretName: string } },
  * });
  * ```
@@ -66,9 +69,16 @@ export function defineKind<
   definition: KindNames<TGroup, TVersion, TKind> & {
     /** The type of the fields beside `metadata`, written `{} as MyFields`. Nothing checks it at run time. */
     fields?: TFields;
+    /**
+     * When `isReady` holds for its objects: a condition's type, a function, or `"exists"` for a kind that never has
+     * a status. Without it, an object is not ready until it has a status.
+     */
+    readyWhen?: ReadyWhen<NoInfer<Stored<ApiVersion<TGroup, TVersion>, TKind> & FieldsOf<TFields>>>;
   },
 ): NoInfer<ForeignKind<ApiVersion<TGroup, TVersion>, TKind, TFields>> {
-  const problems = nameProblems(definition);
+  const problems = [...nameProblems(definition), ...readyWhenProblems(definition.readyWhen)];
   if (problems.length > 0) throw new DefinitionError(definition.kind, problems);
-  return Object.freeze(describeKind(definition)) as ForeignKind<ApiVersion<TGroup, TVersion>, TKind, TFields>;
+  const kind = describeKind(definition);
+  setReadyWhen(kind, definition.readyWhen);
+  return Object.freeze(kind) as ForeignKind<ApiVersion<TGroup, TVersion>, TKind, TFields>;
 }

@@ -60,3 +60,44 @@ test("a third party's kind is loose unless it is given types", () => {
   expectTypeOf<{ spec: { a: string } }>().toExtend<BodyOf<typeof Typed>>();
   expectTypeOf<{ spec: { a: number } }>().not.toExtend<BodyOf<typeof Typed>>();
 });
+
+test("readyWhen's function takes the kind's own object", () => {
+  const Typed = defineKind({
+    ...names,
+    fields: {} as { status?: { phase: "Up" | "Down" } },
+    readyWhen(object) {
+      expectTypeOf(object.kind).toEqualTypeOf<"Website">();
+      expectTypeOf(object.status).toEqualTypeOf<{ phase: "Up" | "Down" } | undefined>();
+      return object.status && object.status.phase === "Up";
+    },
+  });
+  expectTypeOf(Typed.kind).toEqualTypeOf<"Website">();
+  expectTypeOf<ObjectOf<typeof Typed>["status"]>().toEqualTypeOf<{ phase: "Up" | "Down" } | undefined>();
+
+  const Loose = defineKind({
+    ...names,
+    readyWhen(object) {
+      expectTypeOf(object.status).toEqualTypeOf<Record<string, unknown> | undefined>();
+      return object.status?.phase === "Up";
+    },
+  });
+  expectTypeOf(Loose.kind).toEqualTypeOf<"Website">();
+  expectTypeOf<ObjectOf<typeof Loose>["spec"]>().toEqualTypeOf<Record<string, unknown> | undefined>();
+
+  defineResource({
+    ...names,
+    spec,
+    status,
+    managesStatus: false,
+    readyWhen(object) {
+      expectTypeOf(object.spec.replicas).toBeNumber();
+      expectTypeOf(object.status?.url).toEqualTypeOf<string | undefined>();
+      return true;
+    },
+  });
+
+  // @ts-expect-error It cannot be async.
+  defineKind({ ...names, readyWhen: () => Promise.resolve(true) });
+  // @ts-expect-error It is a condition's type, a function or "exists".
+  defineKind({ ...names, readyWhen: true });
+});

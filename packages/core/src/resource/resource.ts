@@ -1,11 +1,12 @@
 import type { z } from "zod";
 import { clone, equal } from "../json/value.ts";
 import { buildCrd, type Crd, type CrdOptions } from "./crd.ts";
-import type { Sent, Stored } from "./define-kind.ts";
+import type { LooseFields, Sent, Stored } from "./define-kind.ts";
 import { qualifiedPlural, type Kind } from "./kind.ts";
 import { DefinitionError, describeKind, type ApiVersion, type KindNames } from "./names.ts";
 import type { Condition, KubeBody, KubeObject } from "./object.ts";
 import { parserOf, type ParseResult } from "./parse.ts";
+import { type ReadyWhen, setReadyWhen, setStatusless } from "./ready-when.ts";
 import type { VersionDefinition, VersionOptions } from "./version.ts";
 
 /** A custom kind with its schema. */
@@ -52,7 +53,12 @@ export interface Version<
 
 type OtherVersions = Record<
   string,
-  Version & { /** Objects are stored in this version. */ storage?: boolean }
+  Version & {
+    /** Objects are stored in this version. */
+    storage?: boolean;
+    /** With `managesStatus: false`: when `isReady` holds for objects in this version. */
+    readyWhen?: ReadyWhen<KubeObject & LooseFields>;
+  }
 >;
 
 /** What `defineResource` takes. */
@@ -69,6 +75,16 @@ export interface ResourceDefinition<
   extends KindNames<TGroup, TVersion, TKind>, CrdOptions, Version<TSpec, TStatus, TRoot> {
   /** Set it to `false` if someone else writes this kind's conditions. Status is then only what you declare. */
   managesStatus?: TManagesStatus;
+  /**
+   * With `managesStatus: false`, when `isReady` holds for its objects: a condition's type, a function, or `"exists"`
+   * for a kind that never has a status. Without it, an object is not ready until it has a status.
+   */
+  readyWhen?: ReadyWhen<
+    NoInfer<
+      Stored<ApiVersion<TGroup, TVersion>, TKind> &
+        Fields<z.output<TSpec>, Status<z.output<TStatus>, false>, z.output<TRoot>>
+    >
+  >;
   /** Allows `.refine()` in spec, which a CRD cannot express. The operator then serves a webhook that enforces it. */
   refinements?: "webhook";
   /** The CRD's other versions, by name. */
@@ -166,14 +182,22 @@ export function defineResource<
 ): NoInfer<DefinedResource<ApiVersion<TGroup, TVersion>, TKind, TSpec, TStatus, TManagesStatus, TRoot>> &
   WithVersions<TGroup, TKind, NoInfer<TManagesStatus>, TOthers> {
   const { crd, sensitive } = buildCrd(definition);
-  const inVersion = (version: string, schemas: VersionDefinition) => ({
-    ...describeKind({ ...definition, version }),
-    managesStatus: definition.managesStatus ?? true,
-    "~sensitive": sensitive.get(version),
-    ...(schemas.refinements && { "~refined": true }),
-    crd: () => clone(crd),
-    parse: parserOf(schemas),
-  });
+  for (const { name: version, schema } of crd.spec.versions) {
+    const { properties, "x-kubernetes-preserve-unknown-fields": isFreeForm } = schema.openAPIV3Schema;
+    if (!properties?.status && !isFreeForm) setStatusless(describeKind({ ...definition, version }));
+  }
+  const inVersion = (version: string, schemas: VersionDefinition) => {
+    const kind = describeKind({ ...definition, version });
+    setReadyWhen(kind, schemas.readyWhen);
+    return {
+      ...kind,
+      managesStatus: definition.managesStatus ?? true,
+      "~sensitive": sensitive.get(version),
+      ...(schemas.refinements && { "~refined": true }),
+      crd: () => clone(crd),
+      parse: parserOf(schemas),
+    };
+  };
   const others = Object.entries<VersionDefinition>(definition.otherVersions ?? {}).map(
     ([version, schemas]) => [version, Object.freeze(inVersion(version, schemas))] as const,
   );

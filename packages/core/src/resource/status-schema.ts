@@ -6,7 +6,7 @@ import type { Schema } from "./schema/place.ts";
 
 /**
  * The `status.observedGeneration` of an object that no controller has seen. The server fills it in, so even
- * the answer to a create shows a status that lags, where one with no status would pass for ready.
+ * the answer to a create shows a status that lags, where tools that follow kstatus take no status for ready.
  */
 export const NEVER_OBSERVED = -1;
 

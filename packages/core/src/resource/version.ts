@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { FieldPattern } from "../json/path.ts";
 import { printerColumns, scaleProblems, type Column, type Scale } from "./columns.ts";
 import type { Problem } from "./names.ts";
+import { type ReadyWhen, readyWhenProblems } from "./ready-when.ts";
 import { usesOldSelf } from "./schema/cel.ts";
 import { toOpenApi } from "./schema/convert.ts";
 import { rulesOf, type OpenApiSchema } from "./schema/openapi.ts";
@@ -33,12 +34,13 @@ export interface VersionDefinition extends VersionOptions {
   status?: Schema;
   root?: Schema;
   refinements?: "webhook";
+  readyWhen?: ReadyWhen<never>;
 }
 
 /** The names of a version's options. */
 export const VERSION_OPTIONS = [
   ...["spec", "status", "root", "description", "columns", "scale", "subresources", "selectableFields"],
-  ...["served", "deprecated"],
+  ...["served", "deprecated", "readyWhen"],
 ];
 
 /** An entry of a CRD's `spec.versions`. */
@@ -110,6 +112,11 @@ function optionProblems(definition: VersionDefinition, { managesStatus }: Settin
     .map((path): Problem => ({ path, message: "It must be a list." }));
   if (definition.refinements !== undefined && definition.refinements !== "webhook") {
     problems.push({ path: "refinements", message: 'It must be "webhook", or be left out.' });
+  }
+  problems.push(...readyWhenProblems(definition.readyWhen));
+  if (definition.readyWhen !== undefined && managesStatus) {
+    const message = "Trimtab writes this kind's Ready condition. Remove this, or set managesStatus: false.";
+    problems.push({ path: "readyWhen", message });
   }
   if (definition.subresources !== undefined && managesStatus) {
     const message =
