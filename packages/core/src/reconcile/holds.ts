@@ -1,103 +1,172 @@
 // The objects that a controller's objects keep from being deleted. Each holder has a finalizer of its own on
-// what it holds, so nothing is counted, and a restart finds every hold where it matters.
-import { kindId, parseKey } from "../cache/key.ts";
-import { Multimap } from "../collections/multimap.ts";
+// what it holds, so nothing is counted, and a restart finds every hold where it matters. Every controller has
+// this, since an earlier version of it may have held something.
+import { keyOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import { EVERYWHERE } from "../cache/view.ts";
-import { Client } from "../client/client.ts";
-import { editGuarded, type GuardedEdit } from "../client/guarded-edit.ts";
-import type { Edit } from "../json/diff.ts";
-import { Queue, type Job } from "../queue/queue.ts";
-import { addFinalizerEdits, holds, removeFinalizerEdits } from "../resource/finalizer.ts";
+import type { Client } from "../client/client.ts";
+import { holds } from "../resource/finalizer.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Environment } from "./environment.ts";
-import { holdPrefixOf } from "./identity.ts";
-import { Interruption } from "./outcome.ts";
+import { HeldObjects } from "./held-objects.ts";
+import { claimsAnnotationOf, claimsOf } from "./hold-claims.ts";
+import { holdersOf } from "./hold-marks.ts";
+import { Newcomers } from "./hold-newcomers.ts";
+import { HoldSweep } from "./hold-sweep.ts";
+import { mayBeCopy } from "./hold-verdict.ts";
+import { HolderSearch } from "./holder-search.ts";
 import type { Selection } from "./selection.ts";
-
-/** Names an object that can be held. */
-export function placeOf(kind: Kind, key: string): string {
-  return `${kindId(kind)} ${key}`;
-}
 
 const byUid = (object: KubeObject): string => object.metadata.uid;
 
 /** One controller's holds. */
 export class Holds {
+  readonly held: HeldObjects;
+  /** The annotation with a holder's claims. */
+  readonly annotation: string;
   readonly #env: Environment;
   readonly #selection: Selection;
-  readonly #prefix: string;
-  /** Places by their holder's uid. */
-  readonly #held = new Multimap<string>();
-  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #search: HolderSearch;
+  readonly #newcomers: Newcomers;
+  readonly #sweep: HoldSweep;
   readonly #releasing = new Set<string>();
-  /** Holders that may have gone without letting go, by uid. */
-  readonly #suspects: Queue;
+  // Each reader of an object asks about the same change.
+  readonly #altered = new WeakMap<Change<unknown>, boolean>();
   #isOpen = false;
 
-  constructor(env: Environment, selection: Selection) {
-    const { clock, definition, cache } = env;
+  constructor(env: Environment, selection: Selection, enqueue: (key: string) => void) {
+    const { matching, all } = selection;
+    const rerun = (uid: string): void => {
+      for (const holder of matching.lookUp(byUid, uid)) enqueue(keyOf(holder));
+    };
     this.#env = env;
     this.#selection = selection;
-    this.#prefix = holdPrefixOf(env.identity);
-    const backoff = { first: 500, longest: 60_000 };
-    this.#suspects = new Queue({ clock, concurrency: 1, backoff, run: (job) => void this.#sweep(job) });
-    for (const kind of definition.writes) {
-      cache
-        .of(kind)
-        .everything()
-        .onNamespace(EVERYWHERE, (change) => this.#onChange(kind, change));
-    }
+    this.annotation = claimsAnnotationOf(env.identity);
+    this.#search = new HolderSearch(env);
+    this.#newcomers = new Newcomers(env.definition.kind.scope === "Namespaced");
+    this.held = new HeldObjects(env, all ?? matching, {
+      found: (uid, isBorn) => {
+        if (isBorn) this.#search.reopen(uid);
+        // The object may be a copy, and only a run shows whether its holder needs it.
+        if (isBorn && this.#isOpen) rerun(uid);
+        this.#sweep.suspect(uid);
+      },
+      blocks: (uid, place) => this.#sweep.hurry(uid, place),
+      ended: (uid, place) => {
+        this.#sweep.settle(uid, place);
+        if (this.held.placesOf(uid).size === 0) this.#search.forget(uid);
+      },
+    });
+    this.#sweep = new HoldSweep({
+      env,
+      held: this.held,
+      search: this.#search,
+      newcomers: this.#newcomers,
+      cached: (uid) => this.#cached(uid),
+      isReleasing: (uid) => this.#releasing.has(uid),
+      rerun,
+    });
+    matching.onNamespace(EVERYWHERE, (change) => this.#onHolder(change));
   }
 
   open(): void {
     this.#isOpen = true;
-    for (const uid of this.#held.keys()) this.suspect(uid);
-    this.#suspects.open();
+    this.#sweep.open();
   }
 
   standBy(): void {
     this.#isOpen = false;
-    this.#suspects.hold();
+    this.#sweep.standBy();
   }
 
   close(): void {
-    this.#suspects.close();
+    this.#sweep.close();
   }
 
-  /** Whether a holder has its finalizer on an object. */
+  /** Whether an object has the hold with this uid. */
   has(uid: string, object: KubeObject): boolean {
-    return holds(object, this.#prefix + uid);
+    return holds(object, this.held.prefix + uid);
   }
 
   /** Whether a change adds or removes a hold. */
-  isAltered({ previous, current }: Change<unknown>): boolean {
-    return Boolean(previous && current) && this.#holders(previous).join() !== this.#holders(current).join();
+  isAltered(change: Change<unknown>): boolean {
+    const { previous, current } = change;
+    if (!previous || !current || !(previous.metadata.finalizers ?? current.metadata.finalizers)) return false;
+    const { prefix } = this.held;
+    const isAltered =
+      this.#altered.get(change) ?? holdersOf(previous, prefix).join() !== holdersOf(current, prefix).join();
+    this.#altered.set(change, isAltered);
+    return isAltered;
+  }
+
+  /** A run asks for an object to be held. */
+  want(uid: string, place: string): void {
+    this.#sweep.settle(uid, place);
   }
 
   /** Holds an object, unless its deletion has begun. Gives it as it then is. */
-  take(client: Client, uid: string, kind: Kind, key: string): Promise<KubeObject | undefined> {
-    // Noted first: a write that gets no answer may have been carried out.
-    this.#held.add(uid, placeOf(kind, key));
-    return this.#edit(client, placeOf(kind, key), (object) => addFinalizerEdits(object, this.#prefix + uid));
+  take(client: Client, holder: KubeObject, kind: Kind, key: string): Promise<KubeObject | undefined> {
+    const { uid } = holder.metadata;
+    this.#search.locate(uid, keyOf(holder), this.held.placesOf(uid).size === 0);
+    return this.held.take(client, holder, kind, key);
   }
 
-  /** Lets go of all that a holder holds, except the places in `kept`. */
-  async release(client: Client, uid: string, kept?: ReadonlySet<string>): Promise<void> {
-    for (const place of [...this.#held.get(uid)].filter((candidate) => !kept?.has(candidate))) {
-      await this.#edit(client, place, (object) => removeFinalizerEdits(object, this.#prefix + uid));
-      this.#held.delete(uid, place);
+  /** The uid in a hold on an object that may have been this holder's own before it was restored. */
+  formerUidOf(uid: string, object: KubeObject): string | undefined {
+    if (!this.#newcomers.has(uid)) return undefined;
+    return holdersOf(object, this.held.prefix).find((other) => {
+      const holder = this.#cached(other);
+      const { namespace } = this.#cached(uid)?.metadata ?? {};
+      return !holder || (holder.metadata.namespace !== namespace && namespace === object.metadata.namespace);
+    });
+  }
+
+  /** Takes in a holder's claims. */
+  recall(holder: KubeObject): void {
+    for (const claim of claimsOf(holder, this.annotation).values()) {
+      this.held.recall(claim);
+      if (claim.by !== holder.metadata.uid && this.held.placesOf(claim.by).size > 0)
+        this.#search.noteHeir(claim.by, keyOf(holder));
+    }
+  }
+
+  /** Whether a holder has anything to let go of. */
+  concerns(holder: KubeObject): boolean {
+    const { uid, annotations } = holder.metadata;
+    this.held.widen();
+    return this.held.placesOf(uid).size > 0 || annotations?.[this.annotation] !== undefined;
+  }
+
+  /** Lets go of those of a holder's holds that are `chosen`. */
+  async release(client: Client, holder: KubeObject, chosen: (place: string) => boolean): Promise<void> {
+    const { uid } = holder.metadata;
+    for (const place of [...this.held.placesOf(uid)].filter(chosen)) {
+      if (this.#sweep.isDisowned(uid, place)) continue;
+      // A restored object may rely on a copy, and the sweep finds that out.
+      if (this.#sweep.isRefused(place) || mayBeCopy(holder, { uid, place }, this.#env.identity)) {
+        this.#sweep.disown(uid, place);
+        continue;
+      }
+      await this.held.release(client, place, [uid]).catch((error: unknown) => {
+        if (this.held.isWritable(place)) throw error;
+        // What an earlier version held is no business of this run's.
+        this.#sweep.disown(uid, place, error);
+      });
     }
   }
 
   /** Lets go once the holder's own finalizer is off. Until then `finalize` may have to run again. */
-  async releaseAfter(client: Client, uid: string, letHolderGo: () => Promise<void>): Promise<void> {
+  async releaseAfter(client: Client, holder: KubeObject, letHolderGo: () => Promise<void>): Promise<void> {
+    const { uid } = holder.metadata;
     this.#releasing.add(uid);
     try {
+      this.recall(holder);
+      // The holder is the only record of these, so they must not outlast it.
+      await this.release(client, holder, (place) => !this.held.isWatched(place));
       await letHolderGo();
       // No later run could mend a failure, so that is left to the sweep.
-      await this.release(client, uid).catch(() => undefined);
+      await this.release(client, holder, () => true).catch(() => undefined);
     } finally {
       this.#releasing.delete(uid);
       this.suspect(uid);
@@ -106,83 +175,36 @@ export class Holds {
 
   /** Has a holder's holds released if it turns out to be gone, as after a crash or a finalizer removed by hand. */
   suspect(uid: string): void {
-    // A standby would collect every holder that there ever was, and `open` suspects those that are left.
-    if (this.#isOpen && this.#held.get(uid).size > 0) this.#suspects.add(uid, { type: "deleting" });
+    this.#sweep.suspect(uid);
+    this.#sweep.wake(uid);
   }
 
-  #onChange(kind: Kind, { key, previous, current }: Change<unknown>): void {
-    const [before, after] = [this.#holders(previous), new Set(this.#holders(current))];
-    for (const uid of before) if (!after.delete(uid)) this.#held.delete(uid, placeOf(kind, key));
-    for (const uid of after) {
-      this.#held.add(uid, placeOf(kind, key));
-      this.suspect(uid);
+  /** A reconcile has ended, so the object has claimed what it relies on. */
+  reconciled(holder: KubeObject): void {
+    if (this.#newcomers.delete(holder)) this.#sweep.wake(holder.metadata.uid);
+  }
+
+  #onHolder({ previous, current }: Change<unknown>): void {
+    const { definition, identity } = this.#env;
+    const isSame = previous?.metadata.uid === current?.metadata.uid;
+    if (previous && (!isSame || !holds(current, identity.finalizer))) this.reconciled(previous);
+    if (!current) return;
+    const claims = current.metadata.annotations?.[this.annotation];
+    if (claims !== (isSame ? previous?.metadata.annotations?.[this.annotation] : undefined)) {
+      this.recall(current);
+      this.#sweep.wake(current.metadata.uid);
     }
+    const canHold = definition.handlers.finalize && definition.writes.length > 0;
+    if (canHold && !isSame && claims === undefined && holds(current, identity.finalizer))
+      this.#newcomers.add(current);
   }
 
-  #holders(object: KubeObject | undefined): string[] {
-    const ours = object?.metadata.finalizers?.filter((name) => name.startsWith(this.#prefix)) ?? [];
-    return ours.map((name) => name.slice(this.#prefix.length));
-  }
-
-  // The holders of one object take turns, or each would conflict with all the others.
-  #edit(
-    client: Client,
-    place: string,
-    plan: (object: KubeObject) => Edit[],
-  ): Promise<KubeObject | undefined> {
-    const { definition, cache, closing } = this.#env;
-    const kind = definition.writes.find((candidate) => place.startsWith(placeOf(candidate, "")));
-    if (!kind) return Promise.resolve(undefined);
-    const key = place.slice(placeOf(kind, "").length);
-    const { namespace, name } = parseKey(key);
-    const reread = (): Promise<KubeObject | undefined> => client.get(kind, name, { namespace });
-    const edit = async (): Promise<KubeObject | undefined> => {
-      const cached = cache.of(kind).everything().get(key);
-      // The cache serves to plan a patch, which tests what it assumes. That none is needed, only the server can say.
-      const start = cached && plan(cached).length > 0 ? cached : await reread();
-      const send: GuardedEdit["send"] = (patch) =>
-        client.patch(kind, name, patch, { type: "json", namespace });
-      return start && editGuarded(start, { plan, send, reread, signal: closing });
-    };
-    const turn = (this.#turns.get(place) ?? Promise.resolve()).then(edit, edit);
-    const leave = (): void => void (this.#turns.get(place) === turn && this.#turns.delete(place));
-    this.#turns.set(place, turn);
-    turn.then(leave, leave);
-    return turn;
-  }
-
-  async #sweep(job: Job): Promise<void> {
-    const { cache, faults, identity, closing: signal } = this.#env;
-    const uid = job.key;
-    const client = new Client(cache.channelFor(this, signal), identity);
-    try {
-      if (this.#held.get(uid).size > 0 && !this.#releasing.has(uid) && (await this.#isGone(client, uid))) {
-        await this.release(client, uid);
-      }
-      faults.clear(this);
-      job.finish({ type: "over" });
-    } catch (error) {
-      if (!signal.aborted && !(error instanceof Interruption)) faults.report(this, error as Error);
-      job.finish({ type: "failed" });
-    }
-    job.unlock();
-  }
-
-  async #isGone(client: Client, uid: string): Promise<boolean> {
+  #cached(uid: string): KubeObject | undefined {
     const { definition, identity, cache } = this.#env;
-    const needsHolds = (object: KubeObject): boolean =>
-      object.metadata.uid === uid &&
-      (!object.metadata.deletionTimestamp || holds(object, identity.finalizer));
     const { all, matching } = this.#selection;
+    const own = matching.lookUp(byUid, uid)[0] ?? all?.lookUp(byUid, uid)[0];
+    if (own || identity.shard === undefined) return own;
     // Most holders are in other shards, and their metadata spares a list for each.
-    const known = identity.shard === undefined ? (all ?? matching) : cache.of(definition.kind).everything();
-    if (known.lookUp(byUid, uid).some(needsHolds)) return false;
-    // Another process may have held it for an object that our watch has yet to show.
-    for (const namespace of cache.of(definition.kind).namespaces) {
-      const place = namespace === EVERYWHERE ? { allNamespaces: true } : { namespace };
-      for await (const { items } of client.pages(definition.kind, place))
-        if (items.some(needsHolds)) return false;
-    }
-    return true;
+    return cache.of(definition.kind).everything().lookUp(byUid, uid)[0];
   }
 }
