@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { defineController, isReady } from "@trimtab/core";
 import { ClusterRole, ConfigMap, Deployment, Namespace, NetworkPolicy, Secret } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
+import { flushCollector } from "./backup.ts";
 import { Fleet, Part, Widget } from "./resources.ts";
 import { condition, gate, stage } from "./stage.ts";
 
@@ -376,7 +376,7 @@ describe("pruning", () => {
     await s.patch(Widget, "a", { spec: { text: "delete" } });
     await s.ready("a");
     expect(await names(s)).toEqual(["stranger"]);
-    expect(answers).toEqual([true, true]);
+    expect(answers).toEqual([true, false]);
     await waitFor(
       () =>
         s.of("ignored", "a").filter(({ reason, changed }) => changed && reason === "own-write").length === 5,
@@ -398,16 +398,6 @@ describe("pruning", () => {
 });
 
 describe("ownership", () => {
-  /**
-   * The garbage collector orphans or awaits only the children that its own watch has shown. This sends it a
-   * ConfigMap to collect, behind those that exist.
-   */
-  async function flushCollector(s) {
-    const ownerReferences = [{ apiVersion: "v1", kind: "ConfigMap", name: "nobody", uid: randomUUID() }];
-    await s.create(ConfigMap, "garbage", { metadata: { ownerReferences } });
-    await s.gone(ConfigMap, "garbage");
-  }
-
   test("an owner with a name of 200 characters gets its child, and repairs it", async () => {
     const s = await stage();
     await s.start(configMaps());

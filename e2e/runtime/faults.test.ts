@@ -285,14 +285,14 @@ describe("a CRD", () => {
   });
 });
 
-test("an operator with 150 watches still writes", async () => {
+test("an operator with 200 watches still writes", async () => {
   const s = await stage();
   const namespaces = [s.namespace, ...Array.from({ length: 49 }, (_, index) => `${s.namespace}-${index}`)];
   await s.start(withChild(), { namespaces });
   await waitFor(
     () =>
       s.proxy.requests.filter(({ verb, open, status }) => verb === "watch" && open && status === 200)
-        .length === 150,
+        .length === 200,
   );
   await s.widget("a");
   await s.ready("a");

@@ -50,7 +50,11 @@ test("each shard runs and watches only its own objects and children", async () =
     ["plain", undefined],
   ]);
   const watches = s.proxy.requests.filter(({ verb }) => verb === "list" || verb === "watch");
-  expect(watches.filter(({ query }) => !query.labelSelector?.includes(SHARD))).toEqual([]);
+  // A child that has only an ownerReference has no shard's label either.
+  const unsharded = watches.filter(({ query }) => !query.labelSelector?.includes(SHARD));
+  expect(
+    new Set(unsharded.map((it) => `${it.resource} ${it.metadataOnly} ${it.query.labelSelector}`)),
+  ).toEqual(new Set(["configmaps true trimtab.dev/operator!=test"]));
 });
 
 test.each([

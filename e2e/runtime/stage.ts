@@ -91,6 +91,20 @@ export async function stage({ on = plane, proxyOptions = {} } = {}) {
         name,
         (it) => condition(it)?.reason === reason && it.status.observedGeneration === it.metadata.generation,
       ),
+    /** Edits a Widget's spec, and waits for the reason that the new generation is given. */
+    async edit(name, spec, reason = "Reconciled") {
+      await self.patch(Widget, name, { spec });
+      return self.reason(name, reason);
+    },
+    /** The writes that an operator makes when it starts again and has run an object. */
+    async writesAtRestart(operator, name) {
+      await operator.stop();
+      proxy.clearLog();
+      const runs = self.ends(name).length;
+      await operator.start();
+      await self.ended(name, runs + 1);
+      return self.writes();
+    },
     ready: (name, kind = Widget) => self.reason(name, "Reconciled", kind),
 
     of: (type, name?) =>

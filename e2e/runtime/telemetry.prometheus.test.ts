@@ -58,8 +58,9 @@ test("Prometheus scrapes controller-runtime's metrics, ours and the user's, and 
   // The watch expires after the takeover's list and before there is a child, whose echo it could take with it.
   await s.widget("stalled");
   await s.reason("stalled", "TerminalError");
-  const watches = () => s.proxy.requests.filter((it) => it.resource === "configmaps" && it.verb === "watch");
-  await waitFor(() => s.proxy.closeWatches({ match: { resource: "configmaps" }, status: 410 }) > 0);
+  const match = (it) => it.resource === "configmaps" && it.verb === "watch" && !it.metadataOnly;
+  const watches = () => s.proxy.requests.filter(match);
+  await waitFor(() => s.proxy.closeWatches({ match, status: 410 }) > 0);
   await waitFor(() => watches().some(({ open }) => open));
 
   for (const name of ["ready", "gone", "hung"]) await s.widget(name);

@@ -251,7 +251,7 @@ describe("namespaces by label", () => {
     await s.until(Widget, "get", (it) => it.status?.count === 1);
   });
 
-  test("a holder whose namespace leaves lets go elsewhere, and holds again when it is back", async () => {
+  test("a holder whose namespace leaves keeps its hold elsewhere, and lets go when it is finalized", async () => {
     const s = await stage();
     const other = await plane.namespace();
     await Promise.all([label(s, s.namespace), label(s, other)]);
@@ -262,9 +262,16 @@ describe("namespaces by label", () => {
     await plane.client.create(Widget, { metadata: { name: "a", namespace: other }, spec: {} });
     await s.until(Secret, "shared", (it) => it.metadata.finalizers);
     await label(s, other, false);
-    await s.until(Secret, "shared", (it) => !it.metadata.finalizers);
+    await waitFor(() => s.of("object", "a").some(({ state }) => state === "gone"));
+    await s.delete(Secret, "shared");
+    await waitFor(() =>
+      s.proxy.requests.some((it) => it.verb === "get" && it.resource === "widgets" && it.name === "a"),
+    );
     await label(s, other);
-    await s.until(Secret, "shared", (it) => it.metadata.finalizers);
+    await plane.client.delete(Widget, "a", { namespace: other });
+    await s.gone(Secret, "shared");
+    const writes = s.writes();
+    expect(writes.lastIndexOf("patch secrets shared")).toBeGreaterThan(writes.lastIndexOf("patch widgets a"));
   });
 
   test("a child in a namespace that is read late is pruned then", async () => {

@@ -16,7 +16,14 @@ export { createCertificate, type KeyPair } from "./webhook/x509.ts";
 export { isAbsence } from "./client/errors.ts";
 export { leaseNameOf, leaseNamespaceOf } from "./election/options.ts";
 export { DEFAULT_SHARD, labelOfShard, SHARD_LABEL } from "./reconcile/shard.ts";
-export { APPLIED_ANNOTATION, checkName, CONFIG_ANNOTATION, OWNER_UID_LABEL } from "./reconcile/identity.ts";
+export {
+  APPLIED_ANNOTATION,
+  checkName,
+  CONFIG_ANNOTATION,
+  NAMESPACE_ANNOTATION,
+  REWRITTEN_ANNOTATION,
+  OWNER_UID_LABEL,
+} from "./reconcile/identity.ts";
 export { webhooksOf } from "./operator/options.ts";
 export {
   type Configuration,
@@ -27,7 +34,9 @@ export {
 } from "./webhook/configuration.ts";
 export { PROVISIONAL, type WebhookEntry, withConversion } from "./webhook/configuration.ts";
 export { type ConversionDefinition, convert, convertBare } from "./webhook/conversion.ts";
-export { type Endpoint, hostOf, serviceOf, WEBHOOK_PORT } from "./webhook/endpoint.ts";
+export { droppedBy, type InstalledCrd } from "./resource/crd-upgrade.ts";
+export { listed, unconvertedIn } from "./resource/version-differences.ts";
+export { type Endpoint, hostOf, serviceOf, usualNamespaceOf, WEBHOOK_PORT } from "./webhook/endpoint.ts";
 export { LOST_ANNOTATION } from "./webhook/lost-fields.ts";
 export { certificatesIn, covers, expiryOf, isSignedBy } from "./webhook/pem.ts";
 export { probe } from "./webhook/probe.ts";
@@ -47,7 +56,7 @@ export { type ControllerDefinition, definitionOf } from "./reconcile/definition.
 export type { DesiredObject, DesiredState } from "./reconcile/desired-state.ts";
 export { type Identity, identityOf } from "./reconcile/identity.ts";
 export { checkOptionNames } from "./reconcile/option-names.ts";
-export { markAsChild, ownerKeyOf } from "./reconcile/ownership.ts";
+export { markAsChild, ownerKeyOf } from "./reconcile/marks.ts";
 export { Pending } from "./reconcile/pending.ts";
 export { withoutBookkeeping } from "./record/snapshot.ts";
 export type { KubeBody } from "./resource/object.ts";
@@ -57,7 +66,7 @@ export { abortable } from "./time/clock.ts";
 // For the class of another framework, which has watches and records but no controllers.
 export { keyOf } from "./cache/key.ts";
 export { Watcher, type WatchSink } from "./cache/watcher.ts";
-export { isConflict } from "./client/contention.ts";
+export { Contention, isConflict } from "./client/contention.ts";
 export { editGuarded } from "./client/guarded-edit.ts";
 export { formatFields } from "./client/selector.ts";
 export { Faults } from "./events/faults.ts";

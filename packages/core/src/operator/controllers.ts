@@ -94,6 +94,7 @@ export class Controllers {
     const environment = {
       name,
       shard,
+      controllers: definitions,
       channel: replica.channel,
       cache: this.cache,
       events,

@@ -12,6 +12,8 @@ import { learning } from "../record/secrets.ts";
 import type { Resource } from "../resource/resource.ts";
 import { abortable, systemClock as clock } from "../time/clock.ts";
 import { toMilliseconds } from "../time/duration.ts";
+import { withConversion } from "../webhook/configuration.ts";
+import { serviceOf, usualNamespaceOf } from "../webhook/endpoint.ts";
 import type { Serving } from "../webhook/serving.ts";
 import type { WebhookSet } from "../webhook/webhook-set.ts";
 import { controllerInfoOf } from "./controller-info.ts";
@@ -175,7 +177,7 @@ export class Instance {
   }
 
   async #startControllers(): Promise<void> {
-    const { name, resources } = this.#blueprint;
+    const { name, resources, webhooks, webhookServer } = this.#blueprint;
     const { signal } = this.#closing;
     const serving = this.#serving;
     serving?.upkeep.start();
@@ -186,8 +188,15 @@ export class Instance {
     // Both waits fail only when the operator has stopped.
     if (this.#blueprint.installCrds) {
       const client = new Client(this.#connection, { fieldManager: name });
-      const crds = resources.map((resource) => serving?.prepare(resource.crd()) ?? resource.crd());
-      await installCrds(crds, { client, faults: this.#faults, signal }).catch(() => undefined);
+      const service = serviceOf(name, usualNamespaceOf(name), webhookServer);
+      const crds = resources
+        .map((resource) => resource.crd())
+        .map((crd) => ({
+          crd: serving?.prepare(crd) ?? crd,
+          deployedConversion: withConversion(crd, webhooks?.conversions ?? [], service).spec.conversion,
+        }));
+      const log = this.#events.log();
+      await installCrds(crds, { client, faults: this.#faults, log, signal }).catch(() => undefined);
     }
     // Until then the API server would convert by dropping fields, and a run's write would store that.
     if (serving) await abortable(serving.upkeep.converting, signal).catch(() => undefined);

@@ -13,6 +13,7 @@ import { checkMayStart } from "./loading.ts";
 import {
   checkControllers,
   checkRunOptions,
+  checkVersions,
   webhooksOf,
   type EnqueueOptions,
   type OperatorOptions,
@@ -68,6 +69,7 @@ export function createOperator(options: OperatorOptions): Operator {
   const webhooks = webhooksOf(options);
   const served = [...kinds, ...(declared ?? []).map(({ kind }) => kind)];
   const resources = onePerCrd(served.filter(isResource).filter((resource) => resource.managesStatus));
+  checkVersions(resources, webhooks);
 
   let instance: Promise<Instance> | undefined;
   let current: Instance | undefined;

@@ -9,6 +9,10 @@ import { kindId } from "../cache/key.ts";
 import { KSTATUS_TYPES } from "../reconcile/conditions.ts";
 import type { Controller, ControllerDefinition } from "../reconcile/definition.ts";
 import { checkOptionNames } from "../reconcile/option-names.ts";
+import { qualifiedPlural } from "../resource/kind.ts";
+import { DefinitionError } from "../resource/names.ts";
+import type { Resource } from "../resource/resource.ts";
+import { unconvertedIn } from "../resource/version-differences.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
 import type { Webhook } from "../webhook/definition.ts";
 import { checkWebhookServer, type WebhookServerOptions } from "../webhook/endpoint.ts";
@@ -21,7 +25,10 @@ import { isNamespaceName, type Rule } from "./rule.ts";
 export interface RunOptions extends Pick<ConnectOptions, "kubeconfig" | "context"> {
   /** The namespaces to work in, by name or by their labels. By default all, which needs a ClusterRole. */
   readonly namespaces?: readonly string[] | { readonly labels: LabelSelector };
-  /** Applies the CRDs of the controllers' own resources at the start. By default the operator waits for them. */
+  /**
+   * Applies the CRDs of the controllers' own resources at the start, but never so that stored objects lose a field.
+   * By default the operator waits for them.
+   */
   readonly installCrds?: boolean;
   /** By default lines for people on a terminal, and JSON lines elsewhere. */
   readonly logger?: Logger;
@@ -146,6 +153,19 @@ export function checkControllers(definitions: readonly ControllerDefinition[]): 
       }
     }
   });
+}
+
+/** Refuses a resource whose versions would lose each other's fields. */
+export function checkVersions(resources: readonly Resource[], webhooks: WebhookSet | undefined): void {
+  for (const resource of resources) {
+    if (webhooks?.conversions.some(({ name }) => name === qualifiedPlural(resource))) continue;
+    const problem = unconvertedIn(resource.crd());
+    if (!problem) continue;
+    const message =
+      `${problem} Add defineConversion(${resource.kind}, { … }) to the operator's webhooks, or give every ` +
+      "version the same fields and defaults. If another server converts them, name it in conversionWebhook.";
+    throw new DefinitionError(resource.kind, [{ path: "otherVersions", message }]);
+  }
 }
 
 /** All that an operator serves, with the webhooks that its resources' refinements need. */

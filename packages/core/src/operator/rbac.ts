@@ -95,10 +95,15 @@ export function rbacOf(
   ];
 }
 
-function rulesOf({ kind, owns, reads, writes, watches, handlers, finalizer }: ControllerDefinition): Rule[] {
+function rulesOf(definition: ControllerDefinition): Rule[] {
+  const { kind, owns, reads, writes, watches, handlers, finalizer, takeOver } = definition;
   const hasChildren = owns.length > 0;
   // A child that no owner reference can reach is removed by a finalizer.
-  const hasFinalizer = handlers.finalize !== undefined || finalizer !== undefined || hasChildren;
+  const hasFinalizer =
+    handlers.finalize !== undefined ||
+    finalizer !== undefined ||
+    takeOver.finalizers.length > 0 ||
+    hasChildren;
   return [
     { kind, verbs: hasFinalizer ? [...READ, "patch"] : READ },
     { kind, subresource: "status", verbs: ["patch"] },

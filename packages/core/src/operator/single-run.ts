@@ -83,7 +83,7 @@ export async function runSingle({
   });
   try {
     const canHold = definition.handlers.finalize && definition.writes.length > 0;
-    const holds = canHold ? new Holds(env, new Selection(env)) : undefined;
+    const holds = canHold ? new Holds(env, new Selection(env), ignore) : undefined;
     const views = kindsOf(definition).map((kind) => cache.of(kind).children());
     await Promise.allSettled(views.map((view) => view.loaded(EVERYWHERE, closing.signal)));
     const view = cache.of(definition.kind).everything();

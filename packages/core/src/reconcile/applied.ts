@@ -5,6 +5,7 @@ import { hash } from "node:crypto";
 import { isLeaf, isOwnedWhole, itemName, memberNode } from "../cache/managed-fields.ts";
 import type { Path } from "../json/path.ts";
 import { canonicalJson, isJsonObject, member, type JsonObject } from "../json/value.ts";
+import { isBuiltIn } from "../resource/built-in.ts";
 import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
 import { isSecret } from "../resource/sensitive.ts";
 import { APPLIED_ANNOTATION } from "./identity.ts";
@@ -43,7 +44,7 @@ export function isApplied(body: SecretBody, live: KubeObject & SecretBody, manag
   const { apiVersion: _version, kind: _kind, metadata, ...rest } = body;
   if (metadata?.annotations?.[APPLIED_ANNOTATION] !== live.metadata.annotations?.[APPLIED_ANNOTATION])
     return false;
-  if (isSecret(body) && !contains(live.data, body.data)) return false;
+  if (isSecret(body) && !contains(live.data, body.data, true)) return false;
   const fields = applyEntry(live, manager)?.fieldsV1 as JsonObject | undefined;
   if (!fields) return false;
 
@@ -66,11 +67,11 @@ function isOwned(place: Place, declared: unknown, live: unknown, node: JsonObjec
     // The server keeps no account of an empty list whose items would merge. But an empty value that is
     // replaced whole means something: a NetworkPolicy's `ingress: []` admits nobody.
     if (!isEmpty(declared)) return false;
-    if (live === undefined || isEmpty(live)) return true;
-    if (isOwnedWhole(place.object, place.path)) return false;
+    if (live === undefined) return leavesNoTrace(declared, place.object);
+    if (!isEmpty(live) && isOwnedWhole(place.object, place.path)) return false;
   } else if (isLeaf(node)) {
     // An object that is owned whole looks the same as a map's entry whose members have all been taken.
-    return !isJsonObject(declared) || contains(live, declared);
+    return !isJsonObject(declared) || contains(live, declared, dropsZeros(place.object));
   } else if (Array.isArray(declared)) {
     return areItemsOwned(place, declared, live, node);
   }
@@ -97,19 +98,33 @@ function areItemsOwned(place: Place, declared: unknown[], live: unknown, node: J
   });
 }
 
+// A built-in kind leaves out most zero values and empty lists. A custom resource is stored as it was sent.
+function dropsZeros({ apiVersion }: KubeObject): boolean {
+  return isBuiltIn({ group: apiVersion.replace(/\/?[^/]*$/, "") });
+}
+
+// An empty object is accounted for, and means something: `emptyDir: {}`.
+function leavesNoTrace(declared: unknown, object: KubeObject): boolean {
+  if (!isJsonObject(declared)) return declared === null || dropsZeros(object);
+  const members = Object.values(declared);
+  return members.length > 0 && members.every((value) => leavesNoTrace(value, object));
+}
+
 function isEmpty(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
   return value === null || (isJsonObject(value) && Object.values(value).every(isEmpty));
 }
 
-// The server leaves out most zero values, and fills in defaults.
-function contains(live: unknown, declared: unknown): boolean {
-  if (live === undefined) return !declared || isEmpty(declared);
+// The server fills in defaults.
+function contains(live: unknown, declared: unknown, zerosDropped: boolean): boolean {
+  if (declared === undefined || declared === null) return true;
+  if (live === undefined) return zerosDropped && (!declared || isEmpty(declared));
   if (Array.isArray(declared)) {
-    return Array.isArray(live) && declared.every((item, index) => contains(live[index], item));
+    return Array.isArray(live) && declared.every((item, index) => contains(live[index], item, zerosDropped));
   }
-  if (!isJsonObject(declared)) return declared === undefined || declared === null || live === declared;
+  if (!isJsonObject(declared)) return live === declared;
   return (
-    isJsonObject(live) && Object.entries(declared).every(([key, value]) => contains(member(live, key), value))
+    isJsonObject(live) &&
+    Object.entries(declared).every(([key, value]) => contains(member(live, key), value, zerosDropped))
   );
 }

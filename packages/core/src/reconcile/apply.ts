@@ -1,23 +1,22 @@
-// `ctx.apply`: makes one child what its owner declares, without taking what is somebody else's.
+// `ctx.apply`: carries out what ownership.ts and write-plan.ts decide for one child, anew after each lost race.
 import { describeObject } from "@trimtab/protocol/record";
-import { parseKey } from "../cache/key.ts";
-import { EVERYWHERE } from "../cache/view.ts";
+import { keyOf } from "../cache/key.ts";
 import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError, isAbsence } from "../client/errors.ts";
 import { clone } from "../json/value.ts";
-import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
-import type { KubeBody, KubeObject, ObjectMeta } from "../resource/object.ts";
-import { isApplied } from "./applied.ts";
+import type { KubeObject } from "../resource/object.ts";
 import type { Declaration } from "./declaration.ts";
-import { detach } from "./keep.ts";
-import { leaving, withoutLeft } from "./leave.ts";
+import { childAt, claimantOf, kinOf } from "./kin.ts";
 import type { Lookup } from "./lookup.ts";
-import { remarking } from "./once.ts";
-import { Interruption, TerminalError } from "./outcome.ts";
-import { canReference, claimOn, type Claim } from "./ownership.ts";
-import { callsForRecreation, makeRoom } from "./recreate.ts";
+import { byOwner, controllerOf } from "./marks.ts";
+import { isAbandoned, nameTaken } from "./name-taken.ts";
+import { checkOwnerStays } from "./owner-finalizer.ts";
+import { claimOn, OURS_TO } from "./ownership.ts";
+import { patchVersion } from "./patch.ts";
+import { callsForRecreation, checkCreatable, isImmutability, makeRoom } from "./recreate.ts";
 import type { Scope } from "./scope.ts";
 import type { Subject } from "./subject.ts";
+import { aftermath, asSent, fingerprintIn, nextWrite, type Situation } from "./write-plan.ts";
 
 /** What applying needs of a run. */
 export interface ApplyHost {
@@ -29,114 +28,155 @@ export interface ApplyHost {
 }
 
 /**
- * Applies a child if that would change anything, and returns a copy of the live one. A dry run meets the same
- * refusals, and changes nothing.
+ * Makes a child what is declared, and returns a copy of the live one. A dry run meets the same refusals, and
+ * changes nothing.
  */
-export async function applyChild(host: ApplyHost, child: Declaration, dryRun = false): Promise<KubeObject> {
-  const live = await converge(host, child, dryRun);
-  return child.options.keep && !dryRun ? detach(host.scope, child, live) : live;
-}
-
-async function converge(host: ApplyHost, child: Declaration, dryRun: boolean): Promise<KubeObject> {
-  const { scope, subject, lookup } = host;
-  const { kind, name, namespace, body, options } = child;
-  const { identity, cache } = scope.env;
+export async function converge(host: ApplyHost, child: Declaration, dryRun: boolean): Promise<KubeObject> {
+  const { scope, lookup } = host;
+  const { kind, name, namespace, standIn } = child;
   const read = (): Promise<KubeObject | undefined> => scope.client.get(kind, name, { namespace });
-
-  if (!dryRun && !options.keep && !canReference(subject.latest, namespace)) await holdOwner(host);
   const contention = new Contention(scope.signal);
   // A new object's children are made unseen, at one request each. Later, a missing one is looked for first.
   let unseen = host.stage === "first";
-  let live = cache.of(kind).children().get(child.key) ?? (unseen ? undefined : await read());
+  let live = childAt(scope, kind, child.key) ?? (unseen || standIn ? undefined : await read());
 
-  for (;;) {
-    const claim = live && claimOn(live, subject.latest, identity, (key) => isOwnerGone(scope, key));
-    if (live && claim && claim.type !== "ours" && !(options.adopt && claim.type !== "other")) {
-      // Reading it subscribes, so the owner runs again when the name comes free.
-      const subscribed = await lookup.get(kind, name, { namespace });
-      if (subscribed?.metadata.resourceVersion === live.metadata.resourceVersion)
-        throw nameTaken(child, claim);
-      await contention.lost(nameTaken(child, claim));
-      live = await read();
-      continue;
-    }
-    const write = writeFor(host, child, { live, isOurs: claim?.type === "ours", dryRun });
-    if (!write && live) {
-      scope.learn(kind, live);
-      if (!dryRun) scope.skipped(child.origin, "apply", { kind, namespace, name }, live);
-      return clone(live);
-    }
+  for (; ; unseen = false) {
     try {
-      const refers = (object?: KubeBody): boolean =>
-        object?.metadata?.ownerReferences?.some(({ uid }) => uid === scope.memory.uid) ?? false;
-      const attaches = live ? refers(body) && !refers(live) : !unseen;
-      if (attaches && !dryRun && host.stage !== "finalizing") await checkOwnerStays(subject);
-      // No object has version 1, so that apply creates or conflicts, and never takes over.
-      if (!write || !live) return await send(child, body, { resourceVersion: "1" }, dryRun);
-      try {
-        return await write();
-      } catch (error) {
-        if (isOtherObject(error) || !(await callsForRecreation(scope, child, error))) throw error;
-        if (dryRun) return live;
-        await makeRoom(host, child, live);
+      if (!live) return standIn ?? (await create(host, child, { unseen, dryRun }));
+      const claimant = claimantOf(host);
+      const claim = claimOn(live, claimant);
+      if (OURS_TO.apply.includes(claim) || (child.options.adopt && (await isAbandoned(host, live, claim)))) {
+        if (child.wasMissed && !child.options.once && !dryRun)
+          live = await reveal(host, { child, live, claim, claimant });
+        const fingerprint = scope.memory.fingerprints?.get(child.place);
+        const updated = await update(host, { child, live, claim, claimant, fingerprint }, dryRun);
+        if (updated) return updated;
         live = undefined;
+      } else {
+        const taken = nameTaken(child, live, claim);
+        // Reading it subscribes, so the owner runs again when the name comes free.
+        if (isSameVersion(await lookup.get(kind, name, { namespace }), live)) throw taken;
+        await contention.lost(taken);
+        live = await read();
       }
     } catch (error) {
-      const vanished = options.once && live && (isFailedTest(error) || isAbsence(error));
-      if (!isConflict(error) && !isOtherObject(error) && !vanished) throw error;
+      const isRace = isConflict(error) || isOtherObject(error);
+      if (!isRace && !(live && (isFailedTest(error) || isAbsence(error)))) throw error;
       await contention.lost(error);
+      const judged = live;
       live = await read();
+      if (!isRace && isSameVersion(live, judged)) throw error;
     }
-    unseen = false;
   }
 }
 
-// The write that an existing object needs, if any.
-function writeFor(
-  { scope, subject }: ApplyHost,
+async function create(
+  host: ApplyHost,
   child: Declaration,
-  { live, isOurs, dryRun }: { live: KubeObject | undefined; isOurs: boolean; dryRun: boolean },
-): (() => Promise<KubeObject>) | undefined {
-  if (!live) return undefined;
-  const { body, options } = child;
-  const { fieldManager } = scope.env.identity;
-  if (options.once) return dryRun ? undefined : remarking(scope, subject.latest, child, live);
-  if (isOurs && isApplied(withoutLeft(body, options.leave), live, fieldManager)) return undefined;
-  const { uid, resourceVersion } = live.metadata;
-  const sent = options.leave ? leaving(body, options.leave, live, fieldManager) : body;
-  return () => send(child, sent, isOurs ? { uid } : { uid, resourceVersion }, dryRun);
-}
-
-function send(
-  { kind, client }: Declaration,
-  body: KubeBody,
-  precondition: Partial<ObjectMeta>,
-  dryRun: boolean,
+  { unseen, dryRun }: { unseen: boolean; dryRun: boolean },
 ): Promise<KubeObject> {
-  const metadata = { ...body.metadata, ...precondition };
-  return client.apply(kind, { ...body, metadata }, { force: true, dryRun });
+  if (!unseen && !dryRun) await checkOwnerStays(host);
+  const body = asSent(child.body, claimantOf(host));
+  // No object has version 1, so that apply creates or conflicts, and never takes over.
+  const metadata = { ...body.metadata, resourceVersion: "1" };
+  return child.client.apply(child.kind, { ...body, metadata }, { force: true, dryRun });
 }
 
-function isOwnerGone({ env }: Scope, key: string): boolean {
-  const view = env.cache.of(env.definition.kind).everything();
-  return view.stateOf(parseKey(key).namespace ?? EVERYWHERE) === "synced" && !view.get(key);
+// The body may hold a new password in place of the one that the handler did not find. So the child only gets its
+// marks, and the run is repeated with it in the list.
+async function reveal(host: ApplyHost, situation: Situation<Declaration>): Promise<KubeObject> {
+  const { scope } = host;
+  const { child, live } = situation;
+  const marked = await update(
+    host,
+    { ...situation, child: { ...child, options: { ...child.options, once: true } } },
+    false,
+  );
+  // A webhook that strips the marks must not have this repeated without end.
+  if (!kinOf(host, child.kind).some(({ object }) => keyOf(object) === child.key)) return marked ?? live;
+  const named = describeObject({ ...child.kind, namespace: child.namespace, name: child.name });
+  throw scope.repeat("TakingUp", `${named} is being taken up as a child`);
 }
 
-// The garbage collector cannot remove this child, so its owner must wait for us.
-async function holdOwner({ scope, subject }: ApplyHost): Promise<void> {
-  const { finalizer } = scope.env.identity;
-  await subject.edit("running", (owner) => addFinalizerEdits(owner, finalizer));
-  if (!holds(subject.latest, finalizer)) throw beingDeleted();
+// Gives `undefined` if the child was deleted, to be made again.
+async function update(
+  host: ApplyHost,
+  start: Situation<Declaration>,
+  dryRun: boolean,
+): Promise<KubeObject | undefined> {
+  const { scope } = host;
+  const { child } = start;
+  const { kind, name, namespace, client } = child;
+  let situation = start;
+  let write = nextWrite(situation);
+  if (write.type === "none" || (dryRun && child.options.once)) {
+    scope.learn(kind, start.live);
+    if (!dryRun) scope.skipped(child.origin, "apply", { kind, namespace, name }, start.live);
+    return clone(start.live);
+  }
+  const attaches =
+    byOwner(start.live) !== scope.memory.uid || (controllerOf(child.body) && !controllerOf(start.live));
+  if (attaches && !dryRun) await checkOwnerStays(host);
+
+  for (; write.type !== "none"; write = nextWrite(situation)) {
+    const { live, prepared = [] } = situation;
+    if (write.type === "patch") {
+      const patched = dryRun ? live : await patchVersion(client, kind, live, write.edits);
+      situation = { ...situation, live: patched, prepared: [...prepared, write.rule], refusal: undefined };
+      continue;
+    }
+    try {
+      const applied = await client.apply(kind, write.body, { force: true, dryRun });
+      return dryRun ? applied : await finish(scope, situation, applied);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      situation = { ...situation, refusal: error.causes };
+      if (nextWrite(situation).type === "patch") continue;
+      // A dry run has left out the patches that clear the way, so the body alone can be tried.
+      if (dryRun && prepared.length > 0 && !isImmutability(error))
+        await checkCreatable(scope, child).catch(unlessItsOwn);
+      else if (!(await callsForRecreation(scope, child, error))) throw error;
+      if (dryRun) break;
+      await makeRoom(host, child, live);
+      return undefined;
+    }
+  }
+  return clone(situation.live);
 }
 
-// A child can vanish, or be orphaned, because its owner is going, and the child's watch can say so first.
-async function checkOwnerStays(subject: Subject): Promise<void> {
-  if ((await subject.refresh()).metadata.deletionTimestamp) throw beingDeleted();
+async function finish(
+  scope: Scope,
+  situation: Situation<Declaration>,
+  applied: KubeObject,
+): Promise<KubeObject> {
+  const { kind, place, client } = situation.child;
+  const { edits, isRewritten } = aftermath(situation, applied);
+  let live = applied;
+  try {
+    if (edits.length > 0) live = await patchVersion(client, kind, applied, edits);
+  } catch (error) {
+    // The child is as declared, and the next write catches up on this.
+    if (!isConflict(error) && !isFailedTest(error) && !isAbsence(error)) throw error;
+  }
+  if (isRewritten)
+    (scope.memory.fingerprints ??= new Map()).set(place, fingerprintIn({ ...situation, live }));
+  else scope.memory.fingerprints?.delete(place);
+  return live;
 }
 
-/** Ends a run that found its object to be on the way out. The deletion's own event starts the next. */
-export function beingDeleted(): Interruption {
-  return new Interruption("cancelled", "Deleting", "The object's deletion began during the run");
+function isSameVersion(left: KubeObject | undefined, right: KubeObject | undefined): boolean {
+  return left?.metadata.resourceVersion === right?.metadata.resourceVersion;
+}
+
+// Two ports of a Service with one nodePort are found only by the allocator, which answers 500.
+function isRefusal(error: unknown): error is ApiError {
+  if (!(error instanceof ApiError) || isOtherObject(error)) return false;
+  return error.reason === "Invalid" || (error.code === 500 && error.message.includes("duplicate nodePort"));
+}
+
+// A Service that exists is in the way of its own double.
+function unlessItsOwn(error: unknown): void {
+  if (!(error instanceof ApiError) || !error.message.includes("already allocated")) throw error;
 }
 
 function isOtherObject(error: unknown): boolean {
@@ -144,23 +184,4 @@ function isOtherObject(error: unknown): boolean {
     error instanceof ApiError &&
     (error.reason === "AlreadyExists" || error.causes.some(({ field }) => field === "metadata.uid"))
   );
-}
-
-function nameTaken({ kind, namespace, name }: Declaration, claim: Claim): Error {
-  const child = describeObject({ ...kind, namespace, name });
-  const adopt = "or apply it with { adopt: true } to take it over";
-  if (claim.type === "predecessor" && claim.leaving) {
-    return new Interruption(
-      "waiting",
-      "NameTaken",
-      `${child} belongs to an object that was deleted, and is being removed`,
-    );
-  }
-  const advice =
-    claim.type === "other"
-      ? `belongs to ${claim.holder}. Choose another name, or delete it`
-      : claim.type === "predecessor"
-        ? `was left by an object that was deleted. Delete it, ${adopt}`
-        : `was not made by this operator. Choose another name, delete it, ${adopt}`;
-  return new TerminalError(`${child} already exists, and ${advice}.`, { reason: "NameTaken" });
 }

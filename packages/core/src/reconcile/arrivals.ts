@@ -10,7 +10,7 @@ import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Environment } from "./environment.ts";
 import { CONTROLLER_LABEL, OPERATOR_LABEL, OWNER_UID_LABEL } from "./identity.ts";
-import { byOwner } from "./ownership.ts";
+import { byOwner } from "./marks.ts";
 import { labelOfShard, SHARD_LABEL } from "./shard.ts";
 
 // For more owners than this, the children of all other shards are gone through, a page at a time.

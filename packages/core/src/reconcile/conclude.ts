@@ -1,8 +1,8 @@
 // What the runtime does once the handler is through: status, Events and the finalizer.
 import { ApiError } from "../client/errors.ts";
-import { removeFinalizerEdits } from "../resource/finalizer.ts";
 import { recordEvents, type Notice } from "./kube-events.ts";
 import { Interruption, resultOfError, type Result } from "./outcome.ts";
+import { letGoEdits } from "./owner-finalizer.ts";
 import type { RunParts } from "./run-context.ts";
 
 /** Reports a run in the cluster, and gives its final result. It never throws. */
@@ -72,10 +72,8 @@ async function releaseUnheld({ scope, holding }: RunParts, ready: Result): Promi
 
 async function release({ scope, subject, children, holding }: RunParts, finalized: Result): Promise<Result> {
   try {
-    await children.removeUnreferenced();
-    await holding.releaseAfter(() =>
-      subject.edit("closing", (object) => removeFinalizerEdits(object, scope.env.identity.finalizer)),
-    );
+    await children.removal.followOwner();
+    await holding.releaseAfter(() => subject.edit("closing", (object) => letGoEdits(object, scope.env)));
     return finalized;
   } catch (error) {
     const gone = error instanceof Interruption && error.reason === "Gone";

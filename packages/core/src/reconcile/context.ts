@@ -38,13 +38,13 @@ export interface ListOptions extends InNamespace {
 
 /** How a child is treated. */
 export interface ApplyOptions {
-  /** Takes over an object that already has this name, unless another owner controls it. */
+  /** Takes over an object that already has this name, if it has no owner or its owner is gone. */
   readonly adopt?: boolean;
   /** The child is never pruned and outlives its owner. By default only PersistentVolumeClaims and Namespaces are. */
   readonly keep?: boolean;
   /** The child is created if it is absent, and never overwritten. Use it for a generated password. */
   readonly once?: boolean;
-  /** Deletes the child and makes it again when a field that cannot change must change. */
+  /** Deletes the child and makes it again when a field that cannot change must change. A StatefulSet's Pods and volumes stay. */
   readonly recreate?: boolean;
   /** Fields that are set at creation and then left to someone else, such as `["spec.replicas"]`. */
   readonly leave?: readonly string[];
@@ -127,7 +127,7 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
 
   /**
    * Deletes one child, even a kept one, and says whether it is gone. If it lingers, this object runs again
-   * when it goes. An object of that name that is not this object's child is left alone, and counts as gone.
+   * when it goes. An object of that name that is not this object's child is left alone, and is not gone.
    */
   delete<K extends Kind>(
     kind: Declared<K, TOwns, "owns">,

@@ -1,6 +1,6 @@
 // A child as its owner wants it: checked, completed and marked, before anything is sent.
 import { describeObject } from "@trimtab/protocol/record";
-import { keyFor } from "../cache/key.ts";
+import { keyFor, placeOf } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
 import { setAt } from "../json/path.ts";
@@ -8,14 +8,15 @@ import { toWire } from "../json/value.ts";
 import type { Origin } from "../record/trace.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
-import { foldStringData, hashOf } from "./applied.ts";
+import { hashOf } from "./applied.ts";
 import type { ApplyOptions } from "./context.ts";
 import { APPLIED_ANNOTATION } from "./identity.ts";
 import { withoutLeft } from "./leave.ts";
 import { checkDeclared, namespaceFor } from "./lookup.ts";
+import { holdsData, markAsChild } from "./marks.ts";
+import { normalize } from "./normal-form.ts";
 import { checkOptionNames } from "./option-names.ts";
-import { Interruption, TerminalError } from "./outcome.ts";
-import { markAsChild } from "./ownership.ts";
+import { Interruption, invalidChild } from "./outcome.ts";
 import type { Scope } from "./scope.ts";
 
 /** One call of `ctx.apply`. */
@@ -24,10 +25,16 @@ export interface Declaration {
   readonly name: string;
   readonly namespace: string | undefined;
   readonly key: string;
+  /** As `placeOf` gives it. */
+  readonly place: string;
   readonly body: KubeBody;
   readonly origin: Origin;
   readonly client: Client;
   readonly options: ApplyOptions & { readonly keep: boolean };
+  /** Given to the handler if the child is absent, which is then not made again. */
+  readonly standIn?: KubeObject | undefined;
+  /** The handler has listed its children of this kind without this one, so the body assumes that there is none. */
+  readonly wasMissed?: boolean;
 }
 
 const OPTIONS: Record<keyof ApplyOptions, true> = {
@@ -71,7 +78,7 @@ export function declareChild(
   }
   const metadata = { ...input.metadata, namespace };
   const body = toWire({ ...input, apiVersion: kind.apiVersion, kind: kind.kind, metadata });
-  foldStringData(body);
+  normalize(kind, body);
   // A value that is made anew in each run, and stored in none, would crowd out those that matter.
   if (!options.once) scope.learn(kind, body);
   markAsChild(body, owner, scope.env.identity, keep);
@@ -82,6 +89,7 @@ export function declareChild(
     name,
     namespace,
     key: keyFor(namespace, name),
+    place: placeOf(kind, keyFor(namespace, name)),
     body,
     origin,
     client,
@@ -112,15 +120,6 @@ export function checkWatched(
   );
 }
 
-/** The error for a child that cannot be declared as it is. */
-export function invalidChild(message: string): TerminalError {
-  return new TerminalError(message, { reason: "InvalidChild" });
-}
-
-function holdsData({ apiVersion, kind }: Kind): boolean {
-  return apiVersion === "v1" && (kind === "PersistentVolumeClaim" || kind === "Namespace");
-}
-
 function checkOptions({ kind }: Kind, options: ApplyOptions): void {
   checkOptionNames(options, OPTIONS, "ctx.apply");
   const { keep, once, recreate, roll } = options;
@@ -135,7 +134,7 @@ function checkOptions({ kind }: Kind, options: ApplyOptions): void {
   }
   if (keep && recreate) {
     throw invalidChild(
-      `This ${kind} is kept, and recreating it would delete its data. If that is meant, add { keep: false }.`,
+      `This ${kind} is kept, and recreating it would delete its data. Apply it without recreate.`,
     );
   }
 }

@@ -39,6 +39,12 @@ test.each([
   [{ selector: { app: "web" } }, 'selector has no option "app"'],
   [{ condition: "Dns ready" }, "cannot be a condition's type"],
   [{ finalizer: "a b" }, "is not a finalizer's name"],
+  [{ takeOver: ["manager"] }, "takeOver must hold lists of names"],
+  [{ takeOver: { fieldManagers: "manager" } }, "takeOver must hold lists of names"],
+  [{ takeOver: { managers: ["manager"] } }, 'takeOver has no option "managers"'],
+  [{ takeOver: { finalizers: ["a b"] } }, "is not a finalizer's name"],
+  [{ takeOver: { finalizers: ["orphan"] } }, "the garbage collector's"],
+  [{ finalizer: "a.example/b", takeOver: { finalizers: ["a.example/b"] } }, "in only one of the two"],
 ])("%o is refused", (options, message) => {
   expect(() => define(options)).toThrow(message);
 });

@@ -56,8 +56,15 @@ export interface ControllerOptions<
   readonly finalizeDeselected?: boolean;
   /** The condition that reports its runs. By default Ready, on a resource whose status Trimtab manages. */
   readonly condition?: string;
-  /** The finalizer's name, to take over from an earlier operator. */
+  /** The finalizer's name, to go on using that of an earlier operator. */
   readonly finalizer?: string;
+  /** What an earlier operator has left on the same objects and their children. */
+  readonly takeOver?: {
+    /** Their fields on a child become ours, so that what is not declared goes. Their children can be pruned. */
+    readonly fieldManagers?: readonly string[];
+    /** These are removed. For an object that is already being deleted, `finalize` runs first. */
+    readonly finalizers?: readonly string[];
+  };
   /** How many objects run at once. By default 16. */
   readonly concurrency?: number;
   /** How long a run may take. By default 2 minutes. */
@@ -97,6 +104,7 @@ export interface ControllerDefinition extends Controller {
   /** Absent when runs are reported as Events. */
   readonly condition: string | undefined;
   readonly finalizer: string | undefined;
+  readonly takeOver: Required<NonNullable<ControllerOptions["takeOver"]>>;
   readonly concurrency: number;
   readonly timeout: number;
   readonly resync: number | undefined;
@@ -115,6 +123,7 @@ const OPTIONS: Record<keyof ControllerOptions, true> = {
   finalizeDeselected: true,
   condition: true,
   finalizer: true,
+  takeOver: true,
   concurrency: true,
   timeout: true,
   resync: true,
@@ -190,6 +199,7 @@ export function defineController<
     managesStatus,
     condition: condition ?? (managesStatus ? "Ready" : undefined),
     finalizer,
+    takeOver: checkTakeOver(options, `${label}'s takeOver`),
     concurrency,
     timeout: period("timeout", options.timeout ?? { minutes: 2 }),
     resync: options.resync === undefined ? undefined : period("resync", options.resync),
@@ -222,6 +232,30 @@ function checkKinds(kinds: readonly Kind[] = [], what: string): readonly Kind[] 
     `${what} holds something that is not a kind. Kinds come from "trimtab/kinds", defineResource or ` +
       `defineKind. If it is undefined, look for modules that import each other.`,
   );
+}
+
+function checkTakeOver(
+  { takeOver = {}, finalizer }: Pick<ControllerOptions, "takeOver" | "finalizer">,
+  label: string,
+): ControllerDefinition["takeOver"] {
+  const example = '{ fieldManagers: ["manager"], finalizers: ["old.example.com/cleanup"] }';
+  const isNames = (list: unknown = []): boolean =>
+    Array.isArray(list) && list.every((name) => typeof name === "string" && name !== "");
+  const given: unknown = takeOver;
+  if (!isJsonObject(given) || !Object.values(given).every(isNames))
+    throw new TypeError(`${label} must hold lists of names, such as ${example}.`);
+  checkOptionNames(takeOver, { fieldManagers: true, finalizers: true }, label);
+  const { fieldManagers = [], finalizers = [] } = takeOver;
+  for (const name of finalizers) {
+    checkFinalizer(name);
+    if (name === finalizer)
+      throw new TypeError(
+        `${label} retires ${name}, which is also its finalizer. Name it in only one of the two.`,
+      );
+    if (["orphan", "foregroundDeletion"].includes(name))
+      throw new TypeError(`${label} cannot retire ${name}, which is the garbage collector's. Leave it out.`);
+  }
+  return { fieldManagers, finalizers };
 }
 
 function checkSelector(selector: Selector | undefined, label: string): Selector | undefined {

@@ -6,7 +6,7 @@ import type { Faults } from "../events/faults.ts";
 import type { EventStream } from "../events/stream.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Clock } from "../time/clock.ts";
-import type { ControllerDefinition } from "./definition.ts";
+import type { Controller, ControllerDefinition } from "./definition.ts";
 import type { Identity } from "./identity.ts";
 import type { EventHistory } from "./kube-events.ts";
 
@@ -25,6 +25,8 @@ export interface OperatorEnvironment {
   readonly shard?: string | undefined;
   /** Whether this replica may run anything. Absent without leader election. */
   readonly leads?: (() => boolean) | undefined;
+  /** All that run in this operator. */
+  readonly controllers?: readonly Controller[];
   readonly examiner: Examiner;
   nextRunId(): string;
 }
@@ -40,11 +42,17 @@ export interface Memory extends Patient {
   runs: number;
   /** The subscriptions of the last run. */
   reads?: Reads | undefined;
-  /** What else the last run depended on: optional kinds by their id, and namespaces, or `EVERYWHERE`. */
+  /** What else the last run depended on: whether kinds are served, by their id, and namespaces, or `EVERYWHERE`. */
   topics?: Set<string> | undefined;
   /** The earlier versions of read objects that have changed, by `idOf`, for the next run's record to compare. */
   replaced?: Map<string, KubeObject> | undefined;
   events?: EventHistory;
+  /** The uids of the last few objects that were seen to stop being its children, as by `kubectl replace`. */
+  unmarked?: string[];
+  /** What the children that a webhook rewrites are like at rest, by their place. */
+  fingerprints?: Map<string, string>;
+  /** The text of its notes on its children, as last seen. */
+  notes?: string | undefined;
   /** A write got no answer, so the cluster may hold a child that the cache does not show yet. */
   unsure?: boolean;
   /** The object is gone or no longer ours, though a run of it may not have ended yet. */

@@ -12,6 +12,16 @@ export const OWNER_ANNOTATION = "trimtab.dev/owner";
 export const APPLIED_ANNOTATION = "trimtab.dev/applied";
 /** On a child that outlives its owner and is never pruned: `"true"`. */
 export const KEEP_ANNOTATION = "trimtab.dev/keep";
+/** On a child: the namespace that it was made in. */
+export const NAMESPACE_ANNOTATION = "trimtab.dev/namespace";
+/** On a child that has no ownerReference: its owner's `APIVERSION/KIND`. */
+export const OWNER_KIND_ANNOTATION = "trimtab.dev/owner-kind";
+/** On a child: the managers in `takeOver` whose fields have been shed. Later writes under those names are others'. */
+export const TAKEN_OVER_ANNOTATION = "trimtab.dev/taken-over";
+/** On a Job that is made once: the `ttlSecondsAfterFinished` that it gets when its end has been noted. */
+export const TTL_ANNOTATION = "trimtab.dev/ttl";
+/** On a child that a webhook rewrites: a fingerprint of what the last apply left. */
+export const REWRITTEN_ANNOTATION = "trimtab.dev/rewritten";
 
 /** On the pod template of a workload that rolls: a digest of the configuration that it uses. */
 export const CONFIG_ANNOTATION = "trimtab.dev/config";
@@ -45,7 +55,12 @@ export function checkName(name: unknown, what: string): void {
   );
 }
 
+/** The start of the names of the annotations that a controller keeps on its objects for itself. */
+export function privatePrefixOf({ operator, controller }: Identity): string {
+  return `${controller}.${operator}.trimtab.dev/`;
+}
+
 /** The start of the finalizers by which a controller's objects hold what they read. The holder's uid follows. */
-export function holdPrefixOf({ operator, controller }: Identity): string {
-  return `${controller}.${operator}.trimtab.dev/held-by-`;
+export function holdPrefixOf(identity: Identity): string {
+  return `${privatePrefixOf(identity)}held-by-`;
 }

@@ -2,13 +2,13 @@
 import { kindId } from "../cache/key.ts";
 import { ApiError } from "../client/errors.ts";
 import { clone } from "../json/value.ts";
-import { addFinalizerEdits, holds } from "../resource/finalizer.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { isResource } from "../resource/resource.ts";
 import { abortable } from "../time/clock.ts";
-import { beingDeleted } from "./apply.ts";
 import type { Arrivals } from "./arrivals.ts";
+import { withoutPrivateAnnotations } from "./notes.ts";
 import {
+  beingDeleted,
   deposed,
   Interruption,
   isKindLeaving,
@@ -18,6 +18,7 @@ import {
   Wait,
   type Result,
 } from "./outcome.ts";
+import { takeUpEdits } from "./owner-finalizer.ts";
 import { createContext, type RunParts } from "./run-context.ts";
 import type { Due } from "./selection.ts";
 
@@ -40,11 +41,17 @@ export class Invocation {
 
   /** Resolves once the handler and the calls that it did not await are through. It never rejects. */
   async handle(): Promise<Result> {
-    const { pending } = this.#parts.scope;
+    const { scope, children, wishes } = this.#parts;
+    const { pending } = scope;
     try {
       const result = await this.#invoke();
       const unawaited = await pending.settled();
-      return unawaited ? this.resultOf(unawaited.error) : result;
+      if (unawaited) return this.resultOf(unawaited.error);
+      // A handler that caught this has gone on without knowing.
+      if (scope.unanswered) return this.resultOf(scope.unanswered);
+      const again = this.#handler === "reconcile" ? await children.tidy() : undefined;
+      if (again !== undefined) wishes.timer = Math.min(again, wishes.timer ?? Infinity);
+      return scope.obstruction && this.#handler === "reconcile" ? this.resultOf(scope.obstruction) : result;
     } catch (error) {
       await pending.settled();
       return this.resultOf(error);
@@ -68,10 +75,11 @@ export class Invocation {
     }
     if (
       error instanceof ApiError &&
-      isKindLeaving(error) &&
+      (error.kindMissing || isKindLeaving(error)) &&
       scope.env.definition.optional.has(kindId(error.request))
     ) {
-      scope.env.cache.noteRefusal(error.request);
+      // One 404 proves nothing. If the kind has gone, its watch is about to find out.
+      if (!error.kindMissing) scope.env.cache.noteRefusal(error.request);
       return {
         outcome: "conflict",
         reason: "KindNotServed",
@@ -89,15 +97,15 @@ export class Invocation {
     if (this.#arrivals) await abortable(this.#arrivals.settle(stored), scope.signal);
     scope.learn(definition.kind, stored);
     status.generation = stored.metadata.generation;
-    if (handler === "reconcile" && definition.handlers.finalize && !holds(stored, identity.finalizer)) {
-      await subject.edit("running", (object) => addFinalizerEdits(object, identity.finalizer));
+    if (handler === "reconcile" && takeUpEdits(stored, scope.env).length > 0) {
+      await subject.edit("running", (object) => takeUpEdits(object, scope.env));
       stored = subject.latest;
       status.generation = stored.metadata.generation;
       if (stored.metadata.deletionTimestamp) throw beingDeleted();
     }
 
     this.given = stored;
-    const object = this.#parse(clone(stored));
+    const object = this.#parse(withoutPrivateAnnotations(clone(stored), identity));
     const context = createContext(this.#parts);
     // A process that was frozen since the run began can get here before its timers tell that the term is over. A
     // handler may act outside the cluster with its first line, where no write is checked.

@@ -27,7 +27,7 @@ export class Loop {
   readonly #env: Environment;
   readonly #selection: Selection;
   readonly #routing: Routing;
-  readonly #holds: Holds | undefined;
+  readonly #holds: Holds;
   readonly #arrivals: Arrivals | undefined;
   readonly #queue: Queue;
   readonly #parking: Parking;
@@ -39,7 +39,7 @@ export class Loop {
 
   /** Starts the watches. Nothing runs before `advance` finds them in step. */
   constructor(operator: OperatorEnvironment, definition: ControllerDefinition) {
-    const { concurrency, backoff, resync, handlers, owns, writes } = definition;
+    const { concurrency, backoff, resync, owns } = definition;
     const env = {
       ...operator,
       definition,
@@ -63,7 +63,7 @@ export class Loop {
     this.#pauses = new Pauses(env.events, this.#queue);
     this.#vanished = new Vanished(env, this.#queue);
     this.#selection = new Selection(env);
-    this.#holds = handlers.finalize && writes.length > 0 ? new Holds(env, this.#selection) : undefined;
+    this.#holds = new Holds(env, this.#selection, (key) => this.enqueue(key, { type: "read" }));
     this.#arrivals =
       env.shard !== undefined && owns.length > 0 ? new Arrivals(env, this.#selection.matching) : undefined;
     this.#routing = new Routing({
@@ -103,7 +103,7 @@ export class Loop {
     if (this.#state !== "running") return;
     this.#state = "syncing";
     this.#queue.hold();
-    this.#holds?.standBy();
+    this.#holds.standBy();
     for (const key of [...this.#memories.keys()]) this.#forget(key, false);
   }
 
@@ -143,7 +143,7 @@ export class Loop {
   async drain(): Promise<void> {
     this.#state = "stopped";
     this.#queue.close();
-    this.#holds?.close();
+    this.#holds.close();
     await Promise.all([...this.#runs].map((run) => run.ended));
     this.#vanished.close();
   }
@@ -168,7 +168,7 @@ export class Loop {
     }
     this.#vanished.requeue();
     this.#queue.open();
-    this.#holds?.open();
+    this.#holds.open();
   }
 
   #isInStep(view: View, namespace: string): boolean {
@@ -255,7 +255,10 @@ export class Loop {
       arrivals: this.#arrivals,
     });
     this.#runs.add(run);
-    void run.ended.then(() => this.#runs.delete(run));
+    void run.ended.then(() => {
+      this.#runs.delete(run);
+      if (due.handler === "reconcile" && !memory.forgotten) this.#holds.reconciled(due.object);
+    });
   }
 
   #forget(key: string, deleted: boolean): void {

@@ -58,6 +58,16 @@ export function deposed(): Interruption {
   return new Interruption("cancelled", "NotLeader", "This replica stopped leading during the run");
 }
 
+/** Ends a run that found its object to be on the way out. The deletion's own event starts the next. */
+export function beingDeleted(): Interruption {
+  return new Interruption("cancelled", "Deleting", "The object's deletion began during the run");
+}
+
+/** The error for a child that cannot be declared as it is. */
+export function invalidChild(message: string): TerminalError {
+  return new TerminalError(message, { reason: "InvalidChild" });
+}
+
 /** How a run ended, in the words that go into conditions. */
 export interface Result {
   readonly outcome: RunOutcome;
@@ -73,9 +83,9 @@ export function isNamespaceTerminating(error: unknown): boolean {
   return error instanceof ApiError && error.causes.some(({ reason }) => reason === "NamespaceTerminating");
 }
 
-/** Whether the server refused because the kind's CRD is gone, or is being deleted. */
+/** Whether the server refused because the kind's CRD is being deleted. */
 export function isKindLeaving(error: ApiError): boolean {
-  return error.kindMissing || error.message.includes("custom resource definition is terminating");
+  return error.message.includes("custom resource definition is terminating");
 }
 
 /** The result of a run that threw. */

@@ -1,147 +1,183 @@
-// How a child is marked as an object's, and how such marks are read.
-import { keyFor, keyOf } from "../cache/key.ts";
-import type { Indexer } from "../cache/view.ts";
-import type { KubeBody, KubeObject, ObjectMeta, OwnerReference } from "../resource/object.ts";
+// Whose is it? One table answers for `apply`, `children`, `prune`, `delete` and the triggers. No I/O.
+import { keyOf, parseKey } from "../cache/key.ts";
+import type { KubeObject, OwnerReference } from "../resource/object.ts";
 import { applyEntry } from "./applied.ts";
+import { OWNER_ANNOTATION, type Identity } from "./identity.ts";
 import {
-  APPLIED_ANNOTATION,
-  CONTROLLER_LABEL,
-  KEEP_ANNOTATION,
-  OPERATOR_LABEL,
-  OWNER_ANNOTATION,
-  OWNER_UID_LABEL,
-  type Identity,
-} from "./identity.ts";
-import { labelOfShard, SHARD_LABEL } from "./shard.ts";
+  byOwner,
+  canReference,
+  controllerOf,
+  isDisplaced,
+  isOfKind,
+  isUnplaced,
+  markerOf,
+  presentOwnerKeyOf,
+  wasBesideOwner,
+} from "./marks.ts";
 
-/** Files children under their owner's uid. */
-export const byOwner: Indexer = (object) => object.metadata.labels?.[OWNER_UID_LABEL];
-
-/** The garbage collector deletes a child whose owner it cannot find beside it, or at the cluster's scope. */
-export function canReference(owner: KubeObject, childNamespace: string | undefined): boolean {
-  return !owner.metadata.namespace || owner.metadata.namespace === childNamespace;
+/** Who asks. */
+export interface Claimant {
+  readonly owner: KubeObject;
+  readonly identity: Identity;
+  /** The field managers of earlier operators, whose work counts as ours. */
+  readonly formerManagers: readonly string[];
+  /** The uids of objects that were lately seen to stop being the owner's children. */
+  readonly unmarked?: readonly string[] | undefined;
 }
 
-// A body that was copied from a live object brings these along, and the server would refuse or misread them.
-const SERVER_FIELDS = [
-  "uid",
-  "resourceVersion",
-  "generation",
-  "creationTimestamp",
-  "deletionTimestamp",
-  "deletionGracePeriodSeconds",
-  "managedFields",
-] as const satisfies (keyof ObjectMeta)[];
+/** What an object is to an owner. */
+export type Claim = "child" | "listed" | "named" | "stripped" | "leaving" | "taken" | "unclaimed";
 
-/** Adds the owner's marks to a body, in place. */
-export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identity, keep: boolean): void {
-  const metadata = (body.metadata ??= {});
-  for (const field of SERVER_FIELDS) delete metadata[field];
-  metadata.labels = {
-    ...metadata.labels,
-    [OPERATOR_LABEL]: identity.operator,
-    [CONTROLLER_LABEL]: identity.controller,
-    [OWNER_UID_LABEL]: owner.metadata.uid,
-  };
-  if (identity.shard !== undefined) {
-    const shard = labelOfShard(identity.shard);
-    if (shard === undefined) delete metadata.labels[SHARD_LABEL];
-    else metadata.labels[SHARD_LABEL] = shard;
-  }
-  // An owner that is itself a child has these too, and handlers pass their owner's annotations on.
-  const {
-    [APPLIED_ANNOTATION]: _hash,
-    [KEEP_ANNOTATION]: _keep,
-    ...annotations
-  } = metadata.annotations ?? {};
-  metadata.annotations = {
-    ...annotations,
-    [OWNER_ANNOTATION]: keyOf(owner),
-    ...(keep && { [KEEP_ANNOTATION]: "true" }),
-  };
+/** The claims under which each call treats an object as the owner's own. */
+export const OURS_TO: Readonly<Record<"apply" | "delete" | "list" | "prune", readonly Claim[]>> = {
+  apply: ["child", "listed", "named", "stripped"],
+  delete: ["child", "listed", "named"],
+  list: ["child", "listed"],
+  prune: ["child"],
+};
 
-  const others = metadata.ownerReferences?.filter(({ uid }) => uid !== owner.metadata.uid) ?? [];
-  const references =
-    !keep && canReference(owner, metadata.namespace) ? [...others, referenceTo(owner)] : others;
-  if (references.length > 0) metadata.ownerReferences = references;
-  else delete metadata.ownerReferences;
+interface Facts extends Claimant {
+  readonly live: KubeObject;
+  readonly reference: OwnerReference | undefined;
+  readonly refersToOwner: boolean;
+  /** Whose labels it has, or with none, whether we applied it. */
+  readonly markedBy: "us" | "another" | "nobody";
+  readonly isApplied: boolean;
 }
 
-function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject): OwnerReference {
-  return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
+interface Rule {
+  /** As the manual has it. */
+  readonly when: string;
+  readonly claim: Claim;
+  fits(facts: Facts): boolean;
 }
 
-/** The key of the object that a child's marks name, if they are this controller's. */
-export function ownerKeyOf(child: KubeObject | undefined, identity: Identity): string | undefined {
-  const { labels, annotations, namespace } = child?.metadata ?? {};
-  if (!child || labels?.[OPERATOR_LABEL] !== identity.operator) return undefined;
-  if (labels[CONTROLLER_LABEL] !== identity.controller) return undefined;
-  const reference = controllerOf(child);
-  return annotations?.[OWNER_ANNOTATION] ?? (reference && keyFor(namespace, reference.name));
-}
+/** The first rule that fits decides. If none does, the object is unclaimed. */
+export const OWNERSHIP_RULES: readonly Rule[] = [
+  {
+    when: "It is being removed along with an earlier owner of the same name",
+    claim: "leaving",
+    fits: (facts) => {
+      const { reference, refersToOwner, owner, live } = facts;
+      if (reference) return !refersToOwner && refersToNamesake(facts, reference);
+      return !!live.metadata.deletionTimestamp && namesOwner(facts) && byOwner(live) !== owner.metadata.uid;
+    },
+  },
+  {
+    when: "Its controlling ownerReference names another object",
+    claim: "taken",
+    fits: ({ reference, refersToOwner }) => reference !== undefined && !refersToOwner,
+  },
+  {
+    when: "It has the labels of another Trimtab controller",
+    claim: "taken",
+    fits: ({ markedBy }) => markedBy === "another",
+  },
+  {
+    when: "Its controlling ownerReference names the owner, and `ctx.apply` or a manager in `takeOver` wrote it",
+    claim: "child",
+    // The handler's own `ctx.client.apply` has our field manager too, and leaves no marks.
+    fits: ({ refersToOwner, isApplied, live, formerManagers }) =>
+      refersToOwner && ((isApplied && hasMarks(live)) || isWrittenBy(live, formerManagers)),
+  },
+  {
+    when: "Its controlling ownerReference names the owner",
+    claim: "listed",
+    fits: ({ refersToOwner }) => refersToOwner,
+  },
+  {
+    when: "We applied it, and its marks name the owner, or an earlier owner of the same name",
+    claim: "child",
+    fits: (facts) =>
+      facts.isApplied &&
+      namesOwner(facts) &&
+      (byOwner(facts.live) === facts.owner.metadata.uid || (inherits(facts) && !isUnplaced(facts.live))) &&
+      (!isDisplaced(facts.live) || wasBesideOwner(facts.live)),
+  },
+  {
+    when: "Its marks name an earlier owner of the same name, and it is in the owner's namespace",
+    claim: "listed",
+    fits(facts) {
+      const { namespace = facts.live.metadata.namespace } = facts.owner.metadata;
+      return namesOwner(facts) && inherits(facts) && namespace === facts.live.metadata.namespace;
+    },
+  },
+  {
+    when: "Its marks have the owner's name, but it may be a copy: we never applied it, or not in this namespace",
+    claim: "named",
+    fits: (facts) =>
+      namesOwner(facts) ||
+      (facts.markedBy === "us" &&
+        isDisplaced(facts.live) &&
+        parseKey(markedKeyOf(facts.live) ?? "").name === facts.owner.metadata.name),
+  },
+  {
+    when: "Its marks name another object of this controller",
+    claim: "taken",
+    fits: ({ markedBy, live }) => markedBy === "us" && markedKeyOf(live) !== undefined,
+  },
+  {
+    when: "It was the owner's child, and we saw it lose its marks",
+    claim: "named",
+    fits: ({ live, unmarked }) => unmarked?.includes(live.metadata.uid) === true,
+  },
+  {
+    when: "It has no marks, but our field manager applied it",
+    claim: "stripped",
+    fits: ({ isApplied, live }) => isApplied && byOwner(live) === undefined,
+  },
+];
 
-/**
- * Whether `live` is a child that may be listed and pruned. Labels alone do not prove it: Kubernetes copies
- * a Service's to its EndpointSlices, and people copy objects. Our own apply does.
- */
-export function isChildOf(live: KubeObject, owner: KubeObject, identity: Identity): boolean {
-  return isMarkedFor(live, owner, identity) && applyEntry(live, identity.fieldManager) !== undefined;
-}
-
-/** Whether a child is kept when it is pruned or its owner goes. */
-export function isKept(child: KubeObject): boolean {
-  return child.metadata.annotations?.[KEEP_ANNOTATION] === "true";
-}
-
-/** Whose an object is, when a child of its name is applied. `holder` is for people. */
-export type Claim =
-  | { readonly type: "ours" | "nobody" }
-  | { readonly type: "predecessor"; readonly leaving: boolean }
-  | { readonly type: "other"; readonly holder: string };
-
-/** Who has a claim on `live`. A predecessor is an owner that is gone, of this name or another. */
-export function claimOn(
-  live: KubeObject,
-  owner: KubeObject,
-  identity: Identity,
-  isGone: (key: string) => boolean,
-): Claim {
+/** What `live` is to an owner. */
+export function claimOn(live: KubeObject, claimant: Claimant): Claim {
+  const { owner, identity, formerManagers, unmarked } = claimant;
+  const isOurs = (manager: string): boolean =>
+    manager === identity.fieldManager || formerManagers.includes(manager);
   const reference = controllerOf(live);
-  const markedOwner = ownerKeyOf(live, identity);
-  const { labels = {}, annotations = {} } = live.metadata;
-  if (
-    markedOwner !== undefined &&
-    (markedOwner === keyOf(owner) || isGone(markedOwner)) &&
-    byOwner(live) !== owner.metadata.uid &&
-    reference?.uid !== owner.metadata.uid
-  ) {
-    const leaving = reference !== undefined || live.metadata.deletionTimestamp !== undefined;
-    if (!reference || reference.uid === byOwner(live)) return { type: "predecessor", leaving };
-  }
-  if (reference && reference.uid !== owner.metadata.uid) {
-    return { type: "other", holder: `${reference.kind} ${reference.name}` };
-  }
-  if (isMarkedFor(live, owner, identity)) return { type: "ours" };
-  // Someone removed some of the labels.
-  const applied = applyEntry(live, identity.fieldManager) !== undefined;
-  if (applied && (reference || annotations[OWNER_ANNOTATION] === keyOf(owner))) return { type: "ours" };
-  if (labels[OPERATOR_LABEL] && labels[CONTROLLER_LABEL]) {
-    const controller = `the ${labels[CONTROLLER_LABEL]} controller of the ${labels[OPERATOR_LABEL]} operator`;
-    return { type: "other", holder: `${annotations[OWNER_ANNOTATION] ?? "an object"} of ${controller}` };
-  }
-  // The operator that this one replaces made it for the same owner.
-  return { type: reference ? "ours" : "nobody" };
+  const marker = markerOf(live);
+  // A former manager's name may be one that many operators use, so its apply counts only beside its labels.
+  const isApplied = [identity.fieldManager, marker ?? ""].some((it) => isOurs(it) && applyEntry(live, it));
+  const facts: Facts = {
+    owner,
+    identity,
+    formerManagers,
+    unmarked,
+    live,
+    reference,
+    refersToOwner: reference?.uid === owner.metadata.uid && canReference(owner, live.metadata.namespace),
+    markedBy: marker ? (isOurs(marker) ? "us" : "another") : isApplied ? "us" : "nobody",
+    isApplied,
+  };
+  return OWNERSHIP_RULES.find((rule) => rule.fits(facts))?.claim ?? "unclaimed";
 }
 
-function isMarkedFor(live: KubeObject, owner: KubeObject, identity: Identity): boolean {
-  const { labels } = live.metadata;
+function refersToNamesake({ owner, live }: Facts, reference: OwnerReference): boolean {
+  const isNamed = isOfKind(reference, owner) && reference.name === owner.metadata.name;
+  return isNamed && canReference(owner, live.metadata.namespace);
+}
+
+function namesOwner({ markedBy, live, owner }: Facts): boolean {
+  if (markedBy !== "us") return false;
+  const key = presentOwnerKeyOf(live);
+  return key === undefined ? byOwner(live) === owner.metadata.uid : key === keyOf(owner);
+}
+
+// An owner on its way out inherits nothing, so that it takes nothing along that was not its own.
+function inherits({ live, owner }: Facts): boolean {
+  return byOwner(live) !== owner.metadata.uid && !owner.metadata.deletionTimestamp;
+}
+
+function markedKeyOf(live: KubeObject): string | undefined {
+  return live.metadata.annotations?.[OWNER_ANNOTATION];
+}
+
+function hasMarks(live: KubeObject): boolean {
+  return byOwner(live) !== undefined || markedKeyOf(live) !== undefined;
+}
+
+/** Whether one of these field managers owns a field of the object. */
+export function isWrittenBy({ metadata }: KubeObject, managers: readonly string[]): boolean {
   return (
-    labels?.[OWNER_UID_LABEL] === owner.metadata.uid &&
-    labels[OPERATOR_LABEL] === identity.operator &&
-    labels[CONTROLLER_LABEL] === identity.controller
+    metadata.managedFields?.some((it) => !it.subresource && managers.includes(it.manager ?? "")) ?? false
   );
-}
-
-function controllerOf(object: KubeObject): OwnerReference | undefined {
-  return object.metadata.ownerReferences?.find(({ controller }) => controller);
 }

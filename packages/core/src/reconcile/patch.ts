@@ -1,8 +1,9 @@
 // `ctx.patch`: the smallest edit of an object that is somebody else's.
 import { describeObject } from "@trimtab/protocol/record";
+import type { Client } from "../client/client.ts";
 import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError } from "../client/errors.ts";
-import { diff, mergePatch, toJsonPatch } from "../json/diff.ts";
+import { diff, mergePatch, toJsonPatch, type Edit } from "../json/diff.ts";
 import { clone, toWire } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -40,22 +41,33 @@ export async function patchObject(
       scope.skipped(origin, "patch", { kind, namespace, name }, live);
       return clone(live);
     }
-    // The edits were worked out from this version, and list positions mean nothing in another.
-    const version = live.metadata.resourceVersion;
-    const patch = toJsonPatch([
-      ...edits,
-      { op: "replace", path: ["metadata", "resourceVersion"], value: version },
-    ]);
     try {
-      return await scope.clientFor(origin).patch(kind, name, patch, { type: "json", namespace });
+      return await patchVersion(scope.clientFor(origin), kind, live, edits);
     } catch (error) {
       if (!isConflict(error) && !isFailedTest(error) && !(error instanceof ApiError && error.code === 404))
         throw error;
       await contention.lost(error);
+      const version: string = live.metadata.resourceVersion;
       live = await scope.client.get(kind, name, { namespace });
       if (live?.metadata.resourceVersion === version && !isConflict(error)) throw error;
     }
   }
+}
+
+/** Sends edits for the version that they were worked out from. List positions mean nothing in another. */
+export function patchVersion(
+  client: Client,
+  kind: Kind,
+  live: KubeObject,
+  edits: readonly Edit[],
+): Promise<KubeObject> {
+  const { name, namespace } = live.metadata;
+  return client.patch(kind, name, toJsonPatch([...edits, onlyVersion(live)]), { type: "json", namespace });
+}
+
+/** The edit that makes a patch conflict with any other version of the object. */
+export function onlyVersion({ metadata }: KubeObject): Edit {
+  return { op: "replace", path: ["metadata", "resourceVersion"], value: metadata.resourceVersion };
 }
 
 function altered(live: KubeObject, change: Alteration): KubeObject {

@@ -1,42 +1,84 @@
 // Changes that the server refuses for an existing object, but would take in a new one.
 import { describeObject } from "@trimtab/protocol/record";
 import { ApiError } from "../client/errors.ts";
+import { isBuiltIn } from "../resource/built-in.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { ApplyHost } from "./apply.ts";
 import type { Declaration } from "./declaration.ts";
 import { Interruption } from "./outcome.ts";
 import type { Scope } from "./scope.ts";
+import { isStatefulSet, noteSuccession } from "./stateful-set.ts";
+
+// Replacing one of these loses nothing that its declaration does not bring back.
+const REPLACEABLE = new Set([
+  "ConfigMap",
+  "Secret",
+  "Service",
+  "Deployment",
+  "ReplicaSet",
+  "DaemonSet",
+  "StatefulSet",
+  "Job",
+  "RoleBinding",
+  "ClusterRoleBinding",
+  "StorageClass",
+  "PriorityClass",
+]);
 
 /**
  * Whether a refused change is to be made by recreating the child. Each kind words immutability its own way, so
  * the server is asked: a body that it would not create either is no reason to delete anything.
  */
-export async function callsForRecreation(scope: Scope, child: Declaration, error: unknown): Promise<boolean> {
-  if (!(error instanceof ApiError) || error.reason !== "Invalid") return false;
-  if (!child.options.recreate) {
-    if (/immutable|may not change|updates to .* are forbidden/i.test(error.message)) {
-      error.message += " To have it deleted and made again, apply it with { recreate: true }.";
-    }
-    return false;
+export async function callsForRecreation(
+  scope: Scope,
+  child: Declaration,
+  error: ApiError,
+): Promise<boolean> {
+  const { kind, options } = child;
+  if (options.recreate) return checkCreatable(scope, child).then(() => true);
+  const isHarmless = !options.keep && isBuiltIn(kind) && REPLACEABLE.has(kind.kind);
+  if (isHarmless && isImmutability(error)) {
+    const spared = isStatefulSet(kind) ? " Its Pods and volumes stay." : "";
+    error.message += ` To have it replaced, apply it with { recreate: true }.${spared}`;
   }
+  return false;
+}
+
+/** Whether the server's words say that a field cannot change. */
+export function isImmutability({ message }: ApiError): boolean {
+  return /immutable|may not change|updates to .* are forbidden/i.test(message);
+}
+
+/** Throws the server's objection to the body itself, if it has one. */
+export async function checkCreatable(scope: Scope, { kind, body }: Declaration): Promise<void> {
   try {
-    await scope.client.create(child.kind, child.body, { dryRun: true });
+    await scope.client.create(kind, body, { dryRun: true });
   } catch (refusal) {
     if (!(refusal instanceof ApiError) || refusal.reason !== "AlreadyExists") throw refusal;
   }
-  return true;
 }
 
 /** Deletes the version that was judged. If it lingers, the run waits: its end starts the next. */
-export async function makeRoom({ lookup }: ApplyHost, child: Declaration, live: KubeObject): Promise<void> {
+export async function makeRoom(host: ApplyHost, child: Declaration, live: KubeObject): Promise<void> {
   const { kind, name, namespace } = child;
   const { uid, resourceVersion, deletionTimestamp } = live.metadata;
+  const isNoted = isStatefulSet(kind) && (await noteSuccession(host, child, live));
+  // A StatefulSet would take all its Pods along at once, and perhaps their volumes. The next one adopts them.
+  const propagation = isStatefulSet(kind) ? "Orphan" : "Background";
   const result = deletionTimestamp
     ? "deleting"
-    : await child.client.delete(kind, name, { namespace, preconditions: { uid, resourceVersion } });
-  if (result !== "deleting") return;
+    : await child.client.delete(kind, name, {
+        namespace,
+        propagation,
+        preconditions: { uid, resourceVersion },
+      });
   // One that was being adopted has no marks to route its end by. Reading it subscribes.
-  if ((await lookup.get(kind, name, { namespace }))?.metadata.uid !== uid) return;
-  const object = describeObject({ ...kind, namespace, name });
-  throw new Interruption("waiting", "Recreating", `${object} is being deleted, to be made again`);
+  const isGone =
+    result !== "deleting" || (await host.lookup.get(kind, name, { namespace }))?.metadata.uid !== uid;
+  if (isGone && !isNoted) return;
+  const message = `${describeObject({ ...kind, namespace, name })} is being deleted, to be made again`;
+  // This run's body lacks what has just been noted, and the deletion's echo alone would start no other.
+  throw isGone
+    ? host.scope.repeat("Recreating", message)
+    : new Interruption("waiting", "Recreating", message);
 }

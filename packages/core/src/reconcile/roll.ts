@@ -11,6 +11,8 @@ export interface ConfigUse {
   readonly name: string;
   /** Absent when all keys are used. */
   readonly keys: readonly string[] | undefined;
+  /** Whether a Pod starts without it. */
+  readonly optional?: boolean;
 }
 
 const TEMPLATES: readonly Path[] = [
@@ -43,12 +45,25 @@ export function configOf(body: KubeBody): { path: Path; uses: ConfigUse[] } | un
  */
 export function digestOf(read: readonly (ConfigUse & { object: KubeObject | undefined })[]): string {
   const parts = read.map(({ kind, name, keys, object }) => {
-    const data = { ...fields(object, "data"), ...fields(object, "binaryData") };
+    const data = dataOf(object);
     const used = JSON.stringify((keys ?? Object.keys(data).sort()).map((key) => [key, member(data, key)]));
     const key = kind === "Secret" ? (object?.metadata.uid ?? "") : "";
     return `${kind} ${name} ${createHmac("sha256", key).update(used).digest("base64url")}`;
   });
   return createHash("sha256").update(parts.sort().join("\n")).digest("base64url").slice(0, 22);
+}
+
+/** Whether a new Pod would fail to start for lack of this object, or of one of its keys. */
+export function isLacking({
+  optional,
+  keys = [],
+  object,
+}: ConfigUse & { object: KubeObject | undefined }): boolean {
+  return !optional && (!object || keys.some((key) => member(dataOf(object), key) === undefined));
+}
+
+function dataOf(object: KubeObject | undefined): JsonObject {
+  return { ...fields(object, "data"), ...fields(object, "binaryData") };
 }
 
 function useOf(kind: ConfigUse["kind"], reference: unknown): ConfigUse[] {
@@ -57,7 +72,9 @@ function useOf(kind: ConfigUse["kind"], reference: unknown): ConfigUse[] {
   const keys = [reference, ...items(reference, "items")].flatMap(({ key }) =>
     typeof key === "string" ? [key] : [],
   );
-  return typeof name === "string" && name ? [{ kind, name, keys: keys.length > 0 ? keys : undefined }] : [];
+  return typeof name === "string" && name
+    ? [{ kind, name, keys: keys.length > 0 ? keys : undefined, optional: reference.optional === true }]
+    : [];
 }
 
 function items(parent: unknown, name: string): JsonObject[] {

@@ -1,6 +1,6 @@
 // From changes that the watches show to the objects that must run, with the cause of each.
 import type { Cause, IgnoreReason } from "@trimtab/protocol/record";
-import { keyFor, keyOf } from "../cache/key.ts";
+import { keyFor, keyOf, parseKey } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import type { ReadListener, Unseen } from "../cache/reads.ts";
 import { EVERYWHERE, type View } from "../cache/view.ts";
@@ -16,7 +16,9 @@ import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Environment, Memory } from "./environment.ts";
 import type { Holds } from "./holds.ts";
-import { byOwner, ownerKeyOf } from "./ownership.ts";
+import { childViewsOf } from "./kin.ts";
+import { controllerOf, isOfKind, ownerKeyOf, presentOwnerKeyOf } from "./marks.ts";
+import { claimOn, OURS_TO } from "./ownership.ts";
 import type { Selection } from "./selection.ts";
 import { causeOf, refOf, triggerOf, withoutSecrets } from "./triggers.ts";
 import type { UpdateFilter, Watch } from "./watch.ts";
@@ -38,6 +40,7 @@ export interface RoutingHost {
 
 // A broken filter fails for every change of its kind.
 const COMPLAINT_INTERVAL = 60_000;
+const MOST_UNMARKED = 16;
 
 /** One controller's listeners. */
 export class Routing {
@@ -52,7 +55,7 @@ export class Routing {
     const { cache, definition } = host.env;
     const { matching, all } = host.selection;
     this.#host = host;
-    const children = new Set(definition.owns.map((kind) => cache.of(kind).children()));
+    const children = new Set(definition.owns.flatMap((kind) => childViewsOf(host.env, kind)));
     const others = [...definition.reads, ...definition.writes].map((kind) => cache.of(kind).everything());
     const watched = definition.watches.map((watch) => {
       const view = cache.of(watch.kind).selected(watch.selector ?? {});
@@ -62,7 +65,7 @@ export class Routing {
     this.views = [matching, ...(all ? [all] : []), ...children, ...others, ...watched];
     matching.onNamespace(EVERYWHERE, (change) => this.#onObject(change));
     all?.onNamespace(EVERYWHERE, (change) => this.#onAnyObject(change));
-    for (const view of children) view.onNamespace(EVERYWHERE, (change) => this.#onChild(view.kind, change));
+    for (const view of children) view.onNamespace(EVERYWHERE, (change) => this.#onChild(view, change));
   }
 
   // Made apart from the run, which a closure beside it would keep in memory for as long as the object lives.
@@ -123,20 +126,48 @@ export class Routing {
       this.#host.holds?.suspect(uid);
   }
 
-  #onChild(kind: Kind, change: Change<Write>): void {
+  #onChild({ kind, metadataOnly }: View, change: Change<Write>): void {
     const { env, memories } = this.#host;
     if (this.#host.isSyncing()) return;
-    const owners = new Set<string>();
-    for (const child of [change.previous, change.current]) {
-      const key = ownerKeyOf(child, env.identity);
-      if (child && key !== undefined && memories.get(key)?.uid === byOwner(child)) owners.add(key);
-    }
+    const { previous, current } = change;
+    // It has not gone, but has been given our label, and the other watch tells of that.
+    if (metadataOnly && !current && env.cache.of(kind).children().get(change.key)) return;
+    const [before, after] = [this.#ownerOf(previous), this.#ownerOf(current)];
+    const owners = new Set([before, after].filter((key) => key !== undefined));
+    // To a watch with a selector, a child that loses its labels looks deleted.
+    const bereft = before !== undefined && after === undefined ? memories.get(before) : undefined;
+    if (bereft && previous)
+      bereft.unmarked = [...(bereft.unmarked ?? []).slice(1 - MOST_UNMARKED), previous.metadata.uid];
+    // A filter is written for whole objects.
     const filtered =
-      owners.size > 0 && this.#ask(env.definition.triggers.child, kind, change, "triggers.child") === false;
+      owners.size > 0 &&
+      !metadataOnly &&
+      this.#ask(env.definition.triggers.child, kind, change, "triggers.child") === false;
     for (const key of owners) {
       if (filtered) this.#ignore(key, change, "filtered");
       else this.#trigger(key, "child", change);
     }
+  }
+
+  // The key of the object that has been run, and whose child this is.
+  #ownerOf(child: KubeObject | undefined): string | undefined {
+    if (!child) return undefined;
+    const { env, memories } = this.#host;
+    const { kind, takeOver } = env.definition;
+    const reference = controllerOf(child);
+    if (reference && !isOfKind(reference, kind)) return undefined;
+    const key = reference
+      ? keyFor(kind.scope === "Cluster" ? undefined : child.metadata.namespace, reference.name)
+      : (presentOwnerKeyOf(child) ?? "");
+    const uid = memories.get(key)?.uid;
+    if (uid === undefined) return undefined;
+    const owner = {
+      apiVersion: kind.apiVersion,
+      kind: kind.kind,
+      metadata: { ...parseKey(key), uid, resourceVersion: "" },
+    };
+    const claim = claimOn(child, { owner, identity: env.identity, formerManagers: takeOver.fieldManagers });
+    return OURS_TO.apply.includes(claim) ? key : undefined;
   }
 
   #onWatched(watch: Watch, change: Change<Write>): void {

@@ -99,16 +99,17 @@ export function createContext({
       noteRead({ call: "isServed", place: { kind }, objects: [], served });
       return served;
     },
-    prune: (options) => scope.call("ctx.prune", () => children.prune(options)),
+    prune: (options) => scope.call("ctx.prune", () => children.removal.prune(options)),
     children: (kind: Kind) =>
-      scope.call("ctx.children", () => {
-        const found = children.list(kind);
+      scope.call("ctx.children", async () => {
+        const entry = { source: trace?.caller, started: scope.env.clock.now() };
+        const found = await children.list(kind);
         scope.learn(kind, { items: found });
-        noteRead({ call: "children", place: { kind }, objects: found });
-        return Promise.resolve(clone(found));
+        trace?.noteRead({ ...entry, call: "children", place: { kind }, objects: found });
+        return clone(found);
       }),
     delete: (kind: Kind, name: string, options?: InNamespace) =>
-      scope.call("ctx.delete", () => children.delete(kind, name, options)),
+      scope.call("ctx.delete", () => children.removal.delete(kind, name, options)),
     patch: (kind: Kind, name: string, change: Alteration, options?: InNamespace) =>
       scope.call("ctx.patch", () => patchObject(scope, lookup, { kind, name, change }, options)),
 

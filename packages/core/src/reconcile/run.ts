@@ -190,7 +190,7 @@ export class Run {
         kind: definition.kind,
         given: this.#invocation.given,
         latest: subject.latest,
-        children: definition.owns.flatMap((kind) => children.list(kind)),
+        children: children.atHand(),
       };
       return recordOf(trace, account, events.redactor);
     } catch (error) {

@@ -14,7 +14,7 @@ import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { Abort, either } from "../time/signal.ts";
 import type { Environment, Memory } from "./environment.ts";
-import { type Interruption } from "./outcome.ts";
+import { Interruption } from "./outcome.ts";
 import { Pending } from "./pending.ts";
 
 /** Whether a call is made while the handler runs, or by the runtime after it, as the status of a run that timed out is. */
@@ -43,6 +43,10 @@ export class Scope {
   conflicted: ApiRequest | undefined;
   /** Whether the run changed something after it had relied on it. */
   outdated = false;
+  /** Why a read could not be answered. From then on the run deletes nothing, and ends by waiting. */
+  unanswered: Interruption | undefined;
+  /** What keeps a child from working, though it is as declared. The run ends by waiting for that. */
+  obstruction: Interruption | undefined;
   readonly #causes: readonly Cause[];
   #hasLineage = false;
   #reliedOn: Set<string> | undefined;
@@ -130,6 +134,20 @@ export class Scope {
     const absent = this.env.cache.of(kind).served === false;
     if (absent) (this.#foundAbsent ??= new Set()).add(kindId(kind));
     return absent;
+  }
+
+  /** A read found its kind not served. That counts as finding nothing only for an optional kind. Others throw. */
+  foundUnserved(kind: Kind): void {
+    if (this.env.definition.optional.has(kindId(kind))) return;
+    (this.memory.topics ??= new Set()).add(kindId(kind));
+    const message = `The cluster does not serve ${kind.kind} (${kind.apiVersion}), so it cannot be read. Install its CRD`;
+    throw (this.unanswered ??= new Interruption("waiting", "KindNotServed", `${message}, with that version`));
+  }
+
+  /** What to throw to have the whole run repeated at once. */
+  repeat(reason: string, message: string): Interruption {
+    this.outdated = true;
+    return new Interruption("waiting", reason, message);
   }
 
   /** Whether this run has at some point been told that a kind is not served. */

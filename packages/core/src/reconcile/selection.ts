@@ -4,8 +4,9 @@ import type { View } from "../cache/view.ts";
 import { Client } from "../client/client.ts";
 import { formatFields, labelMatcher } from "../client/selector.ts";
 import type { KubeObject } from "../resource/object.ts";
-import type { Environment } from "./environment.ts";
 import { holds } from "../resource/finalizer.ts";
+import type { Environment } from "./environment.ts";
+import { awaitsFinalize } from "./owner-finalizer.ts";
 import { inShard } from "./shard.ts";
 
 /** An object, and the handler that it needs. */
@@ -44,7 +45,7 @@ export class Selection {
     const object = this.matching.get(key);
     if (!object) return undefined;
     if (!object.metadata.deletionTimestamp) return { object, handler: "reconcile" };
-    return holds(object, this.#env.identity.finalizer) ? { object, handler: "finalize" } : undefined;
+    return awaitsFinalize(object, this.#env) ? { object, handler: "finalize" } : undefined;
   }
 
   /** The same for a stray. The server is asked, since two watches may disagree and finalizing destroys. */
@@ -71,6 +72,7 @@ export class Selection {
     return { object, handler: "finalize" };
   }
 
+  // One that has only a finalizer of `takeOver` and does not match is still the earlier operator's.
   #needsFinalizing(object: KubeObject | undefined): boolean {
     const { identity, definition } = this.#env;
     return (

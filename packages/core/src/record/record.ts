@@ -11,13 +11,14 @@ import type {
   Snapshot,
   Target,
 } from "@trimtab/protocol/record";
+import { messageOf } from "../client/errors.ts";
 import type { Redactor } from "../events/redactor.ts";
 import { describeError, safeText, serialize } from "../events/serialize.ts";
 import { parsePointer, type Path } from "../json/path.ts";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
-import { readiness } from "../resource/readiness.ts";
+import { readiness, type Readiness } from "../resource/readiness.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
 import { Snapshots } from "./snapshot.ts";
 import { changesOf, type Place, type Trace } from "./trace.ts";
@@ -105,6 +106,15 @@ function relatedOf(trace: Trace, children: readonly KubeObject[]): Relation[] {
   return [...related.values()];
 }
 
+// A kind's readyWhen is the user's code, and a run that never called it must not lose its record to it.
+function stateOf(object: KubeObject): Pick<Readiness, "state" | "message"> {
+  try {
+    return readiness(object);
+  } catch (error) {
+    return { state: "progressing", message: `Its kind's readyWhen threw: ${messageOf(error)}` };
+  }
+}
+
 class Copier {
   readonly #snapshots: Snapshots;
   readonly #trace: Trace;
@@ -173,7 +183,7 @@ class Copier {
   }
 
   related({ relation, ref, object }: Relation): Related {
-    const { state, message } = object ? readiness(object) : { state: "absent" as const, message: "" };
+    const { state, message } = object ? stateOf(object) : { state: "absent" as const, message: "" };
     const { apiVersion, kind, namespace, name } = ref;
     return {
       relation,

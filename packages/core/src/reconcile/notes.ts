@@ -1,0 +1,96 @@
+// What must be known of a child after it is gone, and after a restart. It is kept in one annotation of the owner.
+import { parseJson } from "../client/wire.ts";
+import type { Edit } from "../json/diff.ts";
+import { equal, isJsonObject, member, type JsonObject } from "../json/value.ts";
+import type { KubeObject } from "../resource/object.ts";
+import type { ApplyHost } from "./apply.ts";
+import { annotationEdits } from "./hold-marks.ts";
+import { privatePrefixOf, type Identity } from "./identity.ts";
+import { onlyVersion } from "./patch.ts";
+
+// An object's annotations may have 256 KiB in all, and a note has about 300 characters.
+const MOST_NOTES = 200;
+// Stands for the owner's namespace, so that the notes hold in one that is restored under another name.
+const BESIDE = ".";
+
+/** The note on the child at a place, if there is one. */
+export function noteOn(host: ApplyHost, place: string): JsonObject | undefined {
+  const note = member(notesOf(host, host.subject.latest), place);
+  return isJsonObject(note) ? note : undefined;
+}
+
+/** Stores a note before it resolves. */
+export function writeNote(host: ApplyHost, place: string, note: JsonObject): Promise<void> {
+  return editNotes(host, (notes) => [...notes.filter(([other]) => other !== place), [place, note]]);
+}
+
+/** Like `writeNote`, if there is room, or the oldest note that is not `needed` can make some. Says whether it did. */
+export async function tryNote(
+  host: ApplyHost,
+  place: string,
+  note: JsonObject,
+  needed: (place: string) => boolean,
+): Promise<boolean> {
+  await editNotes(host, (notes) => {
+    const others = notes.filter(([other]) => other !== place);
+    if (others.length < MOST_NOTES) return [...others, [place, note]];
+    const spare = others.findIndex(([other]) => !needed(other));
+    return spare < 0 ? notes : [...others.toSpliced(spare, 1), [place, note]];
+  });
+  return equal(noteOn(host, place), note);
+}
+
+/** Forgets the notes on children that are no longer wanted. */
+export async function dropNotes(host: ApplyHost, isUnwanted: (place: string) => boolean): Promise<void> {
+  if (!Object.keys(notesOf(host, host.subject.latest)).some(isUnwanted)) return;
+  await editNotes(host, (notes) => notes.filter(([place]) => !isUnwanted(place)));
+}
+
+/** Puts back the notes that this process remembers, if `kubectl replace` has taken them off the owner. */
+export async function restoreNotes(host: ApplyHost): Promise<void> {
+  if (host.scope.memory.notes !== undefined) await editNotes(host, (notes) => notes);
+}
+
+/**
+ * Removes a controller's own annotations from a copy of its object. A handler that passes annotations on to a pod
+ * template would restart the Pods for each note.
+ */
+export function withoutPrivateAnnotations(object: KubeObject, identity: Identity): KubeObject {
+  const { annotations = {} } = object.metadata;
+  const names = Object.keys(annotations);
+  const hidden = names.filter((name) => name.startsWith(privatePrefixOf(identity)));
+  for (const name of hidden) delete annotations[name];
+  if (hidden.length > 0 && hidden.length === names.length) delete object.metadata.annotations;
+  return object;
+}
+
+type Notes = [place: string, note: unknown][];
+
+async function editNotes(host: ApplyHost, change: (notes: Notes) => Notes): Promise<void> {
+  const { env, memory } = host.scope;
+  const name = nameOf(env.identity);
+  let text: string | undefined;
+  await host.subject.edit("running", (owner): Edit[] => {
+    const after = change(Object.entries(notesOf(host, owner)));
+    text = after.length > 0 ? JSON.stringify(respelt(after, owner.metadata.namespace, BESIDE)) : undefined;
+    const edits = annotationEdits(owner, name, text);
+    return edits.length > 0 ? [...edits, onlyVersion(owner)] : [];
+  });
+  memory.notes = text;
+}
+
+function notesOf({ scope: { env, memory } }: ApplyHost, owner: KubeObject): JsonObject {
+  memory.notes = owner.metadata.annotations?.[nameOf(env.identity)] ?? memory.notes;
+  const notes = memory.notes && parseJson(memory.notes);
+  return isJsonObject(notes) ? respelt(Object.entries(notes), BESIDE, owner.metadata.namespace) : {};
+}
+
+function respelt(notes: Notes, from: string | undefined, to: string | undefined): JsonObject {
+  return Object.fromEntries(
+    notes.map(([place, note]) => [from && to ? place.replace(`/${from}/`, `/${to}/`) : place, note]),
+  );
+}
+
+function nameOf(identity: Identity): string {
+  return `${privatePrefixOf(identity)}notes`;
+}

@@ -1,0 +1,146 @@
+// The three ways in which a run deletes children: `ctx.prune`, `ctx.delete`, and along with their owner.
+import { keyFor, keyOf, placeOf } from "../cache/key.ts";
+import { EVERYWHERE } from "../cache/view.ts";
+import type { Client } from "../client/client.ts";
+import { Contention, isConflict } from "../client/contention.ts";
+import { labelMatcher } from "../client/selector.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import type { ApplyHost } from "./apply.ts";
+import type { InNamespace, PruneOptions } from "./context.ts";
+import { childAt, claimantOf, kinOf, loadKin } from "./kin.ts";
+import { checkDeclared, namespaceFor } from "./lookup.ts";
+import { byOwner, controllerOf, holdsData, isKept } from "./marks.ts";
+import { dropNotes } from "./notes.ts";
+import { checkOptionNames } from "./option-names.ts";
+import { hasWitness, isOrphaning } from "./owner-finalizer.ts";
+import { claimOn, OURS_TO, type Claim } from "./ownership.ts";
+import type { Pending } from "./pending.ts";
+import { graceOf } from "./restored.ts";
+import { retireFinalizers } from "./tidy.ts";
+import { isBehind, isUnreferenced, isUnserved, listLive } from "./unreferenced.ts";
+
+/** What a run has applied so far, by place, and the applies that are under way. */
+export interface Applies {
+  readonly places: ReadonlySet<string>;
+  readonly pending: Pending;
+}
+
+/** One run's deletions. */
+export class Removal {
+  readonly #host: ApplyHost;
+  readonly #applies: Applies;
+
+  constructor(host: ApplyHost, applies: Applies) {
+    this.#host = host;
+    this.#applies = applies;
+  }
+
+  async prune(options: PruneOptions = {}): Promise<void> {
+    const { scope } = this.#host;
+    checkOptionNames(options, { kinds: true, labels: true }, "ctx.prune");
+    const matches = labelMatcher(options.labels ?? {});
+    const client = scope.clientFor(scope.origin("prune"));
+    const { kinds = scope.env.definition.owns } = options;
+    await this.#begin(kinds);
+    // The run left out a kind that it could not apply. The kind's return runs it again.
+    for (const kind of kinds.filter((it) => !scope.foundAbsent(it))) {
+      const isDropped = (place: string): boolean => !this.#applies.places.has(place);
+      const isUnwanted = (child: KubeObject, claim: Claim): boolean =>
+        OURS_TO.prune.includes(claim) &&
+        // An earlier operator's volume has no marks to say that it is kept.
+        !(holdsData(kind) && byOwner(child) === undefined) &&
+        !isKept(child) &&
+        matches(child.metadata.labels) &&
+        graceOf(this.#host, child) === 0 &&
+        isDropped(placeOf(kind, keyOf(child)));
+      for (const { object, claim } of kinOf(this.#host, kind))
+        if (isUnwanted(object, claim)) await this.#remove(client, kind, object, isUnwanted);
+      // A note has no labels to match.
+      if (!options.labels)
+        await dropNotes(this.#host, (place) => place.startsWith(placeOf(kind, "")) && isDropped(place));
+    }
+  }
+
+  /** Says whether no object of that name exists any more. */
+  async delete(kind: Kind, name: string, options: InNamespace = {}): Promise<boolean> {
+    const { scope, lookup } = this.#host;
+    const client = scope.clientFor(scope.origin("delete"));
+    await this.#begin([kind]);
+    const namespace = namespaceFor(scope, kind, options.namespace);
+    const key = keyFor(namespace, name);
+    if (
+      scope.env.cache
+        .of(kind)
+        .children()
+        .stateOf(namespace ?? EVERYWHERE) === "missing"
+    )
+      return true;
+    const found = childAt(scope, kind, key) ?? (await scope.client.get(kind, name, { namespace }));
+    const left = await this.#remove(client, kind, found, (_child, claim) => OURS_TO.delete.includes(claim));
+    await dropNotes(this.#host, (place) => place === placeOf(kind, key));
+    // Reading it subscribes, so the owner runs again when it goes, whoever's it is.
+    return !left || !(await lookup.get(kind, name, { namespace }));
+  }
+
+  /** Deletes the children that the garbage collector does not know of, before their owner goes. */
+  async followOwner(): Promise<void> {
+    const { scope, subject } = this.#host;
+    const { definition, identity } = scope.env;
+    const client = scope.clientFor({ call: "finalizer" }, "closing");
+    const isUnwanted = (child: KubeObject, claim: Claim): boolean =>
+      claim === "child" && byOwner(child) === scope.memory.uid && isUnreferenced(child, subject.latest);
+    for (const kind of definition.owns) {
+      const children = kinOf(this.#host, kind).map(({ object }) => object);
+      for (const child of children) await retireFinalizers(scope.env, client, kind, child);
+      if (isOrphaning(subject.latest, identity)) continue;
+      // Its objects may still exist, under a version that is served.
+      if (hasWitness(subject.latest, identity) && isUnserved(this.#host, kind)) scope.foundUnserved(kind);
+      const isUnsure = scope.memory.unsure || isBehind(this.#host, kind);
+      for (const child of isUnsure ? await listLive(this.#host, client, kind) : children)
+        await this.#remove(client, kind, child, isUnwanted);
+    }
+  }
+
+  // Nothing is deleted before the run has declared all that it has begun to, nor by a run that could not read.
+  async #begin(kinds: readonly Kind[]): Promise<void> {
+    const { scope } = this.#host;
+    for (const kind of kinds) checkDeclared(scope, kind, "owns");
+    await this.#applies.pending.settled();
+    for (const kind of kinds) await loadKin(this.#host, kind);
+    if (scope.unanswered) throw scope.unanswered;
+  }
+
+  // The cache may be behind, so only the very version that was judged is deleted. Says whether an object is left.
+  async #remove(
+    client: Client,
+    kind: Kind,
+    cached: KubeObject | undefined,
+    isUnwanted: (child: KubeObject, claim: Claim) => boolean,
+  ): Promise<boolean> {
+    const { scope, subject } = this.#host;
+    const contention = new Contention(scope.env.closing);
+    let child = cached;
+    while (child && isUnwanted(child, claimOn(child, claimantOf(this.#host)))) {
+      const { name, namespace, uid, resourceVersion, deletionTimestamp } = child.metadata;
+      // Its marks fit a namesake of the owner too, and that one may have replaced ours.
+      if ((controllerOf(child)?.uid ?? byOwner(child)) !== scope.memory.uid) {
+        if (scope.memory.isGhost) break;
+        await subject.refresh();
+      }
+      try {
+        const preconditions = { uid, resourceVersion };
+        const result = deletionTimestamp
+          ? "deleting"
+          : await client.delete(kind, name, { namespace, preconditions });
+        if (result === "deleting") await retireFinalizers(scope.env, client, kind, child);
+        return result === "deleting";
+      } catch (error) {
+        if (!isConflict(error)) throw error;
+        await contention.lost(error);
+        child = await client.get(kind, name, { namespace });
+      }
+    }
+    return child !== undefined;
+  }
+}
