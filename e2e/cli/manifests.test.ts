@@ -377,7 +377,7 @@ test("applying again keeps what the operator registered, and deleting leaves no 
   const install = `install --kubeconfig ${plane.kubeconfig}`;
   await trimtab(install, { cwd });
   expect(await registered()).toEqual(before);
-  define({ converts: false });
+  define({ converts: false, old: "size" });
   await trimtab(`${install} --force`, { cwd });
   expect(await conversion()).toEqual({ strategy: "None" });
 

@@ -112,13 +112,18 @@ test("objects survive a migration that is killed halfway, refused, and overtaken
 }, 180_000);
 
 test("nothing is rewritten while versions that differ have no conversion", async () => {
-  const { cwd, crd, OldCrate } = webhookProject("unconverted", { oldIsStored: true, converts: false });
+  const { cwd, crd, OldCrate } = webhookProject("unconverted", { oldIsStored: true });
   const namespace = await plane.namespace();
   await trimtab(`install ${direct}`, { cwd });
-  const { metadata } = await client.create(OldCrate, {
-    metadata: { name: "a", namespace },
-    spec: { count: 1 },
+  await client.patch(CustomResourceDefinition, crd, {
+    spec: { conversion: { strategy: "None", webhook: null } },
   });
+  // A request that meets the server while it swaps the CRD's storage gets a 503.
+  const { metadata } = await waitFor(() =>
+    client
+      .create(OldCrate, { metadata: { name: "a", namespace }, spec: { count: 1 } })
+      .catch((error) => (error.code === 503 ? false : Promise.reject(error))),
+  );
   await storeIn(crd, "v1");
   expect(await attempt(`migrate --crd ${crd} ${direct}`)).toMatchObject({
     code: 1,

@@ -10,12 +10,12 @@ import { onTestFinished } from "vitest";
 import { emptyProject } from "../import/project.ts";
 import { plane } from "../support/plane.ts";
 
-const source = (name, { options = {}, oldIsStored = false, most = 100, converts = true }) => `
+const source = (name, { options = {}, oldIsStored = false, most = 100, converts = true, old = "count" }) => `
 import { createOperator, defineConversion, defineResource, defineWebhook, z } from "trimtab";
 const Crate = defineResource({
   group: "${name}.example.com", version: "v1", kind: "Crate",
   spec: z.object({ size: z.int(), extra: z.json().optional() }),
-  otherVersions: { v1beta1: { storage: ${oldIsStored}, spec: z.object({ count: z.int(), extra: z.json().optional() }) } },
+  otherVersions: { v1beta1: { storage: ${oldIsStored}, spec: z.object({ ${old}: z.int(), extra: z.json().optional() }) } },
 });
 const rules = defineWebhook(Crate, {
   mutate({ metadata }) { metadata.labels = { ...metadata.labels, seen: "yes" }; },

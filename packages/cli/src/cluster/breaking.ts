@@ -26,6 +26,7 @@ export async function checkAgainstCluster(
   if (force || changes.every(({ severity }) => severity !== "error")) return stored;
   throw new Failure(
     "Nothing was installed, because that would break stored objects or clients.",
-    "Make the change in a new version, or run `trimtab install --force`.",
+    "Keep what the cluster's CRD has, and make the change in a new version.",
+    "`trimtab install --force` skips this check. What objects hold in a removed field is then lost for good.",
   );
 }

@@ -1,6 +1,5 @@
 // A CRD's `spec.conversion`, which the operator writes and an install must leave to it.
 import type { BodyOf } from "@trimtab/core";
-import { equal } from "@trimtab/core/internal";
 import type { CustomResourceDefinition } from "@trimtab/core/kinds";
 
 type Crd = Pick<BodyOf<typeof CustomResourceDefinition>, "metadata" | "spec">;
@@ -18,11 +17,4 @@ export function withRegisteredConversion<T extends Crd>(crd: T, live: Crd | unde
   const { caBundle: _, ...clientConfig } = webhook.clientConfig ?? {};
   const conversion = { strategy: "Webhook", webhook: { ...webhook, clientConfig } };
   return { ...crd, spec: { ...crd.spec, conversion } };
-}
-
-/** Whether a CRD has no conversion webhook, though the schemas of its versions, or of those `among`, differ. */
-export function mayDropFields({ spec }: Crd, among?: readonly string[]): boolean {
-  const versions = spec?.versions?.filter(({ name = "" }) => among?.includes(name) ?? true) ?? [];
-  const differ = versions.some(({ schema }) => !equal(schema, versions[0]?.schema));
-  return differ && spec?.conversion?.strategy !== "Webhook";
 }

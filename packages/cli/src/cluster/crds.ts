@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, type BodyOf, type Client, defineKind, type ObjectOf } from "@trimtab/core";
+import { Contention, droppedBy, type InstalledCrd, isConflict, listed } from "@trimtab/core/internal";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { Failure } from "../failure.ts";
 import { orFailure } from "./connect.ts";
@@ -12,26 +13,31 @@ type Stored = ObjectOf<typeof CustomResourceDefinition>;
 export interface InstallOptions {
   /** The operator's name, which is also what its own `installCrds` writes under. */
   readonly fieldManager: string;
+  /** Applies even a CRD by which stored objects lose fields. */
+  readonly force?: boolean;
   readonly signal?: AbortSignal;
 }
 
 const PATIENCE_SECONDS = 60;
 
 /**
- * Applies CRDs, and waits until each of their versions is served. If the server would refuse one, none is
- * applied. A conversion stays as the operator has registered it. It throws a `Failure`, or the signal's reason.
+ * Applies CRDs, and waits until each of their versions is served. If the server would refuse one, or one would drop
+ * stored fields, none is applied. A conversion stays as the operator has registered it. It throws a `Failure`, or the signal's reason.
  */
 export async function installCrds(
   client: Client,
   crds: readonly Body[],
-  { fieldManager, signal }: InstallOptions,
+  { fieldManager, force, signal }: InstallOptions,
 ): Promise<void> {
-  const apply = async (crd: Body, dryRun: boolean): Promise<Stored> => {
+  const attempt = async (crd: Body, dryRun: boolean): Promise<Stored> => {
     const name = crd.metadata?.name ?? "";
     const live = await client.get(CustomResourceDefinition, name, { signal });
+    if (live && !force) checkKeepsData(crd, live);
     const isRetired = isOperatorConverted(live) && !crd.spec?.conversion;
     const isKept = isRetired || (isOperatorConverted(live) && isOperatorConverted(crd));
-    const body = isKept ? withRegisteredConversion(crd, live) : crd;
+    // A replica may install another release's CRD at any moment. "1" makes an apply create-only.
+    const metadata = { ...crd.metadata, resourceVersion: live?.metadata.resourceVersion ?? "1" };
+    const body = { ...(isKept ? withRegisteredConversion(crd, live) : crd), metadata };
     const options = { fieldManager, dryRun, signal };
     const applied = await client.apply(CustomResourceDefinition, body, { ...options, force: true });
     if (!isRetired) return applied;
@@ -39,11 +45,30 @@ export async function installCrds(
     const none = [{ op: "add", path: "/spec/conversion", value: { strategy: "None" } }] as const;
     return client.patch(CustomResourceDefinition, name, none, { ...options, type: "json" });
   };
+  const apply = async (crd: Body, dryRun: boolean): Promise<Stored> => {
+    for (const contention = new Contention(signal); ;) {
+      try {
+        return await attempt(crd, dryRun);
+      } catch (error) {
+        if (!isConflict(error)) throw error;
+        await contention.lost(error);
+      }
+    }
+  };
   const install = async () => {
     if (crds.length > 1) await Promise.all(crds.map((crd) => apply(crd, true)));
     await Promise.all(crds.map(async (crd) => untilServed(client, await apply(crd, false), signal)));
   };
   await orFailure(install()).finally(() => signal?.throwIfAborted());
+}
+
+function checkKeepsData(crd: Body, live: Stored): void {
+  const dropped = droppedBy(crd as InstalledCrd, live as InstalledCrd);
+  if (dropped.length === 0) return;
+  throw new Failure(
+    `The CRD ${live.metadata.name} was not applied, because the cluster's has what this one lacks: ${listed(dropped)}.`,
+    "Check whether a later release has installed it, and use that release's code.",
+  );
 }
 
 async function untilServed(client: Client, applied: Stored, signal: AbortSignal | undefined): Promise<void> {

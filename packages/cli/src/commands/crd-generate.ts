@@ -4,11 +4,12 @@ import { readObjects } from "@trimtab/crd/input";
 import { writeYaml } from "@trimtab/yaml";
 import { Option, type Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
-import { crdsOf } from "../project/crds.ts";
+import { checkConverted, crdsOf } from "../project/crds.ts";
+import { deployedCrdsOf } from "../project/deployed-crds.ts";
 import { findEntry } from "../project/entry.ts";
 import { evaluate } from "../project/evaluate.ts";
 import { loadModule } from "../project/load.ts";
-import { resourcesIn } from "../project/resources.ts";
+import { operatorsIn, resourcesIn } from "../project/resources.ts";
 import { printJson, tell } from "../terminal/output.ts";
 
 const EXAMPLES = `
@@ -40,7 +41,7 @@ async function generate(file: string, { out, json }: { out?: string; json?: bool
     if (evaluation.error) process.exitCode = 1;
     return printJson(evaluation);
   }
-  const crds = crdsOf({ resources: resourcesIn(await loadModule(path)) });
+  const crds = crdsIn(await loadModule(path));
   if (crds.length === 0) {
     throw new Failure(
       `${relative(".", path)} exports no resource.`,
@@ -62,6 +63,20 @@ async function generate(file: string, { out, json }: { out?: string; json?: bool
     throw new Failure(`Cannot write ${out}: ${(error as Error).message}`);
   }
   tell([`Wrote ${crds.length === 1 ? "1 CRD" : `${crds.length} CRDs`} to ${out}.`]);
+}
+
+// What is written here gets applied, so a CRD names its conversion from the start, as in the manifests.
+function crdsIn(exports: Record<string, unknown>): ReturnType<typeof crdsOf> {
+  const resources = resourcesIn(exports);
+  const deployed = operatorsIn(exports).flatMap((operator) => deployedCrdsOf(operator));
+  // Someone else's CRD comes back as it was imported.
+  const own = crdsOf({ resources: resources.filter(({ managesStatus }) => managesStatus) });
+  return crdsOf({ resources }).map((bare) => {
+    const isIt = ({ metadata }: typeof bare) => metadata.name === bare.metadata.name;
+    const crd = deployed.find(isIt) ?? bare;
+    if (own.some(isIt)) checkConverted(crd);
+    return crd;
+  });
 }
 
 function holdsOnlyCrds(path: string): boolean {

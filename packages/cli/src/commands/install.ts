@@ -3,7 +3,7 @@ import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import type { Command } from "commander";
 import { checkAgainstCluster } from "../cluster/breaking.ts";
 import { describeCluster } from "../cluster/connect.ts";
-import { isOperatorConverted, mayDropFields, withRegisteredConversion } from "../cluster/conversion.ts";
+import { isOperatorConverted, withRegisteredConversion } from "../cluster/conversion.ts";
 import {
   addClusterOptions,
   type ClusterOptions,
@@ -13,7 +13,7 @@ import {
 } from "../cluster/index.ts";
 import { namespaceName } from "../cluster/namespace-name.ts";
 import { Failure } from "../failure.ts";
-import { crdsOf } from "../project/crds.ts";
+import { checkConverted, crdsOf } from "../project/crds.ts";
 import { deployedCrdsOf } from "../project/deployed-crds.ts";
 import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
 import { isOperator, loadModule, loadOperator } from "../project/load.ts";
@@ -61,9 +61,10 @@ async function install(entry: string | undefined, options: Options): Promise<voi
 
   const client = await connectCluster(options);
   try {
-    const whole = operator
-      ? crds
-      : await Promise.all(crds.map((crd) => keepConverting(client, crd, options)));
+    const own = operator ? crdsOf(operator).map(({ metadata }) => metadata.name) : [];
+    const whole = await Promise.all(
+      crds.map(async (crd) => (own.includes(crd.metadata.name) ? crd : keepConverting(client, crd, options))),
+    );
     // A module that is no operator has no name to write under.
     await installOn(client, operator?.name ?? "trimtab", whole, options);
   } finally {
@@ -93,17 +94,14 @@ async function load(
 async function keepConverting(client: Client, crd: Crd, { force }: Options): Promise<Crd> {
   const live = await stored(client, crd.metadata.name);
   if (!crd.spec.conversion && isOperatorConverted(live)) return withRegisteredConversion(crd, live);
-  if (force || !mayDropFields(crd)) return crd;
-  throw new Failure(
-    `The versions of ${crd.metadata.name} differ, and this module does not say how they are converted.`,
-    "Name the operator's module as ENTRY. If they need no conversion, add --force.",
-  );
+  if (!force) checkConverted(crd);
+  return crd;
 }
 
 async function installOn(client: Client, fieldManager: string, crds: Crd[], options: Options): Promise<void> {
   tell([`Installing ${crds.length === 1 ? "1 CRD" : `${crds.length} CRDs`}…`]);
   const before = await checkAgainstCluster(client, crds, options);
-  await installCrds(client, crds, { fieldManager });
+  await installCrds(client, crds, { fieldManager, force: options.force });
   for (const [index, { metadata }] of crds.entries()) {
     const [old, now] = [before[index], await stored(client, metadata.name)];
     const outcome = !old

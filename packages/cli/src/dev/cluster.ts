@@ -55,7 +55,8 @@ export async function localCluster(signal: AbortSignal): Promise<DevCluster> {
       ["A save reloads the operator. Ctrl-C stops everything and deletes the cluster's data."],
     ],
     async prepare({ name, crds, namespaces }) {
-      await installCrds(client, crds, { fieldManager: name, signal });
+      // The data ends with the session anyway, and a field that was just deleted from the code is meant to go.
+      await installCrds(client, crds, { fieldManager: name, force: true, signal });
       for (const namespace of namespaces) await client.apply(Namespace, { metadata: { name: namespace } });
       const before = collected.size;
       for (const crd of crds) collected.add(crd.metadata.name);

@@ -3,9 +3,9 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, defineKind, type Client } from "@trimtab/core";
+import { type InstalledCrd, unconvertedIn } from "@trimtab/core/internal";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { forEachAtOnce } from "../cluster/at-once.ts";
-import { mayDropFields } from "../cluster/conversion.ts";
 import { Failure } from "../failure.ts";
 import { Rewriter, type Outcome } from "./rewrite.ts";
 
@@ -92,7 +92,7 @@ async function migrateOnce(
       `${refusals.length} of ${tally.total} objects of ${name} could not be rewritten, so its storedVersions is unchanged.`,
       ...refusals.sort().map((message) => `  ${message}`),
       ...(tally.done < tally.total ? [`The last ${tally.total - tally.done} were not tried.`] : []),
-      "Mend or delete them, and run this again.",
+      "Mend them, and run this again.",
     );
   }
   // By generation, since the storage version may have changed and changed back.
@@ -123,8 +123,9 @@ function checkConversion(crd: CustomResourceDefinition, { needsConversion, force
   if (needsConversion && crd.spec.conversion?.strategy !== "Webhook") {
     throw new Failure(problem, "Start the operator, which registers it. `trimtab doctor` checks that.");
   }
-  if (!force && mayDropFields(crd, crd.status?.storedVersions)) {
-    throw new Failure(problem, "Its versions differ. If the storage version has every field, add --force.");
+  const difference = unconvertedIn(crd as InstalledCrd, crd.status?.storedVersions);
+  if (difference && !force) {
+    throw new Failure(problem, difference, "If the storage version has every field, add --force.");
   }
 }
 

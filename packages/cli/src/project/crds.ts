@@ -1,7 +1,20 @@
 import type { Operator, Resource } from "@trimtab/core";
+import { unconvertedIn } from "@trimtab/core/internal";
+import { Failure } from "../failure.ts";
 
 /** An operator's CRDs, by name. */
 export function crdsOf({ resources }: Pick<Operator, "resources">): ReturnType<Resource["crd"]>[] {
   const crds = resources.map((resource) => resource.crd());
   return crds.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+}
+
+/** Refuses the CRD of a resource that was found without its operator, if its versions need a conversion. */
+export function checkConverted(crd: ReturnType<Resource["crd"]>): void {
+  const problem = unconvertedIn(crd);
+  if (!problem) return;
+  throw new Failure(
+    `The versions of ${crd.metadata.name} differ, and this module does not say how they are converted.`,
+    problem,
+    "Name the module of the operator that has its defineConversion, or give every version the same fields and defaults.",
+  );
 }

@@ -1,15 +1,12 @@
 import { DefinitionError, type Kind, type Operator, type Resource } from "@trimtab/core";
 import { isResource, onePerCrd } from "@trimtab/core/internal";
 import { Failure } from "../failure.ts";
+import { isOperator } from "./load.ts";
 
 /** The resources that a module exports, and those of an operator that it exports. */
 export function resourcesIn(exports: Record<string, unknown>): Resource[] {
-  const objects = (module: object) =>
-    Object.values(module).filter((value): value is object => typeof value === "object" && value !== null);
-  // In a folder that is not `"type": "module"`, the exports arrive as members of the default one.
-  const values = objects(exports).flatMap((value) => ("__esModule" in value ? objects(value) : [value]));
-  const resources = values.flatMap((value) =>
-    "~options" in value ? (value as Operator).resources : [value as Kind].filter(isResource),
+  const resources = valuesIn(exports).flatMap((value) =>
+    isOperator(value) ? value.resources : [value as Kind].filter(isResource),
   );
   try {
     return onePerCrd(resources);
@@ -18,4 +15,16 @@ export function resourcesIn(exports: Record<string, unknown>): Resource[] {
     const [first = "", ...rest] = error.message.split("\n");
     throw new Failure(first, ...rest);
   }
+}
+
+/** The operators that a module exports. */
+export function operatorsIn(exports: Record<string, unknown>): Operator[] {
+  return valuesIn(exports).filter(isOperator);
+}
+
+function valuesIn(exports: Record<string, unknown>): object[] {
+  const objects = (module: object) =>
+    Object.values(module).filter((value): value is object => typeof value === "object" && value !== null);
+  // In a folder that is not `"type": "module"`, the exports arrive as members of the default one.
+  return objects(exports).flatMap((value) => ("__esModule" in value ? objects(value) : [value]));
 }
