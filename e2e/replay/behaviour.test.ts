@@ -5,8 +5,10 @@ import { ConfigMap, Deployment, Secret, Service } from "@trimtab/core/kinds";
 import { saveRecord, testSourceFor } from "@trimtab/protocol";
 import { given, replay, waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { controlledBy } from "../runtime/backup.ts";
 import { Widget } from "../runtime/resources.ts";
 import { privateResource, stage } from "../runtime/stage.ts";
+import { plane } from "../support/plane.ts";
 import { expectAgreement } from "./agreement.ts";
 
 const recordsOf = (on) => on.ends().map(({ record }) => record);
@@ -40,6 +42,41 @@ test("applies, a prune, a deletion and a kept child replay as they ran", async (
   for (const record of recordsOf(on)) runs.push(summaries(await expectAgreement(replay, controller, record)));
   expect(runs).toContainEqual(["apply a", "prune b"].map((text) => text.replace(" ", " ConfigMap ")));
   expect(runs).toContainEqual(["apply ConfigMap a", "delete ConfigMap kept"]);
+});
+
+test("a run that cleared a hand edit out of its way replays as it ran", async () => {
+  const on = await stage();
+  const body = { metadata: { name: "web" }, spec: { ports: [{ name: "http", port: 80 }] } };
+  const reconcile = async (_widget, ctx) => void (await ctx.apply(Service, body));
+  const controller = defineController(Widget, { owns: [Service], reconcile });
+  await on.start(controller);
+  await on.widget("w");
+  await on.ready("w");
+  await on.patch(Service, "web", [{ op: "replace", path: "/spec/ports/0/port", value: 81 }], {
+    type: "json",
+  });
+  const record = await waitFor(() => recordsOf(on).find(({ writes }) => writes[0]?.outcome === "failed"));
+  expect((await expectAgreement(replay, controller, record)).outcome).toBe("ready");
+});
+
+test("the prune of an earlier operator's child replays as it ran", async () => {
+  const on = await stage();
+  const ownerReferences = controlledBy(await on.widget("w"));
+  await on.create(ConfigMap, "other", { metadata: { ownerReferences } });
+  const at = { namespace: on.namespace, fieldManager: "manager" };
+  await plane.client.create(ConfigMap, { metadata: { name: "old", ownerReferences } }, at);
+  const controller = defineController(Widget, {
+    owns: [ConfigMap],
+    takeOver: { fieldManagers: ["manager"] },
+    async reconcile(_widget, ctx) {
+      await ctx.children(ConfigMap);
+      await ctx.prune();
+    },
+  });
+  await on.start(controller);
+  expect(summaries(await expectAgreement(replay, controller, await on.record("w", 1)))).toEqual([
+    "prune ConfigMap old",
+  ]);
 });
 
 test("lists, patches and the client's reads and writes replay as they ran", async () => {

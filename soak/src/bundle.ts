@@ -11,7 +11,7 @@ export const BREAKS = {
     "definition.handlers[handler]?.(",
     '(handler === "finalize" ? undefined : definition.handlers[handler])?.(',
   ],
-  children: ["reconcile/conclude.ts", "await children.removeUnreferenced();", ""],
+  children: ["reconcile/conclude.ts", "await children.removal.followOwner();", ""],
   triggers: [
     "reconcile/routing.ts",
     "if (type) return this.#trigger",
@@ -22,7 +22,11 @@ export const BREAKS = {
     "if (change === undefined) return [condition];",
     "if (change === undefined) return [];",
   ],
-  skipping: ["reconcile/apply.ts", "if (isOurs && isApplied(", "if (false && isApplied("],
+  skipping: [
+    "reconcile/apply.ts",
+    "let write = nextWrite(situation);",
+    'let write = nextWrite({ ...situation, claim: "named" });',
+  ],
 } as const;
 
 /** The name of a fault that can be planted. */

@@ -34,4 +34,5 @@ export const ServiceMonitor = defineKind({
   group: "monitoring.coreos.com",
   version: "v1",
   kind: "ServiceMonitor",
+  readyWhen: "exists",
 });

@@ -47,8 +47,7 @@ function policyOf(object: DesiredObject, database: string): ApplyOptions | undef
     const isDefault = object.sourceOf("spec.replicas")?.layer === PORTAL.name;
     return { roll: true, leave: isDefault ? ["spec.replicas"] : [] };
   }
-  // The data and its password outlive the Backstage, and the next one of the same name takes them over.
-  if (object.name !== database) return undefined;
-  if (kind === "Secret") return { once: true, keep: true, adopt: true };
-  if (kind === "PersistentVolumeClaim") return { adopt: true };
+  // The data and its password outlive the Backstage, and the next one of the same name takes them up.
+  // A volume claim is kept by default.
+  if (kind === "Secret" && object.name === database) return { once: true, keep: true };
 }

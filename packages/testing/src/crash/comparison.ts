@@ -1,6 +1,13 @@
 // Compares what two runs of a scenario left, without all that differs between any two runs.
 import type { KubeObject } from "@trimtab/core";
-import { APPLIED_ANNOTATION, CONFIG_ANNOTATION, isJsonObject, type Path } from "@trimtab/core/internal";
+import {
+  APPLIED_ANNOTATION,
+  CONFIG_ANNOTATION,
+  NAMESPACE_ANNOTATION,
+  REWRITTEN_ANNOTATION,
+  isJsonObject,
+  type Path,
+} from "@trimtab/core/internal";
 import { formatPath } from "@trimtab/protocol/record";
 import { isWithin } from "../path.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -11,8 +18,14 @@ type Fields = ReadonlyMap<string, string>;
 const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 const TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g;
 const COUNTERS = ["resourceVersion", "generation", "observedGeneration", "managedFields"];
-// Digests of bodies that hold uids, and a count of rollouts.
-const ANNOTATIONS = [APPLIED_ANNOTATION, CONFIG_ANNOTATION, "deployment.kubernetes.io/revision"];
+// Digests of bodies that hold uids, a mark that goes only along with some writes, and a count of rollouts.
+const ANNOTATIONS = [
+  APPLIED_ANNOTATION,
+  CONFIG_ANNOTATION,
+  NAMESPACE_ANNOTATION,
+  REWRITTEN_ANNOTATION,
+  "deployment.kubernetes.io/revision",
+];
 const ALLOCATED = ["clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"];
 // kubectl keeps a copy of what it applied in an annotation.
 const SECRET_PLACES = ["data", "metadata.annotations"];

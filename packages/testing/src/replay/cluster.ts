@@ -75,6 +75,8 @@ export class Cluster implements Channel {
     request.signal?.throwIfAborted();
     const { kind, namespace, name, subresource } = request;
     const target = { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name, subresource };
+    // Discovery is asked only about a kind that is not served, or that of a stranger's owner.
+    if (request.path) return { status: 200, body: { resources: [] } };
     if (this.#parts.unserved.has(kindId(kind))) {
       throw new ApiError(request, "the kind is not served", {
         code: 404,

@@ -25,6 +25,8 @@ export interface Sources {
   readonly objects: readonly Given[];
   readonly children: readonly Given[];
   readonly identity: Identity;
+  /** The field managers in the controller's `takeOver`. */
+  readonly formerManagers: readonly string[];
 }
 
 /** Names a stored object. */
@@ -71,6 +73,11 @@ export class Objects {
       // A record leaves out managedFields, by which the runtime tells a child from a copy of its labels.
       if (!object || ownerKeyOf(object, identity) === undefined) continue;
       object.metadata.managedFields = [{ manager: identity.fieldManager, operation: "Apply", fieldsV1: {} }];
+    }
+    // So too what it pruned though it has no marks: an earlier operator had written that.
+    for (const { call, target } of record?.writes ?? []) {
+      const pruned = call === "prune" ? this.get(target) : undefined;
+      if (pruned) pruned.metadata.managedFields ??= sources.formerManagers.map((manager) => ({ manager }));
     }
   }
 

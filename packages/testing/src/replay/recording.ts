@@ -56,7 +56,11 @@ export class Recording {
    * race counts only for `ctx.client`, since the runtime would just try again.
    */
   refusalOf({ call, verb, target, body }: Write): RecordedWrite | undefined {
-    const earlier = this.#writesTo(target).filter((write) => write.call === call && write.verb === verb);
+    const writes = this.#writesTo(target).filter((write) => write.call === call);
+    // The runtime answered such a refusal by clearing the way, which takes the managedFields that a record lacks.
+    const wasOvercome = (write: RecordedWrite, index: number): boolean =>
+      call === "apply" && write.outcome === "failed" && writes[index + 1]?.verb === "patch";
+    const earlier = writes.filter((write, index) => write.verb === verb && !wasOvercome(write, index));
     const refusal = earlier.find(
       (write) =>
         (write.outcome === "failed" || (write.outcome === "conflict" && call === "client")) &&

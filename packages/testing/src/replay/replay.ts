@@ -43,7 +43,14 @@ export async function replay(code: Operator | Controller, options: ReplayOptions
 
   return withClock(clock, async () => {
     const parts = {
-      objects: new Objects({ ...source, kind: definition.kind, objects: others, children, identity }),
+      objects: new Objects({
+        ...source,
+        kind: definition.kind,
+        objects: others,
+        children,
+        identity,
+        formerManagers: definition.takeOver.fieldManagers,
+      }),
       recording: new Recording(record ?? { reads: [], writes: [] }),
       journal: new Journal(),
       gaps: new Gaps(),
