@@ -4,7 +4,7 @@ import { parseCLI } from "vitest/node";
 import { SlowFirst } from "./support/sequencer.ts";
 
 // These leave nothing in their process, so they share one and load the core once. Any other file gets its own.
-const SHARING = ["{client,crd,model,resource,runtime,validate}/*.test.ts"];
+const SHARING = ["{client,crd,history,model,resource,runtime,validate}/*.test.ts"];
 
 // vitest does not pass `--exclude` on to projects.
 const { exclude = [] } = parseCLI(["vitest", ...process.argv.slice(2)], {

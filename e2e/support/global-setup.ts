@@ -1,5 +1,6 @@
 import { startControlPlane } from "@trimtab/testing";
 import type { TestProject } from "vitest/node";
+import { Gadget, Site } from "../history/resources.ts";
 import { RESOURCES } from "../runtime/resources.ts";
 
 declare module "vitest" {
@@ -10,7 +11,7 @@ declare module "vitest" {
 
 /** Starts the one control plane that the test files of this run share. */
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  const plane = await startControlPlane({ crds: RESOURCES });
+  const plane = await startControlPlane({ crds: [...RESOURCES, Site, Gadget] });
   project.provide("planeFolder", plane.folder);
   return () => plane.stop();
 }
