@@ -42,6 +42,7 @@ function descendants(node: Nodes): Nodes[] {
 /** The README, the manual and the examples' READMEs. */
 export const pages = [
   "README.md",
+  "CHANGELOG.md",
   "CONTRIBUTING.md",
   "apps/vscode/README.md",
   ...readdirSync(join(root, "docs"), { recursive: true }).map((name) => `docs/${name}`),
