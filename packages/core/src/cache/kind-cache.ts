@@ -63,6 +63,11 @@ export class KindCache {
     };
   }
 
+  /** Whether the watches cover a namespace. With none, whether they cover the whole cluster. */
+  covers(namespace: string | undefined): boolean {
+    return this.namespaces.some((it) => it === EVERYWHERE || it === namespace);
+  }
+
   /** Opens and closes watches, so that they cover these namespaces. */
   workIn(namespaces: readonly string[]): void {
     if (this.kind.scope === "Cluster") return;

@@ -3,7 +3,7 @@ import type { Kind, ObjectOf } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { isResource } from "../resource/resource.ts";
 import { statusEdits, statusEntries, type StatusFields } from "../resource/status-edits.ts";
-import { ApiError, isAbsence } from "./errors.ts";
+import { ApiError, isAbsence, isForbidden } from "./errors.ts";
 import { editGuarded, type GuardedEdit } from "./guarded-edit.ts";
 import type {
   ApplyOptions,
@@ -216,7 +216,7 @@ export class Client {
         return await this.get(kind, name, { ...options, subresource: undefined });
       } catch (error) {
         // `/status` gives the whole object too, and a Role may grant either.
-        if (!options.subresource || !(error instanceof ApiError) || error.code !== 403) throw error;
+        if (!options.subresource || !isForbidden(error)) throw error;
         return this.get(kind, name, options);
       }
     };

@@ -2,7 +2,7 @@
 // mistakes, so some take a further question to tell apart.
 
 import { isJsonObject } from "../json/value.ts";
-import { qualifiedPlural } from "../resource/kind.ts";
+import { groupOf, qualifiedPlural } from "../resource/kind.ts";
 import { pluralOf } from "../resource/names.ts";
 import type { KubeBody } from "../resource/object.ts";
 import { ApiError, type ApiErrorDetails } from "./errors.ts";
@@ -153,7 +153,7 @@ function ownerReferenceDenial({ kind, body }: ApiRequest, { message }: Status): 
     const problem = `the server does not know its owner's kind, ${owner.kind}, yet (403 Forbidden). It learns of a new CRD within 30 s.`;
     return { problem, transient: true };
   }
-  const group = owner.apiVersion.slice(0, Math.max(0, owner.apiVersion.indexOf("/")));
+  const group = groupOf(owner.apiVersion);
   const rule = `{ apiGroups: ["${group}"], resources: ["${pluralOf(owner.kind)}/finalizers"], verbs: ["update"] }`;
   return {
     problem: `its reference to a ${owner.kind} blocks that owner's deletion, which is not allowed (403 Forbidden). Add the rule ${rule}.`,

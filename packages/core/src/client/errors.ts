@@ -96,6 +96,11 @@ export function isAbsence(error: unknown): boolean {
   return error instanceof ApiError && error.reason === "NotFound" && !error.kindMissing;
 }
 
+/** Whether the server refused a request for lack of permission. */
+export function isForbidden(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.code === 403;
+}
+
 /** The words of anything thrown by Node or a library. */
 export function messageOf(thrown: unknown): string {
   // A failure to connect to each of a name's addresses has no message of its own.

@@ -4,7 +4,7 @@ import { formatPath } from "@trimtab/protocol/record";
 import { isLargeInteger, replaceLargeIntegers } from "../json/large-integers.ts";
 import { type Path, valueAt } from "../json/path.ts";
 import { equal, isJsonObject } from "../json/value.ts";
-import { ApiError, isAbsence } from "./errors.ts";
+import { ApiError, isAbsence, isForbidden } from "./errors.ts";
 import type { ApiRequest } from "./request.ts";
 
 const VERSION = ["metadata", "resourceVersion"];
@@ -54,7 +54,7 @@ async function readStored(
     return await read({ ...update, verb: "get", query: undefined, body: undefined });
   } catch (error) {
     if (isAbsence(error)) return undefined;
-    if (!(error instanceof ApiError) || error.code !== 403) throw error;
+    if (!isForbidden(error)) throw error;
     throw refusal(
       update,
       `it has an integer above 2^53, which JavaScript may have rounded, and the stored digits cannot be read. ` +

@@ -12,7 +12,7 @@ import { EventStream } from "../events/stream.ts";
 import type { Job } from "../queue/queue.ts";
 import { kindsOf, type ControllerDefinition } from "../reconcile/definition.ts";
 import type { Environment } from "../reconcile/environment.ts";
-import { Holds } from "../reconcile/holds.ts";
+import { canHold, Holds } from "../reconcile/holds.ts";
 import { OPERATOR_LABEL, type Identity } from "../reconcile/identity.ts";
 import { Run } from "../reconcile/run.ts";
 import { Selection, type Due } from "../reconcile/selection.ts";
@@ -82,8 +82,7 @@ export async function runSingle({
     if (event.type === "run-ended") record = event.record;
   });
   try {
-    const canHold = definition.handlers.finalize && definition.writes.length > 0;
-    const holds = canHold ? new Holds(env, new Selection(env), ignore) : undefined;
+    const holds = canHold(definition) ? new Holds(env, new Selection(env), ignore) : undefined;
     const views = kindsOf(definition).map((kind) => cache.of(kind).children());
     await Promise.allSettled(views.map((view) => view.loaded(EVERYWHERE, closing.signal)));
     const view = cache.of(definition.kind).everything();

@@ -6,6 +6,7 @@ import { isLeaf, isOwnedWhole, itemName, memberNode } from "../cache/managed-fie
 import type { Path } from "../json/path.ts";
 import { canonicalJson, isJsonObject, member, type JsonObject } from "../json/value.ts";
 import { isBuiltIn } from "../resource/built-in.ts";
+import { groupOf } from "../resource/kind.ts";
 import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
 import { isSecret } from "../resource/sensitive.ts";
 import { APPLIED_ANNOTATION } from "./identity.ts";
@@ -100,7 +101,7 @@ function areItemsOwned(place: Place, declared: unknown[], live: unknown, node: J
 
 // A built-in kind leaves out most zero values and empty lists. A custom resource is stored as it was sent.
 function dropsZeros({ apiVersion }: KubeObject): boolean {
-  return isBuiltIn({ group: apiVersion.replace(/\/?[^/]*$/, "") });
+  return isBuiltIn({ group: groupOf(apiVersion) });
 }
 
 // An empty object is accounted for, and means something: `emptyDir: {}`.

@@ -142,13 +142,10 @@ export class Children {
       }),
     );
     // Pods that work are not replaced by ones that cannot start.
-    const running = read.some(isLacking)
+    const lacksAny = read.some(isLacking);
+    const running = lacksAny
       ? (childAt(scope, kind, key) ?? (await scope.client.get(kind, name, { namespace })))
       : undefined;
-    setAt(
-      body,
-      config.path,
-      running ? valueAt(running, config.path) : digestOf(read.some(isLacking) ? [] : read),
-    );
+    setAt(body, config.path, running ? valueAt(running, config.path) : digestOf(lacksAny ? [] : read));
   }
 }

@@ -1,7 +1,6 @@
 // A child as its owner wants it: checked, completed and marked, before anything is sent.
 import { describeObject } from "@trimtab/protocol/record";
 import { keyFor, placeOf } from "../cache/key.ts";
-import { EVERYWHERE } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
 import { setAt } from "../json/path.ts";
 import { toWire } from "../json/value.ts";
@@ -112,8 +111,7 @@ export function checkWatched(
 ): void {
   const { namespace } = object;
   scope.dependOnNamespace(namespace);
-  const { namespaces } = scope.env.cache.of(object);
-  if (namespaces.includes(EVERYWHERE) || namespaces.includes(namespace ?? EVERYWHERE)) return;
+  if (scope.env.cache.of(object).covers(namespace)) return;
   throw invalidChild(
     `${describeObject(object)} would be in a namespace that this operator does not ` +
       `watch, so it could be neither ${neglect}. Add "${namespace}" to the operator's namespaces.`,

@@ -99,10 +99,8 @@ export class HeldObjects {
     if (this.isWatched(place) || this.placesOf(by).has(place)) return;
     const resource = qualifiedPlural(kind);
     if (!this.#kinds.has(resource)) this.#kinds.set(resource, kind);
-    const { namespace } = parseKey(key);
-    const { namespaces, kind: known } = this.#env.cache.of(this.kindAt(place));
-    if (known.scope !== kind.scope) return;
-    if (!namespaces.includes(EVERYWHERE) && !namespaces.includes(namespace ?? EVERYWHERE)) return;
+    const known = this.#env.cache.of(this.kindAt(place));
+    if (known.kind.scope !== kind.scope || !known.covers(parseKey(key).namespace)) return;
     this.#places.add(by, place);
     this.#listener.found(by, false);
   }

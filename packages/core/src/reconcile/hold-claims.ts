@@ -1,12 +1,13 @@
 // A holder's own list of what it holds, in an annotation. It lets a later version find holds on a kind that it no
 // longer declares, and tells which holds a restored holder relies on. It is stored data. No I/O.
 import { keyFor, parseKey, placeOf } from "../cache/key.ts";
+import { parseJson } from "../client/wire.ts";
 import type { Edit } from "../json/diff.ts";
 import { isJsonObject } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { annotationEdits } from "./hold-marks.ts";
-import type { Identity } from "./identity.ts";
+import { privatePrefixOf, type Identity } from "./identity.ts";
 
 /** A hold that an object relies on. */
 export interface Claim {
@@ -27,8 +28,8 @@ const NONE: Claims = new Map();
 const parsed = new WeakMap<KubeObject, { annotation: string; claims: Claims }>();
 
 /** The name of the annotation. */
-export function claimsAnnotationOf({ operator, controller }: Identity): string {
-  return `${controller}.${operator}.trimtab.dev/holds`;
+export function claimsAnnotationOf(identity: Identity): string {
+  return `${privatePrefixOf(identity)}holds`;
 }
 
 /** An object's claims. Anyone who can edit the object can edit them, so what makes no sense is left out. */
@@ -38,7 +39,8 @@ export function claimsOf(holder: KubeObject, annotation: string): Claims {
   const known = parsed.get(holder);
   if (known?.annotation === annotation) return known.claims;
   const claims = new Map<string, Claim>();
-  for (const entry of entriesIn(text)) {
+  const entries = parseJson(text);
+  for (const entry of Array.isArray(entries) ? entries : []) {
     const claim = claimOf(entry, holder.metadata.namespace);
     if (claim) claims.set(placeOf(claim.kind, claim.key), claim);
   }
@@ -56,15 +58,6 @@ export function claimEdits(holder: KubeObject, annotation: string, claims: Itera
   const text = JSON.stringify(entries);
   if (text.length > MOST_BYTES) return [];
   return annotationEdits(holder, annotation, entries.length > 0 ? text : undefined);
-}
-
-function entriesIn(text: string): unknown[] {
-  try {
-    const entries: unknown = JSON.parse(text);
-    return Array.isArray(entries) ? entries : [];
-  } catch {
-    return [];
-  }
 }
 
 function claimOf(entry: unknown, here: string | undefined): Claim | undefined {

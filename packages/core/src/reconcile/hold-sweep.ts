@@ -3,7 +3,7 @@
 import { describeObject } from "@trimtab/protocol/record";
 import { isLater, keyOf, parsePlace } from "../cache/key.ts";
 import { Client } from "../client/client.ts";
-import { ApiError } from "../client/errors.ts";
+import { ApiError, isForbidden } from "../client/errors.ts";
 import { Multimap } from "../collections/multimap.ts";
 import { Queue, type Job } from "../queue/queue.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -12,7 +12,7 @@ import type { HeldObjects } from "./held-objects.ts";
 import { addressOf, holdersOf } from "./hold-marks.ts";
 import type { Newcomers } from "./hold-newcomers.ts";
 import { judgeHold, vouchesFor, type Finding, type Hold } from "./hold-verdict.ts";
-import { isForbidden, type HolderSearch } from "./holder-search.ts";
+import type { HolderSearch } from "./holder-search.ts";
 import { Interruption } from "./outcome.ts";
 
 /** What the sweep needs of a controller's holds. */

@@ -3,7 +3,7 @@
 import { keyOf, parseKey } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import { Client } from "../client/client.ts";
-import { ApiError } from "../client/errors.ts";
+import { isForbidden } from "../client/errors.ts";
 import type { Channel } from "../client/request.ts";
 import { Multimap } from "../collections/multimap.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -74,8 +74,7 @@ export class HolderSearch {
 
   /** Whether an object of the controller's kind is in a namespace that this install does not work in. */
   isOutside(key: string): boolean {
-    const namespaces = this.#namespaces;
-    return !namespaces.includes(EVERYWHERE) && !namespaces.includes(parseKey(key).namespace ?? EVERYWHERE);
+    return !this.#env.cache.of(this.#env.definition.kind).covers(parseKey(key).namespace);
   }
 
   /** Lists the kind if one of these uids needs that, and gives the objects that concern each such uid. */
@@ -155,9 +154,4 @@ export class HolderSearch {
       }
     }
   }
-}
-
-/** Whether the server refused a request for lack of permission. */
-export function isForbidden(error: unknown): error is ApiError {
-  return error instanceof ApiError && error.code === 403;
 }

@@ -2,6 +2,7 @@
 import { keyFor, parsePlace, placeOf } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
+import { isForbidden } from "../client/errors.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { ApplyHost } from "./apply.ts";
@@ -9,7 +10,6 @@ import type { InNamespace } from "./context.ts";
 import { checkWatched } from "./declaration.ts";
 import { claimEdits, claimsOf, type Claim } from "./hold-claims.ts";
 import { holdEdits } from "./hold-marks.ts";
-import { isForbidden } from "./holder-search.ts";
 import type { Holds } from "./holds.ts";
 import { checkDeclared, namespaceFor } from "./lookup.ts";
 import { TerminalError } from "./outcome.ts";

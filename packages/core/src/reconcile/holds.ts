@@ -20,6 +20,11 @@ import type { Selection } from "./selection.ts";
 
 const byUid = (object: KubeObject): string => object.metadata.uid;
 
+/** Whether a controller's handler can take a hold. */
+export function canHold({ handlers, writes }: Environment["definition"]): boolean {
+  return Boolean(handlers.finalize) && writes.length > 0;
+}
+
 /** One controller's holds. */
 export class Holds {
   readonly held: HeldObjects;
@@ -194,8 +199,7 @@ export class Holds {
       this.recall(current);
       this.#sweep.wake(current.metadata.uid);
     }
-    const canHold = definition.handlers.finalize && definition.writes.length > 0;
-    if (canHold && !isSame && claims === undefined && holds(current, identity.finalizer))
+    if (canHold(definition) && !isSame && claims === undefined && holds(current, identity.finalizer))
       this.#newcomers.add(current);
   }
 

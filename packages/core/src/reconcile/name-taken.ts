@@ -1,7 +1,6 @@
 // A child's name is in use by an object that is not the owner's: whether `adopt` may take it, and what to say if not.
 import { describeObject } from "@trimtab/protocol/record";
 import { parseKey } from "../cache/key.ts";
-import { EVERYWHERE } from "../cache/view.ts";
 import { discoverKind } from "../client/discovery.ts";
 import { ApiError } from "../client/errors.ts";
 import type { Kind } from "../resource/kind.ts";
@@ -72,8 +71,7 @@ async function uidAt(
   name: string,
 ): Promise<string | undefined> {
   const { definition, cache } = scope.env;
-  const isWatched =
-    kind === definition.kind && cache.of(kind).namespaces.some((it) => it === EVERYWHERE || it === namespace);
+  const isWatched = kind === definition.kind && cache.of(kind).covers(namespace);
   return (await (isWatched ? lookup : scope.client).get(kind, name, { namespace }))?.metadata.uid;
 }
 

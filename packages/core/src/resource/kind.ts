@@ -26,3 +26,8 @@ export type BodyOf<K extends Kind> = NonNullable<K["~types"]>["body"];
 export function qualifiedPlural(kind: Kind): string {
   return kind.group ? `${kind.plural}.${kind.group}` : kind.plural;
 }
+
+/** The API group in an `apiVersion`. The core group's is empty. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf("/"), 0));
+}

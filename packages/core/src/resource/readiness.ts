@@ -1,6 +1,7 @@
 import type { JsonObject } from "../json/value.ts";
 import { BUILT_IN_READINESS } from "./built-in-readiness.ts";
 import { isBuiltIn } from "./built-in.ts";
+import { groupOf } from "./kind.ts";
 import type { KubeObject } from "./object.ts";
 import { readyWhenOf } from "./ready-when.ts";
 import { NEVER_OBSERVED } from "./status-schema.ts";
@@ -28,7 +29,7 @@ export function readiness(object: KubeObject): Readiness {
     return byConditions(observed, metadata.generation, rule) ?? absent;
   }
 
-  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf("/"), 0));
+  const group = groupOf(apiVersion);
   const type = condition(observed.status, "Ready") ? "Ready" : "Available";
   return (
     BUILT_IN_READINESS.get(`${group}/${kind}`)?.(observed) ??
