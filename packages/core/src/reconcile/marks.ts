@@ -3,7 +3,7 @@ import { keyFor, keyOf, kindId, parseKey } from "../cache/key.ts";
 import { nodeOf } from "../cache/field-sets.ts";
 import type { Indexer } from "../cache/view.ts";
 import type { JsonObject } from "../json/value.ts";
-import type { Kind } from "../resource/kind.ts";
+import { groupOf, type Kind } from "../resource/kind.ts";
 import type { KubeBody, KubeObject, ObjectMeta, OwnerReference } from "../resource/object.ts";
 import {
   APPLIED_ANNOTATION,
@@ -124,7 +124,6 @@ export function isOfKind(
   reference: Pick<OwnerReference, "apiVersion" | "kind">,
   { apiVersion, kind }: Pick<Kind, "apiVersion" | "kind">,
 ): boolean {
-  const groupOf = (text: string): string => text.slice(0, text.indexOf("/") + 1);
   return reference.kind === kind && groupOf(reference.apiVersion) === groupOf(apiVersion);
 }
 
