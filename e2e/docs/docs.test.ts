@@ -6,7 +6,7 @@ import { pages, readPage } from "./pages.ts";
 const faulty = readPage(
   "docs/faulty.md",
   `# The \`first\` part
-[Here](#the-first-part), [there](client.md#calls), [no file](absent.md), [no heading](client.md#absent)
+[Here](#the-first-part), [there](reference/client.md#calls), [no file](absent.md), [no heading](reference/client.md#absent)
 \`\`\`ts
 const shared = 1;
 \`\`\`
@@ -36,6 +36,6 @@ test("mistakes are found, and reported with their page and line", () => {
   ]);
   expect(brokenLinks(faulty)).toEqual([
     "docs/faulty.md:2: there is no docs/absent.md",
-    "docs/faulty.md:2: docs/client.md has no #absent",
+    "docs/faulty.md:2: docs/reference/client.md has no #absent",
   ]);
 });

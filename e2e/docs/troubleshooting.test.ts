@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { root } from "./pages.ts";
 
 test("each message that troubleshooting lists is one that the product has", () => {
-  const page = readFileSync(join(root, "docs/troubleshooting.md"), "utf8");
+  const page = readFileSync(join(root, "docs/guides/troubleshooting.md"), "utf8");
   const listed = [...page.matchAll(/^\| `([^`]+)`/gm)].map(([, words]) => words);
   const code = readdirSync(join(root, "dist"), { recursive: true, encoding: "utf8" })
     .filter((file) => file.endsWith(".js") && !file.startsWith("dashboard"))

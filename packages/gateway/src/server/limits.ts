@@ -1,4 +1,4 @@
-/** What one gateway allows its clients. docs/protocol.md states each. */
+/** What one gateway allows its clients. docs/reference/protocol.md states each. */
 export const LIMITS = {
   clients: 32,
   /** Sockets that have yet to show a token. The oldest makes way, so idle ones cannot lock clients out. */
