@@ -1,4 +1,4 @@
-import { describeDelay, type ObjectState, type RunEntry, type RunRecord } from "@trimtab/protocol";
+import { describeDelay, type RunEntry, type RunRecord } from "@trimtab/protocol";
 import { describeCause, describeCauses, describeCount, describeRead } from "@trimtab/protocol/wording";
 import { memo, type ReactNode } from "react";
 import { formatTime } from "../parts/format.ts";
@@ -9,17 +9,10 @@ import { Yaml } from "../parts/yaml.tsx";
 import { runsHref, type Query } from "../route.ts";
 import { Logs } from "./logs.tsx";
 import { SaveButtons } from "./save.tsx";
+import type { Surroundings } from "./surroundings.ts";
 import { Verdict } from "./verdict.tsx";
 import { Waterfall } from "./waterfall.tsx";
 import { Writes } from "./writes.tsx";
-
-/** What a running operator can add to a record. */
-export interface Surroundings {
-  readonly causedBy: readonly RunEntry[];
-  readonly caused: readonly RunEntry[];
-  readonly object: ObjectState | undefined;
-  readonly query: Query;
-}
 
 /** One run, whole: how it ended, why it ran, and then the detail. */
 export function RecordView({

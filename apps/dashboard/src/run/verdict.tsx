@@ -5,7 +5,7 @@ import { Fold } from "../parts/layout.tsx";
 import { SourceLink } from "../parts/links.tsx";
 import { describeReason, lookOf, StateBadge } from "../parts/state.tsx";
 import { runsHref } from "../route.ts";
-import type { Surroundings } from "./record-view.tsx";
+import type { Surroundings } from "./surroundings.ts";
 
 /** How a run ended, and what follows it. */
 export function Verdict({ record, live }: { record: RunRecord; live: Surroundings | undefined }) {

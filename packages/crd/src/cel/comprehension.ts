@@ -1,8 +1,14 @@
 // The macros that bind variables, with one variable or two.
 import type { ASTNode } from "@marcbachmann/cel-js";
 import type { Budget } from "./budget.ts";
-import type { Scope } from "./evaluator.ts";
 import { box, compare, fail, is, RuleError, typeOf, Undecided, type Key, type Value } from "./value.ts";
+
+/** The variables in reach, innermost first. */
+export interface Scope {
+  readonly name: string;
+  readonly value: Value;
+  readonly outer?: Scope;
+}
 
 const ONE_VARIABLE = new Set(["map", "filter", "sortBy", "optMap", "optFlatMap"]);
 const TWO_VARIABLES = new Set(["transformList", "transformMap", "transformMapEntry"]);

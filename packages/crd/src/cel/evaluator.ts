@@ -1,18 +1,11 @@
 // Evaluates a parsed rule. The API server has type-checked it, so types are looked at only to choose an overload.
 import type { ASTNode } from "@marcbachmann/cel-js";
 import type { Budget } from "./budget.ts";
-import { comprehend, isComprehension, settle } from "./comprehension.ts";
+import { comprehend, isComprehension, type Scope, settle } from "./comprehension.ts";
 import { call, isFunction } from "./library/index.ts";
 import type { Syntax } from "./syntax.ts";
 import { unescapeName } from "./typing.ts";
 import { box, fail, is, structs, typeOf, uint, Undecided, type Key, type Value } from "./value.ts";
-
-/** The variables in reach, innermost first. */
-export interface Scope {
-  readonly name: string;
-  readonly value: Value;
-  readonly outer?: Scope;
-}
 
 const TYPES = new Map([
   ..."int uint double bool string bytes list map null_type type"

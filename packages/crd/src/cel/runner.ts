@@ -1,6 +1,7 @@
 import type { OpenApiSchema, ValidationRule } from "../input/index.ts";
 import { Budget } from "./budget.ts";
-import { evaluate, type Scope } from "./evaluator.ts";
+import type { Scope } from "./comprehension.ts";
+import { evaluate } from "./evaluator.ts";
 import { nodesOf, parseRule, type Syntax } from "./syntax.ts";
 import { valueOf, type Conversions } from "./typing.ts";
 import { box, RuleError, typeOf, Undecided } from "./value.ts";

@@ -1,0 +1,10 @@
+import type { ObjectState, RunEntry } from "@trimtab/protocol";
+import type { Query } from "../route.ts";
+
+/** What a running operator can add to a record. */
+export interface Surroundings {
+  readonly causedBy: readonly RunEntry[];
+  readonly caused: readonly RunEntry[];
+  readonly object: ObjectState | undefined;
+  readonly query: Query;
+}
