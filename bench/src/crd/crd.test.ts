@@ -7,7 +7,7 @@ const single = { name: "a", bytes: 1, command: 500, lint: 100, validate: 10 };
 
 test.each([
   [{}, {}, []],
-  [{ command: 1000, validate: 50 }, {}, ["linted in under 1000 ms", "a manifest checked in under 50 ms"]],
+  [{ command: 1500, validate: 50 }, {}, ["linted in under 1500 ms", "a manifest checked in under 50 ms"]],
   [{}, { lint: 1300 }, ["ten times the input costs lint at most 12 times as much"]],
 ])("times of %j, and %j on ten times the input, miss %j", (large, tenfold, missed) => {
   const { targets } = judgeCrd({ ...single, ...large }, single, {

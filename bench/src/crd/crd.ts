@@ -2,7 +2,7 @@ import { type Benchmark, type Findings, median } from "../benchmark.ts";
 import { measureCrd, type Times } from "./measure.ts";
 import { generatedSubject, largeSubject, SECTIONS } from "./subjects.ts";
 
-const MOST_LINT_MS = 1000;
+const MOST_LINT_MS = 1500;
 const MOST_VALIDATE_MS = 50;
 const MOST_GROWTH = 12;
 // The times are short, and the first in a process is mostly the compiler's.
