@@ -59,6 +59,11 @@ export class Converter<TMark> {
     this.#options = options;
   }
 
+  /** How many values the documents have had so far. */
+  get values(): number {
+    return this.#spent.values;
+  }
+
   document(contents: ParsedNode | null): Tree<TMark> {
     this.#anchors.clear();
     return this.#value(contents, this.#site(contents, 0, this.#source.spanOf(0, 0)));
@@ -156,7 +161,8 @@ export class Converter<TMark> {
 
 // The library drops the spaces of a block that holds nothing else, even if its indentation is given.
 function textOf({ source, srcToken }: Scalar.Parsed): string {
-  if (srcToken?.type !== "block-scalar" || /[^\n]/.test(source)) return source;
+  // The search comes first because it also makes V8 join a string that was built up in pieces, and free them.
+  if (/[^\n]/.test(source) || srcToken?.type !== "block-scalar") return source;
   const [header] = srcToken.props;
   const marks = header && "source" in header ? header.source : "";
   const indent = srcToken.indent + Number(/\d/.exec(marks)?.[0] ?? Infinity);

@@ -9,7 +9,7 @@ test.each([
     `a: 1\nb: "${"\\q".repeat(100)}"`,
     { line: 2, column: 5, message: "It is not valid YAML: Invalid escape sequence" },
   ],
-])("a text that is screened before it is parsed is refused with its place: %#", (text, expected) => {
+])("a text with too many tokens or mistakes is refused with its place: %#", (text, expected) => {
   expect(() => readDocuments(text, limits)).toThrow(expect.objectContaining(expected));
 });
 

@@ -1,7 +1,6 @@
 // Documents as plain JSON that can say where each field stands.
 import type { Limits } from "./convert.ts";
-import { type Place, readQuickly } from "./quick.ts";
-import { readCarefully, screen } from "./read.ts";
+import { readSource } from "./read.ts";
 import { Source } from "./source.ts";
 import { childOf, InputError, type Span, toJson, type Tree } from "./tree.ts";
 
@@ -17,9 +16,13 @@ export interface YamlDocument {
   integerAt(path: readonly (string | number)[]): bigint | undefined;
 }
 
-// Below this the careful reader takes a few milliseconds.
-const LONG_TEXT = 16 * 1024;
-// Even an empty document costs both parsers as much as many values do.
+/** Where a value stands, and its key if it has one. */
+interface Place {
+  readonly value: Span;
+  readonly key: Span | undefined;
+}
+
+// Even an empty document costs the parser as much as many values do.
 const MAX_DOCUMENTS = 50_000;
 
 /**
@@ -34,12 +37,8 @@ export function readDocuments(text: string, limits: Limits): YamlDocument[] {
   if (excess !== undefined) {
     throw new InputError(`It passes the limit of ${MAX_DOCUMENTS} documents`, source.positionAt(excess));
   }
-  const quickly = text.length > LONG_TEXT ? readQuickly(source, limits) : undefined;
-  if (quickly) return quickly.map(documentOf);
-  if (text.length > limits.tokens) screen(source, limits.tokens);
-  return readCarefully<Place>(source, { limits, rounds: true, mark: (value, key) => ({ value, key }) }).map(
-    documentOf,
-  );
+  const mark = (value: Span, key?: Span): Place => ({ value, key });
+  return readSource(source, { limits, rounds: true, mark }).map(documentOf);
 }
 
 function excessSeparatorIn(text: string): number | undefined {
@@ -48,8 +47,7 @@ function excessSeparatorIn(text: string): number | undefined {
   return undefined;
 }
 
-/** The document of a tree. */
-export function documentOf(tree: Tree<Place>): YamlDocument {
+function documentOf(tree: Tree<Place>): YamlDocument {
   return {
     value: toJson(tree),
     locate: (path, atKey = false) => locate(tree, path, atKey),

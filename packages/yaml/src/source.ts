@@ -42,6 +42,11 @@ export class Source {
     return { line: low + 1, column: offset - (this.#lineStarts[low] ?? 0) + 1 };
   }
 
+  /** A line without its end. The first is 1. */
+  lineAt(line: number): string {
+    return this.text.slice(this.#lineStarts[line - 1], this.#lineStarts[line]).replace("\n", "");
+  }
+
   /** The text between two offsets, less the blanks at its end. */
   spanOf(start: number, end: number): Span {
     while (end > start && " \t\n".includes(this.text.charAt(end - 1))) end--;

@@ -20,6 +20,17 @@ test("it reads as a person would write it, with quotes only where they are neede
   expect(writeYaml([])).toBe("");
 });
 
+test.each([
+  ["-v", '"-v"'],
+  ["12:30", '"12:30"'],
+  ["2024-01-31", '"2024-01-31"'],
+  ["a\tb\u00A0\u007F\uFEFF", '"a\\tb\\_\\x7F\\uFEFF"'],
+  [" a\n\nb\n\n", "|2+\n   a\n\n  b\n"],
+  [1e-7, "1.e-7"],
+])("%j is written so that every reader takes it the same", (value, written) => {
+  expect(writeYaml([{ value }])).toBe(`value: ${written}\n`);
+});
+
 test("any JSON is read back, and is written the same again", () => {
   const limits = { length: 1e6, tokens: 1e6, values: 1e6, expandedLength: 1e6 };
   const text = fc.string({

@@ -28,14 +28,12 @@ export function readProject(given: string | undefined): Project & { readonly fol
   return { folder, entry: nameOf(entry), sources };
 }
 
-/** The text of each manifest in a project's `samples/`. */
-export function readSamples(project: string): Record<string, string> {
+/** The bytes of each manifest in a project's `samples/`. */
+export function readSamples(project: string): Record<string, Uint8Array> {
   const folder = join(project, "samples");
   const items = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   const names = items.filter((item) => item.isFile() && isSample(item.name)).map(({ name }) => name);
-  return Object.fromEntries(
-    names.map((name) => [`samples/${name}`, readFileSync(join(folder, name), "utf8")]),
-  );
+  return Object.fromEntries(names.map((name) => [`samples/${name}`, readFileSync(join(folder, name))]));
 }
 
 /** Makes a plan, and does all of it or nothing. `binary` holds further files to create. */

@@ -18,7 +18,6 @@ spec:
           maximum: 9223372036854775807
 `;
 const SCHEMA = ["spec", "versions", 0, "schema", "openAPIV3Schema"];
-// A long text goes to another parser.
 const PADDING = `# ${"-".repeat(20_000)}\n`;
 
 const valuesOf = (content: string | Uint8Array) => readObjects(content).map(({ value }) => value);
@@ -42,9 +41,7 @@ describe.each([
     ["UTF-8", (text: string) => Buffer.from(text)],
     ["UTF-8 with a mark and CRLF", (text: string) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`)],
     ["UTF-16 from PowerShell", (text: string) => utf16(`\uFEFF${text.replaceAll("\n", "\r\n")}`)],
-    ["UTF-16 with no mark", utf16],
     ["big-endian UTF-16", (text: string) => utf16(`\uFEFF${text}`).swap16()],
-    ["big-endian UTF-16 with no mark", (text: string) => utf16(text).swap16()],
   ])("values and places are the same in %s", (_name, save) => {
     const [crd] = crdsIn(readObjects(save(CRD + padding)));
 
@@ -52,6 +49,14 @@ describe.each([
     expect(crd?.value.spec.versions).toEqual([{ name: "v1", served: true, schema }]);
     const end = { line: 14, column: 31 };
     expect(crd?.locate([...SCHEMA, "description"])).toEqual({ line: 14, column: 24, end });
+  });
+
+  test.each([
+    ["UTF-16", utf16],
+    ["big-endian UTF-16", (text: string) => utf16(text).swap16()],
+  ])("%s with no mark is refused", (_name, save) => {
+    expect(refusal(save(CRD + padding))).toMatch(/It is not valid UTF-8. Save it as UTF-8$/);
+    expect(refusal(save(`a: 1\n${padding}`))).toMatch(/^1:\d .*no byte order mark. Save it as UTF-8$/);
   });
 
   test("a key, a map and a missing field are shown by the nearest key", () => {

@@ -1,6 +1,6 @@
+import { decodeText, EncodingError } from "@trimtab/protocol/text";
 import { InputError, type Limits, readDocuments, type YamlDocument } from "@trimtab/yaml";
 import type { SourceObject } from "../finding/index.ts";
-import { decode } from "./decode.ts";
 import { describe, isObject } from "./json.ts";
 import { templateErrorIn } from "./template.ts";
 
@@ -10,7 +10,7 @@ export const LARGEST_INPUT_BYTES = 16 * 2 ** 20;
 // The largest CRDs have about 70,000 tokens and 10,000 values in each MiB.
 const LIMITS: Limits = {
   length: LARGEST_INPUT_BYTES,
-  tokens: 1_500_000,
+  tokens: 5_000_000,
   values: 500_000,
   expandedLength: 2 * LARGEST_INPUT_BYTES,
 };
@@ -24,11 +24,24 @@ export function readObjects(content: string | Uint8Array): SourceObject[] {
   if (content.length > LARGEST_INPUT_BYTES) {
     throw new InputError(`It passes the limit of ${LARGEST_INPUT_BYTES / 2 ** 20} MiB. Split it`, undefined);
   }
-  const text = typeof content === "string" ? content : decode(content);
+  const text = textOf(content);
   try {
     return readDocuments(text, LIMITS).flatMap(objectsOf);
   } catch (error) {
     throw (error instanceof InputError && templateErrorIn(text, error)) || error;
+  }
+}
+
+/**
+ * The text of a file.
+ *
+ * @throws InputError
+ */
+export function textOf(content: string | Uint8Array): string {
+  try {
+    return typeof content === "string" ? content : decodeText(content);
+  } catch (error) {
+    throw error instanceof EncodingError ? new InputError(error.message, error) : error;
   }
 }
 

@@ -1,5 +1,4 @@
 import type { SourceObject } from "../finding/index.ts";
-import { decode } from "../input/decode.ts";
 import {
   crdsIn,
   exactCrd,
@@ -9,6 +8,7 @@ import {
   readObjects,
   type SourceCrd,
 } from "../input/index.ts";
+import { textOf } from "../input/objects.ts";
 import { isTemplate } from "../input/template.ts";
 import { documentsOf } from "./documents.ts";
 
@@ -39,7 +39,7 @@ export function readTolerantly(content: string | Uint8Array): Reading {
   const broken: BrokenDocument[] = [];
   const whole = attempt(() => readObjects(content));
   if (whole instanceof InputError) {
-    const text = typeof content === "string" ? content : attempt(() => decode(content));
+    const text = attempt(() => textOf(content));
     const documents = typeof text === "string" ? documentsOf(text) : [];
     const blame = (error: InputError, text = "") =>
       broken.push({ error, apiVersion: topOf(text, "apiVersion"), kind: topOf(text, "kind") });

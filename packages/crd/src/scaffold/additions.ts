@@ -10,6 +10,7 @@ import {
   type Link,
   type ResourceRequest,
 } from "./resource.ts";
+import type { Samples } from "./specimens.ts";
 import { survey, type DefinedHandler, type DefinedKind, type Sources } from "./survey.ts";
 import { DEFINERS, extensionIn, wire, type Member } from "./wiring.ts";
 
@@ -19,8 +20,7 @@ export interface Project {
   readonly entry: string;
   /** The text of the entry, and of the other modules beside and below it, by path. */
   readonly sources: Sources;
-  /** The text of the manifests in `samples/`, by path. */
-  readonly samples?: Sources;
+  readonly samples?: Samples;
 }
 
 /** A new controller or webhook. */

@@ -1,6 +1,5 @@
 // An object that the API server takes, for a webhook's test. A validating webhook hears of no other.
 import { readObjects } from "../input/index.ts";
-import type { Sources } from "./survey.ts";
 
 const labels = { app: "example" };
 const containers = [{ name: "app", image: "nginx" }];
@@ -32,8 +31,11 @@ export const SPECIMENS: Readonly<Record<string, object>> = {
   StatefulSet: { spec: workload },
 };
 
+/** The content of the manifests in `samples/`, by path. */
+export type Samples = Readonly<Record<string, string | Uint8Array>>;
+
 /** The project's first sample of a kind, less its type and metadata. */
-export function sampleOf(kind: string, samples: Sources): object | undefined {
+export function sampleOf(kind: string, samples: Samples): object | undefined {
   const sample = Object.values(samples)
     .flatMap(objectsIn)
     .find((it) => it.kind === kind);
@@ -41,9 +43,9 @@ export function sampleOf(kind: string, samples: Sources): object | undefined {
   return sample && Object.fromEntries(Object.entries(sample).filter(([key]) => !head.includes(key)));
 }
 
-function objectsIn(text: string): Record<string, unknown>[] {
+function objectsIn(content: string | Uint8Array): Record<string, unknown>[] {
   try {
-    return readObjects(text).map(({ value }) => value as Record<string, unknown>);
+    return readObjects(content).map(({ value }) => value as Record<string, unknown>);
   } catch {
     // A sample that is half typed should not keep a webhook from being added.
     return [];

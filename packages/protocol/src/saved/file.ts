@@ -1,6 +1,7 @@
 // A record as a file. Users keep these files for good, so every later release must open what this one saves.
 import { printable, type RunRecord, formatPath } from "../record/index.ts";
 import { runRecordSchema } from "../schema/record.ts";
+import { decodeText } from "../text.ts";
 
 const FORMAT = "trimtab-record";
 const VERSION = 1;
@@ -33,7 +34,7 @@ export function saveRecord(record: RunRecord): string {
 }
 
 /**
- * The record in a file, which may be UTF-8 or UTF-16.
+ * The record in a file, which may be UTF-8, or UTF-16 with a byte order mark.
  *
  * @throws RecordFileError
  */
@@ -66,19 +67,13 @@ export function loadRecord(content: string | Uint8Array): RunRecord {
 }
 
 function decode(bytes: Uint8Array): string {
-  // JSON begins with ASCII, so UTF-16 shows by a zero byte even with no byte order mark.
-  const [first, second] = bytes;
-  const isLittle = (first === 0xff && second === 0xfe) || second === 0;
-  const isBig = (first === 0xfe && second === 0xff) || first === 0;
   try {
-    return new TextDecoder(isLittle ? "utf-16le" : isBig ? "utf-16be" : "utf-8", { fatal: true }).decode(
-      bytes,
-    );
+    return decodeText(bytes);
   } catch {
-    const problem = "it is not UTF-8 or UTF-16 text";
+    const problem = "it is not UTF-8, or UTF-16 with a byte order mark";
     throw claimsToBeRecord(new TextDecoder().decode(bytes.subarray(0, 200)))
       ? damaged(problem)
-      : notARecord(problem);
+      : notARecord(problem, "Give a file that was saved from a run, in UTF-8");
   }
 }
 
@@ -119,11 +114,8 @@ function claimsToBeRecord(text: string): boolean {
   return text.slice(0, 200).includes(FORMAT);
 }
 
-function notARecord(why: string): RecordFileError {
-  return new RecordFileError(
-    "not-a-record",
-    `The file is not a Trimtab record: ${why}. Give a file that was saved from a run.`,
-  );
+function notARecord(why: string, fix = "Give a file that was saved from a run"): RecordFileError {
+  return new RecordFileError("not-a-record", `The file is not a Trimtab record: ${why}. ${fix}.`);
 }
 
 function damaged(why: string): RecordFileError {

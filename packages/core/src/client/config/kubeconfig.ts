@@ -4,7 +4,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { formatPath } from "@trimtab/protocol/record";
-import type { YAMLException } from "js-yaml";
+import { decodeText } from "@trimtab/protocol/text";
 import { z } from "zod";
 import { codeOf, messageOf } from "../errors.ts";
 
@@ -80,7 +80,7 @@ export type ExecEntry = z.output<typeof execSchema>;
 export async function readKubeconfig(path: string): Promise<Kubeconfig | undefined> {
   let source: string;
   try {
-    source = await readFile(path, "utf8");
+    source = decodeText(await readFile(path));
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;
     throw new Error(`Cannot read the kubeconfig ${path}: ${messageOf(error)}.`, { cause: error });
@@ -102,19 +102,21 @@ export async function readKubeconfig(path: string): Promise<Kubeconfig | undefin
 }
 
 async function parseYaml(source: string, path: string): Promise<unknown> {
-  // It loads in a tenth of the time that the `yaml` library takes.
-  const { CORE_SCHEMA, load, Type } = await import("js-yaml");
-  const merge = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (key) => key === "<<" });
+  // A Pod has no kubeconfig, and need not load these.
+  const [{ parseDocument }, { quietly }] = await Promise.all([import("yaml"), import("@trimtab/yaml")]);
+  // To kubectl, a repeated key is no error here.
+  const document = quietly(() =>
+    parseDocument(source, { merge: true, uniqueKeys: false, logLevel: "error" }),
+  );
+  // The parser's messages quote the line, which may hold a credential.
+  const refusal = (fix: string) => new Error(`The kubeconfig ${path} is not valid YAML. ${fix}.`);
+  const [error] = document.errors;
+  if (error?.code === "MULTIPLE_DOCS") throw refusal('Make it one document, with no "---" after its start');
+  if (error) throw refusal(`Correct line ${error.linePos?.[0].line}`);
   try {
-    // With `json`, a repeated key is no error.
-    return load(source, { schema: CORE_SCHEMA.extend({ implicit: [merge] }), json: true });
-  } catch (error) {
-    // The parser's message quotes the line, which may hold a credential.
-    const { reason, mark } = error as Partial<YAMLException>;
-    let fix = mark ? `Correct line ${mark.line + 1}` : 'Make it one document, with no "---" after its start';
-    if (reason?.includes("alias")) fix = 'Quote any value that begins with "*"';
-    // eslint-disable-next-line preserve-caught-error
-    throw new Error(`The kubeconfig ${path} is not valid YAML. ${fix}.`);
+    return document.toJS({ maxAliasCount: 10_000 });
+  } catch {
+    throw refusal('Quote any value that begins with "*"');
   }
 }
 
