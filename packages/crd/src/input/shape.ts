@@ -1,96 +1,9 @@
 // Holds a CRD to the types that the tools rely on. Loading zod would cost more than reading most files does.
 import { InputError } from "@trimtab/yaml";
 import type { SourceObject } from "../finding/index.ts";
+import { CRD, SCHEMA, type Shape } from "./fields.ts";
 import { describe, isObject } from "./json.ts";
 import type { Crd } from "./types.ts";
-
-type Fields = Readonly<Record<string, Shape>>;
-type Shape =
-  | "string"
-  | "number"
-  | "boolean"
-  | "any"
-  | "schema"
-  | "schema or boolean"
-  | { readonly list: Shape }
-  | { readonly map: Shape }
-  | { readonly fields: Fields; readonly required: readonly string[] };
-
-const object = (required: Fields, optional: Fields = {}): Shape => ({
-  fields: { ...required, ...optional },
-  required: Object.keys(required),
-});
-const each = (shape: Shape, names: string): Fields =>
-  Object.fromEntries(names.split(" ").map((name) => [name, shape]));
-
-const SCHEMA = object(
-  {},
-  {
-    ...each("string", "type format title description pattern x-kubernetes-list-type x-kubernetes-map-type"),
-    ...each("number", "minimum maximum multipleOf minLength maxLength"),
-    ...each("number", "minItems maxItems minProperties maxProperties"),
-    ...each("boolean", "nullable exclusiveMinimum exclusiveMaximum uniqueItems x-kubernetes-int-or-string"),
-    ...each("boolean", "x-kubernetes-preserve-unknown-fields x-kubernetes-embedded-resource"),
-    ...each({ list: "string" }, "required x-kubernetes-list-map-keys"),
-    ...each({ list: "schema" }, "allOf anyOf oneOf"),
-    ...each("schema", "items not"),
-    ...each("any", "default example"),
-    enum: { list: "any" },
-    externalDocs: object({}, each("string", "description url")),
-    properties: { map: "schema" },
-    additionalProperties: "schema or boolean",
-    "x-kubernetes-validations": {
-      list: object(
-        { rule: "string" },
-        { ...each("string", "message messageExpression reason fieldPath"), optionalOldSelf: "boolean" },
-      ),
-    },
-  },
-);
-
-const VERSION = object(
-  { name: "string" },
-  {
-    ...each("boolean", "served storage deprecated"),
-    deprecationWarning: "string",
-    schema: object({}, { openAPIV3Schema: "schema" }),
-    subresources: object(
-      {},
-      {
-        status: object({}),
-        scale: object(each("string", "specReplicasPath statusReplicasPath"), { labelSelectorPath: "string" }),
-      },
-    ),
-    additionalPrinterColumns: {
-      list: object(each("string", "name type jsonPath"), {
-        ...each("string", "format description"),
-        priority: "number",
-      }),
-    },
-    selectableFields: { list: object({ jsonPath: "string" }) },
-  },
-);
-
-const CRD = object(
-  {
-    metadata: object({ name: "string" }, each({ map: "string" }, "labels annotations")),
-    spec: object(
-      {
-        ...each("string", "group scope"),
-        names: object(each("string", "kind plural"), {
-          ...each("string", "singular listKind"),
-          ...each({ list: "string" }, "shortNames categories"),
-        }),
-        versions: { list: VERSION },
-      },
-      {
-        conversion: object({ strategy: "string" }, { webhook: object({}) }),
-        preserveUnknownFields: "boolean",
-      },
-    ),
-  },
-  { status: object({}, { storedVersions: { list: "string" } }) },
-);
 
 /**
  * A copy of a CRD without its null fields.
@@ -115,8 +28,9 @@ export function checkShape(source: SourceObject): Crd {
 
   function check(value: unknown, shape: Shape): unknown {
     if (shape === "any" || (shape === "schema or boolean" && typeof value === "boolean")) return value;
-    if (shape === "schema" || shape === "schema or boolean") return check(value ?? {}, SCHEMA);
+    if (shape === "int32" || shape === "int64") return check(value, "number");
     if (typeof shape === "string") {
+      if (shape.startsWith("schema")) return check(value ?? {}, SCHEMA);
       if (typeof value === shape) return value;
       const advice = shape === "string" && typeof value !== "object" ? ". Put it in quotes" : "";
       refuse(`must be a ${shape}, not ${describe(value)}${advice}`);
@@ -131,11 +45,11 @@ export function checkShape(source: SourceObject): Crd {
       if ("map" in shape) {
         members.push([name, below(name, member ?? (shape.map === "string" ? "" : null), shape.map)]);
       } else if (member !== null) {
-        const known = Object.hasOwn(shape.fields, name) ? shape.fields[name] : undefined;
+        const known = Object.hasOwn(shape.linted, name) ? undefined : shape.fields.get(name);
         members.push([name, below(name, member, known ?? "any")]);
       }
     }
-    for (const name of "required" in shape ? shape.required : []) {
+    for (const name of "always" in shape ? shape.always : []) {
       if (value[name] === undefined || value[name] === null) refuse(`needs the field ${name}`);
     }
     return Object.fromEntries(members);

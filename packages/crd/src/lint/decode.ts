@@ -1,11 +1,11 @@
 // Reads a CRD as the API server's decoder does, so that the checks see what its validation sees.
 import type { SourceObject } from "../finding/index.ts";
 import { parseTime } from "../grammar/index.ts";
+import { CRD, KEPT_AT_ROOT, KEPT_WHEN_EMPTY, SCHEMA, type Shape, type Struct } from "../input/fields.ts";
 import type { Crd } from "../input/index.ts";
 import { describe, isObject } from "../input/json.ts";
 import { exactAt } from "../input/large-integers.ts";
 import { didYouMean } from "../validate/suggestion.ts";
-import { CRD, KEPT_AT_ROOT, KEPT_WHEN_EMPTY, SCHEMA, type Shape, type Struct } from "./fields.ts";
 import { quote, type Report } from "./report.ts";
 
 /** The deepest that a CRD may nest. */

@@ -22,13 +22,16 @@ export interface Struct {
   readonly fields: ReadonlyMap<string, Shape>;
   /** The fields that are empty when they are absent. */
   readonly always: readonly string[];
+  /** The fields that only the linter looks at. */
+  readonly linted: Fields;
 }
 
 type Fields = Readonly<Record<string, Shape>>;
 
-const struct = (always: Fields, optional: Fields = {}): Struct => ({
-  fields: new Map(Object.entries({ ...always, ...optional })),
+const struct = (always: Fields, optional: Fields = {}, linted: Fields = {}): Struct => ({
+  fields: new Map(Object.entries({ ...always, ...optional, ...linted })),
   always: Object.keys(always),
+  linted,
 });
 const each = (shape: Shape, names: string): Fields =>
   Object.fromEntries(names.split(" ").map((name) => [name, shape]));
@@ -49,7 +52,7 @@ export const KEPT_AT_ROOT: ReadonlySet<string> = new Set([
 export const SCHEMA = struct(
   {},
   {
-    ...each("string", "id $schema $ref type format title description pattern"),
+    ...each("string", "type format title description pattern"),
     ...each("string", "x-kubernetes-list-type x-kubernetes-map-type"),
     ...each("number", "minimum maximum multipleOf"),
     ...each("int64", "minLength maxLength minItems maxItems minProperties maxProperties"),
@@ -57,13 +60,12 @@ export const SCHEMA = struct(
     ...each("boolean", "x-kubernetes-preserve-unknown-fields x-kubernetes-embedded-resource"),
     ...each({ list: "string" }, "required x-kubernetes-list-map-keys"),
     ...each({ list: "schema" }, "allOf anyOf oneOf"),
-    ...each({ map: "schema" }, "properties patternProperties definitions"),
-    ...each("schema or boolean", "additionalProperties additionalItems"),
+    properties: { map: "schema" },
+    additionalProperties: "schema or boolean",
     ...each("any", "default example"),
     not: "schema",
     items: "schema or list",
     enum: { list: "any" },
-    dependencies: { map: "any" },
     externalDocs: struct({}, each("string", "description url")),
     "x-kubernetes-validations": {
       list: struct(
@@ -72,25 +74,27 @@ export const SCHEMA = struct(
       ),
     },
   },
-);
-
-const METADATA = struct(
-  { name: "string" },
   {
-    ...each("string", "generateName namespace selfLink uid resourceVersion"),
-    ...each("time", "creationTimestamp deletionTimestamp"),
-    ...each("int64", "generation deletionGracePeriodSeconds"),
-    ...each({ map: "string" }, "labels annotations"),
-    finalizers: { list: "string" },
-    managedFields: { list: "any" },
-    ownerReferences: {
-      list: struct(
-        each("string", "apiVersion kind name uid"),
-        each("boolean", "controller blockOwnerDeletion"),
-      ),
-    },
+    ...each("string", "id $schema $ref"),
+    ...each({ map: "schema" }, "patternProperties definitions"),
+    additionalItems: "schema or boolean",
+    dependencies: { map: "any" },
   },
 );
+
+const METADATA = struct({ name: "string" }, each({ map: "string" }, "labels annotations"), {
+  ...each("string", "generateName namespace selfLink uid resourceVersion"),
+  ...each("time", "creationTimestamp deletionTimestamp"),
+  ...each("int64", "generation deletionGracePeriodSeconds"),
+  finalizers: { list: "string" },
+  managedFields: { list: "any" },
+  ownerReferences: {
+    list: struct(
+      each("string", "apiVersion kind name uid"),
+      each("boolean", "controller blockOwnerDeletion"),
+    ),
+  },
+});
 
 const NAMES = struct(each("string", "kind plural"), {
   ...each("string", "singular listKind"),
@@ -117,6 +121,7 @@ const VERSION = struct(
 
 const SERVICE = struct(each("string", "namespace name"), { path: "string", port: "int32" });
 const WEBHOOK = struct(
+  {},
   {},
   {
     clientConfig: struct({}, { url: "string", caBundle: "base64", service: SERVICE }),
@@ -146,12 +151,8 @@ export const CRD = struct(
   {
     status: struct(
       {},
-      {
-        acceptedNames: NAMES,
-        conditions: { list: CONDITION },
-        storedVersions: { list: "string" },
-        observedGeneration: "int64",
-      },
+      { storedVersions: { list: "string" } },
+      { acceptedNames: NAMES, conditions: { list: CONDITION }, observedGeneration: "int64" },
     ),
   },
 );
