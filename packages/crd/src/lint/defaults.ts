@@ -1,6 +1,5 @@
 // A default must be a value that its own schema takes.
 import type { Problem } from "../finding/index.ts";
-import { fitsFormat } from "../grammar/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
 import { checkDefault as problemsOf } from "../validate/index.ts";
 import { checkResource, decodeMetadata } from "../validate/metadata.ts";
@@ -47,20 +46,15 @@ function asMetadata({ schema, inMetadata = [] }: Site): Problem[] {
 
 const enforced = new WeakMap<OpenApiSchema, OpenApiSchema>();
 
-// The schema that the server holds a default to, where that is not what the keywords seem to say.
+// For a default, though not for an object, the server overlooks `additionalProperties: false` in a branch.
 function asEnforced(schema: OpenApiSchema, isBranch = false): OpenApiSchema {
   const known = enforced.get(schema);
   if (known) return known;
-  const { type, format, multipleOf, properties, not } = schema;
+  const { properties, not } = schema;
   const [items, values] = [itemsOf(schema), valuesOf(schema)];
   const branches = (list?: readonly OpenApiSchema[]) => list?.map((branch) => asEnforced(branch, true));
-  // In a branch, a string's format also refuses every number, boolean and object.
-  const implied = isBranch && !type && fitsFormat(format ?? "", "") !== undefined;
   const result: OpenApiSchema = {
     ...schema,
-    ...(implied && { type: "string" }),
-    // A negative factor refuses every number, as 0 does.
-    multipleOf: multipleOf && Math.max(multipleOf, 0),
     items: items && asEnforced(items, isBranch),
     properties:
       properties &&

@@ -35,11 +35,13 @@ const TYPES = new Map<string | undefined, [string, (value: unknown) => boolean]>
 /** Adds to `problems` each way in which the value breaks the schema, CEL rules aside. */
 export function checkSchema(value: unknown, schema: OpenApiSchema, path: Path, problems: Problem[]): void {
   const refuse: Refuse = (code, message) => problems.push(refusal(code, path, message));
-  const [wanted, fits] =
-    TYPES.get(schema["x-kubernetes-int-or-string"] ? "int-or-string" : schema.type) ?? [];
+  const hasFormat = schema.format !== undefined && fitsFormat(schema.format, "") !== undefined;
+  // Where no type is given, as in anyOf, a string's format also refuses every number, boolean and object.
+  const type = schema.type ?? (hasFormat && value !== null && !isList(value) ? "string" : undefined);
+  const [wanted, fits] = TYPES.get(schema["x-kubernetes-int-or-string"] ? "int-or-string" : type) ?? [];
   if (fits && !fits(value) && !(value === null && schema.nullable)) {
     const message = `Must be ${wanted}, not ${shown(value)}.`;
-    if (isList(value) && schema.type === "string" && fitsFormat(schema.format ?? "", "") !== undefined) {
+    if (isList(value) && type === "string" && hasFormat) {
       problems.push(overlooked("type", path, message));
     } else {
       return refuse("type", message + (fits("") && typeof value !== "object" ? " Put it in quotes." : ""));
@@ -128,8 +130,9 @@ function checkNumber(value: number | bigint, schema: OpenApiSchema, refuse: Refu
   }
   if (multipleOf !== undefined) {
     const times = Number(value) / seen(multipleOf);
-    if (seen(multipleOf) === 0) {
-      refuse("multiple-of", `The API server refuses every whole number where multipleOf is ${multipleOf}.`);
+    if (seen(multipleOf) <= 0) {
+      const refused = multipleOf < 0 ? "number" : "whole number";
+      refuse("multiple-of", `The API server refuses every ${refused} where multipleOf is ${multipleOf}.`);
     } else if (
       isInteger(value)
         ? BigInt(value) % BigInt(seen(multipleOf)) !== 0n
