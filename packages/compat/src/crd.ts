@@ -5,6 +5,7 @@ import type { V1CustomResourceDefinitionVersion } from "@kubernetes/client-node"
 import { ApiError, type Client } from "@trimtab/core";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { readObjects } from "@trimtab/crd/input";
+import { isEstablished } from "@trimtab/crd/served";
 import type { OperatorLogger } from "./options.ts";
 
 const ESTABLISHING = 10_000;
@@ -44,10 +45,6 @@ async function readCrd(file: string): Promise<CustomResourceDefinition> {
 async function established(client: Client, name: string): Promise<void> {
   for (const deadline = Date.now() + ESTABLISHING; Date.now() < deadline; await sleep(50)) {
     const crd = await client.get(CustomResourceDefinition, name).catch(() => undefined);
-    if (
-      !crd ||
-      crd.status?.conditions?.some(({ type, status }) => type === "Established" && status === "True")
-    )
-      return;
+    if (!crd || isEstablished(crd)) return;
   }
 }

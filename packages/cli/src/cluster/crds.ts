@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, type BodyOf, type Client, defineKind, type ObjectOf } from "@trimtab/core";
 import { Contention, droppedBy, type InstalledCrd, isConflict, listed } from "@trimtab/core/internal";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
+import { isServed } from "@trimtab/crd/served";
 import { Failure } from "../failure.ts";
 import { orFailure } from "./connect.ts";
 import { isOperatorConverted, withRegisteredConversion } from "./conversion.ts";
@@ -83,7 +84,8 @@ async function untilServed(client: Client, applied: Stored, signal: AbortSignal 
     if (names?.status === "False" && pause > 250) {
       throw new Failure(`The CRD ${name} cannot be served: ${names.message}.`, "Another CRD has that name.");
     }
-    if (names?.status === "True" && (await isServed(client, crd, signal))) return;
+    const probe = (version: string) => answers(client, applied, version, signal);
+    if (names?.status === "True" && (await isServed(crd, probe))) return;
     if (performance.now() > deadline) {
       throw new Failure(
         `The CRD ${name} was applied, and is not served after ${PATIENCE_SECONDS} s.`,
@@ -95,20 +97,17 @@ async function untilServed(client: Client, applied: Stored, signal: AbortSignal 
   }
 }
 
-async function isServed(client: Client, { spec, status }: Stored, signal?: AbortSignal): Promise<boolean> {
-  if (!status?.conditions?.some((it) => it.type === "Established" && it.status === "True")) return false;
+async function answers(client: Client, { spec }: Stored, version: string, signal?: AbortSignal) {
   const { group, names } = spec;
-  for (const { name: version } of spec.versions.filter(({ served }) => served)) {
-    const scope = spec.scope === "Cluster" ? "Cluster" : "Namespaced";
-    const kind = defineKind({ group, version, kind: names.kind, plural: names.plural, scope });
-    try {
-      await client.get(kind, "trimtab-probe", { signal });
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      if (error.kindMissing) return false;
-      // Whoever may install a CRD need not be allowed to read its objects. Established must then do.
-      if (error.code !== 403) throw error;
-    }
+  const scope = spec.scope === "Cluster" ? "Cluster" : "Namespaced";
+  const kind = defineKind({ group, version, kind: names.kind, plural: names.plural, scope });
+  try {
+    await client.get(kind, "trimtab-probe", { signal });
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.kindMissing) return false;
+    // Whoever may install a CRD need not be allowed to read its objects. Established must then do.
+    if (error.code !== 403) throw error;
   }
   return true;
 }

@@ -3,6 +3,7 @@ import { equal, isJsonObject, member } from "@trimtab/core/internal";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { diffCrd } from "@trimtab/crd/diff";
 import type { Crd } from "@trimtab/crd/input";
+import { isEstablished } from "@trimtab/crd/served";
 import { deployedCrdsOf } from "../project/deployed-crds.ts";
 import { type Chain, failed, type Finding, passed, type Patient, someNamed } from "./check.ts";
 
@@ -38,8 +39,7 @@ function checkInstalled(pairs: readonly Pair[]): Finding {
   for (const { name, live } of pairs) {
     const describe = `Its conditions say why: kubectl describe crd ${name}`;
     if (live?.metadata.deletionTimestamp) return failed(`${name} is being deleted.`, describe);
-    const established = live?.status?.conditions?.find(({ type }) => type === "Established");
-    if (established?.status !== "True") return failed(`${name} is not served.`, describe);
+    if (!live || !isEstablished(live)) return failed(`${name} is not served.`, describe);
   }
   return passed(`${someNamed(pairs.map(({ name }) => name))}.`);
 }

@@ -1,3 +1,4 @@
+import { isEstablished, isServed } from "@trimtab/crd/served";
 import { waitFor } from "../wait/wait-for.ts";
 import type { AdminApi } from "./admin-api.ts";
 
@@ -21,7 +22,7 @@ export async function installCrds(
     crds.map(async ({ name, body }) => {
       const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(name)}`;
       await api.apply(path, body);
-      await waitFor((signal) => isServed(api, path, signal), {
+      await waitFor((signal) => isReady(api, path, signal), {
         description: `the CRD ${name} to be served`,
         timeout: { seconds: 30 },
         signal,
@@ -43,17 +44,19 @@ function toCrd(source: unknown): { name: string; body: object } {
   );
 }
 
-async function isServed(api: AdminApi, path: string, signal: AbortSignal): Promise<boolean> {
-  const { spec, status } = await api.send<StoredCrd>("GET", path, { signal });
-  const conditions = status?.conditions ?? [];
-  if (!conditions.some(({ type, status }) => type === "Established" && status === "True")) {
-    throw new Error(`It is not established. ${conditions.map(({ message }) => message).join("; ")}`);
+async function isReady(api: AdminApi, path: string, signal: AbortSignal): Promise<boolean> {
+  const crd = await api.send<StoredCrd>("GET", path, { signal });
+  const { spec, status } = crd;
+  if (!isEstablished(crd)) {
+    throw new Error(
+      `It is not established. ${(status?.conditions ?? []).map(({ message }) => message).join("; ")}`,
+    );
   }
-  for (const version of spec.versions.filter(({ served }) => served)) {
-    const root = `/apis/${spec.group}/${version.name}`;
+  return isServed(crd, async (version) => {
+    const root = `/apis/${spec.group}/${version}`;
     const { resources } = await api.send<{ resources: { name: string }[] }>("GET", root, { signal });
     if (!resources.some(({ name }) => name === spec.names.plural)) return false;
     await api.send("GET", `${root}/${spec.names.plural}?limit=1`, { signal });
-  }
-  return true;
+    return true;
+  });
 }
