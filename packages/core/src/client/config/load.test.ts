@@ -7,7 +7,7 @@ import { type ConnectOptions, loadConfiguration } from "./load.ts";
 
 const PEM = "-----BEGIN CERTIFICATE-----\n";
 
-function machine(files: Record<string, string> = {}) {
+function machine(files: Record<string, string | Buffer> = {}) {
   const home = mkdtempSync(join(tmpdir(), "trimtab-config-"));
   onTestFinished(() => rmSync(home, { recursive: true }));
   const at = (path: string) => join(home, path);
@@ -25,6 +25,14 @@ current-context: ${name}
 contexts: [{ name: ${name}, context: { cluster: ${name}, user: me, namespace: ${name} } }]
 clusters: [{ name: ${name}, cluster: { server: "${server}" } }]
 users: [{ name: me, user: { tokenFile: ${name}.token, exec: null } }]`;
+
+test.each([
+  ["UTF-16 from PowerShell", Buffer.from(`\uFEFF${kubeconfig("home")}`, "utf16le")],
+  ["a repeated key", `current-context: other${kubeconfig("home")}`],
+  ["a merge", `x: &x { server: "https://home.test" }${kubeconfig("home").replace(/server: ".*"/, "<<: *x")}`],
+])("a kubeconfig may have %s", async (_, content) => {
+  expect((await machine({ ".kube/config": content }).load()).route.server.host).toBe("home.test");
+});
 
 test("KUBECONFIG goes before the Pod, and the Pod before the home folder", async () => {
   const { at, load } = machine({
