@@ -5,6 +5,8 @@ import { type Line, type Style, styled } from "../terminal/line.ts";
 import { print, printJson, tell } from "../terminal/output.ts";
 
 const STYLES: Record<Finding["severity"], Style> = { error: "red", warning: "yellow", note: "cyan" };
+// A file within its limits can have half a million findings, each with a path of many long names.
+const MOST_CHARACTERS = 10_000_000;
 
 /**
  * Prints findings by file and place, as lines or as one JSON list, and makes the exit code 1 if any is an error.
@@ -18,17 +20,29 @@ export function reportFindings(
   const order = new Map(files.map((file, index) => [file, index]));
   const rank = ({ file }: Finding) => order.get(file) ?? 0;
   const sorted = findings.toSorted((a, b) => rank(a) - rank(b) || a.line - b.line || a.column - b.column);
+  const listed = shortened(sorted);
   const failed = findings.some(({ severity }) => severity === "error");
   if (failed) process.exitCode = 1;
-  if (options.json) return printJson(sorted.map(({ atKey, ...finding }) => finding));
+  if (options.json) return printJson(listed.map(({ atKey, ...finding }) => finding));
 
-  print(sorted.map(findingLine));
+  print(listed.map(findingLine));
   const counts = Object.keys(STYLES).flatMap((severity) => {
     const { length } = findings.filter((finding) => finding.severity === severity);
     return length === 0 ? [] : `${length} ${severity}${length === 1 ? "" : "s"}`;
   });
   const sentences = [failed ? "" : options.passed, counts.join(", ")].filter((text) => text !== "");
   tell([styled(failed ? "red" : "green", `${sentences.join(". ")}.`)]);
+}
+
+function shortened(findings: readonly Finding[]): readonly Finding[] {
+  let characters = 0;
+  const count = findings.findIndex(
+    ({ message, path }) => (characters += message.length + path.join().length) > MOST_CHARACTERS,
+  );
+  const first = findings[count];
+  if (!first) return findings;
+  const message = `${findings.length - count} more findings are not listed.`;
+  return [...findings.slice(0, count), { ...first, severity: "note", code: "too-many", path: [], message }];
 }
 
 /** A finding in the form that editors and CI systems make a link of. */
