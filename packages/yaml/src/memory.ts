@@ -25,7 +25,7 @@ export function bytesOf(lexeme: string, isText: boolean): number {
   const type = isText ? "scalar" : CST.tokenType(lexeme);
   let bytes = (type && BYTES[type]) ?? 100;
   if (type === "newline") return bytes;
-  // A scalar is split into its lines, and one in double quotes is built up a character at a time.
+  // A scalar is split into its lines, and one in quotes may be built up a character at a time.
   for (let at = lexeme.indexOf("\n"); at >= 0; at = lexeme.indexOf("\n", at + 1)) bytes += 200;
-  return type === "double-quoted-scalar" ? bytes + 32 * lexeme.length : bytes;
+  return type?.endsWith("quoted-scalar") ? bytes + 32 * lexeme.length : bytes;
 }

@@ -14,8 +14,11 @@ export class Source {
     if (text.length > maxLength) {
       throw new InputError(`It has ${text.length} characters, and the limit is ${maxLength}`, undefined);
     }
-    // Files that were joined have a byte order mark each.
-    this.text = text.replace(/\r\n?/g, "\n").replace(/^\uFEFF/gm, "");
+    // Files that were joined have a byte order mark each. For millions of line ends, `replace` takes far more heap.
+    this.text = text
+      .split(/\r\n?/)
+      .join("\n")
+      .replace(/^\uFEFF/gm, "");
     for (let end = this.text.indexOf("\n"); end >= 0; end = this.text.indexOf("\n", end + 1)) {
       this.#lineStarts.push(end + 1);
     }
