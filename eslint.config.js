@@ -11,12 +11,17 @@ const LAYERS = [
   "kinds",
   "client",
   "cache",
+  "cluster",
   "queue",
   "redaction",
   "events",
   "record",
   "diagnosis",
-  "reconcile",
+  "definition",
+  "children",
+  "run",
+  "controller",
+  "features",
   "model",
   "webhook",
   "election",
@@ -51,6 +56,14 @@ const otherPackages = (name) => [
   },
 ];
 
+const aboveOf = (layer) => [
+  ...otherPackages("core"),
+  {
+    regex: `^(\\.\\./)+(${[...LAYERS.slice(LAYERS.indexOf(layer) + 1), "index\\.ts", "entries"].join("|")})($|/)`,
+    message: `Each folder imports only those before it: ${LAYERS.join(" → ")}.`,
+  },
+];
+
 export default defineConfig(
   { ignores: ["**/dist/", "**/.turbo/"] },
   js.configs.recommended,
@@ -65,13 +78,6 @@ export default defineConfig(
     rules: {
       eqeqeq: "error",
       "no-undef": "off",
-      "no-restricted-syntax": [
-        "error",
-        {
-          selector: "ObjectExpression > SpreadElement ~ Property[kind!='init']",
-          message: "The build turns what follows a spread into assignments, which would read this only once.",
-        },
-      ],
       "@typescript-eslint/no-non-null-assertion": "error",
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
       "@typescript-eslint/switch-exhaustiveness-check": [
@@ -94,18 +100,20 @@ export default defineConfig(
   },
   { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   Object.keys(PACKAGES).map((name) => forbid([`packages/${name}/**`], otherPackages(name))),
-  LAYERS.map((layer, index) =>
-    forbid(
-      [`packages/core/src/${layer}/**`],
+  LAYERS.map((layer) => forbid([`packages/core/src/${layer}/**`], aboveOf(layer))),
+  {
+    ...forbid(
+      ["packages/core/src/children/rules/**"],
       [
-        ...otherPackages("core"),
+        ...aboveOf("children"),
         {
-          regex: `^(\\.\\./)+(${[...LAYERS.slice(index + 1), "index\\.ts", "internal\\.ts"].join("|")})($|/)`,
-          message: `Each folder imports only those before it: ${LAYERS.join(" → ")}.`,
+          regex: "^\\.\\./[^./][^/]*$|/cluster/|/client/client",
+          message: "The rules are pure functions. Their caller in children/ does the I/O.",
         },
       ],
     ),
-  ),
+    ignores: TESTS,
+  },
   forbid(
     ["apps/dashboard/**"],
     [

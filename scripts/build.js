@@ -1,9 +1,18 @@
 // Builds the published package into dist/: our own code bundled, third parties' code left to npm.
 // Only the dashboard carries its libraries with it, and so their licences.
-import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, parse, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { root } from "./workspace.js";
@@ -24,15 +33,6 @@ const PROGRAMS = { cli: "@trimtab/cli" };
 
 // What the declarations rely on, whatever the user's `lib` and `types` are.
 const REFERENCES = '/// <reference lib="esnext.disposable" />\n/// <reference types="node" />\n';
-
-// esbuild's helpers for spreads define each property by its descriptor, which took 8% of an operator's time.
-// Assigning is the same, except for a key named `__proto__`, and for accessors, which the linter refuses there.
-const SPREAD_HELPER = /^var __spreadProps = .*$/m;
-const QUICK_SPREADS = [
-  "var __spreadExactly = __spreadValues;",
-  'var __spreadValues = (a, b) => b && Object.hasOwn(b, "__proto__") ? __spreadExactly(a, b) : Object.assign(a, b);',
-  "var __spreadProps = __spreadValues;",
-].join(" ");
 
 const dist = join(root, "dist");
 
@@ -87,8 +87,6 @@ async function bundleCode() {
     platform: "node",
     target: "node20.19",
     sourcemap: true,
-    // In Node 20 each `{ ...a, b }` makes a hidden class that only a full collection frees.
-    supported: { "object-rest-spread": false },
     external: Object.keys(dependencies),
     metafile: true,
     write: false,
@@ -96,10 +94,7 @@ async function bundleCode() {
   });
   const stray = Object.keys(metafile.inputs).find((input) => input.includes("node_modules/"));
   if (stray) throw new Error(`${stray} was bundled. Add its package to the dependencies in package.json.`);
-  if (!outputFiles.some(({ text }) => SPREAD_HELPER.test(text))) {
-    throw new Error("esbuild has renamed its helpers for spreads. Bring QUICK_SPREADS up to date.");
-  }
-  return outputFiles.map(({ path, text }) => ({ path, text: text.replace(SPREAD_HELPER, QUICK_SPREADS) }));
+  return outputFiles;
 }
 
 /** @param {string} outDir */
@@ -135,7 +130,9 @@ function emitDeclarations() {
     ...Object.values(ENTRIES),
     "@trimtab/protocol",
     "@trimtab/yaml",
-    "@trimtab/core/internal",
+    ...readdirSync(join(root, "packages/core/src/entries")).map(
+      (file) => `@trimtab/core/${parse(file).name}`,
+    ),
   ].map(sourceOf);
   const program = ts.createProgram(sources, {
     ...options,

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { createCertificate } from "@trimtab/core/internal";
+import { createCertificate } from "@trimtab/core/webhook";
 import { CustomResourceDefinition, EndpointSlice, Secret, Service } from "@trimtab/core/kinds";
 import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from "@trimtab/core/kinds";
 import { startFaultProxy, waitFor } from "@trimtab/testing";

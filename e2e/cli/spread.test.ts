@@ -1,4 +1,4 @@
-import { connect } from "@trimtab/core/internal";
+import { connect } from "@trimtab/core/client";
 import { startFaultProxy } from "@trimtab/testing";
 import { expect, test } from "vitest";
 import { moveAll } from "../../packages/cli/src/shards/move.ts";

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { defineKind } from "@trimtab/core";
-import { Client } from "@trimtab/core/internal";
+import { Client } from "@trimtab/core/client";
 import { ConfigMap, Namespace, Secret } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { expect, test } from "vitest";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ApiError, defineKind, type Kind, type KubeObject } from "@trimtab/core";
-import { Client, connect, type ConnectOptions } from "@trimtab/core/internal";
+import { Client, connect, type ConnectOptions } from "@trimtab/core/client";
 import { type FaultProxyOptions, startFaultProxy } from "@trimtab/testing";
 import { expect, onTestFinished } from "vitest";
 import { plane } from "../support/plane.ts";

@@ -1,5 +1,5 @@
 import { defineController } from "@trimtab/core";
-import { connect, Watcher } from "@trimtab/core/internal";
+import { connect, Watcher } from "@trimtab/core/client";
 import { ConfigMap, CustomResourceDefinition, Secret } from "@trimtab/core/kinds";
 import { startControlPlane, startFaultProxy, waitFor } from "@trimtab/testing";
 import { readFile, rename, writeFile } from "node:fs/promises";

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createOperator, defineWebhook } from "@trimtab/core";
-import { certificatesIn, createCertificate } from "@trimtab/core/internal";
+import { certificatesIn, createCertificate } from "@trimtab/core/webhook";
 import { MutatingWebhookConfiguration, Secret, ValidatingWebhookConfiguration } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test, vi } from "vitest";

@@ -7,23 +7,23 @@ import { build } from "esbuild";
 export const BREAKS = {
   election: ["operator/replica.ts", "this.#election?.leads ?? true", "true"],
   cleanup: [
-    "reconcile/invocation.ts",
+    "run/invocation.ts",
     "definition.handlers[handler]?.(",
     '(handler === "finalize" ? undefined : definition.handlers[handler])?.(',
   ],
-  children: ["reconcile/conclude.ts", "await children.removal.followOwner();", ""],
+  children: ["run/conclude.ts", "await children.removal.followOwner();", ""],
   triggers: [
-    "reconcile/routing.ts",
+    "controller/routing.ts",
     "if (type) return this.#trigger",
     'if (type && type !== "edited") return this.#trigger',
   ],
   conditions: [
-    "reconcile/conditions.ts",
+    "definition/conditions.ts",
     "if (change === undefined) return [condition];",
     "if (change === undefined) return [];",
   ],
   skipping: [
-    "reconcile/apply.ts",
+    "children/apply.ts",
     "let write = nextWrite(situation);",
     'let write = nextWrite({ ...situation, claim: "named" });',
   ],
@@ -48,8 +48,6 @@ export async function bundleOperator(folder: string, breaks: readonly Break[]): 
     format: "esm",
     platform: "node",
     target: "node20.19",
-    // As the published package is built.
-    supported: { "object-rest-spread": false },
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
-import { anySignal } from "@trimtab/core/internal";
+import { anySignal } from "@trimtab/core/time";
 import { connect, findGateways } from "@trimtab/protocol/node";
 import { startControlPlane, waitFor } from "trimtab/testing";
 import { allReady, createWidgets } from "../widgets.ts";

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { createInterface } from "node:readline";
-import { anySignal } from "@trimtab/core/internal";
+import { anySignal } from "@trimtab/core/time";
 import { type ControlPlane, startControlPlane, waitFor } from "trimtab/testing";
 import { open } from "../api-server.ts";
 import { allReady, createWidgets } from "../widgets.ts";

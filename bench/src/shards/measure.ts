@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { anySignal } from "@trimtab/core/internal";
+import { anySignal } from "@trimtab/core/time";
 import { startControlPlane } from "trimtab/testing";
 import { allReady, createWidgets } from "../widgets.ts";
 import { Widget } from "../widget.js";

@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { anySignal, createCertificate } from "@trimtab/core/internal";
+import { anySignal } from "@trimtab/core/time";
+import { createCertificate } from "@trimtab/core/webhook";
 import { ValidatingWebhookConfiguration } from "trimtab/kinds";
 import { type ControlPlane, startControlPlane, waitFor } from "trimtab/testing";
 import { Widget } from "../widget.js";

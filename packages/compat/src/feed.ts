@@ -4,11 +4,13 @@ import {
   type Channel,
   formatFields,
   formatLabels,
-  isJsonObject,
   keyOf,
+  type Middleware,
   Watcher,
   type WatchSink,
-} from "@trimtab/core/internal";
+  withMiddleware,
+} from "@trimtab/core/client";
+import { isJsonObject } from "@trimtab/core/json";
 import type { ResourceEventType } from "./event.ts";
 import type { WatchOptions } from "./options.ts";
 
@@ -83,13 +85,10 @@ export class Feed {
 
   #channel(): Channel {
     const host = this.#host;
-    const { channel } = host;
     const kind = this.#kind;
-    return {
-      namespace: channel.namespace,
-      log: (request) => channel.log(request),
-      async send(request) {
-        const response = await channel.send(request);
+    const step: Middleware = {
+      async send(request, next) {
+        const response = await next.send(request);
         const { kind: list, items } = response.body as { kind?: string; items: unknown[] };
         // The items of a built-in kind have none of their own.
         const unnamed = items.filter(isJsonObject).filter((item) => item.kind === kind.plural);
@@ -98,9 +97,9 @@ export class Feed {
         for (const item of unnamed) item.kind = kind.kind;
         return response;
       },
-      async watch(request) {
+      async watch(request, next) {
         await host.room();
-        const events = await channel.watch(request);
+        const events = await next.watch(request);
         return (async function* () {
           for await (const event of events) {
             yield event;
@@ -110,6 +109,7 @@ export class Feed {
         })();
       },
     };
+    return withMiddleware(host.channel, [step]);
   }
 
   #sink(): WatchSink {

@@ -1,7 +1,7 @@
 // The class of @dot-i/k8s-operator, on Trimtab's core. Its methods keep their names, arguments and results.
 import { CoreV1Api, KubeConfig } from "@kubernetes/client-node";
 import type { KubernetesObject, V1CustomResourceDefinitionVersion } from "@kubernetes/client-node";
-import { checkOptionNames } from "@trimtab/core/internal";
+import { checkOptionNames } from "@trimtab/core/json";
 import { printable } from "@trimtab/protocol/record";
 import { type AxiosRequest, authorizeAxios, authorizeGaxios, type GaxiosRequest } from "./auth.ts";
 import { registerCrd } from "./crd.ts";

@@ -2,19 +2,22 @@
 import { randomBytes } from "node:crypto";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { ApiError, type Kind, type Logger, type Plugin } from "@trimtab/core";
+import { Client, connect, type Connection, isConflict, withMiddleware } from "@trimtab/core/client";
+import { checkName } from "@trimtab/core/description";
+import { checkOptionNames } from "@trimtab/core/json";
 import {
-  checkName,
-  checkOptionNames,
-  Client,
-  connect,
-  type Connection,
   describeError,
   EventStream,
-} from "@trimtab/core/internal";
-import { Faults, isConflict, learning, logTo, Plugins, systemClock } from "@trimtab/core/internal";
+  Faults,
+  learnFromTraffic,
+  logTo,
+  Plugins,
+  teaching,
+} from "@trimtab/core/recorder";
+import { systemClock } from "@trimtab/core/time";
 import type { ControllerInfo } from "@trimtab/protocol/record";
 import { Feed, type Target } from "./feed.ts";
-import { handle, type Handler, noting } from "./handling.ts";
+import { handle, type Handler, recordWrites } from "./handling.ts";
 import { Line } from "./line.ts";
 import type { OperatorLogger } from "./options.ts";
 
@@ -85,9 +88,9 @@ export class Runtime {
   }
 
   async client(): Promise<Client> {
-    return new Client(noting(learning(await this.#connect(), this.#events.redactor)), {
-      fieldManager: this.#options.name,
-    });
+    const channel = withMiddleware(await this.#connect(), [recordWrites, learnFromTraffic]);
+    const caller = { observer: teaching(this.#events.redactor) };
+    return new Client(channel, { fieldManager: this.#options.name, caller });
   }
 
   /** Gives the result, or logs the failure and gives `null`. */

@@ -1,6 +1,6 @@
 // Status and finalizers.
 import type { Client, Kind, KubeObject } from "@trimtab/core";
-import { addFinalizerEdits, checkFinalizer, editGuarded, removeFinalizerEdits } from "@trimtab/core/internal";
+import { addFinalizerEdits, checkFinalizer, editGuarded, removeFinalizerEdits } from "@trimtab/core/client";
 import { kindOf, objectBehind, ResourceMetaImpl, type ResourceMeta, type ResourceTarget } from "./meta.ts";
 
 type WithStatus = Kind<KubeObject & { status?: unknown }, { metadata?: object; status?: unknown }>;

@@ -27,21 +27,21 @@ export type {
   RunRef,
 } from "@trimtab/protocol/record";
 export type { Logger } from "./events/logger.ts";
-export type { Log } from "./events/stream.ts";
+export type { Log } from "./events/log.ts";
 export { createOperator, type Operator } from "./operator/operator.ts";
 export type { OperatorOptions, RunOptions } from "./operator/options.ts";
 export type { Rule } from "./operator/rule.ts";
 export type { Plugin, PluginHost } from "./operator/plugin.ts";
-export type { ApplyOptions, Context } from "./reconcile/context.ts";
+export type { ApplyOptions, Context } from "./definition/context.ts";
 export {
   defineController,
   type Controller,
   type ControllerOptions,
   type MaybeInvalid,
-} from "./reconcile/definition.ts";
-export { optional } from "./reconcile/optional.ts";
-export { watch, type Watch } from "./reconcile/watch.ts";
-export { TerminalError, type Wait } from "./reconcile/outcome.ts";
+} from "./definition/definition.ts";
+export { optional } from "./definition/optional.ts";
+export { watch, type Watch } from "./definition/watch.ts";
+export { TerminalError, type Wait } from "./definition/outcome.ts";
 export { defineConversion } from "./webhook/conversion.ts";
 export {
   type AdmissionContext,

@@ -1,5 +1,6 @@
 import type { Plugin } from "@trimtab/core";
-import { checkOptionNames, servePlain } from "@trimtab/core/internal";
+import { checkOptionNames } from "@trimtab/core/json";
+import { servePlain } from "@trimtab/core/plugin";
 
 /** The options of {@link metrics}. */
 export interface MetricsOptions {

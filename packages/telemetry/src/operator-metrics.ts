@@ -1,6 +1,6 @@
 // What an operator does apart from its runs: requests, watches, the Lease and webhooks.
 import type { OperatorEvent } from "@trimtab/core";
-import type { Instrument } from "@trimtab/core/internal";
+import type { Instrument } from "@trimtab/core/plugin";
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import { diagnosisMetrics } from "./diagnosis-metrics.ts";
 

@@ -3,7 +3,7 @@
 // package.json must not let it get ahead of what SDKs use.
 import type * as Api from "@opentelemetry/api";
 import type { OperatorEvent, Plugin } from "@trimtab/core";
-import type { Instrument } from "@trimtab/core/internal";
+import type { Instrument } from "@trimtab/core/plugin";
 import { describeObject } from "@trimtab/protocol/record";
 
 /** A plugin that makes a span for each run, and one inside it for each request. With no SDK it does nothing. */

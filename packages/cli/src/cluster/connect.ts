@@ -1,6 +1,6 @@
 // The cluster that a command works on.
 import { createClient, type ConnectedClient } from "@trimtab/core";
-import { connect, type Connection, type ConnectOptions } from "@trimtab/core/internal";
+import { connect, type Connection, type ConnectOptions } from "@trimtab/core/client";
 import type { Command } from "commander";
 import { Failure } from "../failure.ts";
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, type BodyOf, type Client, defineKind, type ObjectOf } from "@trimtab/core";
-import { Contention, droppedBy, type InstalledCrd, isConflict, listed } from "@trimtab/core/internal";
+import { Contention, isConflict } from "@trimtab/core/client";
+import { droppedBy, type InstalledCrd, listed } from "@trimtab/core/description";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { isServed } from "@trimtab/crd/served";
 import { Failure } from "../failure.ts";

@@ -1,4 +1,4 @@
-import { isNamespaceName } from "@trimtab/core/internal";
+import { isNamespaceName } from "@trimtab/core/description";
 import { InvalidArgumentError } from "commander";
 
 /** Takes a namespace's name, for commander. */

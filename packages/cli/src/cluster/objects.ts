@@ -1,7 +1,7 @@
 // The objects that an operator's controllers are responsible for, by their metadata.
 import type { Kind, Operator } from "@trimtab/core";
-import { Client, type Connection, definitionOf, identityOf } from "@trimtab/core/internal";
-import { OWNER_UID_LABEL, SHARD_LABEL } from "@trimtab/core/internal";
+import { Client, type Connection } from "@trimtab/core/client";
+import { describeOperator, OWNER_UID_LABEL, SHARD_LABEL } from "@trimtab/core/description";
 import { Namespace } from "@trimtab/core/kinds";
 
 /** What is kept of each object. */
@@ -26,20 +26,16 @@ export interface Charges {
 
 /** A client whose answers hold only metadata, so that no spec and no Secret's data is fetched. */
 export function metadataClient(connection: Connection): Client {
-  return new Client({
-    namespace: connection.namespace,
-    send: (request) => connection.send({ ...request, metadataOnly: true }),
-    watch: (request) => connection.watch({ ...request, metadataOnly: true }),
-    log: (request) => connection.log(request),
-  });
+  return new Client(connection, { metadataOnly: true });
 }
 
 /** The namespaces that an operator works in now, or `undefined` for all. */
 export async function namespacesOf(
   client: Client,
-  { "~options": { namespaces } }: Operator,
+  operator: Operator,
   signal?: AbortSignal,
 ): Promise<readonly string[] | undefined> {
+  const { namespaces } = describeOperator(operator);
   if (!namespaces || !("labels" in namespaces)) return namespaces;
   const found = await client.list(Namespace, { labels: namespaces.labels, signal });
   return found.map(({ metadata }) => metadata.name);
@@ -53,16 +49,14 @@ export async function listCharges(
 ): Promise<Charges[]> {
   const client = metadataClient(connection);
   const namespaces = await namespacesOf(client, operator, options.signal);
-  const all = operator.controllers.map(definitionOf);
+  const all = describeOperator(operator).controllers;
   // Two versions of a kind have the same objects.
   const idOf = ({ group, plural }: Kind) => `${plural}.${group}`;
   const kinds = new Map(all.map(({ kind }) => [idOf(kind), kind]));
   const charges: Charges[] = [];
   for (const [id, kind] of kinds) {
     const controllers = all.filter((each) => idOf(each.kind) === id);
-    const ours = controllers.map(
-      ({ name, finalizer }) => identityOf(operator.name, name, finalizer).finalizer,
-    );
+    const ours = controllers.map(({ finalizer }) => finalizer);
     const selectors = controllers.map(({ selector }) => selector);
     const takesAll = selectors.includes(undefined);
     const places =

@@ -1,4 +1,5 @@
 import type { Client, Operator } from "@trimtab/core";
+import { isOperator } from "@trimtab/core/description";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import type { Command } from "commander";
 import { checkAgainstCluster } from "../cluster/breaking.ts";
@@ -16,7 +17,7 @@ import { Failure } from "../failure.ts";
 import { checkConverted, crdsOf } from "../project/crds.ts";
 import { deployedCrdsOf } from "../project/deployed-crds.ts";
 import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
-import { isOperator, loadModule, loadOperator } from "../project/load.ts";
+import { loadModule, loadOperator } from "../project/load.ts";
 import { resourcesIn } from "../project/resources.ts";
 import { print, tell } from "../terminal/output.ts";
 

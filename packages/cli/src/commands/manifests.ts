@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Operator } from "@trimtab/core";
-import { namespacedRoleOf } from "@trimtab/core/internal";
+import { describeOperator, namespacedRoleOf } from "@trimtab/core/description";
 import { writeYaml } from "@trimtab/yaml";
 import { type Command, InvalidArgumentError } from "commander";
 import { wholeNumber } from "../arguments.ts";
@@ -63,7 +63,7 @@ async function generate(entry: string | undefined, options: Options): Promise<vo
   if (out === "" || (check && out === undefined))
     throw new UsageError("Name the folder, as in --out deploy.");
   const operator = await loadOperator(findEntry(entry));
-  const { namespaces, leaderElection, shard } = operator["~options"];
+  const { namespaces, leaderElection, shard } = describeOperator(operator);
   if (leaderElection === false && (options.replicas ?? 1) > 1) {
     throw new UsageError(
       "With leaderElection: false, every replica would run every object.",

@@ -1,4 +1,4 @@
-import { webhooksOf } from "@trimtab/core/internal";
+import { describeOperator } from "@trimtab/core/description";
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { addClusterOptions, type ClusterOptions, connectCluster, orFailure } from "../cluster/index.ts";
@@ -64,7 +64,7 @@ async function migrate(entry: string | undefined, options: Options): Promise<voi
 
 async function targetsIn(entry: string | undefined): Promise<{ name: string; needsConversion: boolean }[]> {
   const operator = await loadOperator(findEntry(entry));
-  const converted = webhooksOf(operator["~options"])?.conversions.map(({ name }) => name) ?? [];
+  const converted = describeOperator(operator).served?.conversions.map(({ name }) => name) ?? [];
   const names = new Set([...crdsOf(operator).map(({ metadata }) => metadata.name), ...converted]);
   return [...names].map((name) => ({ name, needsConversion: converted.includes(name) }));
 }

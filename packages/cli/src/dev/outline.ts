@@ -1,13 +1,14 @@
 // What `trimtab dev` needs to know of an operator that another process has loaded.
 import type { Kind, Operator } from "@trimtab/core";
-import { configurationsOf, isNeeded, webhooksOf } from "@trimtab/core/internal";
+import { describeOperator } from "@trimtab/core/description";
+import { isNeeded } from "@trimtab/core/webhook";
 import { deployedCrdsOf } from "../project/deployed-crds.ts";
 import type { Outline, WebhookOutline } from "./messages.ts";
 
 /** An operator as plain JSON. */
 export function outlineOf(operator: Operator): Outline {
   const { name, controllers } = operator;
-  const { namespaces = [], webhooks = [] } = operator["~options"];
+  const { namespaces = [], webhooks = [] } = describeOperator(operator);
   const kinds = controllers.flatMap(({ kind, owns, reads, writes, watches }) => [
     kind,
     ...owns,
@@ -25,13 +26,14 @@ export function outlineOf(operator: Operator): Outline {
 }
 
 function webhookOutlineOf(operator: Operator): WebhookOutline | undefined {
-  const { name, namespaces, webhookServer } = operator["~options"];
-  const webhooks = webhooksOf(operator["~options"]);
-  if (!webhooks) return undefined;
+  const description = describeOperator(operator);
+  const { served, webhookServer } = description;
+  if (!served) return undefined;
   // Neither a configuration's name nor its probe's label depends on the address.
   const endpoint = { type: "url", url: "" } as const;
   return {
-    configurations: configurationsOf({ operator: name, namespaces, endpoint, ...webhooks })
+    configurations: description
+      .configurations(endpoint)
       .filter(isNeeded)
       .map(({ kind, name, probeLabel }) => ({ kind: plain(kind), name, probeLabel })),
     server: webhookServer?.url === undefined ? undefined : webhookServer,

@@ -1,7 +1,7 @@
 // The development registration of an operator's webhooks, as `trimtab dev` sees it from outside the operator.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@trimtab/core";
-import { probe, PROVISIONAL, type WebhookEntry } from "@trimtab/core/internal";
+import { probe, PROVISIONAL, type WebhookEntry } from "@trimtab/core/webhook";
 import type { WebhookOutline } from "./messages.ts";
 
 const PATIENCE = 30_000;

@@ -2,7 +2,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { Client, Kind } from "@trimtab/core";
-import { hasLargeInteger } from "@trimtab/core/internal";
+import { hasLargeInteger } from "@trimtab/core/json";
 import * as builtIn from "@trimtab/core/kinds";
 import { readObjects } from "@trimtab/crd/input";
 import { styled } from "../terminal/line.ts";

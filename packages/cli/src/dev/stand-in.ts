@@ -1,7 +1,7 @@
 // A reload stops the old operator before it starts the new, so that two never reconcile at once. In between,
 // writes would go unchecked and be stored unconverted. So the new code's webhooks are first served alone.
 import { createOperator, type Operator, type Plugin } from "@trimtab/core";
-import { ALONE, webhooksOf } from "@trimtab/core/internal";
+import { ALONE, describeOperator } from "@trimtab/core/description";
 import type { Placement } from "./messages.ts";
 
 /** Starts an operator's webhooks without its controllers, on the local control plane. */
@@ -10,8 +10,8 @@ export async function startStandIn(
   placement: Placement,
   plugin: Plugin,
 ): Promise<Operator> {
-  const { name, namespaces } = operator["~options"];
-  const { admissions = [], conversions = [] } = webhooksOf(operator["~options"]) ?? {};
+  const { name, namespaces, served } = describeOperator(operator);
+  const { admissions = [], conversions = [] } = served ?? {};
   const standIn = createOperator({
     name,
     namespaces,

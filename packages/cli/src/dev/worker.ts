@@ -1,6 +1,6 @@
 // The process that runs the user's operator. A reload is a new one, so nothing of the old code lingers.
 import type { Operator, Plugin, PluginHost } from "@trimtab/core";
-import { ALONE } from "@trimtab/core/internal";
+import { ALONE, describeOperator } from "@trimtab/core/description";
 import { Failure } from "../failure.ts";
 import { loadOperator } from "../project/load.ts";
 import { quietLogger } from "./logger.ts";
@@ -62,7 +62,7 @@ export async function work(entry: string): Promise<void> {
 }
 
 async function start(operator: Operator, placement: Placement, relay: Plugin): Promise<void> {
-  const { plugins = [], logger = quietLogger(), kubeconfig } = operator["~options"];
+  const { plugins = [], logger = quietLogger(), kubeconfig } = describeOperator(operator);
   // The same context's name may mean another cluster there than the one that got the CRDs.
   if (kubeconfig !== undefined && placement.kubeconfig === undefined) {
     throw new Failure(

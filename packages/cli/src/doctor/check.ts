@@ -1,10 +1,10 @@
 // What a check is, and how a chain of them is followed.
 import { ApiError, type Client, type Operator } from "@trimtab/core";
-import type { Connection } from "@trimtab/core/internal";
+import type { Connection } from "@trimtab/core/client";
 import type { Fleet } from "../shards/fleet.ts";
 
 /** What every check may look at. */
-export interface Patient {
+export interface Installation {
   readonly operator: Operator;
   readonly connection: Connection;
   readonly client: Client;
@@ -40,7 +40,7 @@ export interface Chain {
 }
 
 /** One area of an operator's health. It gives no chain if the operator has nothing of the sort. */
-export type Examination = (patient: Patient) => Chain[] | Promise<Chain[]>;
+export type Examination = (installation: Installation) => Chain[] | Promise<Chain[]>;
 
 /** What a chain's checks found. */
 export interface ChainReport extends Pick<Chain, "name" | "title"> {

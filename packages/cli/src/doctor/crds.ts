@@ -1,11 +1,11 @@
 // The cluster's CRDs against the code's.
-import { equal, isJsonObject, member } from "@trimtab/core/internal";
+import { equal, isJsonObject, member } from "@trimtab/core/json";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { diffCrd } from "@trimtab/crd/diff";
 import type { Crd } from "@trimtab/crd/input";
 import { isEstablished } from "@trimtab/crd/served";
 import { deployedCrdsOf } from "../project/deployed-crds.ts";
-import { type Chain, failed, type Finding, passed, type Patient, someNamed } from "./check.ts";
+import { type Chain, failed, type Finding, passed, type Installation, someNamed } from "./check.ts";
 
 interface Pair {
   readonly name: string;
@@ -18,7 +18,7 @@ const KEPT_WHEN_EMPTY =
   /^(default|example|status|additionalProperties|items|(min|max)(imum|Length|Items|Properties))$/;
 
 /** Each CRD is installed, is as the code has it, and stores no version that the code lacks. */
-export function examineCrds({ operator, client, namespace, signal }: Patient): Chain[] {
+export function examineCrds({ operator, client, namespace, signal }: Installation): Chain[] {
   const crds = deployedCrdsOf(operator, namespace);
   if (crds.length === 0) return [];
   let pairs: Promise<Pair[]> | undefined;

@@ -1,9 +1,8 @@
 import type { Operator } from "@trimtab/core";
-import { Client } from "@trimtab/core/internal";
+import { Client } from "@trimtab/core/client";
 import { type ClusterOptions, openConnection, orFailure } from "../cluster/connect.ts";
-import { homeOf } from "../project/namespace.ts";
 import { Fleet } from "../shards/fleet.ts";
-import { follow, type ChainReport, type Examination, type Patient } from "./check.ts";
+import { follow, type ChainReport, type Examination, type Installation } from "./check.ts";
 import { examineCrds } from "./crds.ts";
 import { examineLeases } from "./leases.ts";
 import { examineObjects } from "./objects.ts";
@@ -31,7 +30,7 @@ export const STUCK_AFTER = 120;
 
 /** What to examine. */
 export interface ExamineOptions
-  extends ClusterOptions, Partial<Pick<Patient, "namespace" | "serviceAccount" | "stuckAfter">> {
+  extends ClusterOptions, Partial<Pick<Installation, "namespace" | "serviceAccount" | "stuckAfter">> {
   readonly only?: readonly Area[];
 }
 
@@ -48,9 +47,9 @@ export async function examine(operator: Operator, options: ExamineOptions): Prom
   const connection = await openConnection(options);
   const client = new Client(connection);
   const signal = AbortSignal.timeout(PATIENCE);
-  const fleet = new Fleet(client, operator, homeOf(operator, namespace), signal);
+  const fleet = new Fleet(client, operator, namespace, signal);
   const isLocal = connection.place === "local";
-  const patient = {
+  const installation = {
     operator,
     connection,
     client,
@@ -61,15 +60,17 @@ export async function examine(operator: Operator, options: ExamineOptions): Prom
     isLocal,
     signal,
   };
-  const chains = await orFailure(chainsOf(patient, options.only ?? AREAS)).finally(() => connection.close());
+  const chains = await orFailure(chainsOf(installation, options.only ?? AREAS)).finally(() =>
+    connection.close(),
+  );
   const seen = new Set(chains.flatMap(({ checks }) => checks.map(({ status }) => status)));
   const verdict = seen.has("failed") ? "broken" : seen.has("unchecked") ? "incomplete" : "healthy";
   return { operator: operator.name, verdict, chains };
 }
 
-async function chainsOf(patient: Patient, areas: readonly Area[]): Promise<ChainReport[]> {
+async function chainsOf(installation: Installation, areas: readonly Area[]): Promise<ChainReport[]> {
   const make = async (area: Area) =>
-    areas.includes(area) ? Promise.all((await EXAMINATIONS[area](patient)).map(follow)) : [];
+    areas.includes(area) ? Promise.all((await EXAMINATIONS[area](installation)).map(follow)) : [];
   const server = await make("server");
   // Every other check would wait out its timeout, and say the same.
   if (server[0]?.checks[0]?.status === "failed") return server;

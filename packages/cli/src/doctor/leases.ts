@@ -1,18 +1,19 @@
 // Whether each shard has a leader.
-import { type Chain, failed, type Finding, passed, type Patient, unchecked } from "./check.ts";
+import { describeOperator } from "@trimtab/core/description";
+import { type Chain, failed, type Finding, passed, type Installation, unchecked } from "./check.ts";
 
 /** A check for each shard that is meant to run, unless the code elects no leader. */
-export async function examineLeases(patient: Patient): Promise<Chain[]> {
-  const { operator, fleet } = patient;
-  if (operator["~options"].leaderElection === false) return [];
+export async function examineLeases(installation: Installation): Promise<Chain[]> {
+  const { operator, fleet } = installation;
+  if (describeOperator(operator).leaderElection === false) return [];
   const shards = await fleet.expected();
   // All at once, since each takes up to a Lease's duration. A failure is met again by its check.
   for (const shard of shards) fleet.lease(shard).catch(() => undefined);
-  const checks = shards.map((shard) => ({ name: "lease", run: () => checkLease(patient, shard) }));
+  const checks = shards.map((shard) => ({ name: "lease", run: () => checkLease(installation, shard) }));
   return [{ name: "leases", title: `Leases in ${fleet.leaseNamespace}`, checks, areIndependent: true }];
 }
 
-async function checkLease({ operator, fleet }: Patient, shard: string): Promise<Finding> {
+async function checkLease({ operator, fleet }: Installation, shard: string): Promise<Finding> {
   const name = fleet.leaseName(shard);
   const deployed = await fleet.deploymentOf(shard);
   if (deployed && !deployed.elects) return passed(`The Deployment ${deployed.name} elects no leader.`);
@@ -25,7 +26,7 @@ async function checkLease({ operator, fleet }: Patient, shard: string): Promise<
     return failed(`${name} is held by ${lease.holder}, and was not renewed in ${lease.seconds} s.`, fix);
   }
   if (lease.type === "free") return failed(`${name} was given up, and no replica has taken it.`, fix);
-  if (deployed || operator["~options"].leaderElection) return failed(`There is no Lease ${name}.`, fix);
+  if (deployed || describeOperator(operator).leaderElection) return failed(`There is no Lease ${name}.`, fix);
   return unchecked(
     `There is no Lease ${name}. The operator elects no leader, as under trimtab dev, or is not deployed here.`,
   );

@@ -1,25 +1,33 @@
 // Objects that the operator holds up, or that no process runs.
-import { DEFAULT_SHARD, SHARD_LABEL } from "@trimtab/core/internal";
+import { DEFAULT_SHARD, describeOperator, SHARD_LABEL } from "@trimtab/core/description";
 import { describeObject } from "@trimtab/protocol/record";
 import { type Charges, listCharges } from "../cluster/objects.ts";
 import { shardOfLabel } from "../shards/names.ts";
-import { type Chain, failed, type Finding, passed, type Patient, someNamed, unchecked } from "./check.ts";
+import {
+  type Chain,
+  failed,
+  type Finding,
+  passed,
+  type Installation,
+  someNamed,
+  unchecked,
+} from "./check.ts";
 
 /** Two checks of one list of the controllers' objects. */
-export function examineObjects(patient: Patient): Chain[] {
-  const { connection, operator, signal } = patient;
+export function examineObjects(installation: Installation): Chain[] {
+  const { connection, operator, signal } = installation;
   if (operator.controllers.length === 0) return [];
   let charges: Promise<Charges[]> | undefined;
   const checks = Object.entries({ finalizers: checkFinalizers, shards: checkShards }).map(
     ([name, check]) => ({
       name,
-      run: async () => check(patient, await (charges ??= listCharges(connection, operator, { signal }))),
+      run: async () => check(installation, await (charges ??= listCharges(connection, operator, { signal }))),
     }),
   );
   return [{ name: "objects", title: "Objects", checks, areIndependent: true }];
 }
 
-function checkFinalizers({ stuckAfter }: Patient, charges: readonly Charges[]): Finding {
+function checkFinalizers({ stuckAfter }: Installation, charges: readonly Charges[]): Finding {
   const waiting = charges.flatMap(({ kind, objects }) =>
     objects.flatMap((object) => {
       if (!object.deletionTimestamp || object.finalizers.length === 0) return [];
@@ -45,7 +53,7 @@ function checkFinalizers({ stuckAfter }: Patient, charges: readonly Charges[]): 
   );
 }
 
-async function checkShards({ operator, fleet }: Patient, charges: readonly Charges[]): Promise<Finding> {
+async function checkShards({ operator, fleet }: Installation, charges: readonly Charges[]): Promise<Finding> {
   const byLabel = new Map<string | undefined, string[]>();
   for (const { kind, objects } of charges) {
     for (const object of objects) {
@@ -67,7 +75,7 @@ async function checkShards({ operator, fleet }: Patient, charges: readonly Charg
 
   const isSharded =
     beside !== undefined ||
-    operator["~options"].shard !== undefined ||
+    describeOperator(operator).shard !== undefined ||
     (await fleet.leased()).some((shard) => shard !== DEFAULT_SHARD);
   if (!isSharded) {
     if ([...byLabel.keys()].every((label) => label === undefined)) return passed("No object names a shard.");

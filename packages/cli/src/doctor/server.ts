@@ -1,6 +1,6 @@
 // Whether the API server answers, and is recent enough.
 import { ApiError, type Kind } from "@trimtab/core";
-import { type Chain, failed, type Finding, passed, type Patient, unchecked } from "./check.ts";
+import { type Chain, failed, type Finding, passed, type Installation, unchecked } from "./check.ts";
 
 const OLDEST_MINOR = 30;
 // It only names the request in errors.
@@ -14,7 +14,7 @@ const VERSION: Kind = {
 };
 
 /** The server takes the credentials, and is a Kubernetes that Trimtab supports. */
-export function examineServer({ connection, signal }: Patient): Chain[] {
+export function examineServer({ connection, signal }: Installation): Chain[] {
   let version: unknown;
   const reach = async (): Promise<Finding> => {
     try {

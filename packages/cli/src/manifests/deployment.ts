@@ -1,8 +1,8 @@
 // The Deployment of an operator, or of one of its shards.
 import type { BodyOf, Operator } from "@trimtab/core";
-import { toMilliseconds } from "@trimtab/core/internal";
+import { describeDeployed } from "@trimtab/core/description";
+import { toMilliseconds } from "@trimtab/core/time";
 import type { Deployment } from "@trimtab/core/kinds";
-import { deployedOptionsOf } from "../project/deployed-options.ts";
 import { deploymentNameOf, replicaLabelsOf, selectorOf } from "./names.ts";
 import { portsOf } from "./ports.ts";
 import type { webhookPartsOf } from "./webhooks.ts";
@@ -25,7 +25,7 @@ const GRACE_AFTER_DRAIN_SECONDS = 5;
 /** Without a shard, it runs all objects. */
 export function deploymentOf(operator: Operator, parts: Parts): BodyOf<typeof Deployment> {
   const { account, webhooks, shard, replicas = 2 } = parts;
-  const { name, leaderElection, drainTimeout = { seconds: 25 } } = deployedOptionsOf(operator);
+  const { name, leaderElection, drainTimeout = { seconds: 25 } } = describeDeployed(operator);
   const { lingerSeconds = 0, volumes = [] } = webhooks ?? {};
   const drain = toMilliseconds(drainTimeout, "drainTimeout");
   const selector = { matchLabels: selectorOf(name, shard) };
@@ -73,7 +73,7 @@ function containerOf(operator: Operator, { image, webhooks, shard }: Parts) {
     name: "operator",
     image: image ?? `${operator.name}:latest`,
     env: [
-      { name: "TRIMTAB_LEADER_ELECTION", value: String(!!deployedOptionsOf(operator).leaderElection) },
+      { name: "TRIMTAB_LEADER_ELECTION", value: String(!!describeDeployed(operator).leaderElection) },
       { name: "TRIMTAB_HEALTH_PORT", value: String(health) },
       ...(shard === undefined ? [] : [{ name: "TRIMTAB_SHARD", value: shard }]),
     ],

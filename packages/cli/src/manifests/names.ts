@@ -1,5 +1,5 @@
 // The names and labels of an operator's Deployments. A selector cannot be changed, so neither can these.
-import { accountNameOf, labelOfShard } from "@trimtab/core/internal";
+import { accountNameOf, labelOfShard } from "@trimtab/core/description";
 
 /** The default shard has the unsharded operator's Deployment, so an apply turns either into the other. */
 export function deploymentNameOf(operator: string, shard?: string): string {

@@ -1,9 +1,7 @@
 // Everything that a cluster needs to run an operator.
 import type { Operator } from "@trimtab/core";
-import { accountNameOf, DEFAULT_SHARD, rbacOf } from "@trimtab/core/internal";
+import { DEFAULT_SHARD, describeDeployed, describeOperator } from "@trimtab/core/description";
 import { deployedCrdsOf } from "../project/deployed-crds.ts";
-import { deployedOptionsOf } from "../project/deployed-options.ts";
-import { homeOf } from "../project/namespace.ts";
 import { deploymentOf, type Sizing } from "./deployment.ts";
 import { replicaLabelsOf } from "./names.ts";
 import { webhookPartsOf } from "./webhooks.ts";
@@ -28,7 +26,8 @@ export const SHARD_FILE = /^shard-(.+)\.yaml$/;
 
 /** The operator's ServiceAccount. */
 export function accountOf(operator: Operator, { namespace }: Placement): { name: string; namespace: string } {
-  return { name: accountNameOf(operator.name), namespace: homeOf(operator, namespace) };
+  const description = describeOperator(operator);
+  return { name: description.accountName, namespace: description.home(namespace) };
 }
 
 /** The manifests, in an order in which they can be applied. */
@@ -45,12 +44,12 @@ export function manifestsOf(operator: Operator, placement: Placement): Manifest[
   };
   const serviceAccount = { apiVersion: "v1", kind: "ServiceAccount", metadata: { ...account, labels } };
   const { bind, shards } = placement;
-  const rbac = rbacOf(deployedOptionsOf(operator), operator.resources, { account, bind, shards });
+  const rbac = describeDeployed(operator).rbac({ account, bind, shards });
   const webhooks = webhookPartsOf(operator, account.namespace, replicaLabelsOf(operator.name));
   const deployment = (shard?: string) => deploymentOf(operator, { ...placement, account, webhooks, shard });
   const others = [...new Set(shards)].filter((shard) => shard !== DEFAULT_SHARD).sort();
   const isOwnNamespace =
-    (placement.namespace ?? operator["~options"].webhookServer?.service?.namespace) === undefined;
+    (placement.namespace ?? describeOperator(operator).webhookServer?.service?.namespace) === undefined;
   return [
     ...deployedCrdsOf(operator, account.namespace).map((crd) => ({
       file: `crds/${crd.metadata.name}.yaml`,

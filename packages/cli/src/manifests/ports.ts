@@ -1,5 +1,6 @@
 // The ports that an operator's Pod listens on.
 import type { Operator } from "@trimtab/core";
+import { describeOperator } from "@trimtab/core/description";
 import { Failure } from "../failure.ts";
 
 const HEALTH_PORT = 8081;
@@ -11,7 +12,7 @@ export function isLoopback(host = ""): boolean {
 
 /** The container's ports by name. Unless the code names one, health takes the first that is free from 8081. */
 export function portsOf(operator: Operator, webhooks: number | undefined) {
-  const { health, plugins = [] } = operator["~options"];
+  const { health, plugins = [] } = describeOperator(operator);
   if (isLoopback(health?.host)) {
     throw new Failure(
       "The kubelet cannot probe a health port that listens on loopback.",

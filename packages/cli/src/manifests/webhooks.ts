@@ -1,7 +1,8 @@
 // What an operator with webhooks needs besides.
 import { posix } from "node:path";
 import type { Operator } from "@trimtab/core";
-import { configurationsOf, isNeeded, serviceOf, WEBHOOK_PORT, webhooksOf } from "@trimtab/core/internal";
+import { describeOperator } from "@trimtab/core/description";
+import { isNeeded, WEBHOOK_PORT } from "@trimtab/core/webhook";
 import { Failure } from "../failure.ts";
 import { isLoopback } from "./ports.ts";
 
@@ -10,12 +11,12 @@ const LINGER_SECONDS = 5;
 
 /** The objects and the parts of the Pod, for an operator in `namespace`. `undefined` if it has no webhooks. */
 export function webhookPartsOf(operator: Operator, namespace: string, selector: Record<string, string>) {
-  const webhooks = webhooksOf(operator["~options"]);
-  if (!webhooks) return undefined;
+  const description = describeOperator(operator);
+  if (!description.served) return undefined;
   checkDeployable(operator, namespace);
-  const { name, namespaces, webhookServer = {} } = operator["~options"];
+  const { name, webhookServer = {} } = description;
   const { certificates, port = WEBHOOK_PORT } = webhookServer;
-  const endpoint = serviceOf(name, namespace, webhookServer);
+  const endpoint = description.service(namespace);
   const labels = () => ({ "app.kubernetes.io/name": name });
   const service = {
     apiVersion: "v1",
@@ -24,7 +25,8 @@ export function webhookPartsOf(operator: Operator, namespace: string, selector: 
     spec: { selector, ports: [{ name: "https", port: endpoint.port, targetPort: "webhooks" }] },
   };
   // Empty, so that they block nothing until the operator answers and fills them, and go with the manifests.
-  const configurations = configurationsOf({ operator: name, namespaces, endpoint, ...webhooks })
+  const configurations = description
+    .configurations(endpoint)
     .filter(isNeeded)
     .map(({ kind: { apiVersion, kind }, name }) => ({
       apiVersion,
@@ -41,7 +43,7 @@ export function webhookPartsOf(operator: Operator, namespace: string, selector: 
 }
 
 function checkDeployable(operator: Operator, namespace: string): void {
-  const { url, service, port, host, certificates } = operator["~options"].webhookServer ?? {};
+  const { url, service, port, host, certificates } = describeOperator(operator).webhookServer ?? {};
   if (url !== undefined) {
     throw new Failure(
       "webhookServer.url is for development, and a deployed operator would enforce nothing with it.",

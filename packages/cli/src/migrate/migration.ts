@@ -3,7 +3,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, defineKind, type Client } from "@trimtab/core";
-import { type InstalledCrd, unconvertedIn } from "@trimtab/core/internal";
+import { type InstalledCrd, unconvertedIn } from "@trimtab/core/description";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { forEachAtOnce } from "../cluster/at-once.ts";
 import { Failure } from "../failure.ts";

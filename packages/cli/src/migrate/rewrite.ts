@@ -1,6 +1,6 @@
 // Has the API server store objects anew. No value passes through this process, so none can be rounded or lost.
 import { ApiError, type Client, type Kind, type KubeObject } from "@trimtab/core";
-import { isAbsence } from "@trimtab/core/internal";
+import { isAbsence } from "@trimtab/core/client";
 
 const MOST_CONFLICTS = 10;
 

@@ -1,5 +1,5 @@
 import type { Operator, Resource } from "@trimtab/core";
-import { unconvertedIn } from "@trimtab/core/internal";
+import { unconvertedIn } from "@trimtab/core/description";
 import { Failure } from "../failure.ts";
 
 /** An operator's CRDs, by name. */

@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Operator } from "@trimtab/core";
-import { withoutStarting } from "@trimtab/core/internal";
+import { isOperator, withoutStarting } from "@trimtab/core/description";
 import { Failure } from "../failure.ts";
 
 const MOST_LINES = 30;
@@ -34,11 +34,6 @@ export async function loadOperator(path: string, onImport?: (file: string) => vo
     `The default export of ${relative(".", path)} is no operator.`,
     "End it with `export default createOperator({ … })`, and call run() in another file, such as src/main.ts.",
   );
-}
-
-/** Whether an export is an operator, perhaps of another copy of Trimtab. */
-export function isOperator(value: unknown): value is Operator {
-  return typeof value === "object" && value !== null && "~options" in value;
 }
 
 // The message, and the frames that are the user's.

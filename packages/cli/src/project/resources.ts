@@ -1,7 +1,6 @@
 import { DefinitionError, type Kind, type Operator, type Resource } from "@trimtab/core";
-import { isResource, onePerCrd } from "@trimtab/core/internal";
+import { isOperator, isResource, onePerCrd } from "@trimtab/core/description";
 import { Failure } from "../failure.ts";
-import { isOperator } from "./load.ts";
 
 /** The resources that a module exports, and those of an operator that it exports. */
 export function resourcesIn(exports: Record<string, unknown>): Resource[] {

@@ -1,7 +1,7 @@
 // Which of an operator's shards are deployed, and which of them run.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, Operator } from "@trimtab/core";
-import { DEFAULT_SHARD, leaseNameOf, leaseNamespaceOf } from "@trimtab/core/internal";
+import { DEFAULT_SHARD, describeOperator, type OperatorDescription } from "@trimtab/core/description";
 import { Deployment, Lease } from "@trimtab/core/kinds";
 import { ifAllowed } from "../cluster/forbidden.ts";
 import { replicaLabelsOf } from "../manifests/names.ts";
@@ -31,22 +31,22 @@ export class Fleet {
   readonly home: string;
   readonly leaseNamespace: string;
   readonly #client: Client;
-  readonly #options: Operator["~options"];
+  readonly #operator: OperatorDescription;
   readonly #signal: AbortSignal | undefined;
   readonly #leases = new Map<string, Promise<LeaseState>>();
   #deployed: Promise<Deployed[]> | undefined;
 
-  constructor(client: Client, { "~options": options }: Operator, home: string, signal?: AbortSignal) {
-    const { leaderElection } = options;
-    this.home = home;
-    this.leaseNamespace = leaseNamespaceOf(leaderElection, home);
+  constructor(client: Client, operator: Operator, namespace: string | undefined, signal?: AbortSignal) {
+    const description = describeOperator(operator);
+    this.home = description.home(namespace);
+    this.leaseNamespace = description.leaseNamespace(this.home);
     this.#client = client;
-    this.#options = options;
+    this.#operator = description;
     this.#signal = signal;
   }
 
   leaseName(shard: string): string {
-    return leaseNameOf(this.#options.name, this.#options.leaderElection, shard);
+    return this.#operator.leaseName(shard);
   }
 
   /** Empty also if they may not be listed, or were written by hand. */
@@ -57,7 +57,7 @@ export class Fleet {
   /** The shards that are meant to run: the default one or the code's, and each that has a Deployment. */
   async expected(): Promise<string[]> {
     const deployed = (await this.deployed()).map(({ shard = DEFAULT_SHARD }) => shard);
-    return [...new Set([this.#options.shard ?? DEFAULT_SHARD, ...deployed])];
+    return [...new Set([this.#operator.shard ?? DEFAULT_SHARD, ...deployed])];
   }
 
   /** The shards that have a Lease, which outlasts its shard. Empty also if Leases may not be listed. */
@@ -92,11 +92,11 @@ export class Fleet {
 
   // The timestamps only show that it changed, since machines disagree about the hour.
   async #observe(name: string): Promise<LeaseState> {
-    const options = { namespace: this.leaseNamespace, signal: this.#signal };
-    const first = await this.#client.get(Lease, name, options);
+    const description = { namespace: this.leaseNamespace, signal: this.#signal };
+    const first = await this.#client.get(Lease, name, description);
     const seconds = Math.min(first?.spec?.leaseDurationSeconds ?? 1, LONGEST_WAIT_SECONDS);
     const deadline = performance.now() + seconds * 1000;
-    for (let lease = first; lease; lease = await this.#client.get(Lease, name, options)) {
+    for (let lease = first; lease; lease = await this.#client.get(Lease, name, description)) {
       const { holderIdentity: holder, renewTime } = lease.spec ?? {};
       if (holder && renewTime !== first?.spec?.renewTime) return { type: "renewed", holder };
       if (performance.now() > deadline) return holder ? { type: "stale", holder, seconds } : { type: "free" };
@@ -106,9 +106,9 @@ export class Fleet {
   }
 
   async #listDeployments(): Promise<Deployed[]> {
-    const { name, shard, leaderElection } = this.#options;
-    const options = { namespace: this.home, labels: replicaLabelsOf(name), signal: this.#signal };
-    const deployments = (await ifAllowed(this.#client.list(Deployment, options))) ?? [];
+    const { name, shard, leaderElection } = this.#operator;
+    const description = { namespace: this.home, labels: replicaLabelsOf(name), signal: this.#signal };
+    const deployments = (await ifAllowed(this.#client.list(Deployment, description))) ?? [];
     return deployments.map(({ metadata, spec, status }) => {
       const env = spec?.template.spec?.containers.flatMap((container) => container.env ?? []) ?? [];
       const valueOf = (variable: string) => env.find((each) => each.name === variable)?.value || undefined;

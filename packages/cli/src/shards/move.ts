@@ -1,6 +1,7 @@
 // Changes objects' shard label, and nothing else about them.
 import { ApiError, type Client, type Kind } from "@trimtab/core";
-import { isAbsence, labelOfShard, SHARD_LABEL } from "@trimtab/core/internal";
+import { isAbsence } from "@trimtab/core/client";
+import { labelOfShard, SHARD_LABEL } from "@trimtab/core/description";
 import { forEachAtOnce } from "../cluster/at-once.ts";
 import type { Move } from "./plan.ts";
 

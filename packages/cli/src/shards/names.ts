@@ -1,4 +1,4 @@
-import { checkName, DEFAULT_SHARD } from "@trimtab/core/internal";
+import { checkName, DEFAULT_SHARD } from "@trimtab/core/description";
 import { InvalidArgumentError } from "commander";
 
 /** Whether an operator can run as a shard of this name. */

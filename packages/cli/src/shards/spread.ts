@@ -1,9 +1,8 @@
 // Evens out an operator's shards. It keeps no state, so it can be killed at any moment and run again.
 import type { Operator } from "@trimtab/core";
-import { Client, type Connection } from "@trimtab/core/internal";
+import { Client, type Connection } from "@trimtab/core/client";
 import { type Charge, listCharges, metadataClient } from "../cluster/objects.ts";
 import { Failure } from "../failure.ts";
-import { homeOf } from "../project/namespace.ts";
 import type { Line } from "../terminal/line.ts";
 import { Fleet } from "./fleet.ts";
 import { moveAll } from "./move.ts";
@@ -30,7 +29,7 @@ export async function spread(
   options: SpreadOptions,
   { print, progressOf }: Display,
 ): Promise<void> {
-  const fleet = new Fleet(new Client(connection), operator, homeOf(operator, options.namespace));
+  const fleet = new Fleet(new Client(connection), operator, options.namespace);
   const shards = await targetsOf(fleet, options);
   // All are listed before any is moved, since a list expires sooner than many moves end.
   const charges = await listCharges(connection, operator, { pageSize: options.pageSize });

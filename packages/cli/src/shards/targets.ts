@@ -1,5 +1,5 @@
 // The shards that objects are to be spread over.
-import { DEFAULT_SHARD } from "@trimtab/core/internal";
+import { DEFAULT_SHARD } from "@trimtab/core/description";
 import { Failure, UsageError } from "../failure.ts";
 import type { Fleet } from "./fleet.ts";
 

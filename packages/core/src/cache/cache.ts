@@ -1,6 +1,4 @@
-import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
 import type { Kind } from "../resource/kind.ts";
-import { either } from "../time/signal.ts";
 import { kindId } from "./key.ts";
 import { KindCache, type KindCacheOptions } from "./kind-cache.ts";
 
@@ -8,6 +6,8 @@ import { KindCache, type KindCacheOptions } from "./kind-cache.ts";
 export interface CacheOptions extends Omit<KindCacheOptions, "whole"> {
   /** The kinds of which some controller wants every object. */
   readonly whole: readonly Kind[];
+  /** Whether the namespaces come and go, through `workIn`. */
+  readonly followsNamespaces: boolean;
 }
 
 /** An operator's watches, shared by its controllers. */
@@ -19,6 +19,10 @@ export class Cache {
     this.#options = options;
   }
 
+  get followsNamespaces(): boolean {
+    return this.#options.followsNamespaces;
+  }
+
   of(kind: Kind): KindCache {
     const id = kindId(kind);
     let cache = this.#kinds.get(id);
@@ -28,31 +32,6 @@ export class Cache {
       this.#kinds.set(id, cache);
     }
     return cache;
-  }
-
-  /** Sends a request on behalf of `writer`, so that later reads see its answer and its echo is known. */
-  send(
-    request: ApiRequest,
-    writer: object,
-    run?: string,
-    channel = this.#options.channel,
-  ): Promise<ApiResponse> {
-    const send = (): Promise<ApiResponse> => channel.send(request);
-    return request.verb === "list" ? send() : this.of(request.kind).track(request, { writer, run }, send);
-  }
-
-  /** The way to the server for one writer who is no run. */
-  channelFor(writer: object, signal: AbortSignal, channel = this.#options.channel): Channel {
-    const bound = (request: ApiRequest): ApiRequest => ({
-      ...request,
-      signal: either(signal, request.signal),
-    });
-    return {
-      namespace: channel.namespace,
-      send: (request) => this.send(bound(request), writer, undefined, channel),
-      watch: (request) => channel.watch(bound(request)),
-      log: (request) => channel.log(bound(request)),
-    };
   }
 
   /** Changes the namespaces that the operator works in. */

@@ -1,4 +1,5 @@
-import { qualifiedPlural, type Kind } from "../resource/kind.ts";
+import type { ObjectRef } from "@trimtab/protocol/record";
+import { type Kind, qualifiedPlural } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 
 /** An object's place within its kind: `namespace/name`, or the name alone for a cluster-scoped one. */
@@ -40,4 +41,14 @@ export function parsePlace(place: string): { resource: string; key: string } & R
  */
 export function isLater(left: string, right: string): boolean {
   return left.length === right.length ? left > right : left.length > right.length;
+}
+
+/** Names an object within one operator. */
+export function idOf({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namespace" | "name">): string {
+  return `${kind} ${namespace ?? ""}/${name}`;
+}
+
+/** Names an object. */
+export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {
+  return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }

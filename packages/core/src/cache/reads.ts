@@ -54,7 +54,7 @@ export class Reads {
     const child = cache.childrenIfWatched?.get(key);
     const view = child ? cache.children() : cache.everything(namespace);
 
-    if (view.metadataOnly) this.#hold(cache.bodies.retain(key));
+    if (view.metadataOnly) this.#keep(cache.bodies.retain(key));
     // What the first list shows is part of the answer, and no change of it.
     if (!child) await this.#load(view, namespace ?? EVERYWHERE, via);
     const seen = this.#followKey(view, key);
@@ -91,7 +91,7 @@ export class Reads {
   async bodyOf(view: View, key: string, via: Fallback): Promise<KubeObject | undefined> {
     const cache = this.#cache.of(view.kind);
     const { namespace, name } = parseKey(key);
-    this.#hold(cache.bodies.retain(key));
+    this.#keep(cache.bodies.retain(key));
     return bodyAtHand(cache, view, key) ?? fetch(view, namespace, name, via);
   }
 
@@ -108,7 +108,7 @@ export class Reads {
       if (!change.current || change.current.metadata.resourceVersion !== seen.version)
         this.#tell(view, change);
     };
-    this.#hold(view.onKey(key, listener));
+    this.#keep(view.onKey(key, listener));
     return seen;
   }
 
@@ -117,7 +117,7 @@ export class Reads {
       if (change.source === "relist" || matches(change.previous) || matches(change.current))
         this.#tell(view, change);
     };
-    this.#hold(view.onNamespace(namespace, listener));
+    this.#keep(view.onNamespace(namespace, listener));
   }
 
   #tell(view: View, change: Change<Write>): void {
@@ -128,12 +128,12 @@ export class Reads {
   }
 
   async #load(view: View, namespace: string, via: Fallback): Promise<void> {
-    if (view.metadataOnly) this.#hold(view.pin(namespace));
+    if (view.metadataOnly) this.#keep(view.pin(namespace));
     await view.loaded(namespace, via.signal);
     if (view.stateOf(namespace) === "missing") via.foundUnserved(view.kind);
   }
 
-  #hold(release: () => void): void {
+  #keep(release: () => void): void {
     if (this.#releases) this.#releases.push(release);
     else release();
   }
@@ -145,7 +145,7 @@ export class Reads {
     { scope, labels }: { scope: string; labels: LabelSelector },
     via: Fallback,
   ): Promise<(KubeObject | undefined)[]> {
-    for (const object of listed) this.#hold(cache.bodies.retain(keyOf(object)));
+    for (const object of listed) this.#keep(cache.bodies.retain(keyOf(object)));
     const bodies = listed.map((object) => bodyAtHand(cache, view, keyOf(object)));
     if (bodies.filter((body) => !body).length <= MOST_SINGLE_FETCHES) {
       return Promise.all(

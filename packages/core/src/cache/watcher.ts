@@ -38,7 +38,7 @@ const SHORTEST_WATCH_SECONDS = 15;
 // A connection that went silent between two watches must be noticed as soon as one that did during a watch.
 const OPENING_TIMEOUT = 20_000;
 
-/** Keeps a sink in step with the server, through any fault, until it is stopped. */
+/** Keeps a sink synced with the server, through any fault, until it is stopped. */
 export class Watcher {
   readonly #channel: Channel;
   readonly #target: WatchTarget;

@@ -19,18 +19,12 @@ import type {
   WatchOptions,
   WriteOptions,
 } from "./options.ts";
+import { type ClientDefaults, RequestBuilder } from "./request-builder.ts";
 import type { ApiRequest, Channel, WatchEvent } from "./request.ts";
-import { RequestBuilder } from "./request-builder.ts";
 import type { AnswerAt, AtSubresource, BodyAt, SubresourceName } from "./subresource-types.ts";
 
 const DEFAULT_PAGE_SIZE = 500;
 const MOST_LIST_ATTEMPTS = 3;
-
-/** What a client uses when a call does not say. */
-export interface ClientDefaults {
-  readonly fieldManager?: string;
-  readonly namespace?: string;
-}
 
 /** Reads and writes objects on the API server, with no cache. A failure is an `ApiError`. */
 export class Client {
@@ -43,7 +37,7 @@ export class Client {
   constructor(channel: Channel, defaults: ClientDefaults = {}) {
     this.#channel = channel;
     this.namespace = defaults.namespace ?? channel.namespace;
-    this.#requests = new RequestBuilder(this.namespace, defaults.fieldManager ?? "trimtab");
+    this.#requests = new RequestBuilder(this.namespace, defaults);
   }
 
   /** The object, or `undefined` if there is none. A kind that the server does not serve is an error. */

@@ -1,5 +1,6 @@
 import type { KubeObject } from "../resource/object.ts";
 import type { Duration } from "../time/duration.ts";
+import type { Origin } from "./request.ts";
 import type { Selector } from "./selector.ts";
 
 /** What every call takes. */
@@ -10,6 +11,8 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
   /** The deadline of each request, retries included: 30 s by default. For a watch, the time to open it. */
   readonly timeout?: Duration;
+  /** @internal */
+  readonly "~origin"?: Origin;
 }
 
 /** Which objects a list or a watch is about. */

@@ -4,6 +4,7 @@ import { Pod } from "../kinds/core.ts";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeBody } from "../resource/object.ts";
 import { type Duration, toMilliseconds } from "../time/duration.ts";
+import { either } from "../time/signal.ts";
 import { checkOptions } from "./check-options.ts";
 import type {
   CallOptions,
@@ -20,14 +21,20 @@ import { bodyTypeOf, checkSubresource } from "./subresource.ts";
 type Verb = ApiRequest["verb"];
 type At<TOptions> = TOptions & { readonly subresource?: string };
 
+/** What a client uses when a call does not say. */
+export interface ClientDefaults extends Pick<ApiRequest, "caller" | "origin" | "metadataOnly"> {
+  readonly fieldManager?: string;
+  readonly namespace?: string;
+}
+
 /** Builds the requests of one client. Each method throws a `TypeError` for arguments that make no sense. */
 export class RequestBuilder {
   readonly #namespace: string;
-  readonly #fieldManager: string;
+  readonly #defaults: ClientDefaults;
 
-  constructor(namespace: string, fieldManager: string) {
+  constructor(namespace: string, defaults: ClientDefaults) {
     this.#namespace = namespace;
-    this.#fieldManager = fieldManager;
+    this.#defaults = defaults;
   }
 
   get(kind: Kind, name: string, options: At<CallOptions>): ApiRequest {
@@ -114,7 +121,7 @@ export class RequestBuilder {
         ? { sinceTime: since.toISOString() }
         : since !== undefined && { sinceSeconds: String(Math.max(1, wholeSeconds(since, "since"))) }),
     };
-    return { ...request, name, subresource: "log", query };
+    return { ...request, name, subresource: "log", query, metadataOnly: false };
   }
 
   #base(verb: Verb, kind: Kind, options: At<CallOptions>, fallback = this.#namespace): ApiRequest {
@@ -125,12 +132,18 @@ export class RequestBuilder {
     }
     checkOptions(options);
     checkSubresource(verb, kind, options.subresource);
+    const { caller, metadataOnly } = this.#defaults;
+    const origin = options["~origin"] ?? this.#defaults.origin;
     return {
       verb,
       kind,
       namespace: kind.scope === "Namespaced" ? (options.namespace ?? fallback) : undefined,
       subresource: options.subresource,
-      signal: options.signal,
+      signal: caller?.signal ? either(caller.signal, options.signal) : options.signal,
+      onWarning: caller?.observer?.warn && ((text) => caller.observer?.warn?.(text, origin)),
+      caller,
+      origin,
+      metadataOnly,
       timeout: options.timeout === undefined ? undefined : toMilliseconds(options.timeout, "timeout"),
     };
   }
@@ -138,7 +151,7 @@ export class RequestBuilder {
   #write(verb: Verb, kind: Kind, options: At<WriteOptions>, namespace?: string): ApiRequest {
     const request = this.#base(verb, kind, options, namespace);
     const query = {
-      fieldManager: options.fieldManager ?? this.#fieldManager,
+      fieldManager: options.fieldManager ?? this.#defaults.fieldManager ?? "trimtab",
       fieldValidation: options.fieldValidation ?? "Strict",
       dryRun: options.dryRun ? "All" : undefined,
     };

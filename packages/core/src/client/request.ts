@@ -1,3 +1,4 @@
+import type { RecordedWrite, SourceLine } from "@trimtab/protocol/record";
 import type { Kind } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Signal } from "../time/signal.ts";
@@ -19,7 +20,7 @@ export interface ApiRequest {
   /** Asks for `PartialObjectMetadata` in place of whole objects. */
   readonly metadataOnly?: boolean;
   /** @internal */
-  readonly signal?: Signal;
+  readonly signal?: Signal | undefined;
   /** The deadline in milliseconds, retries included. For a watch, the time until it must be open. */
   readonly timeout?: number;
   /** `false` sends it once (a refreshed credential aside), for a caller with a backoff of its own. */
@@ -28,6 +29,41 @@ export interface ApiRequest {
   readonly guard?: () => void;
   /** Told of each of the server's warnings about this call, in place of the connection's `onWarning`. */
   readonly onWarning?: (text: string) => void;
+  /** @internal */
+  readonly caller?: Caller | undefined;
+  /** @internal */
+  readonly origin?: Origin | undefined;
+}
+
+/** Who makes a request. A cluster's middleware is built once, and learns from this what to do with each. */
+export interface Caller {
+  /** Ends all its calls. */
+  readonly signal?: Signal;
+  /** Throws if it may make no more. */
+  checkOpen?(request: ApiRequest): void;
+  /** With one, answers go into the cache, and the echo of a write is known as this writer's and this run's. */
+  readonly writer?: object;
+  readonly run?: string;
+  /** Lets its writes through on a replica that does not lead. */
+  readonly anyReplica?: boolean;
+  readonly observer?: Observer;
+}
+
+/** Sees all that passes between a caller and the server. */
+export interface Observer {
+  /** Takes in the secrets of a request's body, an answer or a watch event. */
+  learn(kind: Kind, body: unknown): void;
+  /** Sends the request on, and notes how it went. */
+  record?(request: ApiRequest, next: Channel): Promise<ApiResponse>;
+  warn?(text: string, origin: Origin | undefined): void;
+}
+
+/** What a request is made for. */
+export interface Origin {
+  readonly call: RecordedWrite["call"];
+  readonly source?: SourceLine | undefined;
+  /** As the handler gave it. */
+  readonly body?: unknown;
 }
 
 /** A successful answer. Except from a subresource, its objects carry the `apiVersion` and `kind` asked for. */
@@ -43,7 +79,7 @@ export interface WatchEvent<TObject extends KubeObject = KubeObject> {
 }
 
 /**
- * The way to an API server. The client is built on one, so wrapping a channel sees every call. Failures
+ * The way to an API server: a connection, or middleware in front of one. Failures
  * are `ApiError`s, except that an aborted call rejects with its signal's reason.
  */
 export interface Channel {

@@ -29,6 +29,12 @@ export interface Selector {
   readonly fields?: FieldSelector;
 }
 
+/** A selector that also asks for some more labels, if there are any. */
+export function narrowed(selector: Selector, labels: string | undefined): Selector {
+  if (labels === undefined) return selector;
+  return { ...selector, labels: [formatLabels(selector.labels), labels].filter(Boolean).join() };
+}
+
 interface Requirement {
   readonly key: string;
   readonly operator: "In" | "NotIn" | "Exists" | "DoesNotExist" | ">" | "<";
@@ -68,7 +74,7 @@ export function labelMatcher(
   const requirements = requirementsOf(selector);
   return (labels) =>
     requirements.every((each) =>
-      holds(each, labels && Object.hasOwn(labels, each.key) ? labels[each.key] : undefined),
+      hasFinalizer(each, labels && Object.hasOwn(labels, each.key) ? labels[each.key] : undefined),
     );
 }
 
@@ -120,7 +126,7 @@ function formatRequirement({ key, operator, values }: Requirement): string {
   }
 }
 
-function holds({ operator, values }: Requirement, value: string | undefined): boolean {
+function hasFinalizer({ operator, values }: Requirement, value: string | undefined): boolean {
   if (value === undefined) return operator === "NotIn" || operator === "DoesNotExist";
   switch (operator) {
     case "In":

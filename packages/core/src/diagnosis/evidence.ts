@@ -1,11 +1,11 @@
 // The fields that a run changed, each with whoever had set it before.
 import { createHash } from "node:crypto";
 import { type FieldChange, formatPath } from "@trimtab/protocol/record";
+import { idOf } from "../cache/key.ts";
 import { authorsOf } from "../cache/managed-fields.ts";
-import type { Redactor } from "../redaction/redactor.ts";
 import { changesOf, type Trace } from "../record/trace.ts";
+import type { Redactor } from "../redaction/redactor.ts";
 import { DELETED, type Evidence } from "./repetition.ts";
-import { idOf } from "./sighting.ts";
 
 // These move whenever anything else does.
 const FOLLOWERS = new Set<unknown>(["observedGeneration", "lastTransitionTime"]);

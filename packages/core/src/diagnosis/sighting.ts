@@ -1,5 +1,5 @@
 // What a change looks like to the search for loops: someone's edit, or a controller's answer to a write. No I/O.
-import type { ObjectRef } from "@trimtab/protocol/record";
+import { idOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import { equal } from "../json/value.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -20,11 +20,6 @@ type Observed = KubeObject & { status?: { observedGeneration?: unknown } };
 
 // The Deployment controller keeps this annotation as it does the status.
 const REVISION = "deployment.kubernetes.io/revision";
-
-/** Names an object within one operator. */
-export function idOf({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namespace" | "name">): string {
-  return `${kind} ${namespace ?? ""}/${name}`;
-}
 
 /** Users edit their own objects, but seldom a child. So any change of a child may be an answer. */
 export function sightingOf(change: Change<unknown>, isChild: boolean): Sighting {

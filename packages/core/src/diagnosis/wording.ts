@@ -1,9 +1,15 @@
 // What each diagnosis says. All that it quotes has been redacted.
 import { basename } from "node:path";
-import { describeDelay, describeObject } from "@trimtab/protocol/record";
-import type { Diagnosis, RunRef, SourceLine, SubjectRef } from "@trimtab/protocol/record";
+import {
+  describeDelay,
+  describeObject,
+  type Diagnosis,
+  type RunRef,
+  type SourceLine,
+  type SubjectRef,
+} from "@trimtab/protocol/record";
 import { cut } from "../events/serialize.ts";
-import type { EndedRun } from "./examiner.ts";
+import type { EndedRun } from "./ended-run.ts";
 import type { Finding } from "./repetition.ts";
 
 function about(id: string, run: RunRef, type: Diagnosis["type"], source: SourceLine | undefined) {

@@ -7,7 +7,7 @@ import { isAbsence } from "../client/errors.ts";
 import type { Channel } from "../client/request.ts";
 import type { Faults } from "../events/faults.ts";
 import { Lease } from "../kinds/control-plane.ts";
-import { OPERATOR_LABEL } from "../reconcile/identity.ts";
+import { OPERATOR_LABEL } from "../definition/identity.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { Candidacy, type LeaseRecord, type LeaseTiming } from "./candidacy.ts";
 

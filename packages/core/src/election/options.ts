@@ -1,6 +1,6 @@
 import { isJsonObject } from "../json/value.ts";
-import { checkOptionNames } from "../reconcile/option-names.ts";
-import { DEFAULT_SHARD } from "../reconcile/shard.ts";
+import { checkOptionNames } from "../json/option-names.ts";
+import { DEFAULT_SHARD } from "../features/shards/label.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
 import type { LeaseTiming } from "./candidacy.ts";
 

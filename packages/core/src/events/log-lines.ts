@@ -17,7 +17,7 @@ export interface LogLine {
 
 const OPERATOR_MESSAGES = {
   started: "Started",
-  ready: "Ready: every watch is in step with the cluster",
+  ready: "Ready: every watch has synced with the cluster",
   stopping: "Stopping: waiting for the runs in progress",
   stopped: "Stopped",
 };

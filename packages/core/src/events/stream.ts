@@ -1,23 +1,14 @@
-import type { EventBody, LogLevel, OperatorEvent, RunRef } from "@trimtab/protocol/record";
+import type { EventBody, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
-import type { Instrument } from "./instrument.ts";
 import { Redactor } from "../redaction/redactor.ts";
+import type { Instrument } from "./instrument.ts";
+import type { Log, LogOptions } from "./log.ts";
 import { describeError, safeText, serialize } from "./serialize.ts";
 import { callAs, type Suspect } from "./suspects.ts";
 import { Warnings } from "./warnings.ts";
 
 /** Hears every event, synchronously. It should return at once, and must not change the event. */
 export type EventListener = (event: OperatorEvent) => void;
-
-/** Writes log lines. Fields may hold anything, errors and cycles too. */
-export type Log = Record<LogLevel, (message: string, fields?: object) => void>;
-
-/** Whose lines a log writes. */
-export interface LogOptions {
-  readonly run?: RunRef | undefined;
-  readonly redactor?: Redactor | undefined;
-  readonly onLine?: ((line: EventBody & { type: "log" }) => void) | undefined;
-}
 
 /** An operator's events, and those who listen. No listener can make the operator fail. */
 export class EventStream {

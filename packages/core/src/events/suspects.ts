@@ -3,8 +3,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { RunRef } from "@trimtab/protocol/record";
 import type { Redactor } from "../redaction/redactor.ts";
+import type { Log, LogOptions } from "./log.ts";
 import { describeError } from "./serialize.ts";
-import type { EventStream } from "./stream.ts";
 
 /** One call of a handler, with all the work that it starts. */
 export interface Suspect {
@@ -40,7 +40,11 @@ export function currentSuspect(): Suspect | undefined {
 }
 
 /** A suspect that has no run to fail, so its stray rejections are only logged. */
-export function loggedSuspect(name: string, events: EventStream, redactorOf: () => Redactor): Suspect {
+export function loggedSuspect(
+  name: string,
+  events: { log(options: LogOptions): Log },
+  redactorOf: () => Redactor,
+): Suspect {
   return {
     name,
     redactor: redactorOf,

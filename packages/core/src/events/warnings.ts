@@ -1,6 +1,6 @@
 // The API server repeats a warning with every request that earns it. The log has it once.
 import { Recent } from "../collections/recent.ts";
-import type { Log } from "./stream.ts";
+import type { Log } from "./log.ts";
 
 /** The server's warnings that have been logged. */
 export class Warnings {

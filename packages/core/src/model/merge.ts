@@ -4,7 +4,7 @@ import { childOf, InputError, type ListTree, type MapTree, scalarOf, type Tree }
 import { formatPath } from "@trimtab/protocol/record";
 import type { Path } from "../json/path.ts";
 import { member } from "../json/value.ts";
-import type { FieldSource } from "../reconcile/desired-state.ts";
+import type { FieldSource } from "../definition/desired-state.ts";
 import { orderItems } from "./list-order.ts";
 
 /** How a field merges. With none of these, a map merges by member and anything else is replaced. */

@@ -1,6 +1,6 @@
 import { expectTypeOf, test } from "vitest";
 import { ConfigMap, Deployment, Secret } from "../kinds/index.ts";
-import type { DesiredState } from "../reconcile/desired-state.ts";
+import type { DesiredState } from "../definition/desired-state.ts";
 import { buildModel, type LayerObject } from "./index.ts";
 
 const kinds = [ConfigMap, Deployment];

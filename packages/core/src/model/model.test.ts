@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { ConfigMap, Deployment, Namespace, Service } from "../kinds/index.ts";
-import { TerminalError } from "../reconcile/outcome.ts";
+import { TerminalError } from "../definition/outcome.ts";
 import { defineKind } from "../resource/define-kind.ts";
 import { k8s } from "../resource/k8s.ts";
 import { defineResource } from "../resource/resource.ts";

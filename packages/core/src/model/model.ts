@@ -1,7 +1,7 @@
 import { childOf, InputError, toJson } from "@trimtab/yaml";
 import { resolvePath } from "../json/path.ts";
-import type { DesiredObject, DesiredState } from "../reconcile/desired-state.ts";
-import { TerminalError } from "../reconcile/outcome.ts";
+import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
+import { TerminalError } from "../definition/outcome.ts";
 import type { BodyOf, Kind } from "../resource/kind.ts";
 import type { KubeBody } from "../resource/object.ts";
 import { type Layer, readLayer, type Variables } from "./layer.ts";

@@ -1,6 +1,6 @@
 import type { ControllerInfo } from "@trimtab/protocol/record";
 import { SHORT_NAMES } from "../kinds/short-names.ts";
-import type { ControllerDefinition } from "../reconcile/definition.ts";
+import type { ControllerDefinition } from "../definition/definition.ts";
 import { isResource } from "../resource/resource.ts";
 
 /** A controller as those who watch it are told of it. */

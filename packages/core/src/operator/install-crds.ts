@@ -3,7 +3,7 @@ import type { Client } from "../client/client.ts";
 import { isConflict } from "../client/contention.ts";
 import { ApiError, isAbsence } from "../client/errors.ts";
 import { type Faults, OwnFault } from "../events/faults.ts";
-import type { Log } from "../events/stream.ts";
+import type { Log } from "../events/log.ts";
 import { CustomResourceDefinition } from "../kinds/index.ts";
 import { type InstalledCrd, planUpgrade } from "../resource/crd-upgrade.ts";
 import type { Crd } from "../resource/crd.ts";

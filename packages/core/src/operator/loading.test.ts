@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Namespace } from "../kinds/index.ts";
-import { defineController } from "../reconcile/definition.ts";
+import { defineController } from "../definition/definition.ts";
 import { withoutStarting } from "./loading.ts";
 import { createOperator } from "./operator.ts";
 

@@ -3,12 +3,12 @@ import type { Client } from "../client/client.ts";
 import { defaultLogger } from "../events/logger.ts";
 import { Redactor } from "../redaction/redactor.ts";
 import { describeError } from "../events/serialize.ts";
-import { definitionOf, type Controller } from "../reconcile/definition.ts";
-import { checkName } from "../reconcile/identity.ts";
+import { definitionOf, type Controller } from "../definition/definition.ts";
+import { checkName } from "../definition/identity.ts";
 import type { Kind } from "../resource/kind.ts";
 import { isResource, onePerCrd, type Resource } from "../resource/resource.ts";
 import { abortable } from "../time/clock.ts";
-import { Instance } from "./instance.ts";
+import { Manager } from "./manager.ts";
 import { checkMayStart } from "./loading.ts";
 import {
   checkControllers,
@@ -29,7 +29,7 @@ export interface Operator extends AsyncDisposable {
   readonly controllers: readonly Controller[];
   /** The resources of its controllers and webhooks whose status is Trimtab's: the CRDs to install. */
   readonly resources: readonly Resource[];
-  /** What `createOperator` was given, for the `trimtab` command. */
+  /** @internal What `createOperator` was given. Tools read it through `describeOperator`. */
   readonly "~options": OperatorOptions;
   /** @internal Has it answer for the process's uncaught errors as `run` does, for the `trimtab` command. */
   "~guard"(): void;
@@ -53,7 +53,7 @@ export interface Operator extends AsyncDisposable {
    * that waiting cannot mend, such as a missing kubeconfig.
    */
   start(options?: RunOptions): Promise<void>;
-  /** Resolves once every watch is in step and every webhook in force. Rejects if the operator stops before that. */
+  /** Resolves once every watch has synced and every webhook in force. Rejects if the operator stops before that. */
   ready(options?: { signal?: AbortSignal }): Promise<void>;
   /** Lets the runs in progress end, and closes everything. The operator can then be started again. */
   stop(): Promise<void>;
@@ -75,33 +75,33 @@ export function createOperator(options: OperatorOptions): Operator {
   const resources = onePerCrd(served.filter(isResource).filter((resource) => resource.managesStatus));
   checkVersions(resources, webhooks);
 
-  let instance: Promise<Instance> | undefined;
-  let current: Instance | undefined;
+  let manager: Promise<Manager> | undefined;
+  let current: Manager | undefined;
   let stopping: Promise<void> | undefined;
 
-  async function launch(overrides: RunOptions): Promise<Instance> {
+  async function launch(overrides: RunOptions): Promise<Manager> {
     const settings = settingsOf(defaults, overrides, process.env);
     const logger = settings.logger ?? (await defaultLogger());
-    return (current = await Instance.start({ ...settings, logger, name, definitions, resources, webhooks }));
+    return (current = await Manager.start({ ...settings, logger, name, definitions, resources, webhooks }));
   }
 
   async function start(overrides: RunOptions = {}): Promise<void> {
     checkMayStart(name);
     if (stopping) await stopping;
-    if (instance)
+    if (manager)
       throw new Error(`The ${name} operator is already running. Stop it before starting it again.`);
-    const launched = (instance = launch(overrides));
+    const launched = (manager = launch(overrides));
     try {
       await launched;
     } catch (error) {
-      if (instance === launched) instance = undefined;
+      if (manager === launched) manager = undefined;
       throw error;
     }
   }
 
   function stop(): Promise<void> {
-    const running = instance;
-    instance = undefined;
+    const running = manager;
+    manager = undefined;
     if (running) {
       stopping = running
         .then(
@@ -114,12 +114,12 @@ export function createOperator(options: OperatorOptions): Operator {
   }
 
   async function ready({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    if (!instance) throw new Error(`The ${name} operator is not running. Call start() before ready().`);
-    const synced = instance.then((started) => started.ready);
+    if (!manager) throw new Error(`The ${name} operator is not running. Call start() before ready().`);
+    const synced = manager.then((started) => started.ready);
     return signal ? abortable(synced, signal) : synced;
   }
 
-  // For when there is no instance to say it.
+  // For when there is no manager to say it.
   async function logError(
     error: unknown,
     overrides: RunOptions = {},
@@ -137,7 +137,7 @@ export function createOperator(options: OperatorOptions): Operator {
 
   async function run(overrides: RunOptions = {}): Promise<never> {
     guardProcess(guarded);
-    let running: Promise<Instance> | undefined;
+    let running: Promise<Manager> | undefined;
     const signalled = new Promise<void>((resolve) => {
       let signals = 0;
       const onSignal = (): void =>
@@ -146,7 +146,7 @@ export function createOperator(options: OperatorOptions): Operator {
     });
     try {
       await start(overrides);
-      running = instance;
+      running = manager;
     } catch (error) {
       await logError(error, overrides);
       return exit(1);

@@ -1,8 +1,8 @@
 // What an operator says and does when a kind that it can do without comes or goes.
 import type { Cause } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
-import { kindsOf, type ControllerDefinition } from "../reconcile/definition.ts";
-import type { Loop } from "../reconcile/loop.ts";
+import { kindsOf, type ControllerDefinition } from "../definition/definition.ts";
+import type { Loop } from "../controller/loop.ts";
 import type { Kind } from "../resource/kind.ts";
 
 /** Whether no controller needs a kind, so that its absence is no fault. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ConfigMap } from "../kinds/index.ts";
-import { defineController, definitionOf } from "../reconcile/definition.ts";
-import { Website } from "../reconcile/test/website.ts";
+import { defineController, definitionOf } from "../definition/definition.ts";
+import { Website } from "../definition/test/website.ts";
 import type { Kind } from "../resource/kind.ts";
 import { checkControllers, checkRunOptions, type RunOptions } from "./options.ts";
 

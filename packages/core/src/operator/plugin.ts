@@ -1,7 +1,8 @@
 import type { Action } from "@trimtab/protocol/record";
+import type { Controller } from "../definition/definition.ts";
 import type { Instrument } from "../events/instrument.ts";
-import type { EventListener, Log } from "../events/stream.ts";
-import type { Controller } from "../reconcile/definition.ts";
+import type { Log } from "../events/log.ts";
+import type { EventListener } from "../events/stream.ts";
 
 /** What a plugin is given. */
 export interface PluginHost {

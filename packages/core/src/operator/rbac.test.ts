@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { ConfigMap, Deployment, Node, Pod, Secret, Service } from "../kinds/index.ts";
-import { defineController } from "../reconcile/definition.ts";
-import { optional } from "../reconcile/optional.ts";
-import { Website } from "../reconcile/test/website.ts";
-import { watch } from "../reconcile/watch.ts";
+import { defineController } from "../definition/definition.ts";
+import { optional } from "../definition/optional.ts";
+import { Website } from "../definition/test/website.ts";
+import { watch } from "../definition/watch.ts";
 import type { Kind } from "../resource/kind.ts";
 import { createOperator } from "./operator.ts";
 import type { OperatorOptions } from "./options.ts";

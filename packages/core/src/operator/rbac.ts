@@ -2,7 +2,7 @@
 import { leaseNameOf, leaseNamespaceOf } from "../election/options.ts";
 import type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "../kinds/access.ts";
 import { CustomResourceDefinition, Event, Lease, Namespace } from "../kinds/index.ts";
-import { type ControllerDefinition, definitionOf } from "../reconcile/definition.ts";
+import { type ControllerDefinition, definitionOf } from "../definition/definition.ts";
 import { type BodyOf, qualifiedPlural } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";

@@ -2,7 +2,7 @@
 import { hostname } from "node:os";
 import type { Channel } from "../client/request.ts";
 import { Election } from "../election/election.ts";
-import { fenced } from "../election/fence.ts";
+import { LeaderGate } from "../election/gate.ts";
 import { leaseNameOf, leaseNamespaceOf, timingOf } from "../election/options.ts";
 import type { Faults } from "../events/faults.ts";
 import type { EventStream } from "../events/stream.ts";
@@ -13,6 +13,7 @@ import type { RunOptions } from "./options.ts";
 export interface ReplicaHost extends Pick<RunOptions, "leaderElection" | "shard"> {
   readonly operator: string;
   readonly instance: string;
+  /** The Lease is written outside the gate that it opens. */
   readonly channel: Channel;
   readonly events: EventStream;
   readonly faults: Faults;
@@ -22,8 +23,8 @@ export interface ReplicaHost extends Pick<RunOptions, "leaderElection" | "shard"
 
 /** Without leader election, it always leads. */
 export class Replica {
-  /** Writes only while it leads. */
-  readonly channel: Channel;
+  /** Lets the controllers write only while it leads. Absent without leader election. */
+  readonly gate: LeaderGate | undefined;
   readonly #host: ReplicaHost;
   readonly #identity: string;
   readonly #election: Election | undefined;
@@ -34,9 +35,8 @@ export class Replica {
     const { operator, instance, leaderElection, shard, channel, faults } = host;
     this.#host = host;
     this.#identity = `${hostname()}_${instance}`;
-    this.channel = channel;
     if (!leaderElection) return;
-    const fence = (this.channel = fenced(channel, () => this.leads));
+    const gate = (this.gate = new LeaderGate(() => this.leads));
     this.#election = new Election({
       channel,
       faults,
@@ -49,16 +49,12 @@ export class Replica {
         const [before, now] = [this.#wasLeading, (this.#wasLeading = this.leads)];
         if (before && !now) {
           host.deposed();
-          fence.close();
+          gate.abortWrites();
         }
         if (now && !before) host.elected();
         this.#tell();
       },
     });
-  }
-
-  get isElected(): boolean {
-    return this.#election !== undefined;
   }
 
   get leads(): boolean {

@@ -1,5 +1,5 @@
 import { isJsonObject } from "../json/value.ts";
-import { checkOptionNames } from "../reconcile/option-names.ts";
+import { checkOptionNames } from "../json/option-names.ts";
 import type { Kind } from "../resource/kind.ts";
 
 type Verb = "get" | "list" | "watch" | "create" | "update" | "patch" | "delete" | "deletecollection";

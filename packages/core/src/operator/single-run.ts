@@ -1,21 +1,24 @@
 // One run of one object, with everything that a started operator would give it, but no queue. Replay is built on it.
 import { setMaxListeners } from "node:events";
 import type { RunRecord } from "@trimtab/protocol/record";
-import { Cache } from "../cache/cache.ts";
 import { keyOf } from "../cache/key.ts";
 import { EVERYWHERE } from "../cache/view.ts";
+import type { OwnerRun } from "../children/owner-run.ts";
 import type { Channel } from "../client/request.ts";
+import { Cluster } from "../cluster/cluster.ts";
+import { Selection } from "../controller/selection.ts";
+import { type ControllerDefinition, kindsOf } from "../definition/definition.ts";
+import { type Identity, OPERATOR_LABEL } from "../definition/identity.ts";
+import { Detector } from "../diagnosis/detector.ts";
 import { Diagnoses } from "../diagnosis/diagnoses.ts";
-import { Examiner } from "../diagnosis/examiner.ts";
 import { Faults } from "../events/faults.ts";
 import { EventStream } from "../events/stream.ts";
+import { canHold, Holds } from "../features/holds/holds.ts";
+import { RunHolds } from "../features/holds/run-holds.ts";
 import type { Job } from "../queue/queue.ts";
-import { kindsOf, type ControllerDefinition } from "../reconcile/definition.ts";
-import type { Environment } from "../reconcile/environment.ts";
-import { canHold, Holds } from "../reconcile/holds.ts";
-import { OPERATOR_LABEL, type Identity } from "../reconcile/identity.ts";
-import { Run } from "../reconcile/run.ts";
-import { Selection, type Due } from "../reconcile/selection.ts";
+import type { RunHooks } from "../run/hooks.ts";
+import type { Due } from "../run/parts.ts";
+import { Run } from "../run/run.ts";
 import { systemClock as clock } from "../time/clock.ts";
 
 /** What is to be run, and against what. */
@@ -39,32 +42,27 @@ export async function runSingle({
   const diagnoses = new Diagnoses(events, clock);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const cache = new Cache({
-    channel,
-    clock,
-    namespaces: [EVERYWHERE],
-    whole: kindsOf(definition),
-    children: { labels: { [OPERATOR_LABEL]: identity.operator } },
-    progressed: ignore,
-    servedChanged: ignore,
-    servedProven: ignore,
-    moved: ignore,
-    health: ignore,
-  });
-  const env: Environment = {
-    name: identity.operator,
-    definition,
-    identity,
-    channel,
-    cache,
-    events,
-    clock,
-    faults: new Faults(events, clock),
-    examiner: new Examiner(diagnoses, clock),
+  const faults = new Faults(events, clock);
+  const cluster = new Cluster({
+    connection: channel,
     closing: closing.signal,
-    followsNamespaces: false,
-    nextRunId: () => "replay-1",
-  };
+    cache: {
+      clock,
+      namespaces: [EVERYWHERE],
+      followsNamespaces: false,
+      whole: kindsOf(definition),
+      children: { labels: { [OPERATOR_LABEL]: identity.operator } },
+      progressed: ignore,
+      servedChanged: ignore,
+      servedProven: ignore,
+      moved: ignore,
+      health: ignore,
+    },
+  });
+  const { cache } = cluster;
+  const detector = new Detector(diagnoses, clock);
+  const nextRunId = (): string => "replay-1";
+  const host = { definition, identity, controllers: [], cluster, events, faults, detector, clock, nextRunId };
   const job: Job = {
     key: keyOf(object),
     causes: [{ type: "manual" }],
@@ -83,13 +81,14 @@ export async function runSingle({
     if (event.type === "run-ended") record = event.record;
   });
   try {
-    const holds = canHold(definition) ? new Holds(env, new Selection(env), ignore) : undefined;
+    const holds = canHold(definition) ? new Holds(host, new Selection(host), ignore) : undefined;
     const views = kindsOf(definition).map((kind) => cache.of(kind).children());
     await Promise.allSettled(views.map((view) => view.loaded(EVERYWHERE, closing.signal)));
     const view = cache.of(definition.kind).everything();
     // Not a first run, which would make its children without looking for them.
-    const memory = { uid: object.metadata.uid, runs: 1 };
-    await new Run(env, { job, object, handler, memory, view, holds, onRead: ignore, again: ignore }).ended;
+    const state = { uid: object.metadata.uid, runs: 1 };
+    const hooksFor = (run: OwnerRun): RunHooks[] => [new RunHolds(run, holds)];
+    await new Run(host, { job, object, handler, state, view, hooksFor, onRead: ignore, again: ignore }).ended;
   } finally {
     closing.abort();
     diagnoses.close();

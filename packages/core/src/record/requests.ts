@@ -5,12 +5,11 @@ import { isAbsence } from "../client/errors.ts";
 import type { ApiRequest, ApiResponse } from "../client/request.ts";
 import { isJsonObject, toWire } from "../json/value.ts";
 import type { KubeObject } from "../resource/object.ts";
-import { MOST_LISTED, retain, type Origin, type Trace, type TracedWrite } from "./trace.ts";
+import { MOST_LISTED, retain, type Trace, type TracedWrite } from "./trace.ts";
 
 /** One request, from when it was sent. */
 export interface Exchange {
   readonly request: ApiRequest;
-  readonly origin: Origin | undefined;
   readonly started: number;
   /** The object that a write names, as the cache had it. */
   readonly before: KubeObject | undefined;
@@ -31,7 +30,8 @@ export function noteExchange(
   exchange: Exchange,
   answer: { response: ApiResponse; after: KubeObject | undefined } | { error: unknown },
 ): void {
-  const { request, origin, started, before } = exchange;
+  const { request, started, before } = exchange;
+  const { origin } = request;
   if (!origin) return;
   const { kind, namespace, name, subresource, query } = request;
   const { call, source } = origin;

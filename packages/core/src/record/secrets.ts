@@ -1,8 +1,8 @@
 // Teaches the redactor the secret values in whatever passes between the operator and the server.
-import type { Channel } from "../client/request.ts";
+import type { Observer } from "../client/request.ts";
 import { issuedToken } from "../client/subresource.ts";
-import type { Redactor } from "../redaction/redactor.ts";
 import { isJsonObject } from "../json/value.ts";
+import type { Redactor } from "../redaction/redactor.ts";
 import type { Kind } from "../resource/kind.ts";
 import { isSecret, sensitiveTextsIn } from "../resource/sensitive.ts";
 import { learnCopies, markedCopiesOf, type Route } from "./copies.ts";
@@ -25,29 +25,7 @@ export function learnSecrets(
   for (const object of objects) for (const text of sensitiveTextsIn(kind, object)) redactor.learnText(text);
 }
 
-/** A channel that has `learn` take in each request, answer and event. */
-export function learning(
-  channel: Channel,
-  learner: Redactor | ((kind: Kind, body: unknown) => void),
-): Channel {
-  const learn = typeof learner === "function" ? learner : learnSecrets.bind(undefined, learner);
-  return {
-    namespace: channel.namespace,
-    log: (request) => channel.log(request),
-    async send(request) {
-      learn(request.kind, request.body);
-      const response = await channel.send(request);
-      learn(request.kind, response.body);
-      return response;
-    },
-    async watch(request) {
-      const events = await channel.watch(request);
-      return (async function* () {
-        for await (const event of events) {
-          learn(request.kind, event.object);
-          yield event;
-        }
-      })();
-    },
-  };
+/** The observer of a caller that is no run. It only teaches a redactor. */
+export function teaching(redactor: Redactor): Observer {
+  return { learn: (kind, body) => learnSecrets(redactor, kind, body) };
 }

@@ -9,7 +9,7 @@ import type {
 } from "@trimtab/protocol/record";
 import { keyFor, placeOf } from "../cache/key.ts";
 import { changesBetween } from "../cache/managed-fields.ts";
-import type { ApiRequest } from "../client/request.ts";
+import type { ApiRequest, Origin } from "../client/request.ts";
 import { valueAt } from "../json/path.ts";
 import { clone, isJsonObject } from "../json/value.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -17,14 +17,6 @@ import type { Clock } from "../time/clock.ts";
 import { COPIES_ANNOTATION } from "./copies.ts";
 import { withoutBookkeeping } from "./snapshot.ts";
 import { throwerOf } from "./source.ts";
-
-/** What a request is made for. */
-export interface Origin {
-  readonly call: RecordedWrite["call"];
-  readonly source?: SourceLine | undefined;
-  /** As the handler gave it. */
-  readonly body?: unknown;
-}
 
 /** What a call named. */
 export type Place = Pick<ApiRequest, "kind" | "namespace" | "name" | "subresource">;

@@ -4,14 +4,14 @@ import type { Edit } from "../json/diff.ts";
 import type { KubeObject } from "./object.ts";
 
 /** Whether the object carries the finalizer. */
-export function holds(object: KubeObject | undefined, finalizer: string): boolean {
+export function hasFinalizer(object: KubeObject | undefined, finalizer: string): boolean {
   return object?.metadata.finalizers?.includes(finalizer) ?? false;
 }
 
 /** Nothing, if the finalizer is there already, or if deletion has begun and it is too late. */
 export function addFinalizerEdits(object: KubeObject, finalizer: string): Edit[] {
   const { finalizers, deletionTimestamp } = object.metadata;
-  if (holds(object, finalizer) || deletionTimestamp) return [];
+  if (hasFinalizer(object, finalizer) || deletionTimestamp) return [];
   return [
     { op: "test", path: ["metadata", "deletionTimestamp"], value: null },
     { op: "test", path: ["metadata", "finalizers"], value: finalizers ?? null },

@@ -1,7 +1,7 @@
 // Where the webhook server's certificates come from, and where the operator's own are kept.
 import type { Client } from "../client/client.ts";
 import { Secret } from "../kinds/core.ts";
-import { OPERATOR_LABEL } from "../reconcile/identity.ts";
+import { OPERATOR_LABEL } from "../definition/identity.ts";
 import type { ObjectOf } from "../resource/kind.ts";
 import { DELETED, writersOf, type Rewrites } from "./rewrites.ts";
 import type { KeyPair } from "./x509.ts";

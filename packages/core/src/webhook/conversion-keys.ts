@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import type { Client } from "../client/client.ts";
 import { Secret } from "../kinds/core.ts";
-import { OPERATOR_LABEL } from "../reconcile/identity.ts";
+import { OPERATOR_LABEL } from "../definition/identity.ts";
 import type { ConversionDefinition } from "./conversion.ts";
 import { DELETED, type Rewrites } from "./rewrites.ts";
 import type { Keyring } from "./sealing.ts";

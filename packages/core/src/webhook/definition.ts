@@ -1,16 +1,16 @@
 // What a user declares to have objects checked or changed before they are stored.
 import type { AdmissionOperation } from "@trimtab/protocol/record";
 import type { Client } from "../client/client.ts";
-import { labelExpressions, type LabelExpression, type LabelSelector } from "../client/selector.ts";
-import type { Log } from "../events/stream.ts";
+import { type LabelExpression, labelExpressions, type LabelSelector } from "../client/selector.ts";
+import { checkName } from "../definition/identity.ts";
+import type { Log } from "../events/log.ts";
+import { checkOptionNames } from "../json/option-names.ts";
 import type { Path } from "../json/path.ts";
 import { isJsonObject } from "../json/value.ts";
-import { checkName } from "../reconcile/identity.ts";
-import { checkOptionNames } from "../reconcile/option-names.ts";
 import { isBuiltIn } from "../resource/built-in.ts";
 import type { Kind, ObjectOf } from "../resource/kind.ts";
 import type { KubeObject, ObjectMeta } from "../resource/object.ts";
-import { toMilliseconds, type Duration } from "../time/duration.ts";
+import { type Duration, toMilliseconds } from "../time/duration.ts";
 
 /** An object on its way in. One that is being created may have no name, and has no uid yet. */
 export type Admitted<TObject> = Omit<TObject, "metadata"> & { metadata: Partial<ObjectMeta> };

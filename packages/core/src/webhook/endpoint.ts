@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import type { Connection } from "../client/connection.ts";
 import { isJsonObject } from "../json/value.ts";
-import { checkName } from "../reconcile/identity.ts";
-import { checkOptionNames } from "../reconcile/option-names.ts";
+import { checkName } from "../definition/identity.ts";
+import { checkOptionNames } from "../json/option-names.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
 
 /** How webhooks are served. In a Pod and on the local control plane, none of it is needed. */

@@ -1,10 +1,10 @@
 // Certificates that the operator makes and rotates itself.
 import { randomBytes } from "node:crypto";
-import type { Log } from "../events/stream.ts";
+import type { Log } from "../events/log.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import type { CertificateSource, CertificateStore, Presentable, StoredCertificates } from "./certificates.ts";
 import { bundleOf, certificatesIn, covers, expiryOf, hasKey, isSignedBy } from "./pem.ts";
-import { AUTHORITY_LIFETIMES, nextStep, settlingTime, type RotationStep, type Standing } from "./rotation.ts";
+import { AUTHORITY_LIFETIMES, nextStep, type RotationStep, settlingTime, type Standing } from "./rotation.ts";
 import { createCertificate } from "./x509.ts";
 
 const NEWS: Record<RotationStep, string> = {

@@ -2,7 +2,7 @@
 import type { Client } from "../client/client.ts";
 import { equal } from "../json/value.ts";
 import { CustomResourceDefinition } from "../kinds/control-plane.ts";
-import { OPERATOR_LABEL } from "../reconcile/identity.ts";
+import { OPERATOR_LABEL } from "../definition/identity.ts";
 import type { ConversionWebhook } from "../resource/crd.ts";
 import type { KubeObject } from "../resource/object.ts";
 import type { Presentable } from "./certificates.ts";

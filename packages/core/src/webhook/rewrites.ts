@@ -1,6 +1,6 @@
 // Repairs what others change in an operator's registrations and Secrets, without a race against a program that
 // keeps changing it back. Each field and writer is counted alone, so that one fight delays no other repair.
-import type { Log } from "../events/stream.ts";
+import type { Log } from "../events/log.ts";
 import type { KubeObject } from "../resource/object.ts";
 import { systemClock } from "../time/clock.ts";
 

@@ -1,25 +1,26 @@
 // An operator's webhooks between its start and its stop. It waits for neither a cache nor a Lease.
-import { Client } from "../client/client.ts";
+import type { Client } from "../client/client.ts";
 import type { Connection } from "../client/connection.ts";
-import type { EventStream } from "../events/stream.ts";
+import type { Cluster } from "../cluster/cluster.ts";
 import type { Faults } from "../events/faults.ts";
-import { learning } from "../record/secrets.ts";
+import type { EventStream } from "../events/stream.ts";
+import { teaching } from "../record/secrets.ts";
 import type { Crd } from "../resource/crd.ts";
 import { toMilliseconds } from "../time/duration.ts";
 import { admit } from "./admission.ts";
 import { guardOf } from "./annotation-guard.ts";
-import { memoryStore, secretStore, type CertificateSource } from "./certificates.ts";
-import { pathOf, withConversion, type Registrant } from "./configuration.ts";
+import { type CertificateSource, memoryStore, secretStore } from "./certificates.ts";
+import { pathOf, type Registrant, withConversion } from "./configuration.ts";
 import { ConversionKeys } from "./conversion-keys.ts";
 import { answerConversion } from "./conversion-review.ts";
 import type { ConversionDefinition } from "./conversion.ts";
-import { chooseEndpoint, homeOf, hostOf, type Endpoint, type WebhookServerOptions } from "./endpoint.ts";
+import { chooseEndpoint, type Endpoint, homeOf, hostOf, type WebhookServerOptions } from "./endpoint.ts";
 import { FileCertificates } from "./file-certificates.ts";
 import { OwnCertificates } from "./own-certificates.ts";
 import { answerProbe } from "./probe.ts";
 import { Registrar } from "./registrar.ts";
 import { Rewrites } from "./rewrites.ts";
-import { WebhookServer, type Route } from "./server.ts";
+import { type Route, WebhookServer } from "./server.ts";
 import { Upkeep } from "./upkeep.ts";
 import type { HandlerHost } from "./verdict.ts";
 import type { WebhookSet } from "./webhook-set.ts";
@@ -29,6 +30,7 @@ export interface ServingHost extends Pick<Registrant, "operator" | "namespaces">
   readonly webhooks: WebhookSet;
   readonly options: WebhookServerOptions;
   readonly connection: Connection;
+  readonly cluster: Cluster;
   readonly events: EventStream;
   readonly faults: Faults;
   /** For the handlers. */
@@ -69,7 +71,8 @@ export async function serveWebhooks(host: ServingHost): Promise<Serving | undefi
   );
   const endpoint = choice.endpointAt(await server.listen(choice.port, choice.host));
   const conversions = registrableConversions(host, endpoint);
-  const client = new Client(learning(connection, events.redactor), { fieldManager: operator });
+  const caller = { anyReplica: true, observer: teaching(events.redactor) };
+  const client = host.cluster.client({ fieldManager: operator, caller });
   const registrant = { operator, namespaces, endpoint, admissions: webhooks.admissions };
   const rewrites = new Rewrites(operator, log);
   const registrar = new Registrar(client, rewrites, registrant, conversions);

@@ -1,7 +1,8 @@
 // One call of an admission handler, up to what it decided.
 import { describeObject, formatPath, type ObjectRef, type SourceLine } from "@trimtab/protocol/record";
 import type { Client } from "../client/client.ts";
-import type { EventStream, Log } from "../events/stream.ts";
+import type { Log } from "../events/log.ts";
+import type { EventStream } from "../events/stream.ts";
 import { callAs, loggedSuspect } from "../events/suspects.ts";
 import { diff, type Edit } from "../json/diff.ts";
 import type { Path } from "../json/path.ts";

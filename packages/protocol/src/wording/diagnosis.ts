@@ -38,7 +38,7 @@ export function diagnosesByObject<Row extends Diagnosis>(rows: Iterable<Row>): M
 
 const WATCH_STATES: Record<WatchInfo["state"], string> = {
   loading: "is loading",
-  synced: "is in step",
+  synced: "is synced",
   missing: "is waiting for the kind to be served",
   down: "is down",
   forbidden: "is forbidden",

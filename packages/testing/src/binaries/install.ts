@@ -1,7 +1,7 @@
 import { mkdir, rename } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { anySignal } from "@trimtab/core/internal";
+import { anySignal } from "@trimtab/core/time";
 import { completion, Scratch } from "../process/scratch.ts";
 import { downloadEnvtest } from "./envtest.ts";
 import { type Binaries, findProgram, locateBinaries, pathFolders } from "./locate.ts";

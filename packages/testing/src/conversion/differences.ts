@@ -1,4 +1,4 @@
-import { equal, isJsonObject, member } from "@trimtab/core/internal";
+import { equal, isJsonObject, member } from "@trimtab/core/json";
 import type { OpenApiSchema } from "@trimtab/crd/input";
 import { below } from "./generate.ts";
 

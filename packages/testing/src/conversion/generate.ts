@@ -1,6 +1,6 @@
 // Objects as the API server would store them. Each part is checked where it is made, so that a rule on one small
 // field does not throw away whole objects.
-import { storedForm } from "@trimtab/core/internal";
+import { storedForm } from "@trimtab/core/webhook";
 import type { OpenApiSchema } from "@trimtab/crd/input";
 import fc, { type Arbitrary } from "fast-check";
 import { misfitsOf } from "./fit.ts";

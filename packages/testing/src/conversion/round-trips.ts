@@ -1,5 +1,6 @@
 import type { Webhook } from "@trimtab/core";
-import { checkOptionNames, isJsonObject, type ConversionDefinition } from "@trimtab/core/internal";
+import { checkOptionNames, isJsonObject } from "@trimtab/core/json";
+import type { ConversionDefinition } from "@trimtab/core/webhook";
 
 /** What `checkRoundTrips` takes. A path is written `spec.ports[*].tls`, and any key of a map is `*`. */
 export interface RoundTripOptions {

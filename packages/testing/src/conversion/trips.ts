@@ -1,6 +1,7 @@
 // The search itself, which is loaded only when it is needed.
 import type { KubeObject, Resource } from "@trimtab/core";
-import { convert, convertBare, type ConversionDefinition, type JsonObject } from "@trimtab/core/internal";
+import type { JsonObject } from "@trimtab/core/json";
+import { type ConversionDefinition, convert, convertBare } from "@trimtab/core/webhook";
 import type { OpenApiSchema } from "@trimtab/crd/input";
 import { asRoot } from "@trimtab/crd/validate";
 import fc, { type Arbitrary } from "fast-check";

@@ -6,9 +6,8 @@ import {
   COPIES_ANNOTATION,
   NAMESPACE_ANNOTATION,
   REWRITTEN_ANNOTATION,
-  isJsonObject,
-  type Path,
-} from "@trimtab/core/internal";
+} from "@trimtab/core/description";
+import { isJsonObject, type Path } from "@trimtab/core/json";
 import { formatPath } from "@trimtab/protocol/record";
 import { isWithin } from "../path.ts";
 import type { Snapshot } from "./snapshot.ts";

@@ -1,5 +1,6 @@
 import type { Duration, Operator } from "@trimtab/core";
-import { checkOptionNames, toMilliseconds } from "@trimtab/core/internal";
+import { checkOptionNames } from "@trimtab/core/json";
+import { toMilliseconds } from "@trimtab/core/time";
 import { AdminApi } from "../plane/admin-api.ts";
 import type { ControlPlane } from "../plane/control-plane.ts";
 import { Comparison } from "./comparison.ts";

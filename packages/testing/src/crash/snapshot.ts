@@ -1,6 +1,5 @@
 // What a scenario has left in the cluster.
 import type { Kind, KubeObject, Operator } from "@trimtab/core";
-import { definitionOf } from "@trimtab/core/internal";
 import { type AdminApi, objectPath, StatusError } from "../plane/admin-api.ts";
 import type { ProxiedRequest } from "../proxy/request.ts";
 
@@ -21,9 +20,11 @@ export class Collections {
   constructor(api: AdminApi, namespace: string, operator: Operator) {
     this.#api = api;
     this.#namespace = namespace;
-    const kinds: Kind[] = operator.controllers
-      .map(definitionOf)
-      .flatMap(({ kind, owns, writes }) => [kind, ...owns, ...writes]);
+    const kinds: Kind[] = operator.controllers.flatMap(({ kind, owns, writes }) => [
+      kind,
+      ...owns,
+      ...writes,
+    ]);
     for (const kind of kinds) {
       this.#paths.set(`${kind.group}/${kind.plural}`, objectPath(kind, "", namespace).slice(0, -1));
     }

@@ -1,7 +1,7 @@
 // One run of a scenario in a fresh namespace, with at most one crash.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Duration, Operator } from "@trimtab/core";
-import { anySignal, abortable } from "@trimtab/core/internal";
+import { abortable, anySignal } from "@trimtab/core/time";
 import type { AdminApi } from "../plane/admin-api.ts";
 import type { ControlPlane } from "../plane/control-plane.ts";
 import type { ProxiedRequest } from "../proxy/request.ts";

@@ -1,4 +1,4 @@
-import { createCertificate, type KeyPair } from "@trimtab/core/internal";
+import { createCertificate, type KeyPair } from "@trimtab/core/webhook";
 import { LOOPBACK } from "../process/port.ts";
 
 export type { KeyPair };

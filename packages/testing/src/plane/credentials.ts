@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { LOCAL_PLANE_EXTENSION } from "@trimtab/core/internal";
+import { LOCAL_PLANE_EXTENSION } from "@trimtab/core/client";
 import { stringify } from "yaml";
 import { createAuthority, issueCertificate, type KeyPair } from "./certificates.ts";
 

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Operator, RunOptions } from "@trimtab/core";
-import { accountNameOf, formatLabels, rbacOf } from "@trimtab/core/internal";
+import { formatLabels } from "@trimtab/core/client";
+import { describeOperator, isOperator } from "@trimtab/core/description";
 import { waitFor } from "../wait/wait-for.ts";
 import type { AdminApi } from "./admin-api.ts";
 
@@ -70,13 +71,12 @@ export async function createOperatorAccount(
   operator: Operator,
   overrides: OperatorAccountOptions,
 ): Promise<{ token: string; username: string }> {
-  const given = (operator as Partial<Operator> | undefined)?.["~options"];
-  if (!given) throw new TypeError("serviceAccountFor takes what createOperator returned.");
+  if (!isOperator(operator)) throw new TypeError("serviceAccountFor takes what createOperator returned.");
   const set = Object.entries(overrides).filter(([, value]) => value !== undefined);
-  const options = { ...given, ...(Object.fromEntries(set) as OperatorAccountOptions) };
-  const { namespaces, webhookServer } = options;
+  const description = describeOperator(operator, Object.fromEntries(set));
+  const { namespaces, webhookServer, accountName } = description;
   // Tests that share a plane may run one operator in different namespaces, so each call has its own roles.
-  const name = `${accountNameOf(operator.name)}-${randomBytes(4).toString("hex")}`;
+  const name = `${accountName}-${randomBytes(4).toString("hex")}`;
   const account = { name, namespace: "default" };
   const { token, username } = await createServiceAccount(api, account);
 
@@ -92,7 +92,7 @@ export async function createOperatorAccount(
 
   let rules: readonly PolicyRule[] = [];
   const grantee = { account, bind, development: webhookServer?.service?.namespace === undefined };
-  for (const object of rbacOf(options, operator.resources, grantee)) {
+  for (const object of description.rbac(grantee)) {
     const { name: role = name, namespace } = object.metadata ?? {};
     const scope = namespace ? `/namespaces/${namespace}` : "";
     await api.apply(`/apis/${RBAC}/v1${scope}/${object.kind?.toLowerCase()}s/${role}`, object);

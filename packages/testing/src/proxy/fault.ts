@@ -1,5 +1,5 @@
 import type { Duration } from "@trimtab/core";
-import { toMilliseconds } from "@trimtab/core/internal";
+import { toMilliseconds } from "@trimtab/core/time";
 import type { ProxiedRequest, Verb } from "./request.ts";
 
 type OneOrMany<T> = T | readonly T[];

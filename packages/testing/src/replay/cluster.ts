@@ -3,20 +3,17 @@
 import { setImmediate } from "node:timers/promises";
 import { ApiError, type KubeObject } from "@trimtab/core";
 import {
-  abortable,
   type ApiRequest,
   type ApiResponse,
   type Channel,
-  clone,
-  kindId,
   isLater,
   type JsonPatch,
+  kindId,
   labelMatcher,
-  mergePatch,
-  foldStringData,
-  toWire,
-  valueAt,
-} from "@trimtab/core/internal";
+} from "@trimtab/core/client";
+import { clone, mergePatch, toWire, valueAt } from "@trimtab/core/json";
+import { foldStringData } from "@trimtab/core/replay";
+import { abortable } from "@trimtab/core/time";
 import { describeObject, type Target } from "@trimtab/protocol";
 import { type Gaps, supply } from "./gaps.ts";
 import type { Journal } from "./journal.ts";

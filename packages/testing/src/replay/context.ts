@@ -1,17 +1,15 @@
 // The `ctx` of a replay is the runtime's own. This only stands between it and the handler, to give the recorded
 // answers, to list the applies and to notice what the record lacks.
 import type { ApplyOptions, Context, Kind, KubeObject } from "@trimtab/core";
-import {
-  clone,
-  type ControllerDefinition,
-  type DesiredObject,
-  type DesiredState,
-  formatLabels,
-  isJsonObject,
-  kindId,
-  type KubeBody,
-  type Pending,
-} from "@trimtab/core/internal";
+import { formatLabels, kindId } from "@trimtab/core/client";
+import { clone, isJsonObject } from "@trimtab/core/json";
+import type {
+  ControllerDefinition,
+  DesiredObject,
+  DesiredState,
+  KubeBody,
+  Pending,
+} from "@trimtab/core/replay";
 import { describeObject, type RunRecord, type Target } from "@trimtab/protocol";
 import type { RecordedClock } from "./clock.ts";
 import type { Cluster, ClusterParts } from "./cluster.ts";
@@ -65,7 +63,16 @@ export function replayContext(stage: Stage, ctx: AnyContext, pending: Pending): 
     return journal.declare({ ...at(kind ?? {}, namespace), name }, body ?? {}, options);
   };
 
-  const calls = {
+  const { log, signal, setStatus, setCondition, wait, requeueAfter, event } = ctx;
+  // Every member is named, so that one which `ctx` gains does not compile until it is known how to replay it.
+  const calls: Record<Exclude<keyof AnyContext, "~declares">, unknown> = {
+    log,
+    signal,
+    setStatus,
+    setCondition,
+    wait,
+    requeueAfter,
+    event,
     get: (kind: Kind, name: string, options: { namespace?: string; hold?: boolean } = {}) =>
       call("hold", async () => {
         const stored = await ctx.get(kind, name, options);
@@ -162,7 +169,7 @@ export function replayContext(stage: Stage, ctx: AnyContext, pending: Pending): 
       },
     }),
   };
-  return { ...ctx, ...calls } as AnyContext;
+  return calls as AnyContext;
 }
 
 // The runtime reads the whole draft afterwards, which is no look of the handler's.

@@ -1,5 +1,6 @@
 import type { BodyOf, Kind } from "@trimtab/core";
-import { foldStringData, isJsonObject, toWire } from "@trimtab/core/internal";
+import { isJsonObject, toWire } from "@trimtab/core/json";
+import { foldStringData } from "@trimtab/core/replay";
 
 type Sparse<T> = T extends readonly (infer TItem)[]
   ? readonly Sparse<TItem>[]

@@ -1,7 +1,9 @@
 // The handler's writes, as it asked for them and as they reach the cluster.
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { ApplyOptions, KubeObject } from "@trimtab/core";
-import { type ApiRequest, clone, toWire, withoutBookkeeping } from "@trimtab/core/internal";
+import type { ApiRequest } from "@trimtab/core/client";
+import { clone, toWire } from "@trimtab/core/json";
+import { withoutBookkeeping } from "@trimtab/core/replay";
 import { type RecordedWrite, summaryOf } from "@trimtab/protocol";
 import { placeOf, type Write } from "./recording.ts";
 import type { ReplayedWrite } from "./result.ts";

@@ -1,12 +1,5 @@
-import {
-  clone,
-  equal,
-  isJsonObject,
-  type JsonPatch,
-  type Path,
-  setAt,
-  valueAt,
-} from "@trimtab/core/internal";
+import type { JsonPatch } from "@trimtab/core/client";
+import { clone, equal, isJsonObject, type Path, setAt, valueAt } from "@trimtab/core/json";
 
 /** A copy of a document after an RFC 6902 patch, or `undefined` if the patch does not fit it. */
 export function patched<T>(original: T, patch: JsonPatch): T | undefined {

@@ -1,6 +1,6 @@
 // The places where a record has a mark and not a value, and how to tell that a handler looked at one.
 import type { KubeObject } from "@trimtab/core";
-import { isJsonObject, member, type Path, setMember, valueAt } from "@trimtab/core/internal";
+import { isJsonObject, member, type Path, setMember, valueAt } from "@trimtab/core/json";
 import { CUT, describeObject, formatPath, REDACTED } from "@trimtab/protocol";
 import { type Gaps, supply } from "./gaps.ts";
 

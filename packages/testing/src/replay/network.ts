@@ -8,7 +8,7 @@ import http2 from "node:http2";
 import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import { PassThrough } from "node:stream";
-import { isJsonObject } from "@trimtab/core/internal";
+import { isJsonObject } from "@trimtab/core/json";
 import type { Gaps } from "./gaps.ts";
 
 type Refuse = (destination: unknown) => Error;

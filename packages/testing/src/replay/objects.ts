@@ -1,17 +1,9 @@
 // The objects of a replay's cluster: those of the record as they were before the run, and those given by hand.
 import type { Kind, KubeObject } from "@trimtab/core";
-import {
-  clone,
-  type Identity,
-  isKept,
-  isResource,
-  type JsonObject,
-  kindId,
-  markAsChild,
-  ownerKeyOf,
-  setAt,
-  valueAt,
-} from "@trimtab/core/internal";
+import { kindId } from "@trimtab/core/client";
+import { isResource } from "@trimtab/core/description";
+import { clone, type JsonObject, setAt, valueAt } from "@trimtab/core/json";
+import { type Identity, isKept, markAsChild, ownerKeyOf } from "@trimtab/core/replay";
 import type { FieldChange, RunRecord, Snapshot, Target } from "@trimtab/protocol";
 import type { Given } from "./given.ts";
 import { filledIn } from "./marks.ts";

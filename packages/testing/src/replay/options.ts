@@ -1,4 +1,4 @@
-import { checkOptionNames, isJsonObject } from "@trimtab/core/internal";
+import { checkOptionNames, isJsonObject } from "@trimtab/core/json";
 import type { RunRecord } from "@trimtab/protocol/record";
 import type { Given } from "./given.ts";
 

@@ -1,6 +1,7 @@
 // What a record says was asked and answered.
 import { ApiError } from "@trimtab/core";
-import { type ApiRequest, isJsonObject, keyFor, kindId, toWire } from "@trimtab/core/internal";
+import { type ApiRequest, keyFor, kindId } from "@trimtab/core/client";
+import { isJsonObject, toWire } from "@trimtab/core/json";
 import type { ErrorInfo, RecordedRead, RecordedWrite, RunRecord, Target } from "@trimtab/protocol";
 import { matches } from "./marks.ts";
 

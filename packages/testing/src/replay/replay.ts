@@ -1,13 +1,7 @@
 import type { BodyOf, Condition, Controller, Kind, Operator } from "@trimtab/core";
-import {
-  type ControllerDefinition,
-  identityOf,
-  isJsonObject,
-  isResource,
-  Pending,
-  runSingle,
-  valueAt,
-} from "@trimtab/core/internal";
+import { isResource } from "@trimtab/core/description";
+import { isJsonObject, valueAt } from "@trimtab/core/json";
+import { type ControllerDefinition, identityOf, Pending, runSingle } from "@trimtab/core/replay";
 import { formatPath, type RunRecord } from "@trimtab/protocol";
 import { RecordedClock, withClock } from "./clock.ts";
 import { Cluster } from "./cluster.ts";

@@ -1,5 +1,6 @@
 // Which optional kinds the cluster of a replay serves.
-import { type ControllerDefinition, kindId } from "@trimtab/core/internal";
+import { kindId } from "@trimtab/core/client";
+import type { ControllerDefinition } from "@trimtab/core/replay";
 import type { RunRecord } from "@trimtab/protocol";
 import type { Given } from "./given.ts";
 

@@ -1,13 +1,9 @@
 // What is to be replayed: the options checked, the record opened and the controller found.
 import { readFile, stat } from "node:fs/promises";
 import type { Controller, Kind, Operator } from "@trimtab/core";
-import {
-  type ControllerDefinition,
-  definitionOf,
-  isJsonObject,
-  kindId,
-  valueAt,
-} from "@trimtab/core/internal";
+import { kindId } from "@trimtab/core/client";
+import { isJsonObject, valueAt } from "@trimtab/core/json";
+import { type ControllerDefinition, definitionOf } from "@trimtab/core/replay";
 import {
   LARGEST_RECORD_BYTES,
   loadRecord,

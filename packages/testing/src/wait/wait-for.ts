@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import type { Duration } from "@trimtab/core";
-import { anySignal, toMilliseconds } from "@trimtab/core/internal";
+import { anySignal, toMilliseconds } from "@trimtab/core/time";
 
 /** Options of {@link waitFor}. */
 export interface WaitOptions {

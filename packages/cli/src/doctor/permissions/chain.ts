@@ -1,20 +1,19 @@
 // Asks the API server's authorizer about each permission that `trimtab manifests` would grant.
-import { accountNameOf, rbacOf } from "@trimtab/core/internal";
+import { describeDeployed } from "@trimtab/core/description";
 import { SelfSubjectAccessReview, SelfSubjectReview } from "@trimtab/core/kinds";
 import { ServiceAccount, SubjectAccessReview } from "@trimtab/core/kinds";
 import { writeYaml } from "@trimtab/yaml";
 import { forEachAtOnce } from "../../cluster/at-once.ts";
 import { namespacesOf } from "../../cluster/objects.ts";
-import { deployedOptionsOf } from "../../project/deployed-options.ts";
-import { type Chain, failed, type Finding, passed, type Patient, someNamed } from "../check.ts";
+import { type Chain, failed, type Finding, passed, type Installation, someNamed } from "../check.ts";
 import { grantsOf, type Need, needsOf, type Subject } from "./needs.ts";
 
 const AT_ONCE = 16;
 
 /** The given ServiceAccount exists, and it or the current identity may do all that the operator does. */
-export function examinePermissions(patient: Patient): Chain[] {
-  const { serviceAccount: account, client, signal } = patient;
-  const checks = [{ name: "permissions", run: () => checkPermissions(patient) }];
+export function examinePermissions(installation: Installation): Chain[] {
+  const { serviceAccount: account, client, signal } = installation;
+  const checks = [{ name: "permissions", run: () => checkPermissions(installation) }];
   if (account) {
     const { name, namespace } = account;
     const run = async () =>
@@ -27,16 +26,17 @@ export function examinePermissions(patient: Patient): Chain[] {
   return [{ name: "permissions", title: `Permissions of ${who}`, checks }];
 }
 
-async function checkPermissions(patient: Patient): Promise<Finding> {
-  const { operator, client, fleet, serviceAccount, signal } = patient;
-  const account = { name: accountNameOf(operator.name), namespace: fleet.home };
+async function checkPermissions(installation: Installation): Promise<Finding> {
+  const { operator, client, fleet, serviceAccount, signal } = installation;
+  const description = describeDeployed(operator);
+  const account = { name: description.accountName, namespace: fleet.home };
   const grantee = {
     account,
     bind: await namespacesOf(client, operator, signal),
     shards: await fleet.expected(),
   };
-  const needs = needsOf(rbacOf(deployedOptionsOf(operator), operator.resources, grantee));
-  const missing = await missingOf(patient, needs);
+  const needs = needsOf(description.rbac(grantee));
+  const missing = await missingOf(installation, needs);
   if (missing.length === 0) {
     const hint = ` For the operator's own, add --service-account ${account.namespace}/${account.name}.`;
     return passed(`It has all ${needs.length} that are needed.${serviceAccount ? "" : hint}`);
@@ -48,15 +48,15 @@ async function checkPermissions(patient: Patient): Promise<Finding> {
   return failed(
     `It lacks ${missing.length} of ${needs.length}: ${someNamed(named)}.`,
     "Apply what `trimtab manifests` generates, or the rules below. `--missing-rules` prints only them.",
-    writeYaml(grantsOf(missing, await subjectOf(patient), account.name)),
+    writeYaml(grantsOf(missing, await subjectOf(installation), account.name)),
   );
 }
 
-async function missingOf(patient: Patient, needs: readonly Need[]): Promise<Need[]> {
+async function missingOf(installation: Installation, needs: readonly Need[]): Promise<Need[]> {
   const answers = new Map<string, Promise<boolean>>();
   const ask = (need: Need): Promise<boolean> => {
     const key = JSON.stringify(need);
-    const answer = answers.get(key) ?? isAllowed(patient, need);
+    const answer = answers.get(key) ?? isAllowed(installation, need);
     answers.set(key, answer);
     return answer;
   };
@@ -68,7 +68,10 @@ async function missingOf(patient: Patient, needs: readonly Need[]): Promise<Need
   return needs.filter((need) => missing.has(need));
 }
 
-async function isAllowed({ client, serviceAccount: account, signal }: Patient, need: Need): Promise<boolean> {
+async function isAllowed(
+  { client, serviceAccount: account, signal }: Installation,
+  need: Need,
+): Promise<boolean> {
   const [resource, subresource] = need.resource.split("/");
   const resourceAttributes = { ...need, resource, subresource };
   const identity = account && {
@@ -81,7 +84,7 @@ async function isAllowed({ client, serviceAccount: account, signal }: Patient, n
   return status?.allowed === true;
 }
 
-async function subjectOf({ client, serviceAccount, signal }: Patient): Promise<Subject> {
+async function subjectOf({ client, serviceAccount, signal }: Installation): Promise<Subject> {
   if (serviceAccount) return { kind: "ServiceAccount", ...serviceAccount };
   const { status } = await client.create(SelfSubjectReview, {}, { signal });
   return { kind: "User", apiGroup: "rbac.authorization.k8s.io", name: status?.userInfo?.username ?? "" };

@@ -1,6 +1,6 @@
 // What an operator's roles grant, one request at a time, and the way back from requests to roles. No I/O.
 import { createHash } from "node:crypto";
-import type { RbacObject } from "@trimtab/core/internal";
+import type { RbacObject } from "@trimtab/core/description";
 
 const GROUP = "rbac.authorization.k8s.io";
 

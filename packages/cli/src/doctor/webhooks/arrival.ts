@@ -1,6 +1,6 @@
 // Whether real requests get through, whatever the objects say.
 import { ApiError, type Kind } from "@trimtab/core";
-import { PROVISIONAL } from "@trimtab/core/internal";
+import { PROVISIONAL } from "@trimtab/core/webhook";
 import { failed, passed, unchecked, type Finding } from "../check.ts";
 import type { Registration } from "./registration.ts";
 
@@ -53,7 +53,7 @@ export async function checkConverting(registration: Registration): Promise<Findi
   return passed("A stored object reads back in each version.");
 }
 
-async function hasObject({ patient: { client, signal } }: Registration, kind: Kind): Promise<boolean> {
+async function hasObject({ installation: { client, signal } }: Registration, kind: Kind): Promise<boolean> {
   const options = { allNamespaces: true, pageSize: 1, signal, timeout: { seconds: 10 } };
   for await (const { items } of client.pages(kind, options)) if (items.length > 0) return true;
   return false;

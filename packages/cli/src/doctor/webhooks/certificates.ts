@@ -1,6 +1,7 @@
 // Whether the API server would accept the certificate that the operator serves.
 import type { X509Certificate } from "node:crypto";
-import { certificatesIn, covers, expiryOf, hostOf, isSignedBy } from "@trimtab/core/internal";
+import { describeOperator } from "@trimtab/core/description";
+import { certificatesIn, covers, expiryOf, hostOf, isSignedBy } from "@trimtab/core/webhook";
 import { failed, passed, unchecked, type Finding } from "../check.ts";
 import type { Registration } from "./registration.ts";
 
@@ -71,8 +72,9 @@ function leadsTo([first, ...rest]: readonly X509Certificate[], authority: X509Ce
   return rest[0] !== undefined && isSignedBy(first, rest[0]) && leadsTo(rest, authority);
 }
 
-function isProvided({ patient, endpoint }: Registration): boolean {
+function isProvided({ installation, endpoint }: Registration): boolean {
   return (
-    endpoint.type === "service" && patient.operator["~options"].webhookServer?.certificates !== undefined
+    endpoint.type === "service" &&
+    describeOperator(installation.operator).webhookServer?.certificates !== undefined
   );
 }

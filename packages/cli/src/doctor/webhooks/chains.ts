@@ -1,8 +1,7 @@
 // The way from the API server to an operator's webhooks, link by link.
-import { serviceOf, webhooksOf } from "@trimtab/core/internal";
+import { describeOperator } from "@trimtab/core/description";
 import { ifAllowed } from "../../cluster/forbidden.ts";
-import { homeOf } from "../../project/namespace.ts";
-import type { Chain, Check, Patient } from "../check.ts";
+import type { Chain, Check, Installation } from "../check.ts";
 import { checkArrival, checkConverting } from "./arrival.ts";
 import { checkAuthority, checkCertificate } from "./certificates.ts";
 import { checkProcess, checkService } from "./endpoint.ts";
@@ -11,12 +10,13 @@ import { Registration } from "./registration.ts";
 import { checkRules } from "./rules.ts";
 
 /** A chain for the deployed operator, and one for a development registration if there is any. */
-export async function examineWebhooks(patient: Patient): Promise<Chain[]> {
-  const { operator, namespace } = patient;
-  if (!webhooksOf(operator["~options"])) return [];
-  const service = serviceOf(operator.name, homeOf(operator, namespace), operator["~options"].webhookServer);
-  const deployed = new Registration(patient, service);
-  const development = await findDevelopment(patient);
+export async function examineWebhooks(installation: Installation): Promise<Chain[]> {
+  const { operator, namespace } = installation;
+  const description = describeOperator(operator);
+  if (!description.served) return [];
+  const service = description.service(namespace);
+  const deployed = new Registration(installation, service);
+  const development = await findDevelopment(installation);
   const isDeployed =
     !development || namespace !== undefined || (await visibleEntries(deployed)) !== undefined;
   return [...(isDeployed ? [deployed] : []), ...(development ? [development] : [])].map(chainOf);
@@ -46,12 +46,12 @@ function chainOf(registration: Registration): Chain {
     : { name: "development-webhooks", title: `Webhooks in development at ${endpoint.url}`, checks };
 }
 
-async function findDevelopment(patient: Patient): Promise<Registration | undefined> {
+async function findDevelopment(installation: Installation): Promise<Registration | undefined> {
   // A development registration has the same name at any address.
-  const entries = await visibleEntries(new Registration(patient, { type: "url", url: "" }));
+  const entries = await visibleEntries(new Registration(installation, { type: "url", url: "" }));
   const url = entries?.[0]?.clientConfig.url;
   return url && URL.canParse(url)
-    ? new Registration(patient, { type: "url", url: new URL(url).origin })
+    ? new Registration(installation, { type: "url", url: new URL(url).origin })
     : undefined;
 }
 

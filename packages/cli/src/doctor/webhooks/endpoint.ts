@@ -1,5 +1,5 @@
 // Whether anything is there to be called.
-import type { Endpoint } from "@trimtab/core/internal";
+import type { Endpoint } from "@trimtab/core/webhook";
 import { EndpointSlice, Service } from "@trimtab/core/kinds";
 import { failed, passed, type Finding } from "../check.ts";
 import type { Registration } from "./registration.ts";
@@ -8,7 +8,7 @@ const APPLY = "Apply what `trimtab manifests` generates.";
 
 /** The Service exists, has the port, and leads to a Pod that is ready. */
 export async function checkService(
-  { patient: { client, signal } }: Registration,
+  { installation: { client, signal } }: Registration,
   { name, namespace, port }: Endpoint & { type: "service" },
 ): Promise<Finding> {
   const title = `The Service ${namespace}/${name}`;

@@ -1,5 +1,6 @@
 // Whether the API server has been told of the webhooks at all.
-import { conversionWebhookOf, equal } from "@trimtab/core/internal";
+import { equal } from "@trimtab/core/json";
+import { conversionWebhookOf } from "@trimtab/core/webhook";
 import { ValidatingWebhookConfiguration } from "@trimtab/core/kinds";
 import { ifAllowed } from "../../cluster/forbidden.ts";
 import { failed, passed, type Finding } from "../check.ts";
@@ -39,7 +40,7 @@ export async function checkConversions(registration: Registration): Promise<Find
 }
 
 async function whereElse({
-  patient: { client, operator, signal },
+  installation: { client, operator, signal },
   wakeOperator,
 }: Registration): Promise<string> {
   const all = (await ifAllowed(client.list(ValidatingWebhookConfiguration, { signal }))) ?? [];

@@ -1,20 +1,24 @@
 // One registration of an operator's webhooks: what the code asks for, and what the cluster has. Each is read once.
 import type { X509Certificate } from "node:crypto";
-import { configurationsOf, digestIn, isNeeded, probe, PROVISIONAL, webhooksOf } from "@trimtab/core/internal";
-import type {
-  Configuration,
-  ConversionDefinition,
-  Endpoint,
-  LiveConfiguration,
-  WebhookEntry,
-} from "@trimtab/core/internal";
+import { describeOperator } from "@trimtab/core/description";
+import {
+  type Configuration,
+  type ConversionDefinition,
+  digestIn,
+  type Endpoint,
+  isNeeded,
+  type LiveConfiguration,
+  probe,
+  PROVISIONAL,
+  type WebhookEntry,
+} from "@trimtab/core/webhook";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
-import type { Patient } from "../check.ts";
+import type { Installation } from "../check.ts";
 import { servedCertificates } from "./served.ts";
 
 /** What the webhooks' checks share. */
 export class Registration {
-  readonly patient: Patient;
+  readonly installation: Installation;
   readonly endpoint: Endpoint;
   readonly configurations: readonly [Configuration, Configuration];
   /** Those that are to exist. */
@@ -23,27 +27,26 @@ export class Registration {
   readonly conversions: readonly ConversionDefinition[];
   readonly #read = new Map<string, Promise<unknown>>();
 
-  constructor(patient: Patient, endpoint: Endpoint) {
-    const options = patient.operator["~options"];
-    const { admissions = [], conversions = [] } = webhooksOf(options) ?? {};
-    const { name: operator, namespaces } = options;
-    this.patient = patient;
+  constructor(installation: Installation, endpoint: Endpoint) {
+    const description = describeOperator(installation.operator);
+    const conversions = description.served?.conversions ?? [];
+    this.installation = installation;
     this.endpoint = endpoint;
-    this.configurations = configurationsOf({ operator, namespaces, admissions, endpoint });
+    this.configurations = description.configurations(endpoint);
     this.needed = this.configurations.filter(isNeeded);
-    this.conversions = endpoint.type === "service" || patient.isLocal ? conversions : [];
+    this.conversions = endpoint.type === "service" || installation.isLocal ? conversions : [];
   }
 
   /** The fix for what a running operator mends by itself. */
   get wakeOperator(): string {
     if (this.endpoint.type === "url") return "Start `trimtab dev` again, and read what it prints.";
-    const logs = `kubectl -n ${this.endpoint.namespace} logs -l app.kubernetes.io/name=${this.patient.operator.name}`;
+    const logs = `kubectl -n ${this.endpoint.namespace} logs -l app.kubernetes.io/name=${this.installation.operator.name}`;
     return `A running operator sets this right by itself. See that it runs, and what its log says: ${logs}`;
   }
 
   /** A configuration as it is stored. */
   liveOf({ kind, name }: Configuration): Promise<LiveConfiguration | undefined> {
-    const { client, signal } = this.patient;
+    const { client, signal } = this.installation;
     return this.#once(kind.kind, () => client.get(kind, name, { signal }));
   }
 
@@ -59,17 +62,17 @@ export class Registration {
   }
 
   crdOf({ name }: ConversionDefinition): Promise<CustomResourceDefinition | undefined> {
-    const { client, signal } = this.patient;
+    const { client, signal } = this.installation;
     return this.#once(name, () => client.get(CustomResourceDefinition, name, { signal }));
   }
 
   /** The serving certificate and its chain. Empty if there is none to be had. */
   certificates(): Promise<X509Certificate[]> {
-    return this.#once("certificates", () => servedCertificates(this.patient, this.endpoint));
+    return this.#once("certificates", () => servedCertificates(this.installation, this.endpoint));
   }
 
   probe(configuration: Configuration): ReturnType<typeof probe> {
-    const { client, signal } = this.patient;
+    const { client, signal } = this.installation;
     const namespace = this.endpoint.type === "service" ? this.endpoint.namespace : client.namespace;
     return this.#once(configuration.probeLabel, () => probe(client, configuration, { namespace, signal }));
   }

@@ -1,5 +1,6 @@
 // Whether what is registered is what the code declares.
-import { equal, withExclusions, type WebhookEntry } from "@trimtab/core/internal";
+import { equal } from "@trimtab/core/json";
+import { type WebhookEntry, withExclusions } from "@trimtab/core/webhook";
 import { failed, passed, unchecked, type Finding } from "../check.ts";
 import type { Registration } from "./registration.ts";
 

@@ -3,16 +3,17 @@ import type { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { isIP } from "node:net";
 import { connect } from "node:tls";
-import { anySignal, certificatesIn, hostOf, type Endpoint } from "@trimtab/core/internal";
+import { anySignal } from "@trimtab/core/time";
+import { certificatesIn, type Endpoint, hostOf } from "@trimtab/core/webhook";
 import { Secret } from "@trimtab/core/kinds";
-import type { Patient } from "../check.ts";
+import type { Installation } from "../check.ts";
 
 const HANDSHAKE_TIMEOUT = 3000;
 const LONGEST_CHAIN = 8;
 
 /** From its Secret or, in development, from a handshake. The leaf comes first. */
 export async function servedCertificates(
-  { client, signal }: Patient,
+  { client, signal }: Installation,
   endpoint: Endpoint,
 ): Promise<X509Certificate[]> {
   if (endpoint.type === "service") {

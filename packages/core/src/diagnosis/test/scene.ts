@@ -1,12 +1,13 @@
-// Plays runs and changes to an examiner, through a real queue on a manual clock.
+// Plays runs and changes to a detector, through a real queue on a manual clock.
 import type { Cause, EventBody } from "@trimtab/protocol/record";
+import { idOf } from "../../cache/key.ts";
 import { Write } from "../../cache/write.ts";
-import { Redactor } from "../../redaction/redactor.ts";
 import { type Job, Queue } from "../../queue/queue.ts";
 import { Trace } from "../../record/trace.ts";
+import { Redactor } from "../../redaction/redactor.ts";
 import { ManualClock } from "../../time/test/manual-clock.ts";
+import { Detector, type DetectorState } from "../detector.ts";
 import { Diagnoses } from "../diagnoses.ts";
-import { Examiner, idOf, type Patient } from "../examiner.ts";
 
 /** One object of a controller. Every object in a scene is a Thing, and is known by its name. */
 interface Actor {
@@ -25,8 +26,8 @@ export function scene({ duration = 10, concurrency = 16, delay = 1 } = {}) {
   const clock = new ManualClock();
   const events: EventBody[] = [];
   const diagnoses = new Diagnoses({ emit: (event) => void events.push(event) }, clock);
-  const examiner = new Examiner(diagnoses, clock);
-  const actors = new Map<string, Actor & { patient: Patient }>();
+  const detector = new Detector(diagnoses, clock);
+  const actors = new Map<string, Actor & { state: DetectorState }>();
   const objects = new Map();
   const answers = new Map<string, () => void>();
   const backoff = { first: 100, longest: 100 };
@@ -40,7 +41,7 @@ export function scene({ duration = 10, concurrency = 16, delay = 1 } = {}) {
     );
   }
 
-  function change(name: string, part: "spec" | "status", fields: object, writer?: Patient) {
+  function change(name: string, part: "spec" | "status", fields: object, writer?: DetectorState) {
     const previous = get(name);
     const current = structuredClone(previous);
     Object.assign(current[part], fields);
@@ -48,15 +49,15 @@ export function scene({ duration = 10, concurrency = 16, delay = 1 } = {}) {
     if (part === "spec") current.metadata.generation++;
     objects.set(name, current);
     const writes = writer ? [new Write(writer, name, { verb: "patch" } as never, previous, "run")] : [];
-    for (const [key, { owns, reads, patient }] of actors) {
+    for (const [key, { owns, reads, state }] of actors) {
       const isEdit = key === name && part === "spec";
       const type: Cause["type"] | false = isEdit
         ? "edited"
         : owns === name
           ? "child"
           : reads === name && "read";
-      if (!type || (patient === writer && !isEdit)) continue;
-      examiner.noteChange(patient, type, { key: name, previous, current, source: "watch", writes });
+      if (!type || (state === writer && !isEdit)) continue;
+      detector.noteChange(state, type, { key: name, previous, current, source: "watch", writes });
       queue.add(key, { type });
     }
     if (part === "spec") answers.get(name)?.();
@@ -65,18 +66,18 @@ export function scene({ duration = 10, concurrency = 16, delay = 1 } = {}) {
 
   function start(job: Job) {
     const actor = actors.get(job.key)!;
-    const { controller = "thing", patient, redactor = new Redactor() } = actor;
+    const { controller = "thing", state, redactor = new Redactor() } = actor;
     const run = { id: String(++runs), controller, object: { ...kind, name: job.key, uid: job.key } };
-    examiner.begin(patient, run, job);
-    const trace = examiner.wantsEvidence(patient) ? new Trace(clock) : undefined;
+    detector.begin(state, run, job);
+    const trace = detector.wantsEvidence(state) ? new Trace(clock) : undefined;
     const { spec = {}, status = {}, waits, timer } = actor.run();
     clock.after(duration, () => {
       let written: string[] | undefined;
       const send = (name: string, part: "spec" | "status", fields: object) => {
         if (Object.entries(fields).every(([key, value]) => get(name)[part][key] === value)) return;
-        if (!written) examiner.noteLineage(run, job.causes);
+        if (!written) detector.noteLineage(run, job.causes);
         written = [...(written ?? []), ...(part === "spec" ? [idOf({ ...kind, name })] : [])];
-        const versions = change(name, part, fields, patient);
+        const versions = change(name, part, fields, state);
         trace?.noteWrite({
           ...versions,
           call: part === "spec" ? "apply" : "status",
@@ -97,7 +98,7 @@ export function scene({ duration = 10, concurrency = 16, delay = 1 } = {}) {
       const settings = { timeout: Infinity, fieldManager: "us", finalizer: "ours" };
       const { isBusy } = job;
       if (actors.has(job.key))
-        examiner.examine(patient, {
+        detector.examine(state, {
           ...ending,
           run,
           isBusy,
@@ -118,14 +119,14 @@ export function scene({ duration = 10, concurrency = 16, delay = 1 } = {}) {
     /** A change by someone else. */
     change: (name: string, part: "spec" | "status", fields: object) => void change(name, part, fields),
     add(name: string, actor: Actor) {
-      actors.set(name, { ...actor, patient: { uid: name } });
+      actors.set(name, { ...actor, state: { uid: name } });
       queue.add(name, { type: "created" });
     },
     remove(name: string) {
-      const { controller = "thing", patient } = actors.get(name)!;
+      const { controller = "thing", state } = actors.get(name)!;
       actors.delete(name);
       queue.forget(name);
-      examiner.discharge(controller, patient);
+      detector.forget(controller, state);
     },
     /** Has someone else answer each new spec of an object. By default that is with its `observedGeneration`. */
     answer(name: string, delay: number, answer?: () => void) {

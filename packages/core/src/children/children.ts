@@ -1,0 +1,158 @@
+// An object's children, for one run: which it has applied, and the order in which applies go out.
+import { keyFor, keyOf, placeOf } from "../cache/key.ts";
+import type { ApplyOptions } from "../definition/context.ts";
+import { checkDeclared, namespaceFor } from "../definition/declared.ts";
+import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
+import { invalidChild } from "../definition/outcome.ts";
+import { setAt, valueAt } from "../json/path.ts";
+import { ConfigMap, Secret } from "../kinds/core.ts";
+import type { ChildAtHand } from "../record/record.ts";
+import { type Kind, qualifiedPlural } from "../resource/kind.ts";
+import type { KubeBody, KubeObject } from "../resource/object.ts";
+import { Pending } from "../time/pending.ts";
+import { applyAll, type Step } from "./apply-all.ts";
+import { converge } from "./apply.ts";
+import { awaitChildren, cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
+import { type Declaration, declareChild, seal } from "./declaration.ts";
+import { convergeOnceJob, isOnceJob } from "./once-job.ts";
+import { addOwnerFinalizer } from "./owner-finalizer.ts";
+import type { OwnerRun } from "./owner-run.ts";
+import { Removal } from "./removal.ts";
+import { claimOn, OURS_TO } from "./rules/ownership.ts";
+import { configOf, digestOf, isLacking } from "./rules/roll.ts";
+import { checkSuccessor, isStatefulSet, withFormerReplicas } from "./stateful-set.ts";
+import { tidy } from "./tidy.ts";
+import { isUnreferenced } from "./unreferenced.ts";
+
+/** The children of one run's object. */
+export class Children {
+  readonly removal: Removal;
+  readonly #run: OwnerRun;
+  readonly #applied = new Set<string>();
+  readonly #applying = new Pending();
+  /** The applies that a workload's digest waits for. */
+  #configuring: Pending | undefined;
+  /** The keys that the handler knows of, for each kind that it has listed. */
+  #listed: Map<string, Set<string>> | undefined;
+  #hasUnreferenced = false;
+
+  constructor(run: OwnerRun) {
+    this.#run = run;
+    this.removal = new Removal(run, { places: this.#applied, pending: this.#applying });
+  }
+
+  /** The child counts as applied from this call on, so that a failed apply is not followed by a prune. */
+  async apply(kind: Kind, body: KubeBody, options: ApplyOptions = {}): Promise<KubeObject> {
+    this.#count(kind, body);
+    const run = this.#run;
+    const { subject } = run;
+    return this.#applying.include(this.#send(declareChild(run, subject.latest, { kind, body, options })));
+  }
+
+  async applyAll(
+    model: DesiredState,
+    policy?: (object: DesiredObject) => ApplyOptions | undefined,
+  ): Promise<KubeObject[]> {
+    const run = this.#run;
+    const { subject } = run;
+    if (!model?.objects)
+      throw new TypeError('ctx.applyAll takes what buildModel from "trimtab/model" gives.');
+    for (const { kind, body } of model.objects) this.#count(kind, body);
+    const steps = model.objects
+      .filter(({ kind }) => !run.dependencies.isAbsent(kind))
+      .map((desired): Step => {
+        const { kind, body } = desired;
+        const child = declareChild(run, subject.latest, { kind, body, options: policy?.(desired) ?? {} });
+        return { desired, child, rehearse: () => this.#send(child, true), apply: () => this.#send(child) };
+      });
+    return this.#applying.include(applyAll(steps));
+  }
+
+  /** The cache's own objects of a declared kind, sorted by namespace and name. */
+  async list(kind: Kind): Promise<KubeObject[]> {
+    const run = this.#run;
+    await awaitChildren(run, kind);
+    const children = cachedChildrenOf(run, kind).map(async ({ object, view }) => {
+      if (!view.metadataOnly) return object;
+      const whole = await run.lookup.bodyOf(view, keyOf(object));
+      return whole && OURS_TO.list.includes(claimOn(whole, claimantOf(run))) ? whole : undefined;
+    });
+    const found = (await Promise.all(children)).filter((child) => child !== undefined);
+    (this.#listed ??= new Map()).set(qualifiedPlural(kind), new Set(found.map(keyOf)));
+    return found;
+  }
+
+  /** The children of all kinds that can be shown without a request. */
+  atHand(): ChildAtHand[] {
+    const { definition, cluster } = this.#run;
+    return definition.owns.flatMap((kind) =>
+      cachedChildrenOf(this.#run, kind).flatMap(({ object, claim, view }) => {
+        const child = view.metadataOnly ? cluster.cache.of(kind).bodies.get(keyOf(object)) : object;
+        if (!child) return [];
+        const isApplied = this.#applied.has(placeOf(kind, keyOf(child)));
+        return { child, prunable: isApplied ? undefined : this.removal.isPrunable(kind, child, claim) };
+      }),
+    );
+  }
+
+  /** Puts right what no call of the handler's has, and says after how many milliseconds to do so again. */
+  tidy(): Promise<number | undefined> {
+    return tidy(this.#run, this.#applied, this.#hasUnreferenced);
+  }
+
+  #count(kind: Kind, body: KubeBody): void {
+    checkDeclared(this.#run, kind, "owns");
+    const { name = "", namespace } = body?.metadata ?? {};
+    this.#applied.add(placeOf(kind, keyFor(namespaceFor(this.#run, kind, namespace), name)));
+  }
+
+  async #send(declared: Declaration, dryRun = false): Promise<KubeObject> {
+    if (declared.options.roll) await this.#addDigest(declared, dryRun);
+    const sent = this.#converge(withFormerReplicas(this.#run, declared), dryRun);
+    return declared.options.roll ? sent : (this.#configuring ??= new Pending()).include(sent);
+  }
+
+  async #converge(child: Declaration, dryRun: boolean): Promise<KubeObject> {
+    const run = this.#run;
+    seal(child);
+    if (!dryRun && isUnreferenced(child.body, run.subject.latest)) {
+      this.#hasUnreferenced = true;
+      await addOwnerFinalizer(run);
+    }
+    const listed = this.#listed?.get(qualifiedPlural(child.kind));
+    const wasMissed = listed?.has(child.key) === false;
+    const live = await (isOnceJob(child) ? convergeOnceJob : converge)(
+      run,
+      wasMissed ? { ...child, wasMissed } : child,
+      dryRun,
+    );
+    if (!dryRun) listed?.add(child.key);
+    if (isStatefulSet(child.kind) && !dryRun) await checkSuccessor(run, child, live);
+    return live;
+  }
+
+  async #addDigest({ kind, key, name, namespace, body }: Declaration, dryRun: boolean): Promise<void> {
+    const run = this.#run;
+    const { lookup } = run;
+    const config = configOf(body);
+    if (!config) throw invalidChild(`This ${kind.kind} has no pod template, so it cannot roll.`);
+    // The configuration of a model is not applied yet, and no digest is a reason to refuse a workload.
+    if (dryRun) return setAt(body, config.path, valueAt(childAt(run, kind, key), config.path));
+    // Applies that were begun beside this one, as by Promise.all, go first.
+    await Promise.resolve();
+    await this.#configuring?.settled();
+    const read = await Promise.all(
+      config.uses.map(async (use) => {
+        const source = use.kind === "Secret" ? Secret : ConfigMap;
+        run.dependencies.onObject(source, keyFor(namespace, use.name));
+        return { ...use, object: await lookup.get(source, use.name, { namespace }) };
+      }),
+    );
+    // Pods that work are not replaced by ones that cannot start.
+    const lacksAny = read.some(isLacking);
+    const running = lacksAny
+      ? (childAt(run, kind, key) ?? (await run.clients.running.get(kind, name, { namespace })))
+      : undefined;
+    setAt(body, config.path, running ? valueAt(running, config.path) : digestOf(lacksAny ? [] : read));
+  }
+}

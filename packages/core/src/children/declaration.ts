@@ -1,0 +1,134 @@
+// A child as its owner wants it: checked, completed and marked, before anything is sent.
+import { describeObject } from "@trimtab/protocol/record";
+import { keyFor, placeOf } from "../cache/key.ts";
+import type { Origin } from "../client/request.ts";
+import type { ApplyOptions } from "../definition/context.ts";
+import { checkDeclared, namespaceFor } from "../definition/declared.ts";
+import { APPLIED_ANNOTATION } from "../definition/identity.ts";
+import { checkOptionNames } from "../json/option-names.ts";
+import { Interruption, invalidChild } from "../definition/outcome.ts";
+import { setAt } from "../json/path.ts";
+import { toWire } from "../json/value.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeBody, KubeObject } from "../resource/object.ts";
+import type { OwnerRun } from "./owner-run.ts";
+import { hashOf } from "./rules/applied.ts";
+import { withoutLeft } from "./rules/leave.ts";
+import { markAsChild, storesData } from "./rules/marks.ts";
+import { normalize } from "./rules/normal-form.ts";
+
+/** One call of `ctx.apply`. */
+export interface Declaration {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly key: string;
+  /** As `placeOf` gives it. */
+  readonly place: string;
+  readonly body: KubeBody;
+  readonly origin: Origin;
+  readonly options: ApplyOptions & { readonly keep: boolean };
+  /** Given to the handler if the child is absent, which is then not made again. */
+  readonly standIn?: KubeObject | undefined;
+  /** The handler has listed its children of this kind without this one, so the body assumes that there is none. */
+  readonly wasMissed?: boolean;
+}
+
+const OPTIONS: Record<keyof ApplyOptions, true> = {
+  adopt: true,
+  keep: true,
+  once: true,
+  recreate: true,
+  leave: true,
+  roll: true,
+};
+
+/** Checks and completes a body. It is copied at once, so the handler may go on to change its own. */
+export function declareChild(
+  run: OwnerRun,
+  owner: KubeObject,
+  { kind, body: input, options }: { kind: Kind; body: KubeBody; options: ApplyOptions },
+): Declaration {
+  checkDeclared(run, kind, "owns");
+  const keep = options.keep ?? storesData(kind);
+  checkOptions(kind, { ...options, keep });
+  const name = input?.metadata?.name;
+  if (!name) {
+    throw invalidChild(
+      `The ${kind.kind} given to ctx.apply needs a metadata.name, by which later runs find it.`,
+    );
+  }
+  if ((input.kind ?? kind.kind) !== kind.kind || (input.apiVersion ?? kind.apiVersion) !== kind.apiVersion) {
+    throw invalidChild(
+      `ctx.apply was given the kind ${kind.kind} (${kind.apiVersion}), and a body that says ` +
+        `${input.kind ?? kind.kind} (${input.apiVersion ?? kind.apiVersion}). Make them agree.`,
+    );
+  }
+  const namespace = namespaceFor(run, kind, input.metadata?.namespace);
+  checkWatched(run, { ...kind, namespace, name }, "repaired nor removed");
+  if (run.dependencies.isAbsent(kind)) {
+    throw new Interruption(
+      "waiting",
+      "KindNotServed",
+      `The cluster does not serve ${kind.kind} (${kind.apiVersion}). Install its CRD, or ask ctx.isServed first`,
+    );
+  }
+  const metadata = { ...input.metadata, namespace };
+  const body = toWire({ ...input, apiVersion: kind.apiVersion, kind: kind.kind, metadata });
+  normalize(kind, body);
+  // A value that is made anew in each run, and stored in none, would crowd out those that matter.
+  if (!options.once) run.observer.learnWanted(kind, body);
+  markAsChild(body, owner, run.identity, keep);
+  const origin = run.observer.origin("apply", input);
+  return {
+    kind,
+    name,
+    namespace,
+    key: keyFor(namespace, name),
+    place: placeOf(kind, keyFor(namespace, name)),
+    body,
+    origin,
+    options: { ...options, keep },
+  };
+}
+
+/** Adds the hash to a declaration's body, once that is final. */
+export function seal({ body, options }: Pick<Declaration, "body" | "options">): void {
+  const path = ["metadata", "annotations", APPLIED_ANNOTATION];
+  setAt(body, path, undefined);
+  setAt(body, path, hashOf(withoutLeft(body, options.leave)));
+}
+
+/** Refuses to leave a mark in a namespace where nothing would look after it. */
+export function checkWatched(
+  run: OwnerRun,
+  object: Kind & { namespace: string | undefined; name: string },
+  neglect: string,
+): void {
+  const { namespace } = object;
+  run.dependencies.onNamespace(namespace);
+  if (run.cluster.cache.of(object).covers(namespace)) return;
+  throw invalidChild(
+    `${describeObject(object)} would be in a namespace that this operator does not ` +
+      `watch, so it could be neither ${neglect}. Add "${namespace}" to the operator's namespaces.`,
+  );
+}
+
+function checkOptions({ kind }: Kind, options: ApplyOptions): void {
+  checkOptionNames(options, OPTIONS, "ctx.apply");
+  const { keep, once, recreate, roll } = options;
+  const leave: unknown = options.leave;
+  if (leave !== undefined && !(Array.isArray(leave) && leave.every((path) => typeof path === "string"))) {
+    throw invalidChild('The leave option is a list of paths, such as ["spec.replicas"].');
+  }
+  if (once && (recreate || roll)) {
+    throw invalidChild(
+      `A ${kind} that is made once never changes, so it cannot ${roll ? "roll" : "be recreated"}.`,
+    );
+  }
+  if (keep && recreate) {
+    throw invalidChild(
+      `This ${kind} is kept, and recreating it would delete its data. Apply it without recreate.`,
+    );
+  }
+}

@@ -1,0 +1,79 @@
+// All that the code for children may ask of the run of their owner. `run/parts.ts` implements it.
+import type { RunRef } from "@trimtab/protocol/record";
+import type { View } from "../cache/view.ts";
+import type { Client } from "../client/client.ts";
+import type { Origin } from "../client/request.ts";
+import type { Cluster } from "../cluster/cluster.ts";
+import type { InNamespace } from "../definition/context.ts";
+import type { Controller, ControllerDefinition } from "../definition/definition.ts";
+import type { Identity } from "../definition/identity.ts";
+import type { Interruption } from "../definition/outcome.ts";
+import type { Edit } from "../json/diff.ts";
+import type { Place } from "../record/trace.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeBody, KubeObject } from "../resource/object.ts";
+import type { Signal } from "../time/signal.ts";
+
+/** Whether a call is made while the handler runs, or by the runtime after it, as the status of a run that timed out is. */
+export type Phase = "running" | "closing";
+
+/** What is remembered of an object's children between its runs. */
+export interface ChildrenState {
+  readonly uid: string;
+  /** The uids of the last few objects that were seen to stop being its children, as by `kubectl replace`. */
+  unmarked?: string[];
+  /** What the children that a webhook rewrites are like at rest, by their place. */
+  fingerprints?: Map<string, string>;
+  /** The text of its notes on its children, as last seen. */
+  notes?: string | undefined;
+  /** A write got no answer, so the cluster may hold a child that the cache does not show yet. */
+  unsure?: boolean;
+  /** The owner was gone before the run began. */
+  isGone?: boolean;
+}
+
+/** The run of an object, as its children see it. The files in `run/` that have these names say more. */
+export interface OwnerRun {
+  readonly definition: ControllerDefinition;
+  readonly identity: Identity;
+  /** All that run in this operator. */
+  readonly controllers: readonly Controller[];
+  readonly cluster: Cluster;
+  readonly ref: RunRef;
+  readonly state: ChildrenState;
+  /** `first` when no run can have made a child yet. */
+  readonly stage: "first" | "later" | "finalizing";
+  readonly signal: Signal;
+  readonly clients: {
+    readonly running: Client;
+    for(origin: Origin, phase?: Phase): Client;
+  };
+  readonly subject: {
+    readonly latest: KubeObject;
+    refresh(): Promise<KubeObject>;
+    edit(phase: Phase, plan: (object: KubeObject) => Edit[]): Promise<void>;
+  };
+  readonly lookup: {
+    readonly mayBeIncomplete: boolean;
+    get(kind: Kind, name: string, options: InNamespace): Promise<KubeObject | undefined>;
+    bodyOf(view: View, key: string): Promise<KubeObject | undefined>;
+  };
+  readonly dependencies: {
+    readonly unanswered: Interruption | undefined;
+    obstruction: Interruption | undefined;
+    isAbsent(kind: Kind): boolean;
+    foundAbsent(kind: Kind): boolean;
+    foundUnserved(kind: Kind): void;
+    onNamespace(namespace: string | undefined): void;
+    onObject(kind: Kind, key: string): void;
+    repeat(reason: string, message: string): Interruption;
+  };
+  readonly observer: {
+    origin(call: Origin["call"], body?: object): Origin;
+    learnWanted(kind: Kind, body: unknown): void;
+    comparing(kind: Kind, live: KubeObject, declared: KubeBody): void;
+    copiesIn(body: KubeBody, live?: KubeObject): Record<string, string>;
+    adopting(place: string): void;
+    skipped(origin: Origin, verb: "apply", place: Place, live: KubeObject): void;
+  };
+}

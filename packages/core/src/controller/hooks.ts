@@ -1,0 +1,44 @@
+// The loop and the routing know no feature by name. Each one in `features/` gives some of these hooks instead.
+import type { Action } from "@trimtab/protocol/record";
+import type { Change } from "../cache/overlay.ts";
+import type { View } from "../cache/view.ts";
+import type { Write } from "../cache/write.ts";
+import type { OwnerRun } from "../children/owner-run.ts";
+import type { Job } from "../queue/queue.ts";
+import type { KubeObject } from "../resource/object.ts";
+import type { RunHooks } from "../run/hooks.ts";
+
+/** How a feature takes part in one controller. Features are asked in the order in which the operator lists them. */
+export interface ControllerHooks {
+  /** While any feature says no, nothing is queued or run. */
+  mayRun?(): boolean;
+  /** Lets the loop begin though this view has not synced everywhere. */
+  canBeginWithout?(view: View): boolean;
+  /** Some watch has synced. */
+  progressed?(): void;
+  /** The loop is about to open its queue. */
+  beginning?(): void;
+  begun?(): void;
+  /** The loop has gone back to only watching. */
+  suspended?(): void;
+  /** It starts nothing more. */
+  stopping?(): void;
+  /** Its last run has ended. */
+  stopped?(): void;
+
+  /** One of the controller's own objects has changed. */
+  changed?(change: Change<Write>): void;
+  /** An object that has been run is no longer in the view. */
+  left?(object: KubeObject, change: Change<Write>): void;
+  /** Has a change run no object if the operator made it. Others are ignored only by the object whose run did. */
+  isBookkeeping?(change: Change<Write>): boolean;
+  /** All that was known of an object is being dropped. */
+  forgot?(key: string): void;
+
+  /** An object's turn has come. A feature that says yes has the job, and must end it. */
+  intercept?(job: Job): boolean;
+  /** A run is about to start. */
+  run?(run: OwnerRun): RunHooks;
+  /** Does what a plugin asks for one of the controller's objects. */
+  act?(type: Action["type"], object: KubeObject): void;
+}

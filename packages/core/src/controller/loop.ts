@@ -1,0 +1,245 @@
+// A running controller: changes go into its queue, and the queue's jobs become runs.
+import type { Action, Cause, SubjectRef } from "@trimtab/protocol/record";
+import { keyOf, kindId, parseKey } from "../cache/key.ts";
+import { EVERYWHERE, type View } from "../cache/view.ts";
+import { Bag } from "../collections/bag.ts";
+import { isObserved } from "../definition/conditions.ts";
+import type { Interruption } from "../definition/outcome.ts";
+import { type Job, Queue } from "../queue/queue.ts";
+import type { ControllerHost } from "../run/host.ts";
+import type { Due } from "../run/parts.ts";
+import { Run } from "../run/run.ts";
+import type { ReconcileState } from "../run/state.ts";
+import { gone } from "../run/subject.ts";
+import { DepthGauge } from "./depth-gauge.ts";
+import type { ControllerHooks } from "./hooks.ts";
+import { Routing } from "./routing.ts";
+import { Selection } from "./selection.ts";
+
+/** Attaches to a controller. It is called before the loop's own watches start. */
+export type Feature = (loop: Loop) => ControllerHooks;
+
+/** Ends a job that has had no run. */
+export function endJob(job: Job, type: "over" | "failed" = "over"): void {
+  job.finish({ type });
+  job.unlock();
+}
+
+/** One controller of a started operator. */
+export class Loop {
+  readonly host: ControllerHost;
+  readonly queue: Queue;
+  readonly selection: Selection;
+  readonly #hooks: readonly ControllerHooks[];
+  readonly #routing: Routing;
+  readonly #states = new Map<string, ReconcileState>();
+  readonly #runs = new Bag<Run>();
+  #phase: "syncing" | "running" | "stopped" = "syncing";
+
+  /** Starts the watches. Nothing runs before `advance` finds them synced. */
+  constructor(host: ControllerHost, features: readonly Feature[]) {
+    const { concurrency, backoff, resync } = host.definition;
+    const gauge = new DepthGauge(host, () => this.#mayRun());
+    this.host = host;
+    this.queue = new Queue({
+      clock: host.clock,
+      concurrency,
+      backoff,
+      resync,
+      run: (job) => this.#take(job),
+      moved: () => gauge.moved(this.queue),
+    });
+    this.selection = new Selection(host);
+    this.#hooks = features.map((attach) => attach(this));
+    this.#routing = new Routing(host, {
+      selection: this.selection,
+      queue: this.queue,
+      hooks: this.#hooks,
+      states: this.#states,
+      isSyncing: () => this.#phase === "syncing",
+      forget: (key, deleted) => this.forget(key, deleted),
+    });
+  }
+
+  get isRunning(): boolean {
+    return this.#phase === "running";
+  }
+
+  /** The views that have yet to have a whole list somewhere. */
+  get awaited(): View[] {
+    const { cache } = this.host.cluster;
+    return this.#routing.views.filter(
+      (view) => !cache.of(view.kind).namespaces.every((each) => this.#isSynced(view, each)),
+    );
+  }
+
+  /** Whether every watch that a run in this namespace depends on has had a whole list. */
+  isSyncedIn(namespace: string): boolean {
+    return this.#routing.views.every((view) => this.#isSynced(view, namespace));
+  }
+
+  /** Begins to run objects, once the watches allow it. Says whether all of them have synced. */
+  advance(): boolean {
+    const { awaited } = this;
+    const spared = awaited.filter((view) => this.#hooks.some((hooks) => hooks.canBeginWithout?.(view)));
+    if (this.#phase === "syncing" && spared.length === awaited.length && this.#mayRun()) this.#begin();
+    for (const hooks of this.#hooks) hooks.progressed?.();
+    return awaited.length === 0 || (this.isRunning && spared.length === 0);
+  }
+
+  /** Aborts the runs, and goes back to only watching. Someone else takes over, so all that was known is void. */
+  suspend(reason: Interruption): void {
+    this.interrupt(reason);
+    if (!this.isRunning) return;
+    this.#phase = "syncing";
+    this.queue.hold();
+    for (const hooks of this.#hooks) hooks.suspended?.();
+    for (const key of [...this.#states.keys()]) this.forget(key, false);
+  }
+
+  /** Starts nothing more, and resolves when the runs in progress have ended. */
+  async drain(): Promise<void> {
+    this.#phase = "stopped";
+    this.queue.close();
+    for (const hooks of this.#hooks) hooks.stopping?.();
+    await Promise.all([...this.#runs].map((run) => run.ended));
+    for (const hooks of this.#hooks) hooks.stopped?.();
+  }
+
+  interrupt(reason: Interruption): void {
+    for (const run of this.#runs) run.interrupt(reason);
+  }
+
+  /** Asks for a run, and says whether the object is this controller's. */
+  enqueue(key: string, cause: Cause): boolean {
+    if (this.#phase === "stopped" || !this.#mayRun() || !this.selection.due(key)) return false;
+    this.queue.add(key, cause);
+    return true;
+  }
+
+  /** Runs the objects whose last run depended on a topic. */
+  wake(topic: string, cause: Cause): void {
+    for (const [key, { topics }] of this.#states) if (topics?.has(topic)) this.queue.add(key, cause);
+  }
+
+  /** Does what a plugin asks, and says whether the object is this controller's. */
+  act(type: Action["type"], key: string): boolean {
+    const object = this.selection.matching.get(key);
+    if (!object || this.#phase === "stopped" || !this.#mayRun()) return false;
+    if (type === "reconcile") return this.enqueue(key, { type: "manual" });
+    // Plugins are about to hear of the object, and only one that is remembered has its end told.
+    this.#stateOf(key, object.metadata.uid);
+    for (const hooks of this.#hooks) hooks.act?.(type, object);
+    return true;
+  }
+
+  /** Starts a run. Only a feature that has intercepted the job needs this. */
+  start(job: Job, { object, handler }: Due, state: ReconcileState): void {
+    const { key } = job;
+    const run = new Run(this.host, {
+      object,
+      handler,
+      job,
+      state,
+      view: this.selection.matching,
+      onRead: this.#routing.readListener(key),
+      again: (cause) => this.enqueue(key, cause),
+      hooksFor: (parts) => this.#hooks.flatMap((hooks) => hooks.run?.(parts) ?? []),
+    });
+    this.#runs.add(run);
+    void run.ended.then(() => this.#runs.delete(run));
+  }
+
+  /** Drops all that is known of an object. `deleted` cuts its run short. */
+  forget(key: string, deleted: boolean): void {
+    for (const run of deleted ? this.#runs.filter((each) => each.key === key) : []) run.interrupt(gone());
+    this.queue.forget(key);
+    for (const hooks of this.#hooks) hooks.forgot?.(key);
+    this.#dropState(key);
+  }
+
+  /** How events name one of this controller's objects. */
+  subjectOf(key: string, uid: string): SubjectRef {
+    const { name: controller, kind } = this.host.definition;
+    const { namespace, name } = parseKey(key);
+    return {
+      controller,
+      object: { apiVersion: kind.apiVersion, kind: kind.kind, ...(namespace && { namespace }), name, uid },
+    };
+  }
+
+  #mayRun(): boolean {
+    return this.#hooks.every((hooks) => hooks.mayRun?.() ?? true);
+  }
+
+  #isSynced(view: View, namespace: string): boolean {
+    const state = view.stateOf(view.kind.scope === "Cluster" ? EVERYWHERE : namespace);
+    return (
+      state === "synced" || (state === "missing" && this.host.definition.optional.has(kindId(view.kind)))
+    );
+  }
+
+  #begin(): void {
+    const { matching, all } = this.selection;
+    this.#phase = "running";
+    for (const hooks of this.#hooks) hooks.beginning?.();
+    // What was created, edited or deleted while no operator ran should not wait behind what only needs a look.
+    for (const object of matching.inNamespace(EVERYWHERE))
+      if (isObserved(object)) this.queue.defer(keyOf(object));
+    for (const object of all?.inNamespace(EVERYWHERE) ?? []) {
+      if (this.selection.isDeselected(keyOf(object))) this.queue.add(keyOf(object), { type: "startup" });
+    }
+    this.queue.open();
+    for (const hooks of this.#hooks) hooks.begun?.();
+  }
+
+  #take(job: Job): void {
+    const { selection } = this;
+    const { key } = job;
+    if (this.#hooks.some((hooks) => hooks.intercept?.(job))) return;
+    if (!selection.isDeselected(key)) return this.#run(job, selection.due(key));
+    selection
+      .dueAsDeselected(key)
+      .then((due) => this.#run(job, due))
+      .catch((error: Error) => {
+        if (this.#phase !== "stopped")
+          this.host.faults.report(this.#stateOf(key, selection.all?.get(key)?.metadata.uid ?? ""), error);
+        endJob(job, "failed");
+      });
+  }
+
+  #run(job: Job, due: Due | undefined): void {
+    const { key } = job;
+    const known = this.#states.get(key);
+    const isNamesake = due && known && known.uid !== due.object.metadata.uid;
+    if (due && !isNamesake && this.isRunning)
+      return this.start(job, due, this.#stateOf(key, due.object.metadata.uid));
+    if (isNamesake) {
+      this.forget(key, true);
+      this.queue.add(key, { type: "created" });
+    } else {
+      // Causes that came in while the server was asked about a deselected object must stay.
+      this.#dropState(key);
+    }
+    endJob(job);
+  }
+
+  #stateOf(key: string, uid: string): ReconcileState {
+    const state = this.#states.get(key) ?? { uid, runs: 0 };
+    this.#states.set(key, state);
+    return state;
+  }
+
+  #dropState(key: string): void {
+    const state = this.#states.get(key);
+    if (!state) return;
+    const { definition, faults, detector, events } = this.host;
+    this.#states.delete(key);
+    state.forgotten = true;
+    state.reads?.release();
+    faults.clear(state);
+    if (this.#phase === "stopped") return;
+    detector.forget(definition.name, state);
+    events.emit({ type: "object", state: "gone", ...this.subjectOf(key, state.uid) });
+  }
+}

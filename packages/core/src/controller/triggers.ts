@@ -1,0 +1,60 @@
+// Which changes of a controller's own object cause a run. No I/O.
+import type { Cause } from "@trimtab/protocol/record";
+import type { Change } from "../cache/overlay.ts";
+import { equal } from "../json/value.ts";
+import { hasFinalizer } from "../resource/finalizer.ts";
+import { groupOf } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+
+// Kubernetes gives its own kinds a generation one at a time, as 1.33 did Pods, and a kind that has none keeps whatever
+// number it was created with. So in these groups a generation is believed only of the kinds that are named, which
+// have one in every supported version. Custom resources always have one.
+const COUNTED_KINDS = new Map<string, readonly string[]>([
+  ["", ["PodTemplate", "ReplicationController"]],
+  ["apiregistration.k8s.io", []],
+  ["apps", ["DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"]],
+  ["autoscaling", []],
+  ["certificates.k8s.io", []],
+  ["coordination.k8s.io", []],
+  ["events.k8s.io", []],
+  ["networking.k8s.io", ["Ingress", "IngressClass", "NetworkPolicy"]],
+  ["node.k8s.io", []],
+  ["rbac.authorization.k8s.io", []],
+  ["resource.k8s.io", []],
+  ["scheduling.k8s.io", []],
+  ["storage.k8s.io", []],
+]);
+
+/**
+ * Why a change of a controller's own object should run it, if it should. Of a kind that counts generations,
+ * status alone does not, unless the controller's own filter has `wanted` it.
+ */
+export function triggerOf(
+  change: Change<unknown>,
+  finalizer: string,
+  wanted?: boolean,
+): Cause["type"] | undefined {
+  const { previous, current, source } = change;
+  if (!current) return undefined;
+  if (previous?.metadata.uid !== current.metadata.uid) return source === "first-list" ? "startup" : "created";
+  const before = previous.metadata;
+  const after = current.metadata;
+  if (after.deletionTimestamp && !before.deletionTimestamp) return "deleting";
+  // A relist hides the steps in between, and a run may have seen one of those.
+  if (source === "relist") return "edited";
+  if (!after.deletionTimestamp && hasFinalizer(previous, finalizer) && !hasFinalizer(current, finalizer))
+    return "edited";
+  const relevant =
+    wanted ??
+    (!countsGenerations(current) ||
+      after.generation !== before.generation ||
+      !equal(before.labels, after.labels) ||
+      !equal(before.annotations, after.annotations));
+  return relevant ? "edited" : undefined;
+}
+
+function countsGenerations({ apiVersion, kind, metadata }: KubeObject): boolean {
+  return (
+    metadata.generation !== undefined && (COUNTED_KINDS.get(groupOf(apiVersion))?.includes(kind) ?? true)
+  );
+}

@@ -1,0 +1,14 @@
+// Talking to an API server with no operator: for the command, the test kit and compat.
+export { keyFor, keyOf, kindId, isLater, refOf } from "../cache/key.ts";
+export { Watcher, type WatchSink } from "../cache/watcher.ts";
+export { Client } from "../client/client.ts";
+export { type ConnectOptions, LOCAL_PLANE_EXTENSION } from "../client/config/load.ts";
+export { connect, type Connection } from "../client/connection.ts";
+export { isConflict, Contention } from "../client/contention.ts";
+export { isAbsence } from "../client/errors.ts";
+export { editGuarded } from "../client/guarded-edit.ts";
+export { type Middleware, withMiddleware } from "../client/middleware.ts";
+export type { JsonPatch } from "../client/options.ts";
+export type { Channel, ApiRequest, ApiResponse } from "../client/request.ts";
+export { formatLabels, formatFields, labelMatcher } from "../client/selector.ts";
+export { addFinalizerEdits, removeFinalizerEdits, checkFinalizer } from "../resource/finalizer.ts";

@@ -1,0 +1,4 @@
+// Durations and signals.
+export { abortable, systemClock } from "../time/clock.ts";
+export { toMilliseconds } from "../time/duration.ts";
+export { anySignal } from "../time/signal.ts";

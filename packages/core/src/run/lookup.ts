@@ -1,0 +1,96 @@
+// `ctx.get` and `ctx.list`: reads from the cache, each of which runs the object again when its answer changes.
+import type { RunRef } from "@trimtab/protocol/record";
+import type { Fallback, Reads } from "../cache/reads.ts";
+import { EVERYWHERE, type View } from "../cache/view.ts";
+import type { Client } from "../client/client.ts";
+import { formatLabels } from "../client/selector.ts";
+import type { InNamespace, ListOptions } from "../definition/context.ts";
+import { checkDeclared, namespaceFor } from "../definition/declared.ts";
+import type { ControllerDefinition } from "../definition/definition.ts";
+import { TerminalError } from "../definition/outcome.ts";
+import type { Kind } from "../resource/kind.ts";
+import type { KubeObject } from "../resource/object.ts";
+import type { Signal } from "../time/signal.ts";
+import type { RunClients } from "./clients.ts";
+import type { Dependencies } from "./dependencies.ts";
+import type { RunObserver } from "./observer.ts";
+
+/** What reading needs of a run. */
+export interface LookupHost {
+  readonly definition: ControllerDefinition;
+  readonly ref: RunRef;
+  readonly signal: Signal;
+  readonly clients: RunClients;
+  readonly dependencies: Dependencies;
+  readonly observer: RunObserver;
+}
+
+/** One run's reads. What they return is the cache's own, and must be copied before a user sees it. */
+export class Lookup implements Fallback {
+  /** Whether the run has listed a kind, or has asked for an object that is absent. */
+  mayBeIncomplete = false;
+  readonly #reads: Reads;
+  readonly #run: LookupHost;
+
+  constructor(run: LookupHost, reads: Reads) {
+    this.#run = run;
+    this.#reads = reads;
+  }
+
+  /** They outlive the run. */
+  get subscriptions(): Pick<Reads, "release"> {
+    return this.#reads;
+  }
+
+  get client(): Client {
+    return this.#run.clients.running;
+  }
+
+  get signal(): Signal {
+    return this.#run.signal;
+  }
+
+  foundUnserved(kind: Kind): void {
+    this.#run.dependencies.foundUnserved(kind);
+  }
+
+  async get(kind: Kind, name: string, options: InNamespace = {}): Promise<KubeObject | undefined> {
+    const { dependencies, observer } = this.#run;
+    checkDeclared(this.#run, kind, "reads");
+    if (typeof name !== "string" || name === "" || name.includes("/")) {
+      throw new TerminalError(`${JSON.stringify(name)} cannot be the name of a ${kind.kind}.`, {
+        reason: "InvalidName",
+      });
+    }
+    const namespace = namespaceFor(this.#run, kind, options.namespace);
+    dependencies.onNamespace(namespace);
+    const [object] = await observer.read({ call: "get", place: { kind, namespace, name } }, async () => {
+      const found = await this.#reads.get(kind, namespace, name, this);
+      if (!found) this.mayBeIncomplete = true;
+      return found ? [found] : [];
+    });
+    return object;
+  }
+
+  async list(kind: Kind, options: ListOptions = {}): Promise<KubeObject[]> {
+    const { ref, dependencies, observer } = this.#run;
+    checkDeclared(this.#run, kind, "reads");
+    const everywhere = kind.scope === "Cluster" || options.allNamespaces;
+    const namespace = everywhere ? undefined : options.namespace || ref.object.namespace;
+    if (kind.scope !== "Cluster") dependencies.onNamespace(namespace ?? EVERYWHERE);
+    const { labels = {} } = options;
+    return observer.read(
+      { call: "list", place: { kind, namespace }, labels: formatLabels(labels) },
+      async () => {
+        const objects = await this.#reads.list(kind, namespace, labels, this);
+        this.mayBeIncomplete = true;
+        return objects;
+      },
+    );
+  }
+
+  /** The whole object behind one that a watch of metadata has shown, unless it is gone by now. */
+  bodyOf(view: View, key: string): Promise<KubeObject | undefined> {
+    return this.#reads.bodyOf(view, key, this);
+  }
+}
