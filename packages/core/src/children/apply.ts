@@ -3,6 +3,7 @@ import { describeObject } from "@trimtab/protocol/record";
 import { keyOf } from "../cache/key.ts";
 import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
 import { ApiError, isAbsence } from "../client/errors.ts";
+import { extended } from "../json/extended.ts";
 import { clone } from "../json/value.ts";
 import type { KubeBody, KubeObject } from "../resource/object.ts";
 import { cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
@@ -69,7 +70,7 @@ async function create(
   if (!unseen && !dryRun) await checkOwnerStays(run);
   const body = withCopies(run, asSent(child.body, claimantOf(run)));
   // No object has version 1, so that apply creates or conflicts, and never takes over.
-  const metadata = { ...body.metadata, resourceVersion: "1" };
+  const metadata = extended(body.metadata, { resourceVersion: "1" });
   return run.clients.running.apply(
     child.kind,
     { ...body, metadata },

@@ -5,8 +5,9 @@ import type { Origin } from "../client/request.ts";
 import type { ApplyOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import { APPLIED_ANNOTATION } from "../definition/identity.ts";
-import { checkOptionNames } from "../json/option-names.ts";
 import { Interruption, invalidChild } from "../definition/outcome.ts";
+import { extended } from "../json/extended.ts";
+import { checkOptionNames } from "../json/option-names.ts";
 import { setAt } from "../json/path.ts";
 import { toWire } from "../json/value.ts";
 import type { Kind } from "../resource/kind.ts";
@@ -47,11 +48,11 @@ const OPTIONS: Record<keyof ApplyOptions, true> = {
 export function declareChild(
   run: OwnerRun,
   owner: KubeObject,
-  { kind, body: input, options }: { kind: Kind; body: KubeBody; options: ApplyOptions },
+  { kind, body: input, options: given }: { kind: Kind; body: KubeBody; options: ApplyOptions },
 ): Declaration {
   checkDeclared(run, kind, "owns");
-  const keep = options.keep ?? storesData(kind);
-  checkOptions(kind, { ...options, keep });
+  const options = extended(given, { keep: given.keep ?? storesData(kind) });
+  checkOptions(kind, options);
   const name = input?.metadata?.name;
   if (!name) {
     throw invalidChild(
@@ -65,7 +66,7 @@ export function declareChild(
     );
   }
   const namespace = namespaceFor(run, kind, input.metadata?.namespace);
-  checkWatched(run, { ...kind, namespace, name }, "repaired nor removed");
+  checkWatched(run, { kind, namespace, name }, "repaired nor removed");
   if (run.dependencies.isAbsent(kind)) {
     throw new Interruption(
       "waiting",
@@ -73,12 +74,12 @@ export function declareChild(
       `The cluster does not serve ${kind.kind} (${kind.apiVersion}). Install its CRD, or ask ctx.isServed first`,
     );
   }
-  const metadata = { ...input.metadata, namespace };
-  const body = toWire({ ...input, apiVersion: kind.apiVersion, kind: kind.kind, metadata });
+  const metadata = extended(input.metadata, { namespace });
+  const body = toWire(extended(input, { apiVersion: kind.apiVersion, kind: kind.kind, metadata }));
   normalize(kind, body);
   // A value that is made anew in each run, and stored in none, would crowd out those that matter.
   if (!options.once) run.observer.learnWanted(kind, body);
-  markAsChild(body, owner, run.identity, keep);
+  markAsChild(body, owner, run.identity, options.keep);
   const origin = run.observer.origin("apply", input);
   return {
     kind,
@@ -88,7 +89,7 @@ export function declareChild(
     place: placeOf(kind, keyFor(namespace, name)),
     body,
     origin,
-    options: { ...options, keep },
+    options,
   };
 }
 
@@ -102,14 +103,13 @@ export function seal({ body, options }: Pick<Declaration, "body" | "options">): 
 /** Refuses to leave a mark in a namespace where nothing would look after it. */
 export function checkWatched(
   run: OwnerRun,
-  object: Kind & { namespace: string | undefined; name: string },
+  { kind, namespace, name }: { kind: Kind; namespace: string | undefined; name: string },
   neglect: string,
 ): void {
-  const { namespace } = object;
   run.dependencies.onNamespace(namespace);
-  if (run.cluster.cache.of(object).covers(namespace)) return;
+  if (run.cluster.cache.of(kind).covers(namespace)) return;
   throw invalidChild(
-    `${describeObject(object)} would be in a namespace that this operator does not ` +
+    `${describeObject({ ...kind, namespace, name })} would be in a namespace that this operator does not ` +
       `watch, so it could be neither ${neglect}. Add "${namespace}" to the operator's namespaces.`,
   );
 }

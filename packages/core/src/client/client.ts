@@ -1,3 +1,4 @@
+import { extended } from "../json/extended.ts";
 import { addFinalizerEdits, checkFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
 import type { Kind, ObjectOf } from "../resource/kind.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -130,7 +131,7 @@ export class Client {
     options: ApplyOptions & AtSubresource<K, S, "patch"> = {},
   ): Promise<AnswerAt<K, S>> {
     const request = this.#requests.withBody("patch", kind, body, options);
-    const query = { ...request.query, force: options.force ? "true" : undefined };
+    const query = extended(request.query, { force: options.force ? "true" : undefined });
     return this.#send({ ...request, patchType: "apply", query });
   }
 

@@ -1,4 +1,5 @@
 // Checks the arguments of the client's calls, and turns them into requests.
+import { extended } from "../json/extended.ts";
 import { isJsonObject } from "../json/value.ts";
 import { Pod } from "../kinds/core.ts";
 import type { Kind } from "../resource/kind.ts";
@@ -67,7 +68,10 @@ export class RequestBuilder {
       );
     }
     const type = bodyTypeOf(request);
-    const typed = { ...body, apiVersion: body.apiVersion ?? type.apiVersion, kind: body.kind ?? type.kind };
+    const typed = extended(body, {
+      apiVersion: body.apiVersion ?? type.apiVersion,
+      kind: body.kind ?? type.kind,
+    });
     return { ...request, name, body: typed };
   }
 
@@ -144,6 +148,12 @@ export class RequestBuilder {
       caller,
       origin,
       metadataOnly,
+      // Present from the start, so that every copy of a request only replaces keys. See json/extended.ts.
+      name: undefined,
+      query: undefined,
+      body: undefined,
+      patchType: undefined,
+      guard: undefined,
       timeout: options.timeout === undefined ? undefined : toMilliseconds(options.timeout, "timeout"),
     };
   }

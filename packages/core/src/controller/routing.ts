@@ -9,6 +9,7 @@ import { childViewsOf } from "../children/cached.ts";
 import { controllerOf, isOfKind, ownerKeyOf, presentOwnerKeyOf } from "../children/rules/marks.ts";
 import { claimOn, OURS_TO } from "../children/rules/ownership.ts";
 import type { Watch } from "../definition/watch.ts";
+import { extended } from "../json/extended.ts";
 import { MOST_DETAILS } from "../queue/cause.ts";
 import type { Queue } from "../queue/queue.ts";
 import { causeOf, withoutSecrets } from "../record/causes.ts";
@@ -151,7 +152,7 @@ export class Routing {
     const owner = {
       apiVersion: kind.apiVersion,
       kind: kind.kind,
-      metadata: { ...parseKey(key), uid, resourceVersion: "" },
+      metadata: extended(parseKey(key), { uid, resourceVersion: "" }),
     };
     const claim = claimOn(child, { owner, identity, formerManagers: takeOver.fieldManagers });
     return OURS_TO.apply.includes(claim) ? key : undefined;
@@ -189,7 +190,7 @@ export class Routing {
         write.run && write.likelyMade(change) ? [write.run] : [],
       );
       if (state) detector.noteChange(state, type, change);
-      queue.add(key, runs.length > 0 ? { ...cause, runs: [...new Set(runs)] } : cause);
+      queue.add(key, runs.length > 0 ? extended(cause, { runs: [...new Set(runs)] }) : cause);
     };
     const { previous, current } = change;
     const newSpec = type === "edited" && previous?.metadata.generation !== current?.metadata.generation;

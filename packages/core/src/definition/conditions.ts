@@ -1,5 +1,6 @@
 // Conditions as kstatus reads them: Ready always, Reconciling and Stalled only while they are true.
 import type { RunOutcome } from "@trimtab/protocol/record";
+import { extended } from "../json/extended.ts";
 import type { Condition, KubeObject } from "../resource/object.ts";
 
 /** A condition before it has a time. */
@@ -64,12 +65,12 @@ export function mergeConditions(
   changes: ConditionChanges,
   now: Date,
 ): Condition[] {
-  const timed = (state: ConditionState, earlier?: Condition): Condition => ({
-    ...state,
-    lastTransitionTime:
-      (earlier?.status === state.status && earlier.lastTransitionTime) ||
-      now.toISOString().replace(/\.\d+Z$/, "Z"),
-  });
+  const timed = (state: ConditionState, earlier?: Condition): Condition =>
+    extended(state, {
+      lastTransitionTime:
+        (earlier?.status === state.status && earlier.lastTransitionTime) ||
+        now.toISOString().replace(/\.\d+Z$/, "Z"),
+    });
   const merged = current.flatMap((condition) => {
     const change = changes.get(condition.type);
     if (change === undefined) return [condition];

@@ -3,6 +3,7 @@ import type { Cause, Diagnosis, RunRef } from "@trimtab/protocol/record";
 import { idOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import type { Write } from "../cache/write.ts";
+import { extended } from "../json/extended.ts";
 import type { Job } from "../queue/queue.ts";
 import type { Clock } from "../time/clock.ts";
 import { Chain, type Descent, LONGEST_ANSWER } from "./chain.ts";
@@ -116,18 +117,19 @@ export class Detector {
     const now = this.#clock.now();
     const targets = ended.written ?? [];
     chain.end(now, targets, outcome === "conflict");
-    const finding = (state.repetition ??= new Repetition()).note({
-      ...descent,
-      // A slow run repairs what was changed after it began.
-      changed: [...descent.changed, ...targets.filter((id) => chain.hasHeard(id))],
-      now,
-      queuedAt,
-      timer,
-      written: targets,
-      status: ended.written && idOf(run.object),
-      outcome: isCutShort ? "cut-short" : outcome === "ready" ? "ready" : "unfinished",
-      evidence: () => (trace ? evidenceIn(trace, controller.fieldManager, redactor) : []),
-    });
+    const finding = (state.repetition ??= new Repetition()).note(
+      extended(descent, {
+        // A slow run repairs what was changed after it began.
+        changed: [...descent.changed, ...targets.filter((id) => chain.hasHeard(id))],
+        now,
+        queuedAt,
+        timer,
+        written: targets,
+        status: ended.written && idOf(run.object),
+        outcome: isCutShort ? "cut-short" : outcome === "ready" ? "ready" : "unfinished",
+        evidence: () => (trace ? evidenceIn(trace, controller.fieldManager, redactor) : []),
+      }),
+    );
     for (const type of SHARED)
       this.#diagnoses.shared[type].note(
         state,

@@ -3,6 +3,7 @@
 // Many runs prove nothing: a rollout of fifty Pods causes fifty, each with a new status. A turn of a loop is a run that
 // writes again the very object whose last write led to it. That is cheap to notice, and only then is evidence gathered.
 import type { ObjectRef, SourceLine } from "@trimtab/protocol/record";
+import { extended } from "../json/extended.ts";
 import { type Descent, LONGEST_ANSWER } from "./chain.ts";
 
 /** One field that a run changed. */
@@ -89,7 +90,7 @@ export class Repetition {
     const through = timer === 0 ? [...run.through, ...this.#written] : run.through;
     const hurried = timer !== undefined && timer < HURRIED ? this.#written : [];
     const tallies = this.#tallies;
-    const finding = tallies && weigh(tallies, { ...run, through }, hurried);
+    const finding = tallies && weigh(tallies, extended(run, { through }), hurried);
     if (written.length > 0) this.#written = written;
     const repeats = written.some(
       (id) => through.includes(id) || changed.includes(id) || hurried.includes(id),

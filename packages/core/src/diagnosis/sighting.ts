@@ -1,6 +1,7 @@
 // What a change looks like to the search for loops: someone's edit, or a controller's answer to a write. No I/O.
 import { idOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
+import { extended } from "../json/extended.ts";
 import { equal } from "../json/value.ts";
 import type { KubeObject } from "../resource/object.ts";
 
@@ -39,7 +40,9 @@ export function sightingOf(change: Change<unknown>, isChild: boolean): Sighting 
 function isEdited(previous: Observed, current: Observed): boolean {
   const [before, after] = [previous.metadata, current.metadata];
   if (before.generation !== after.generation || !equal(before.labels, after.labels)) return true;
-  if (!equal({ ...before.annotations, [REVISION]: "" }, { ...after.annotations, [REVISION]: "" }))
+  if (
+    !equal(extended(before.annotations, { [REVISION]: "" }), extended(after.annotations, { [REVISION]: "" }))
+  )
     return true;
   // With no generation to tell, a change that leaves the status alone was to something else.
   return after.generation === undefined && equal(previous.status, current.status);

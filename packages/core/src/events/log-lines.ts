@@ -3,10 +3,11 @@ import {
   type AdmissionRecord,
   describeDelay,
   describeObject,
-  type LogLevel,
   type EventBody,
+  type LogLevel,
   type RunRef,
 } from "@trimtab/protocol/record";
+import { extended } from "../json/extended.ts";
 
 /** One line of the log. */
 export interface LogLine {
@@ -29,7 +30,7 @@ export function logLineOf(event: EventBody): LogLine | undefined {
       return {
         level: event.level,
         message: event.message,
-        fields: { ...event.fields, ...runFields(event.run) },
+        fields: extended(event.fields, runFields(event.run)),
       };
     case "operator":
       if (event.crash)
@@ -64,7 +65,7 @@ export function logLineOf(event: EventBody): LogLine | undefined {
       return {
         level: "debug",
         message: `Running ${event.handler}`,
-        fields: { ...runFields(event.run), causes: event.causes },
+        fields: extended(runFields(event.run), { causes: event.causes }),
       };
     case "run-ended":
       return endLine(event);
@@ -86,7 +87,7 @@ export function logLineOf(event: EventBody): LogLine | undefined {
 
 function endLine(event: EventBody & { type: "run-ended" }): LogLine {
   const { outcome, reason, message, error, next } = event;
-  const fields = { ...runFields(event.run), ...(error && { error }) };
+  const fields = extended(runFields(event.run), error && { error });
   // A run that changed nothing is not news.
   const routine = event.writes > 0 ? "info" : "debug";
   switch (outcome) {

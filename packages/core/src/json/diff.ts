@@ -1,6 +1,7 @@
+import { extended } from "./extended.ts";
 import { hasLargeInteger } from "./large-integers.ts";
 import type { Path } from "./path.ts";
-import { equal, isJsonObject, member, setMember, type JsonObject } from "./value.ts";
+import { equal, isJsonObject, type JsonObject, member, setMember } from "./value.ts";
 
 /** One step of a JSON patch. Until it is sent, its path is a list of steps. */
 export type Edit<TPath = Path> =
@@ -72,10 +73,11 @@ function keptItem(before: unknown[], after: unknown[]): [number, number] | undef
 
 /** Edits as RFC 6902 spells them. */
 export function toJsonPatch(edits: readonly Edit[]): Edit<string>[] {
-  return edits.map((edit) => ({
-    ...edit,
-    path: edit.path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""),
-  }));
+  return edits.map((edit) =>
+    extended(edit, {
+      path: edit.path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""),
+    }),
+  );
 }
 
 /** The result of an RFC 7386 merge patch: objects merge, `null` removes, anything else replaces. */

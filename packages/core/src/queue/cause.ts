@@ -1,4 +1,5 @@
 import type { Cause } from "@trimtab/protocol/record";
+import { extended } from "../json/extended.ts";
 
 /** The most causes of one run, and the most paths of one cause, that are told apart. */
 export const MOST_DETAILS = 20;
@@ -13,15 +14,14 @@ export function mergeCause(causes: Cause[], cause: Cause): void {
     causes.push(added);
     return;
   }
-  causes[index] = {
-    ...added,
+  causes[index] = extended(added, {
     ...((earlier.paths ?? added.paths) && {
       paths: union(earlier.paths, added.paths),
       managers: union(earlier.managers, added.managers),
     }),
     ...((earlier.runs ?? added.runs) && { runs: union(earlier.runs, added.runs) }),
     count: (earlier.count ?? 1) + 1,
-  };
+  });
 }
 
 function isAlike(left: Cause, right: Cause): boolean {

@@ -3,6 +3,7 @@ import { type Cause, formatPath } from "@trimtab/protocol/record";
 import { idOf, refOf } from "../cache/key.ts";
 import { authorsOf, changesBetween } from "../cache/managed-fields.ts";
 import type { Change } from "../cache/overlay.ts";
+import { extended } from "../json/extended.ts";
 import { MOST_DETAILS } from "../queue/cause.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import type { KubeObject } from "../resource/object.ts";
@@ -41,14 +42,16 @@ export function withoutSecrets(cause: Cause, redactor: Redactor): Cause {
   const { object, paths } = cause;
   const name = object && redactor.redactName(object.name);
   if (name === object?.name && !paths) return cause;
-  return {
-    ...cause,
+  return extended(cause, {
     ...(object && name !== undefined && { object: { ...object, name } }),
     ...(paths && { paths: paths.map((path) => redactor.redactName(path)) }),
-  };
+  });
 }
 
 function withFields(cause: Cause, before: KubeObject, after: KubeObject): Cause {
   const edits = changesBetween(before, after).slice(0, MOST_DETAILS);
-  return { ...cause, paths: edits.map(({ path }) => formatPath(path)), managers: authorsOf(after, edits) };
+  return extended(cause, {
+    paths: edits.map(({ path }) => formatPath(path)),
+    managers: authorsOf(after, edits),
+  });
 }

@@ -9,6 +9,7 @@ import type { EndedRun } from "../diagnosis/ended-run.ts";
 import type { Log } from "../events/log.ts";
 import { safeText } from "../events/serialize.ts";
 import { warningLine } from "../events/warnings.ts";
+import { extended } from "../json/extended.ts";
 import { toWire } from "../json/value.ts";
 import { completeCause } from "../record/causes.ts";
 import { COPIES_ANNOTATION, copiesIn, learnCopies } from "../record/copies.ts";
@@ -126,11 +127,11 @@ export class RunObserver implements Observer {
     perform: () => Promise<KubeObject[]>,
   ): Promise<KubeObject[]> {
     const { trace } = this.#recorder;
-    const entry = trace && { ...question, source: trace.caller, started: this.#host.clock.now() };
+    const entry = trace && extended(question, { source: trace.caller, started: this.#host.clock.now() });
     try {
       const objects = await perform();
       for (const object of objects) this.learn(question.place.kind, object);
-      if (entry) trace.noteRead({ ...entry, objects });
+      if (entry) trace.noteRead(extended(entry, { objects }));
       return objects;
     } catch (error) {
       if (entry) trace.noteRead({ ...entry, objects: [], error });

@@ -1,22 +1,23 @@
 // Status is changed in memory during a run, and turned into one patch at its end. No I/O.
-import type { Redactor } from "../redaction/redactor.ts";
-import { safeText } from "../events/serialize.ts";
-import type { Edit } from "../json/diff.ts";
-import { equal, isJsonObject } from "../json/value.ts";
-import type { Condition, KubeObject } from "../resource/object.ts";
-import { statusEdits, statusEntries } from "../resource/status-edits.ts";
 import {
   checkConditionType,
   checkReason,
   conditionsFor,
+  type ConditionState,
   KSTATUS_TYPES,
   LONGEST_MESSAGE_BYTES,
   mergeConditions,
-  type ConditionState,
 } from "../definition/conditions.ts";
 import type { ConditionInput } from "../definition/context.ts";
 import type { ControllerDefinition } from "../definition/definition.ts";
 import type { Result } from "../definition/outcome.ts";
+import { safeText } from "../events/serialize.ts";
+import type { Edit } from "../json/diff.ts";
+import { extended } from "../json/extended.ts";
+import { equal, isJsonObject } from "../json/value.ts";
+import type { Redactor } from "../redaction/redactor.ts";
+import type { Condition, KubeObject } from "../resource/object.ts";
+import { statusEdits, statusEntries } from "../resource/status-edits.ts";
 
 type Rules = Pick<ControllerDefinition, "managesStatus" | "condition">;
 
@@ -109,10 +110,12 @@ export class StatusDraft {
   #put(state: ConditionState): void {
     // Not every foreign kind's conditions have this field, and the server refuses one that it does not know.
     const observedGeneration = this.#rules.managesStatus ? this.generation : undefined;
-    this.#conditions.set(state.type, {
-      ...state,
-      message: String(state.message),
-      ...(observedGeneration !== undefined && { observedGeneration }),
-    });
+    this.#conditions.set(
+      state.type,
+      extended(state, {
+        message: String(state.message),
+        ...(observedGeneration !== undefined && { observedGeneration }),
+      }),
+    );
   }
 }

@@ -3,13 +3,14 @@
 // So nothing would change if the body is the one last applied, and all its fields are still ours.
 import { hash } from "node:crypto";
 import { isLeaf, isOwnedWhole, itemName, memberNode } from "../../cache/managed-fields.ts";
+import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
+import { extended } from "../../json/extended.ts";
 import type { Path } from "../../json/path.ts";
-import { canonicalJson, isJsonObject, member, type JsonObject } from "../../json/value.ts";
+import { canonicalJson, isJsonObject, type JsonObject, member } from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
 import { groupOf } from "../../resource/kind.ts";
 import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../../resource/object.ts";
 import { isSecret } from "../../resource/sensitive.ts";
-import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
 
 type SecretBody = KubeBody & { data?: JsonObject; stringData?: Record<string, string> };
 
@@ -51,7 +52,7 @@ export function isApplied(body: SecretBody, live: KubeObject & SecretBody, manag
 
   // The server keeps no account of an object's name, nor of a status that has its own subresource.
   const { name: _name, namespace: _namespace, ...accounted } = metadata ?? {};
-  const declared: JsonObject = { ...rest, metadata: accounted };
+  const declared: JsonObject = extended(rest, { metadata: accounted });
   if (!memberNode(fields, "status")) delete declared.status;
   return isOwned({ object: live, path: [] }, declared, live, fields);
 }

@@ -15,6 +15,7 @@ import {
   REWRITTEN_ANNOTATION,
   TAKEN_OVER_ANNOTATION,
 } from "../../definition/identity.ts";
+import { extended } from "../../json/extended.ts";
 import type { JsonObject } from "../../json/value.ts";
 import { COPIES_ANNOTATION } from "../../record/copies.ts";
 import { groupOf, type Kind } from "../../resource/kind.ts";
@@ -61,22 +62,21 @@ const OWN_ANNOTATIONS = [KEEP_ANNOTATION, ...ORIGIN_ANNOTATIONS, ...APPLY_ANNOTA
 export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identity, keep: boolean): void {
   const metadata = (body.metadata ??= {});
   for (const field of SERVER_FIELDS) delete metadata[field];
-  metadata.labels = {
-    ...metadata.labels,
+  const labels: Record<string, string> = (metadata.labels = extended(metadata.labels, {
     [OPERATOR_LABEL]: identity.operator,
     [CONTROLLER_LABEL]: identity.controller,
     [OWNER_UID_LABEL]: owner.metadata.uid,
-  };
+  }));
   for (const [name, value] of Object.entries(identity.partition?.labels ?? {})) {
-    if (value === undefined) delete metadata.labels[name];
-    else metadata.labels[name] = value;
+    if (value === undefined) delete labels[name];
+    else labels[name] = value;
   }
   const annotations = Object.entries(metadata.annotations ?? {});
-  metadata.annotations = {
-    ...Object.fromEntries(annotations.filter(([name]) => !OWN_ANNOTATIONS.includes(name))),
+  const given = Object.fromEntries(annotations.filter(([name]) => !OWN_ANNOTATIONS.includes(name)));
+  metadata.annotations = extended(given, {
     [OWNER_ANNOTATION]: keyOf(owner),
     ...(keep && { [KEEP_ANNOTATION]: "true" }),
-  };
+  });
 
   const others = metadata.ownerReferences?.filter(({ uid }) => uid !== owner.metadata.uid) ?? [];
   const references =
@@ -96,16 +96,19 @@ function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject):
 export function withOrigin<T extends KubeBody>(body: T, owner: KubeObject): T {
   const { namespace } = body.metadata ?? {};
   const isReferenced = !isKept(body) && canReference(owner, namespace);
-  return withAnnotations(body, {
-    ...(!isReferenced && { [OWNER_KIND_ANNOTATION]: kindId(owner) }),
-    ...(namespace && { [NAMESPACE_ANNOTATION]: namespace }),
-  });
+  const origin: Record<string, string> = {};
+  if (!isReferenced) origin[OWNER_KIND_ANNOTATION] = kindId(owner);
+  if (namespace) origin[NAMESPACE_ANNOTATION] = namespace;
+  return withAnnotations(body, origin);
 }
 
 /** A copy of a body with more annotations. */
 export function withAnnotations<T extends KubeBody>(body: T, more: Record<string, string>): T {
   if (Object.keys(more).length === 0) return body;
-  return { ...body, metadata: { ...body.metadata, annotations: { ...body.metadata?.annotations, ...more } } };
+  return {
+    ...body,
+    metadata: extended(body.metadata, { annotations: extended(body.metadata?.annotations, more) }),
+  };
 }
 
 /** Whether the objects of a kind are kept unless their owner says otherwise. */

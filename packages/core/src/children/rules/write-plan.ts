@@ -2,26 +2,27 @@
 import { nodeOf, subtract, union } from "../../cache/field-sets.ts";
 import { isLeaf } from "../../cache/managed-fields.ts";
 import type { ApiErrorCause } from "../../client/errors.ts";
+import type { ApplyOptions } from "../../definition/context.ts";
+import {
+  APPLIED_ANNOTATION,
+  REWRITTEN_ANNOTATION,
+  TAKEN_OVER_ANNOTATION,
+} from "../../definition/identity.ts";
 import type { Edit } from "../../json/diff.ts";
+import { extended } from "../../json/extended.ts";
 import type { JsonObject } from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
 import type { Kind } from "../../resource/kind.ts";
 import type { KubeBody, KubeObject } from "../../resource/object.ts";
 import { isSecret } from "../../resource/sensitive.ts";
 import { applyEntry, isApplied } from "./applied.ts";
-import type { ApplyOptions } from "../../definition/context.ts";
 import { fieldsOf, otherEntries, soleOwnership } from "./field-ownership.ts";
 import { fieldsIn } from "./field-walk.ts";
-import {
-  APPLIED_ANNOTATION,
-  REWRITTEN_ANNOTATION,
-  TAKEN_OVER_ANNOTATION,
-} from "../../definition/identity.ts";
 import { leaving, withoutLeft } from "./leave.ts";
-import { byOwner, markAsChild, withAnnotations, withOrigin } from "./marks.ts";
 import { markEdits } from "./mark-edits.ts";
+import { byOwner, markAsChild, withAnnotations, withOrigin } from "./marks.ts";
 import { obstaclesTo } from "./obstacles.ts";
-import { isWrittenBy, type Claim, type Claimant } from "./ownership.ts";
+import { type Claim, type Claimant, isWrittenBy } from "./ownership.ts";
 import { fingerprintOf } from "./rewritten.ts";
 
 /** What is wanted of a child. */
@@ -188,7 +189,7 @@ function ourFields({ live, claimant }: Situation): JsonObject | undefined {
 function applying({ live, claim, claimant: { owner } }: Situation, body: KubeBody): Final {
   const { uid, resourceVersion } = live.metadata;
   const isMarked = claim === "child" && byOwner(live) === owner.metadata.uid;
-  const metadata = { ...body.metadata, uid, ...(!isMarked && { resourceVersion }) };
+  const metadata = extended(body.metadata, { uid, ...(!isMarked && { resourceVersion }) });
   return { type: "apply", body: { ...body, metadata } };
 }
 

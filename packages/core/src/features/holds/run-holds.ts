@@ -48,7 +48,7 @@ export class RunHolds implements RunHooks {
     }
     const namespace = namespaceFor(run, kind, options.namespace);
     const key = keyFor(namespace, name);
-    checkWatched(run, { ...kind, namespace, name }, "held nor let go");
+    checkWatched(run, { kind, namespace, name }, "held nor let go");
     const place = placeOf(kind, key);
     (this.#places ??= new Set()).add(place);
     holds.want(uid, place);
