@@ -37,8 +37,6 @@ export async function bundle(entry: string, outfile: string): Promise<string[]> 
       lineLimit: 120,
       // Only lines are looked up, and with --enable-source-maps the whole map stays in memory.
       sourcesContent: false,
-      // In Node 20 each `{ ...a, b }` makes a hidden class that only a full collection frees.
-      supported: { "object-rest-spread": false },
       banner: { js: BANNER },
       define: {
         __dirname: "import.meta.dirname",

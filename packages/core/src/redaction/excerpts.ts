@@ -3,7 +3,8 @@ import { REDACTED } from "@trimtab/protocol/record";
 import { SHORTEST } from "./forms.ts";
 import type { Span } from "./spans.ts";
 
-const ELLIPSIS = /\.{3}|…/g;
+// Escaped, since one character beyond Latin-1 has Node keep a whole bundle at two bytes a character.
+const ELLIPSIS = /\.{3}|\u2026/g;
 const MOST_ELLIPSES = 50;
 // The middle of a long value holds short words by chance.
 const SHORTEST_WITHIN = 8;

@@ -16,6 +16,11 @@ import type { SourceNotes } from "./observer.ts";
 import type { RunParts } from "./parts.ts";
 import { type Alteration, patchObject } from "./patch.ts";
 
+type AnyContext = Context<Kind, Kind, Kind, Kind>;
+// Only a handler's own kinds can satisfy the types of these, so here the compiler just sees that they are there.
+type ByKind = "get" | "list" | "apply" | "applyAll" | "isServed" | "children" | "delete" | "patch";
+type Calls = Omit<AnyContext, ByKind | "log" | "signal" | "client"> & Record<ByKind, unknown>;
+
 const DEMAND = Symbol("demand");
 type Demanding = { [DEMAND]: { run: RunParts; client?: Client } };
 
@@ -39,7 +44,7 @@ const ON_DEMAND: PropertyDescriptorMap = {
 };
 
 /** Its members are closures, so a handler can destructure it. */
-export function createContext(run: RunParts): Context<Kind, Kind, Kind, Kind> {
+export function createContext(run: RunParts): AnyContext {
   const { lifetime, observer, dependencies, subject, lookup, children, status, effects, hooks } = run;
   const { sources } = observer;
   const noteStatus = (fields: readonly string[]): void => {
@@ -47,7 +52,7 @@ export function createContext(run: RunParts): Context<Kind, Kind, Kind, Kind> {
   };
   const log = observer.handlersLog();
 
-  const calls: Omit<Context<Kind, Kind, Kind, Kind>, "log" | "signal" | "client"> = {
+  const calls: Calls = {
     get: (kind: Kind, name: string, options: GetOptions<unknown> = {}) =>
       lifetime.call("ctx.get", async () => {
         checkOptionNames(options, { namespace: true, hold: true }, "ctx.get");
@@ -121,11 +126,11 @@ export function createContext(run: RunParts): Context<Kind, Kind, Kind, Kind> {
       );
       if (!repeated && effects.notices.length < EVENT_BURST) effects.notices.push(notice);
     },
-  } as Context<Kind, Kind, Kind, Kind>;
+  };
 
   if (sources) for (const functions of [calls, log]) traceCallers(sources, functions);
   const context = Object.defineProperty(Object.assign(calls, { log }), DEMAND, { value: { run } });
-  return Object.defineProperties(context, ON_DEMAND) as Context<Kind, Kind, Kind, Kind>;
+  return Object.defineProperties(context, ON_DEMAND) as AnyContext;
 }
 
 // Has each function note the line that calls it.

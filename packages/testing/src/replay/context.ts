@@ -19,6 +19,7 @@ import { targetOf } from "./objects.ts";
 import { placeOf, type Question } from "./recording.ts";
 
 type AnyContext = Context<Kind, Kind, Kind, Kind>;
+type Members = Record<Exclude<keyof AnyContext, "~declares">, unknown>;
 
 /** What the context of a replay works with. */
 export interface Stage extends ClusterParts {
@@ -63,9 +64,10 @@ export function replayContext(stage: Stage, ctx: AnyContext, pending: Pending): 
     return journal.declare({ ...at(kind ?? {}, namespace), name }, body ?? {}, options);
   };
 
-  const { log, signal, setStatus, setCondition, wait, requeueAfter, event } = ctx;
+  const own: Members = ctx;
+  const { log, signal, setStatus, setCondition, wait, requeueAfter, event } = own;
   // Every member is named, so that one which `ctx` gains does not compile until it is known how to replay it.
-  const calls: Record<Exclude<keyof AnyContext, "~declares">, unknown> = {
+  const calls: Members = {
     log,
     signal,
     setStatus,
