@@ -1,46 +1,35 @@
 // An operator's own cluster: what its cache watches, and how the health of those watches is told.
 import type { CacheOptions } from "../cache/cache.ts";
 import { EVERYWHERE } from "../cache/view.ts";
+import type { Middleware } from "../client/middleware.ts";
 import { narrowed } from "../client/selector.ts";
-import { Cluster, type ClusterOptions } from "../cluster/cluster.ts";
-import type { ControllerDefinition } from "../definition/definition.ts";
-import { OPERATOR_LABEL, type Partition } from "../definition/identity.ts";
-import type { Diagnoses } from "../diagnosis/diagnoses.ts";
+import { Cluster } from "../cluster/cluster.ts";
+import { OPERATOR_LABEL } from "../definition/identity.ts";
 import { WatchHealth } from "../diagnosis/watch-health.ts";
-import type { Faults } from "../events/faults.ts";
-import type { EventStream } from "../events/stream.ts";
 import { systemClock } from "../time/clock.ts";
 import { describeServed, isDispensable } from "./optional-kinds.ts";
-import type { RunOptions } from "./options.ts";
-
-/** What the cluster needs of its operator. */
-export interface ClusterHost
-  extends Pick<ClusterOptions, "connection" | "closing" | "gates">, Pick<RunOptions, "namespaces"> {
-  readonly name: string;
-  readonly definitions: readonly ControllerDefinition[];
-  readonly partition: Partition | undefined;
-  readonly events: EventStream;
-  readonly faults: Faults;
-  readonly diagnoses: Diagnoses;
-  readonly progressed: CacheOptions["progressed"];
-  readonly servedChanged: CacheOptions["servedChanged"];
-}
+import type { Shared } from "./shared.ts";
 
 /** Nothing is watched until a controller asks for a view. */
-export function openCluster(host: ClusterHost): Cluster {
-  const { name, definitions, namespaces, partition, events, faults } = host;
-  const watches = new WatchHealth(events, host.diagnoses);
+export function openCluster(
+  shared: Shared,
+  gates: readonly Middleware[],
+  listener: Pick<CacheOptions, "progressed" | "servedChanged">,
+): Cluster {
+  const { name, definitions, namespaces, partition, connection, closing, events, faults } = shared;
+  const watches = new WatchHealth(events, shared.diagnoses);
   const followsNamespaces = namespaces !== undefined && "labels" in namespaces;
   return new Cluster({
-    ...host,
+    connection,
+    closing,
+    gates,
     cache: {
       clock: systemClock,
       followsNamespaces,
       namespaces: !namespaces ? [EVERYWHERE] : followsNamespaces ? [] : [...new Set(namespaces)],
       whole: definitions.filter(({ selector }) => !selector && !partition).map(({ kind }) => kind),
       children: narrowed({ labels: { [OPERATOR_LABEL]: name } }, partition?.selector),
-      progressed: host.progressed,
-      servedChanged: host.servedChanged,
+      ...listener,
       servedProven: (kind, served) => {
         if (isDispensable(kind, definitions)) events.log().info(describeServed(kind, served));
       },

@@ -4,31 +4,21 @@ import { keyFor, kindId } from "../cache/key.ts";
 import { EVERYWHERE, type View } from "../cache/view.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { type Feature, Loop } from "../controller/loop.ts";
-import type { ControllerDefinition } from "../definition/definition.ts";
-import { identityOf, type Partition } from "../definition/identity.ts";
+import { identityOf } from "../definition/identity.ts";
 import { deposed, type Interruption } from "../definition/outcome.ts";
 import { Detector } from "../diagnosis/detector.ts";
-import type { Diagnoses } from "../diagnosis/diagnoses.ts";
-import type { Faults } from "../events/faults.ts";
 import { safeText } from "../events/serialize.ts";
-import type { EventStream } from "../events/stream.ts";
 import { followNamespaces } from "../features/namespaces/follow.ts";
 import type { Kind } from "../resource/kind.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { wakeAskers } from "./optional-kinds.ts";
-import type { EnqueueOptions, RunOptions } from "./options.ts";
+import type { EnqueueOptions } from "./options.ts";
+import type { Shared } from "./shared.ts";
 
 /** What the controllers need of their operator. */
-export interface ControllersHost extends Pick<RunOptions, "namespaces"> {
-  readonly name: string;
-  readonly instance: string;
-  readonly definitions: readonly ControllerDefinition[];
-  readonly partition: Partition | undefined;
+export interface ControllersHost extends Shared {
   readonly features: readonly Feature[];
   readonly cluster: Cluster;
-  readonly events: EventStream;
-  readonly faults: Faults;
-  readonly diagnoses: Diagnoses;
   /** `synced` may have become true. */
   progressed(): void;
 }

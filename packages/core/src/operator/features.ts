@@ -6,19 +6,12 @@ import { parkUntilSynced } from "../features/namespaces/parking.ts";
 import { pauses } from "../features/pauses.ts";
 import { handOverChildren } from "../features/shards/handoff.ts";
 import { Vanished } from "../features/vanished.ts";
+import type { RunOptions } from "./options.ts";
 
-/** What decides about the features. */
-export interface FeatureOptions {
-  readonly followsNamespaces: boolean;
-  /** Absent without leader election. */
-  readonly leads: (() => boolean) | undefined;
-  readonly shard: string | undefined;
-}
-
-/** The features of each of an operator's controllers. */
-export function featuresOf({ followsNamespaces, leads, shard }: FeatureOptions): Feature[] {
+/** The features of each of an operator's controllers. `leads` is absent without leader election. */
+export function featuresOf({ namespaces, shard }: RunOptions, leads: (() => boolean) | undefined): Feature[] {
   return [
-    ...(followsNamespaces ? [parkUntilSynced] : []),
+    ...(namespaces && "labels" in namespaces ? [parkUntilSynced] : []),
     ...(leads ? [whileLeading(leads)] : []),
     pauses,
     (loop) => new Vanished(loop),

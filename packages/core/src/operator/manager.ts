@@ -5,49 +5,37 @@ import type { Crash } from "@trimtab/protocol/record";
 import type { Client } from "../client/client.ts";
 import { connect, type Connection } from "../client/connection.ts";
 import type { Cluster } from "../cluster/cluster.ts";
-import type { ControllerDefinition } from "../definition/definition.ts";
 import { Interruption } from "../definition/outcome.ts";
 import { Diagnoses } from "../diagnosis/diagnoses.ts";
 import { Faults } from "../events/faults.ts";
-import { type Logger, logTo } from "../events/logger.ts";
+import { logTo } from "../events/logger.ts";
 import { describeError } from "../events/serialize.ts";
 import { EventStream } from "../events/stream.ts";
 import type { Suspect } from "../events/suspects.ts";
 import { partitionOf } from "../features/shards/label.ts";
 import { teaching } from "../record/secrets.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { Resource } from "../resource/resource.ts";
 import { abortable, systemClock as clock } from "../time/clock.ts";
 import { toMilliseconds } from "../time/duration.ts";
 import { withConversion } from "../webhook/configuration.ts";
 import { serviceOf, usualNamespaceOf } from "../webhook/endpoint.ts";
 import type { Serving } from "../webhook/serving.ts";
-import type { WebhookSet } from "../webhook/webhook-set.ts";
 import { openCluster } from "./cluster.ts";
 import { controllerInfoOf } from "./controller-info.ts";
 import { Controllers } from "./controllers.ts";
 import { featuresOf } from "./features.ts";
 import { type Check, serveHealth } from "./health.ts";
 import { installCrds } from "./install-crds.ts";
-import type { RunOptions } from "./options.ts";
 import { Plugins } from "./plugins.ts";
 import { Replica } from "./replica.ts";
-
-/** Everything that a manager is made from. */
-export interface ManagerOptions extends RunOptions {
-  readonly name: string;
-  readonly definitions: readonly ControllerDefinition[];
-  readonly resources: readonly Resource[];
-  readonly webhooks: WebhookSet | undefined;
-  readonly logger: Logger;
-}
+import type { ManagerOptions } from "./shared.ts";
 
 // How long the runs that a stop has aborted get to write their status.
 const LAST_WRITES = 2000;
 
 /** A started operator. */
 export class Manager {
-  /** Resolves when every watch has synced and every webhook in force, and rejects if it is stopped before that. */
+  /** Resolves when every watch has synced and every webhook is in force, and rejects if it is stopped before that. */
   readonly ready: Promise<void>;
   /** Its writes are read back by the runs at once. */
   readonly client: Client;
@@ -91,7 +79,7 @@ export class Manager {
   }
 
   private constructor(options: ManagerOptions, connection: Connection) {
-    const { name, logger, logLevel = "info", shard } = options;
+    const { logger, logLevel = "info", shard } = options;
     const { signal: closing } = this.#closing;
     setMaxListeners(0, closing);
     this.#options = options;
@@ -102,35 +90,32 @@ export class Manager {
     this.#plugins = new Plugins(this.#events);
     this.#faults = new Faults(this.#events, clock);
     this.#diagnoses = new Diagnoses(this.#events, clock);
+    const [events, faults, diagnoses] = [this.#events, this.#faults, this.#diagnoses];
+    const partition = partitionOf(shard);
     const shared = {
       ...options,
       instance: this.#id,
-      partition: partitionOf(shard),
-      events: this.#events,
-      faults: this.#faults,
-      diagnoses: this.#diagnoses,
+      connection,
+      closing,
+      partition,
+      events,
+      faults,
+      diagnoses,
     };
     this.replica = new Replica({
       ...shared,
-      operator: name,
-      channel: connection,
       elected: () => this.controllers.takeOver(),
       deposed: () => this.controllers.standBy(),
     });
     const { gate } = this.replica;
-    const cluster = (this.#cluster = openCluster({
-      ...shared,
-      connection,
-      closing,
-      gates: gate ? [gate] : [],
+    this.#cluster = openCluster(shared, gate ? [gate] : [], {
       progressed: () => this.controllers.advance(),
       servedChanged: (kind, served) => this.controllers.noteServed(kind, served),
-    }));
-    const { followsNamespaces } = cluster.cache;
+    });
     this.controllers = new Controllers({
       ...shared,
-      cluster,
-      features: featuresOf({ followsNamespaces, shard, leads: gate && (() => this.replica.leads) }),
+      cluster: this.#cluster,
+      features: featuresOf(options, gate && (() => this.replica.leads)),
       progressed: () => this.#checkReady(),
     });
     this.client = this.#clientFor(undefined, closing, this.#events.redactor);

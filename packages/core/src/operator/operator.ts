@@ -53,7 +53,7 @@ export interface Operator extends AsyncDisposable {
    * that waiting cannot mend, such as a missing kubeconfig.
    */
   start(options?: RunOptions): Promise<void>;
-  /** Resolves once every watch has synced and every webhook in force. Rejects if the operator stops before that. */
+  /** Resolves once every watch has synced and every webhook is in force. Rejects if the operator stops before that. */
   ready(options?: { signal?: AbortSignal }): Promise<void>;
   /** Lets the runs in progress end, and closes everything. The operator can then be started again. */
   stop(): Promise<void>;

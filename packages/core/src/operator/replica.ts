@@ -1,22 +1,13 @@
 // This process among an operator's others: its shard, and whether it leads.
 import { hostname } from "node:os";
-import type { Channel } from "../client/request.ts";
 import { Election } from "../election/election.ts";
 import { LeaderGate } from "../election/gate.ts";
 import { leaseNameOf, leaseNamespaceOf, timingOf } from "../election/options.ts";
-import type { Faults } from "../events/faults.ts";
-import type { EventStream } from "../events/stream.ts";
 import type { Check } from "./health.ts";
-import type { RunOptions } from "./options.ts";
+import type { Shared } from "./shared.ts";
 
 /** What a replica needs of its operator. */
-export interface ReplicaHost extends Pick<RunOptions, "leaderElection" | "shard"> {
-  readonly operator: string;
-  readonly instance: string;
-  /** The Lease is written outside the gate that it opens. */
-  readonly channel: Channel;
-  readonly events: EventStream;
-  readonly faults: Faults;
+export interface ReplicaHost extends Shared {
   elected(): void;
   deposed(): void;
 }
@@ -32,11 +23,12 @@ export class Replica {
   #wasLeading = false;
 
   constructor(host: ReplicaHost) {
-    const { operator, instance, leaderElection, shard, channel, faults } = host;
+    const { name: operator, instance, leaderElection, shard, connection: channel, faults } = host;
     this.#host = host;
     this.#identity = `${hostname()}_${instance}`;
     if (!leaderElection) return;
     const gate = (this.gate = new LeaderGate(() => this.leads));
+    // The Lease is written outside the gate that it opens.
     this.#election = new Election({
       channel,
       faults,
@@ -83,7 +75,7 @@ export class Replica {
   }
 
   #tell(): void {
-    const { operator, leaderElection, shard, events } = this.#host;
+    const { name: operator, leaderElection, shard, events } = this.#host;
     const role = !this.#election ? "alone" : this.leads ? "leader" : "standby";
     // That the Lease names us, before a term or after it, is no news.
     const holder = this.#election?.holder;
