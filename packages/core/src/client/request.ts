@@ -94,3 +94,8 @@ export interface Channel {
   /** The same for a Pod's log, which gives lines. Opening it is retried like any read. */
   log(request: ApiRequest): Promise<AsyncIterable<string>>;
 }
+
+/** Whether sending a request twice does no harm. */
+export function isRead(verb: ApiRequest["verb"]): boolean {
+  return verb === "get" || verb === "list" || verb === "watch";
+}

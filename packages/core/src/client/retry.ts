@@ -2,9 +2,9 @@
 // carried it out: a second create or JSON patch would not mean the same as the first.
 
 import { backoffDelay } from "../time/backoff.ts";
-import { isRead, lastingFix } from "./diagnosis.ts";
+import { lastingFix } from "./advice.ts";
 import type { ApiError } from "./errors.ts";
-import type { ApiRequest } from "./request.ts";
+import { type ApiRequest, isRead } from "./request.ts";
 import { NetworkError } from "./transport/http.ts";
 
 const BACKOFF = { first: 50, longest: 2000 };

@@ -2,13 +2,13 @@
 
 import { Bag } from "../collections/bag.ts";
 import { hasLargeInteger } from "../json/large-integers.ts";
+import { diagnose, doubt, networkError, type Prober } from "./advice.ts";
 import type { Credential, Credentials } from "./config/credentials.ts";
 import type { Configuration } from "./config/load.ts";
 import { Deadline } from "./deadline.ts";
-import { diagnose, doubt, isRead, networkError, type Prober } from "./diagnosis.ts";
 import { ApiError, messageOf } from "./errors.ts";
 import { logLines } from "./log-stream.ts";
-import type { ApiRequest, ApiResponse, Channel, WatchEvent } from "./request.ts";
+import { type ApiRequest, type ApiResponse, type Channel, isRead, type WatchEvent } from "./request.ts";
 import { retryDelay } from "./retry.ts";
 import { cleaner, readStatus } from "./status.ts";
 import { withStoredIntegers } from "./stored-integers.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Secret } from "../kinds/index.ts";
 import { k8s } from "../resource/k8s.ts";
 import { defineResource } from "../resource/resource.ts";
-import { statusError } from "./diagnosis.ts";
+import { statusError } from "./advice.ts";
 import type { ApiRequest } from "./request.ts";
 import { readStatus, type Refusal } from "./status.ts";
 

@@ -1,5 +1,5 @@
 import { isJsonObject } from "../json/value.ts";
-import { statusError } from "./diagnosis.ts";
+import { statusError } from "./advice.ts";
 import { ApiError } from "./errors.ts";
 import { LineSplitter } from "./lines.ts";
 import type { ApiRequest, WatchEvent } from "./request.ts";

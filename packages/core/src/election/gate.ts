@@ -1,7 +1,6 @@
 // Keeps a replica that does not lead from writing. It cannot call back a write that is already on its way.
-import { isRead } from "../client/diagnosis.ts";
 import type { Middleware } from "../client/middleware.ts";
-import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
+import { type ApiRequest, type ApiResponse, type Channel, isRead } from "../client/request.ts";
 import { Bag } from "../collections/bag.ts";
 import { deposed } from "../definition/outcome.ts";
 import { Abort, onAbort } from "../time/signal.ts";

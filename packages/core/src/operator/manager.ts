@@ -20,7 +20,7 @@ import { toMilliseconds } from "../time/duration.ts";
 import { withConversion } from "../webhook/configuration.ts";
 import { serviceOf, usualNamespaceOf } from "../webhook/endpoint.ts";
 import type { Serving } from "../webhook/serving.ts";
-import { openCluster } from "./cluster.ts";
+import { openCluster } from "./open-cluster.ts";
 import { controllerInfoOf } from "./controller-info.ts";
 import { Controllers } from "./controllers.ts";
 import { featuresOf } from "./features.ts";

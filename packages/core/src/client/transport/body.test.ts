@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { Pod } from "../../kinds/index.ts";
 import { Deadline } from "../deadline.ts";
-import { networkError } from "../diagnosis.ts";
+import { networkError } from "../advice.ts";
 import { retryDelay } from "../retry.ts";
 import { readBody } from "./body.ts";
 import type { NetworkError } from "./http.ts";

@@ -6,7 +6,7 @@ import { groupOf, qualifiedPlural } from "../resource/kind.ts";
 import { pluralOf } from "../resource/names.ts";
 import type { KubeBody } from "../resource/object.ts";
 import { ApiError, type ApiErrorDetails } from "./errors.ts";
-import type { ApiRequest } from "./request.ts";
+import { type ApiRequest, isRead } from "./request.ts";
 import type { Status } from "./status.ts";
 import type { NetworkError } from "./transport/http.ts";
 import { encodeRequest, groupPath } from "./wire.ts";
@@ -234,11 +234,6 @@ export function lastingFix({ code = "" }: NetworkError): string | undefined {
 /** Said of a write whose answer was lost. */
 export function doubt({ verb }: ApiRequest): string {
   return isRead(verb) ? "" : " The server may have carried it out: read the object before you try again.";
-}
-
-/** Whether sending a request twice does no harm. */
-export function isRead(verb: ApiRequest["verb"]): boolean {
-  return verb === "get" || verb === "list" || verb === "watch";
 }
 
 /** The error for a request that got no answer. `server` says where it went. */
