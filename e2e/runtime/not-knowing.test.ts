@@ -131,6 +131,26 @@ test("the children of a version that stops being served are not taken for none",
   expect((await s.ready("a")).status.count).toBe(1);
 });
 
+test("a ctx.children that cannot be answered is in the record, with its error and its line", async () => {
+  const { Beta, serveBeta } = await twoVersions();
+  const s = await stage();
+  const reconcile = async (_widget, ctx) => void (await ctx.children(Beta));
+  await s.start(defineController(Widget, { owns: [Beta], reconcile }));
+  await s.widget("a");
+  await s.ready("a");
+  await serveBeta(false);
+  await waitFor(() => s.of("fault-began").some(({ fault }) => fault.includes("is not served")));
+  await s.patch(Widget, "a", { spec: { text: "again" } });
+  const { record } = await waitFor(() => s.of("run-ended").find(({ reason }) => reason === "KindNotServed"));
+  expect(record.reads).toMatchObject([
+    {
+      call: "children",
+      error: { message: expect.stringContaining("does not serve Gizmo") },
+      source: { file: expect.stringContaining("not-knowing.test.ts") },
+    },
+  ]);
+});
+
 test("an owner waits to be deleted while its child in another namespace is of a version that is not served", async () => {
   const { Beta, V1, serveBeta } = await twoVersions();
   const [s, namespace] = [await stage(), await plane.namespace()];

@@ -92,11 +92,11 @@ export class Fleet {
 
   // The timestamps only show that it changed, since machines disagree about the hour.
   async #observe(name: string): Promise<LeaseState> {
-    const description = { namespace: this.leaseNamespace, signal: this.#signal };
-    const first = await this.#client.get(Lease, name, description);
+    const options = { namespace: this.leaseNamespace, signal: this.#signal };
+    const first = await this.#client.get(Lease, name, options);
     const seconds = Math.min(first?.spec?.leaseDurationSeconds ?? 1, LONGEST_WAIT_SECONDS);
     const deadline = performance.now() + seconds * 1000;
-    for (let lease = first; lease; lease = await this.#client.get(Lease, name, description)) {
+    for (let lease = first; lease; lease = await this.#client.get(Lease, name, options)) {
       const { holderIdentity: holder, renewTime } = lease.spec ?? {};
       if (holder && renewTime !== first?.spec?.renewTime) return { type: "renewed", holder };
       if (performance.now() > deadline) return holder ? { type: "stale", holder, seconds } : { type: "free" };
@@ -107,8 +107,8 @@ export class Fleet {
 
   async #listDeployments(): Promise<Deployed[]> {
     const { name, shard, leaderElection } = this.#operator;
-    const description = { namespace: this.home, labels: replicaLabelsOf(name), signal: this.#signal };
-    const deployments = (await ifAllowed(this.#client.list(Deployment, description))) ?? [];
+    const options = { namespace: this.home, labels: replicaLabelsOf(name), signal: this.#signal };
+    const deployments = (await ifAllowed(this.#client.list(Deployment, options))) ?? [];
     return deployments.map(({ metadata, spec, status }) => {
       const env = spec?.template.spec?.containers.flatMap((container) => container.env ?? []) ?? [];
       const valueOf = (variable: string) => env.find((each) => each.name === variable)?.value || undefined;

@@ -8,10 +8,10 @@ import { Fleet } from "./fleet.ts";
 import { moveAll } from "./move.ts";
 import { shardOfLabel } from "./names.ts";
 import { type Move, planMoves } from "./plan.ts";
-import { targetsOf, type Wishes } from "./targets.ts";
+import { targetsOf, type ShardChoice } from "./targets.ts";
 
 /** How to spread. */
-export interface SpreadOptions extends Wishes {
+export interface SpreadOptions extends ShardChoice {
   readonly namespace?: string;
   readonly dryRun?: boolean;
   readonly pageSize?: number;

@@ -4,14 +4,17 @@ import { Failure, UsageError } from "../failure.ts";
 import type { Fleet } from "./fleet.ts";
 
 /** What the user says of them. */
-export interface Wishes {
+export interface ShardChoice {
   readonly shards?: readonly string[];
   readonly remove?: readonly string[];
   readonly force?: boolean;
 }
 
 /** The default shard, and those named or else found. Unless forced, it refuses one that would not run its objects. */
-export async function targetsOf(fleet: Fleet, { shards, remove = [], force }: Wishes): Promise<string[]> {
+export async function targetsOf(
+  fleet: Fleet,
+  { shards, remove = [], force }: ShardChoice,
+): Promise<string[]> {
   const isKept = (shard: string) => !remove.includes(shard);
   // One that is deployed and down is refused below. Emptying it unasked would move a whole shard's objects.
   const others = shards ?? [

@@ -99,7 +99,7 @@ export class Overlay<TWrite> {
     const sequence = ++this.#sequence;
     this.#alter(key, () => {
       this.#gone.set(uid, { key, sequence });
-      if (this.#hasFinalizer(key, uid)) this.#removed.set(uid, { key, sequence, write });
+      if (this.#hasUid(key, uid)) this.#removed.set(uid, { key, sequence, write });
     });
     this.#forgetOldest();
   }
@@ -129,7 +129,7 @@ export class Overlay<TWrite> {
         ahead.object = ahead.seen = object;
         ahead.writes = [];
       }
-      if (removal && !this.#hasFinalizer(key, uid)) this.#removed.delete(uid);
+      if (removal && !this.#hasUid(key, uid)) this.#removed.delete(uid);
     });
     return type === "DELETED"
       ? { key, previous: previous ?? object, current: undefined, source: "watch", writes }
@@ -168,7 +168,7 @@ export class Overlay<TWrite> {
     this.#position = version;
     this.#listedOnce ||= version !== undefined;
     for (const [uid, { key, sequence }] of this.#removed) {
-      if (covered(sequence) || !this.#hasFinalizer(key, uid)) this.#removed.delete(uid);
+      if (covered(sequence) || !this.#hasUid(key, uid)) this.#removed.delete(uid);
     }
     for (const [uid, { sequence }] of this.#gone) if (covered(sequence)) this.#gone.delete(uid);
     keys.forEach((key, index) => this.#onView(key, shown[index], this.get(key)));
@@ -180,7 +180,7 @@ export class Overlay<TWrite> {
     for (const [key, { object }] of this.#ahead) {
       if (!isAfter(object, version)) this.#alter(key, () => this.#ahead.delete(key));
     }
-    for (const [uid, { key }] of this.#removed) if (!this.#hasFinalizer(key, uid)) this.#removed.delete(uid);
+    for (const [uid, { key }] of this.#removed) if (!this.#hasUid(key, uid)) this.#removed.delete(uid);
   }
 
   #forgetOldest(): void {
@@ -190,7 +190,7 @@ export class Overlay<TWrite> {
     }
   }
 
-  #hasFinalizer(key: string, uid: string): boolean {
+  #hasUid(key: string, uid: string): boolean {
     return this.#watched.get(key)?.metadata.uid === uid || this.#ahead.get(key)?.object.metadata.uid === uid;
   }
 

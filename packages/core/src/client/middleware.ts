@@ -3,7 +3,7 @@ import type { ApiRequest, ApiResponse, Channel } from "./request.ts";
 
 /** One step on a request's way. What it leaves out passes through unchanged. */
 export interface Middleware {
-  /** Sees every request first, whether it is sent, or opens a watch or a log. What it throws ends the call. */
+  /** Sees each request that reaches this step, whether it is sent, or opens a watch or a log. What it throws ends the call. */
   prepare?(request: ApiRequest): ApiRequest;
   send?(request: ApiRequest, next: Channel): Promise<ApiResponse>;
   watch?(request: ApiRequest, next: Channel): ReturnType<Channel["watch"]>;

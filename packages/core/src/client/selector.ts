@@ -74,7 +74,7 @@ export function labelMatcher(
   const requirements = requirementsOf(selector);
   return (labels) =>
     requirements.every((each) =>
-      hasFinalizer(each, labels && Object.hasOwn(labels, each.key) ? labels[each.key] : undefined),
+      isMet(each, labels && Object.hasOwn(labels, each.key) ? labels[each.key] : undefined),
     );
 }
 
@@ -126,7 +126,7 @@ function formatRequirement({ key, operator, values }: Requirement): string {
   }
 }
 
-function hasFinalizer({ operator, values }: Requirement, value: string | undefined): boolean {
+function isMet({ operator, values }: Requirement, value: string | undefined): boolean {
   if (value === undefined) return operator === "NotIn" || operator === "DoesNotExist";
   switch (operator) {
     case "In":

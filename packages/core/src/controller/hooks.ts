@@ -30,7 +30,7 @@ export interface ControllerHooks {
   changed?(change: Change<Write>): void;
   /** An object that has been run is no longer in the view. */
   left?(object: KubeObject, change: Change<Write>): void;
-  /** Has a change run no object if the operator made it. Others are ignored only by the object whose run did. */
+  /** If so, its echo runs no object at all. Any other echo is ignored only by the object whose run wrote it. */
   isBookkeeping?(change: Change<Write>): boolean;
   /** All that was known of an object is being dropped. */
   forgot?(key: string): void;

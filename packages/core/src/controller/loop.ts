@@ -81,10 +81,12 @@ export class Loop {
   /** Begins to run objects, once the watches allow it. Says whether all of them have synced. */
   advance(): boolean {
     const { awaited } = this;
-    const spared = awaited.filter((view) => this.#hooks.some((hooks) => hooks.canBeginWithout?.(view)));
-    if (this.#phase === "syncing" && spared.length === awaited.length && this.#mayRun()) this.#begin();
+    const lenient = this.#hooks.filter((hooks) => hooks.canBeginWithout);
+    const canBegin = awaited.every((view) => lenient.some((hooks) => hooks.canBeginWithout?.(view)));
+    if (this.#phase === "syncing" && canBegin && this.#mayRun()) this.#begin();
     for (const hooks of this.#hooks) hooks.progressed?.();
-    return awaited.length === 0 || (this.isRunning && spared.length === 0);
+    // That it runs proves that all have synced once, unless it may have begun without some.
+    return awaited.length === 0 || (this.isRunning && lenient.length === 0);
   }
 
   /** Aborts the runs, and goes back to only watching. Someone else takes over, so all that was known is void. */
@@ -92,7 +94,7 @@ export class Loop {
     this.interrupt(reason);
     if (!this.isRunning) return;
     this.#phase = "syncing";
-    this.queue.hold();
+    this.queue.suspend();
     for (const hooks of this.#hooks) hooks.suspended?.();
     for (const key of [...this.#states.keys()]) this.forget(key, false);
   }

@@ -2,12 +2,18 @@
 import type { EventBody } from "@trimtab/protocol/record";
 import type { ApiRequest } from "../client/request.ts";
 
+/** What a request is about, without its body or its caller. */
+export type RequestOutline = Pick<
+  ApiRequest,
+  "verb" | "patchType" | "kind" | "namespace" | "name" | "subresource"
+>;
+
 /** What metrics and traces hang on. Each hook is called synchronously, and must not throw. */
 export interface Instrument {
   /** Calls `proceed` once and at once, and gives its result. The whole run happens inside. */
   run?<T>(started: EventBody & { type: "run-started" }, proceed: () => T): T;
   /** One attempt at a request begins. The result is told the status, or nothing if no answer came. */
-  request?(request: ApiRequest, method: string, server: string): ((status?: number) => void) | undefined;
+  request?(request: RequestOutline, method: string, server: string): ((status?: number) => void) | undefined;
   /** A call of one of the webhooks begins. The result is told the status of the answer. */
   webhook?(path: string): (status: number) => void;
   /** A watch or its list failed, and will be begun again. */

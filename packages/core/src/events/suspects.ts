@@ -39,7 +39,7 @@ export function currentSuspect(): Suspect | undefined {
   return suspects?.getStore();
 }
 
-/** A suspect that has no run to fail, so its stray rejections are only logged. */
+/** A suspect that has no run to fail, so its floating promises' rejections are only logged. */
 export function loggedSuspect(
   name: string,
   events: { log(options: LogOptions): Log },

@@ -18,7 +18,7 @@ export function whileLeading(leads: () => boolean): Feature {
   };
   return (loop) => ({
     mayRun: leads,
-    // What a standby has collected is mostly what the last leader has served. The rest goes first.
+    // What a standby has collected is mostly what the last leader has reconciled. The rest goes first.
     beginning() {
       for (const object of loop.selection.matching.inNamespace(EVERYWHERE)) {
         loop.forget(keyOf(object), false);

@@ -183,8 +183,13 @@ export class Manager {
     const { instrument, redactor } = this.#events;
     if (!instrument?.request) return;
     // A span shows the name, and a handler may have made that out of a secret.
-    this.#connection.onAttempt = (request, ...rest) =>
-      instrument.request?.({ ...request, name: request.name && redactor.redactName(request.name) }, ...rest);
+    this.#connection.onAttempt = (
+      { verb, patchType, kind, namespace, name: given, subresource },
+      ...rest
+    ) => {
+      const name = given && redactor.redactName(given);
+      return instrument.request?.({ verb, patchType, kind, namespace, name, subresource }, ...rest);
+    };
   }
 
   async #serveHealth(): Promise<void> {

@@ -19,7 +19,7 @@ const LAST_LISTENERS = 2000;
 const guarded = new Set<Guarded>();
 let hasCrashed = false;
 
-/** From now on, a handler's stray rejection fails its run, and any other uncaught error stops this operator. */
+/** From now on, a handler's floating promise that is rejected fails its run, and any other uncaught error stops this operator. */
 export function guardProcess(operator: Guarded): void {
   if (guarded.size === 0) process.on("unhandledRejection", onRejection).on("uncaughtException", onException);
   guarded.add(operator);

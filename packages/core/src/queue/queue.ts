@@ -58,7 +58,7 @@ export class Queue {
   readonly #options: QueueOptions;
   readonly #items = new Map<string, Item>();
   readonly #lanes = new Lanes<Item>();
-  #state: "held" | "open" | "closed" = "held";
+  #state: "collecting" | "open" | "closed" = "collecting";
   #active = 0;
   #dispatching = false;
 
@@ -78,13 +78,13 @@ export class Queue {
 
   /** Until this is called, the queue only collects. */
   open(): void {
-    if (this.#state === "held") this.#state = "open";
+    if (this.#state === "collecting") this.#state = "open";
     this.#dispatch();
   }
 
   /** Goes back to collecting. */
-  hold(): void {
-    if (this.#state === "open") this.#state = "held";
+  suspend(): void {
+    if (this.#state === "open") this.#state = "collecting";
   }
 
   /** Starts nothing more, and drops every timer. */

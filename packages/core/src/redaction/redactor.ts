@@ -100,8 +100,8 @@ export class Redactor {
     const shortest = isName ? SHORTEST_IN_NAME : SHORTEST;
     if (text.length < shortest) return false;
     if (this.#copies?.has(base64Of(text))) return true;
-    if (!this.#hasFinalizer(text, shortest, this.#values, this.#shared.operators))
-      return this.#hasFinalizer(text, shortest, this.#copies);
+    if (!this.#contains(text, shortest, this.#values, this.#shared.operators))
+      return this.#contains(text, shortest, this.#copies);
     (this.#understood ??= new Set()).add(digestOf(text));
     return true;
   }
@@ -113,7 +113,7 @@ export class Redactor {
       return Object.values(made).forEach((it) => this.vouchFor(it));
     const text = typeof made === "string" || typeof made === "number" ? String(made) : "";
     if (!this.#copies.has(base64Of(text))) return;
-    if (!this.#hasFinalizer(text, SHORTEST, this.#values, this.#shared.operators)) return;
+    if (!this.#contains(text, SHORTEST, this.#values, this.#shared.operators)) return;
     (this.#understood ??= new Set()).add(digestOf(text));
     this.#copies.delete(base64Of(text));
   }
@@ -161,7 +161,7 @@ export class Redactor {
     return spans.length > 0 ? withoutUnexpectedToken(redacted) : redacted;
   }
 
-  #hasFinalizer(text: string, shortest: number, ...sets: (KnownValues | undefined)[]): boolean {
+  #contains(text: string, shortest: number, ...sets: (KnownValues | undefined)[]): boolean {
     const sources = this.#sources().filter(([values]) => sets.includes(values));
     const search = (each: string): Span[] => valuesIn(each, sources, shortest);
     // Most copies are plain, and decoding a large text takes long.

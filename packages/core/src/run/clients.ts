@@ -29,7 +29,7 @@ export class RunClients {
     return (this.#running ??= this.for(undefined));
   }
 
-  /** The same for what the runtime does after the handler. It works until the operator stops. */
+  /** For what the runtime does after the handler. It works until the operator stops. */
   get closing(): Client {
     return (this.#closing ??= this.for(undefined, "closing"));
   }

@@ -1,5 +1,6 @@
 // The one place where a run is recorded and its secrets are learned. A request gets here through the cluster's
-// middleware, and a read from the cache through `read`, which does both. Nothing else in a run can note a read.
+// middleware, and a read from the cache through `read`, which does both. The trace's notes of reads are private
+// to this file, so a read cannot be recorded without its secrets being learned.
 import type { Cause, NextRun } from "@trimtab/protocol/record";
 import { idOf, keyFor } from "../cache/key.ts";
 import type { ApiRequest, ApiResponse, Channel, Observer, Origin } from "../client/request.ts";

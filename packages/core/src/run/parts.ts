@@ -1,4 +1,4 @@
-// Puts the parts of one run together. Each has one job, and is given only the parts that it needs.
+// Puts the parts of one run together. Each has one job, and its own interface says which of the others it uses.
 import type { Cause, RunRef } from "@trimtab/protocol/record";
 import { type ReadListener, Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";

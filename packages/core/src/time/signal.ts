@@ -1,5 +1,5 @@
 // In Node 20 an AbortSignal outlives every quick collection, and keeps what it refers to in memory until a full one.
-// Each run and each fenced write must be abortable, so they get a plain object, and a real signal only on demand.
+// Each run and each write of a leader must be abortable, so they get a plain object, and a real signal only on demand.
 import { setMaxListeners } from "node:events";
 import { Bag } from "../collections/bag.ts";
 

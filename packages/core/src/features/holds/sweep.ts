@@ -79,7 +79,7 @@ export class HoldSweep {
     this.#isOpen = false;
     // Under the next leader a holder may need again what it has disowned.
     this.#disowned = new Multimap();
-    this.#queue.hold();
+    this.#queue.suspend();
   }
 
   close(): void {
