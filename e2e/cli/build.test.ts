@@ -85,7 +85,7 @@ test("with no main.ts the operator is run, with its dashboard, its socket and an
   expect(await operator.stop()).toBe(0);
 });
 
-test("a bundle unpacks the library that makes its webhook's certificate", async () => {
+test("a bundle has the library that makes its webhook's certificate, as plain code", async () => {
   const cwd = project("hooked", {
     "src/operator.ts": `
       import { createOperator, defineWebhook } from "trimtab";
@@ -95,7 +95,9 @@ test("a bundle unpacks the library that makes its webhook's certificate", async 
   });
   await trimtab("build", { cwd });
   const file = join(cwd, "dist/operator.mjs");
-  expect(readFileSync(file, "utf8").includes("Cannot convert WebCrypto"), "it is in the clear").toBe(false);
+  const code = readFileSync(file, "utf8");
+  expect(code.includes("Cannot convert WebCrypto"), "it is in the clear").toBe(true);
+  expect(code.includes("listNamespacedPod"), "it carries client-node's generated APIs").toBe(false);
   const operator = start(file);
   await operator.printed(/"Ready: /);
   expect(await operator.stop()).toBe(0);

@@ -3,11 +3,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { gzipSync } from "node:zlib";
-import { build, type BuildFailure, type Message } from "esbuild";
+import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
 import { Failure } from "../failure.ts";
 import { packageFolder } from "../project/package.ts";
 import { embedFiles } from "./embed.ts";
-import { packLibraries } from "./pack.ts";
 
 const MOST_ERRORS = 20;
 
@@ -20,7 +19,7 @@ const BANNER =
 export async function bundle(entry: string, outfile: string): Promise<string[]> {
   const main = join(dirname(entry), "main.ts");
   const run = `import operator from ${JSON.stringify(`./${basename(entry)}`)};\nawait operator.run();\n`;
-  const trimtab = trimtabOf(entry);
+  const dist = join(trimtabOf(entry), "dist", sep);
   try {
     const { warnings } = await build({
       ...(existsSync(main)
@@ -42,9 +41,9 @@ export async function bundle(entry: string, outfile: string): Promise<string[]> 
         __dirname: "import.meta.dirname",
         __filename: "import.meta.filename",
         // A string is put only where it is named, in the gateway. An object would go into every bundle.
-        TRIMTAB_DASHBOARD: JSON.stringify(JSON.stringify(dashboardIn(trimtab))),
+        TRIMTAB_DASHBOARD: JSON.stringify(JSON.stringify(dashboardIn(dist))),
       },
-      plugins: [packLibraries(trimtab), embedFiles(join(trimtab, "dist", sep))],
+      plugins: [onlyKubeConfig(dist), embedFiles(dist)],
       logLevel: "silent",
     });
     return warnings.map(lineOf);
@@ -60,6 +59,20 @@ export async function bundle(entry: string, outfile: string): Promise<string[]> 
   }
 }
 
+// Trimtab loads client-node on demand for its KubeConfig alone. Its index would bring every generated API along.
+function onlyKubeConfig(dist: string): Plugin {
+  return {
+    name: "only-kubeconfig",
+    setup(plugin) {
+      plugin.onResolve({ filter: /^@kubernetes\/client-node$/ }, ({ path, kind, importer, resolveDir }) =>
+        kind === "dynamic-import" && importer.startsWith(dist)
+          ? plugin.resolve(`${path}/dist/config.js`, { kind, resolveDir })
+          : undefined,
+      );
+    },
+  };
+}
+
 // The project's own Trimtab, which need not be the one that is running.
 function trimtabOf(entry: string): string {
   try {
@@ -69,8 +82,8 @@ function trimtabOf(entry: string): string {
   }
 }
 
-function dashboardIn(trimtab: string): Record<string, string> {
-  const folder = join(trimtab, "dist/dashboard");
+function dashboardIn(dist: string): Record<string, string> {
+  const folder = join(dist, "dashboard");
   const items = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
   const paths = items.filter((item) => item.isFile()).map((item) => join(item.parentPath, item.name));
   return Object.fromEntries(
