@@ -4,7 +4,12 @@ import { parseCLI } from "vitest/node";
 import { SlowFirst } from "./support/sequencer.ts";
 
 // These leave nothing in their process, so they share one and load the core once. Any other file gets its own.
-const SHARING = ["{client,crd,history,model,resource,runtime,validate}/*.test.ts"];
+const SHARING = [
+  "{client,crd,history,model,resource,runtime,validate}/*.test.ts",
+  "cli/!(cli|dev).test.ts",
+  "kit/!(lifetime).test.ts",
+  "webhook/!(certificates).test.ts",
+];
 
 // vitest does not pass `--exclude` on to projects.
 const { exclude = [] } = parseCLI(["vitest", ...process.argv.slice(2)], {
@@ -17,6 +22,7 @@ const project = (test: object) => ({
   oxc: { target: "node20" },
   test: {
     root: import.meta.dirname,
+    globalSetup: "./support/global-setup.ts",
     // Longer than the kit's own waits, whose failures say more than a timeout does.
     testTimeout: 90_000,
     hookTimeout: 120_000,
@@ -25,16 +31,14 @@ const project = (test: object) => ({
 });
 
 export default defineConfig({
-  oxc: { target: "node20" },
   test: {
     root: import.meta.dirname,
-    globalSetup: "./support/global-setup.ts",
     // Most tests wait for the cluster, so two cores have room for three files.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     sequence: { sequencer: SlowFirst },
     projects: [
-      project({ name: "isolated", exclude: [...excluded, ...SHARING] }),
-      project({ name: "sharing", include: SHARING, exclude: excluded, isolate: false }),
+      project({ name: "e2e-isolated", exclude: [...excluded, ...SHARING] }),
+      project({ name: "e2e-sharing", include: SHARING, exclude: excluded, isolate: false }),
     ],
   },
 });

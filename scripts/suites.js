@@ -1,211 +1,136 @@
-// Runs the workspaces' test suites, and counts the results from their reports.
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { availableParallelism } from "node:os";
-import { basename, join } from "node:path";
-import { describeDurations } from "./durations.js";
-import { REPORT } from "./report.js";
-import { root, turbo } from "./workspace.js";
+// Runs the workspaces' test suites with vitest, after installing the programs that they need.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { root } from "./workspace.js";
 
-/** @typedef {{ passed: number, failures: string[], durations?: string }} Tally */
+/** @import { TestSpecification } from "vitest/node" */
+/** @import { Report } from "./report.js" */
 
-// It takes longer than all the others together, so it starts at once and they go by beside it.
-const LONGEST = "e2e";
 // Side by side on two cores, a test takes up to ten times as long as alone. A timeout is only to end a hang.
-const CROWDED = ["--testTimeout=180000", "--hookTimeout=180000"];
-// The programs that a test file needs, by how its name ends. `ensure` installs one, or says how to.
+const CROWDED = { testTimeout: 180_000, hookTimeout: 180_000 };
+
+const CONTROL_PLANE = "a control plane";
+
+// The programs that test files need, by their paths. `ensure` installs one, or throws the command that would.
 const NEEDS = [
   {
+    program: CONTROL_PLANE,
+    by: /^(?!packages\/)/,
+    ensure: async () => (await import("trimtab/testing")).ensureBinaries(),
+  },
+  {
     program: "chromium",
-    endings: [".browser.test.ts", ".editor.test.ts"],
+    by: /\.(browser|editor)\.test\.ts$/,
     ensure: async () => (await import("../e2e/support/chromium.ts")).ensureChromium(),
   },
   {
     program: "code-server",
-    endings: [".editor.test.ts"],
+    by: /\.editor\.test\.ts$/,
     ensure: async () => (await import("../e2e/support/code-server.ts")).ensureCodeServer(),
   },
   {
     program: "Prometheus",
-    endings: [".prometheus.test.ts"],
+    by: /\.prometheus\.test\.ts$/,
     ensure: async () => (await import("../e2e/support/prometheus.ts")).ensurePrometheus(),
   },
 ];
 
-/** @type {Promise<unknown> | undefined} */
-let loadingTypeScript;
-
 /**
  * Runs every suite, or the one that is named, narrowed by vitest's own arguments.
  * @param {string[]} args
- * @returns {Promise<Tally>}
+ * @param {Report} report
  */
-export async function runSuites([name, ...vitestArgs]) {
-  const all = findSuites();
-  let suites = all.filter((suite) => name === undefined || name === suite || name === basename(suite));
-  if (suites.length === 0) {
-    const names = all.map((suite) => basename(suite)).join(", ");
-    return { passed: 0, failures: [`There is no suite ${JSON.stringify(name)}. Choose from: ${names}.`] };
+export async function runSuites([name, ...vitestArgs], report) {
+  const suites = findSuites();
+  const suite = suites.find((suite) => name === suite || name === basename(suite));
+  if (name !== undefined && !suite) {
+    const names = suites.map((suite) => basename(suite)).join(", ");
+    report.failures.push(`There is no suite ${JSON.stringify(name)}. Choose from: ${names}.`);
+    return;
   }
-
-  /** @type {Tally} */
-  const tally = { passed: 0, failures: [] };
-  const onCluster = suites.filter((suite) => !suite.startsWith("packages/"));
-  const files = suites.flatMap((suite) => findFiles(suite, vitestArgs).map((file) => ({ suite, file })));
-  const [installCommand, programs] = await Promise.all([
-    onCluster.length > 0 ? commandForMissingBinaries() : undefined,
-    Promise.all(
-      NEEDS.map(async (need) => {
-        const needy = files.filter(({ file }) => need.endings.some((ending) => file.endsWith(ending)));
-        const command = needy.length > 0 ? await commandForMissingProgram(need.ensure) : undefined;
-        return { ...need, needy, command };
-      }),
-    ),
-  ]);
-  if (installCommand) suites = suites.filter((suite) => !onCluster.includes(suite));
-
-  const unmet = (installCommand ? onCluster : []).map(
-    (suite) => `${suite}: it needs a control plane. To install one: ${installCommand}`,
-  );
-  /** @type {Set<string>} */
-  const excluded = new Set();
-  for (const { program, endings, needy, command } of programs) {
-    if (!command) continue;
-    for (const ending of endings) excluded.add(`--exclude=**/*${ending}`).add("--passWithNoTests");
-    for (const { suite, file } of needy) {
-      if (suites.includes(suite)) unmet.push(`${file}: it needs ${program}. To install it: ${command}`);
-    }
-  }
-
-  if (suites.length > 0) {
-    for (const suite of suites) rmSync(join(root, suite, REPORT), { force: true });
-    const succeeded = await runInLanes(suites, [...vitestArgs, ...excluded]);
-    const reports = suites.flatMap((name) => {
-      const path = join(root, name, REPORT);
-      if (existsSync(path))
-        return [{ name, .../** @type {import("./report.js").Report} */ (readJson(path)) }];
-      tally.failures.push(`${name} ended without a report. Look above for the cause.`);
-      return [];
-    });
-    tally.durations = describeDurations(reports);
-    for (const { passed, failures } of reports) {
-      tally.passed += passed;
-      tally.failures.push(...failures);
-    }
+  try {
+    await runVitest(suite, vitestArgs, report);
+    if (process.exitCode && report.failures.length === 0) throw new Error("Look above for the cause.");
+  } catch (error) {
     // As when a global set-up fails, or no file matches the filter.
-    if (!succeeded && tally.failures.length === 0) {
-      tally.failures.push("A suite failed outside its tests. Look above for the cause.");
+    report.failures.push(`The run, outside its tests\n    ${String(error)}`);
+  }
+}
+
+/**
+ * @param {string | undefined} suite
+ * @param {string[]} args
+ * @param {Report} report
+ */
+async function runVitest(suite, args, report) {
+  // vitest's own command sets this. Without it, Vite would choose "development".
+  process.env.NODE_ENV ??= "test";
+  const { createVitest, parseCLI } = await import("vitest/node");
+  const { filter, options } = parseCLI(["vitest", "run", ...args]);
+  const { exclude, ...rest } = options;
+  const vitest = await createVitest("test", {
+    ...(suite ? { root: join(root, suite) } : { root, config: "scripts/vitest.config.js" }),
+    reporters: ["default"],
+    cliExclude: exclude,
+    ...rest,
+    watch: false,
+  });
+  try {
+    if (!suite) for (const { config } of vitest.projects) Object.assign(config, CROWDED);
+    const files = await vitest.getRelevantTestSpecifications(filter);
+    const unfit = await findUnfit(files, report);
+    const fit = files.filter((file) => !unfit.includes(file)).map(({ moduleId }) => moduleId);
+    if (unfit.length === 0) report.add(await vitest.start(filter));
+    else if (fit.length > 0) report.add(await vitest.start(fit));
+  } finally {
+    await vitest.close();
+  }
+}
+
+/**
+ * Installs what the files need. Those whose programs cannot be installed are returned, and reported as skipped.
+ * @param {TestSpecification[]} files
+ * @param {Report} report
+ */
+async function findUnfit(files, report) {
+  const unregister = (await import("tsx/esm/api")).register();
+  const attempts = NEEDS.map(async ({ program, by, ensure }) => {
+    const needy = files.filter(({ moduleId }) => by.test(relative(root, moduleId)));
+    if (needy.length === 0) return [];
+    try {
+      await ensure();
+      return [];
+    } catch (error) {
+      if (!(error instanceof Error && "installCommand" in error)) throw error;
+      console.error(error.message);
+      // All the files of a suite need the control plane, so the suite is named in their place.
+      const places = needy.map((file) =>
+        program === CONTROL_PLANE ? file.project.config.root : file.moduleId,
+      );
+      const advice = `it needs ${program}. To install it: ${String(error.installCommand)}`;
+      for (const place of new Set(places)) report.skips.push(`${relative(root, place)}: ${advice}`);
+      return needy;
     }
-  }
-
-  for (const line of unmet) {
-    if (process.env.CI) tally.failures.push(line);
-    else console.error(`Skipped ${line}`);
-  }
-  return tally;
+  });
+  return (await Promise.all(attempts).finally(unregister)).flat();
 }
 
-/**
- * Prints where the time went, what failed and the last line of a run, and sets the exit code.
- * @param {Tally} tally
- */
-export function conclude({ passed, failures, durations }) {
-  if (durations) console.log(durations);
-  // The suites' own output is interleaved and long, and a CI page may show only its end.
-  for (const failure of failures) console.log(`Failed: ${failure}`);
-  console.log(`${passed} passed, ${failures.length} failed`);
-  process.exitCode = failures.length > 0 ? 1 : 0;
-}
-
-/**
- * Tells whether every suite succeeded.
- * @param {string[]} suites
- * @param {string[]} vitestArgs
- */
-async function runInLanes(suites, vitestArgs) {
-  const lanes = [suites.filter((suite) => suite === LONGEST), suites.filter((suite) => suite !== LONGEST)];
-  // A suite with a control plane spends much of its time waiting, but two cores have room for only one beside e2e.
-  const concurrency = suites.includes(LONGEST) && availableParallelism() <= 2 ? 1 : 2;
-  const reporters = ["default", join(root, "scripts/report.js")];
-  const results = await Promise.all(
-    lanes
-      .filter((lane) => lane.length > 0)
-      .map((lane) =>
-        turbo([
-          ...["run", "test", "--only", "--continue", `--concurrency=${concurrency}`],
-          `--log-prefix=${suites.length > 1 ? "task" : "none"}`,
-          ...lane.map((suite) => `--filter=./${suite}`),
-          "--",
-          ...reporters.map((reporter) => `--reporter=${reporter}`),
-          ...(suites.length > 1 ? CROWDED : []),
-          ...vitestArgs,
-        ]),
-      ),
-  );
-  return results.every(Boolean);
-}
-
-function findSuites() {
-  const { workspaces } = /** @type {{ workspaces: string[] }} */ (readJson(join(root, "package.json")));
-  return workspaces
+/** The folders of the workspaces that have tests. */
+export function findSuites() {
+  return (manifestOf(".")?.workspaces ?? [])
     .flatMap((pattern) => {
       const parent = pattern.replace(/\/\*$/, "");
       return parent === pattern
         ? [pattern]
         : readdirSync(join(root, parent)).map((name) => `${parent}/${name}`);
     })
-    .filter((folder) => {
-      const path = join(root, folder, "package.json");
-      return (
-        existsSync(path) && /** @type {{ scripts?: { test?: string } }} */ (readJson(path)).scripts?.test
-      );
-    });
+    .filter((folder) => manifestOf(folder)?.scripts?.test);
 }
 
-async function commandForMissingBinaries() {
-  const { BinariesUnavailableError, ensureBinaries } = await import("trimtab/testing");
-  try {
-    await ensureBinaries();
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof BinariesUnavailableError)) throw error;
-    console.error(error.message);
-    return error.installCommand;
-  }
-}
-
-/**
- * The files of a suite, less those that vitest's filters leave out.
- * @param {string} suite
- * @param {string[]} vitestArgs
- */
-function findFiles(suite, vitestArgs) {
-  // What follows an option may be its value.
-  const firstOption = vitestArgs.findIndex((word) => word.startsWith("-"));
-  const filters = firstOption < 0 ? vitestArgs : vitestArgs.slice(0, firstOption);
-  return readdirSync(join(root, suite), { recursive: true, encoding: "utf8" })
-    .filter((file) => !file.includes("node_modules"))
-    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
-    .map((file) => join(suite, file));
-}
-
-/** @param {() => Promise<unknown>} ensure */
-async function commandForMissingProgram(ensure) {
-  await (loadingTypeScript ??= import("tsx/esm/api").then((tsx) => tsx.register()));
-  const { ProgramUnavailableError } = await import("../e2e/support/programs.ts");
-  try {
-    await ensure();
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof ProgramUnavailableError)) throw error;
-    console.error(error.message);
-    return error.installCommand;
-  }
-}
-
-/**
- * @param {string} path
- * @returns {unknown}
- */
-function readJson(path) {
-  return JSON.parse(readFileSync(path, "utf8"));
+/** @param {string} folder */
+function manifestOf(folder) {
+  const path = join(root, folder, "package.json");
+  /** @type {unknown} */
+  const manifest = existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+  return /** @type {{ workspaces?: string[], scripts?: { test?: string } } | undefined} */ (manifest);
 }

@@ -1,6 +1,16 @@
 // These tests install and build, so they work on a copy: the real checkout's dist/ may be in use.
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { afterAll } from "vitest";
@@ -69,11 +79,20 @@ export async function freshClone(): Promise<string> {
   return clone;
 }
 
+/** Gives a clone turbo's cache, where it finds this checkout's build if that was made from the same sources. */
+export function lendBuilds(clone: string): void {
+  const [from, to] = [join(root, ".turbo/cache"), join(clone, ".turbo/cache")];
+  mkdirSync(to, { recursive: true });
+  for (const file of existsSync(from) ? readdirSync(from) : []) symlinkSync(join(from, file), join(to, file));
+}
+
 /** Gives a clone this checkout's packages, so that its `npm install` need not unpack them all again. */
 export async function lendPackages(clone: string): Promise<void> {
   const [from, to] = [join(root, "node_modules"), join(clone, "node_modules")];
   const names = readdirSync(from).filter((name) => name === ".bin" || !name.startsWith("."));
   mkdirSync(to);
-  // Many times faster than Node's own. The workspaces' links are relative, and so lead into the clone.
-  await run(from, ["cp", "-RP", "--", ...names, to]);
+  // Many times faster than Node's own. The workspaces' links are relative, and so lead into the clone. Hard links
+  // are quicker still, to make and to remove, and are safe because npm replaces a package and never edits one.
+  const flags = statSync(from).dev === statSync(to).dev ? "-RPl" : "-RP";
+  await run(from, ["cp", flags, "--", ...names, to]);
 }

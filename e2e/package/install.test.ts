@@ -5,7 +5,7 @@ import { buildSync, transformSync } from "esbuild";
 import { publint } from "publint";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
-import { emptyFolder, freshClone, lendPackages, run, SLOW } from "./checkout.ts";
+import { emptyFolder, freshClone, lendBuilds, lendPackages, run, SLOW } from "./checkout.ts";
 import { journey } from "./journey.ts";
 
 const clone = await freshClone();
@@ -85,10 +85,12 @@ const settled = installingFromGit.catch(() => {});
 afterAll(() => settled, SLOW);
 
 beforeAll(async () => {
-  // The install from git is the one that runs `npm install` in a checkout with no packages.
+  // The install from git is the one that runs `npm install` in a checkout with no packages and no build.
   await lendPackages(clone);
+  lendBuilds(clone);
   await run(clone, ["npm", "install"]);
-  await run(clone, ["npm", "pack", "--ignore-scripts", "--pack-destination", tarballs]);
+  writeFileSync(join(clone, "dist/chunks/of-another-build.js"), "");
+  await run(clone, ["npm", "pack", "--pack-destination", tarballs]);
   await install(fromTarball, tarball());
 }, SLOW);
 
@@ -106,6 +108,7 @@ test("the tarball holds only built code", async () => {
 
   expect(files).toEqual(expect.arrayContaining(["package/dist/index.js", "package/dist/index.js.map"]));
   expect(files.filter((file) => !allowed.test(file) || /\.test|node_modules/.test(file))).toEqual([]);
+  expect(files).not.toContain("package/dist/chunks/of-another-build.js");
 });
 
 test("the dashboard comes with the licences of its libraries and fonts", async () => {

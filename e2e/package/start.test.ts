@@ -6,9 +6,11 @@ import { findGateways } from "@trimtab/protocol/node";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { descendantsOf, survivors } from "../support/processes.ts";
-import { emptyFolder, freshClone, run, shellEnv, SLOW } from "./checkout.ts";
+import { emptyFolder, freshClone, lendBuilds, run, shellEnv, SLOW } from "./checkout.ts";
 
+// This is the clone that installs from nothing. The install from git is the one that builds from nothing.
 const clone = await freshClone();
+lendBuilds(clone);
 const home = emptyFolder();
 const announcing = { TRIMTAB_GATEWAYS: join(home, "gateways") };
 

@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { attempt, emptyFolder, freshClone, run, SLOW } from "./checkout.ts";
+import { attempt, emptyFolder, freshClone, lendBuilds, lendPackages, run, SLOW } from "./checkout.ts";
 
 const clone = await freshClone();
 const machine = emptyFolder();
@@ -16,17 +16,17 @@ for (const name of ["node", "npm", "sh", "git"]) {
   symlinkSync((await run(clone, ["sh", "-c", `command -v ${name}`])).trim(), join(PATH, name));
 }
 
-// The clone has this checkout's sources, so it can take that build. The test of `npm start` builds from nothing.
-const BUILT = { TURBO_CACHE_DIR: join(machine, "turbo") };
-const cache = join(import.meta.dirname, "../../.turbo/cache");
-mkdirSync(BUILT.TURBO_CACHE_DIR);
-for (const file of existsSync(cache) ? readdirSync(cache) : []) {
-  symlinkSync(join(cache, file), join(BUILT.TURBO_CACHE_DIR, file));
-}
+// The test of `npm start` installs from nothing. Here the install is older than the lockfile, and lacks vitest.
+await lendPackages(clone);
+lendBuilds(clone);
+rmSync(join(clone, "node_modules/vitest"), { recursive: true });
+const installed = join(clone, "node_modules/.package-lock.json");
+cpSync(join(clone, "package-lock.json"), installed);
+utimesSync(installed, new Date("2020"), new Date("2020"));
 
 async function npmTest(args: string[], env = {}) {
   const words = ["npm", "test", "--", ...args];
-  const { succeeded, stdout, stderr } = await attempt(clone, words, { ...BUILT, ...env });
+  const { succeeded, stdout, stderr } = await attempt(clone, words, env);
   return { succeeded, stdout, stderr, lastLine: stdout.trim().split("\n").at(-1) };
 }
 
@@ -65,6 +65,45 @@ describe("npm test in a fresh clone", { timeout: SLOW }, () => {
     expect(end).toMatch(/^ {4}- +"missing",$/m);
     expect(end).toContain("planted-bad-others.test.ts > d\n    Error: in a hook");
     expect(end).toContain("Failed: packages/testing, outside its tests\n    Error: unheard");
+  });
+
+  test("counts and names each kind of skip, and under CI fails each", async () => {
+    plant(
+      "planted-skips",
+      `import { corpusFiles } from "../../../e2e/support/corpus.ts";
+      test("runs", () => {});
+      test.skip("plainly", () => {});
+      test.skipIf(true)("if", () => {});
+      test.runIf(false)("unless", () => {});
+      test.todo("to do");
+      test("midway", ({ skip }) => skip());
+      describe.skip("a group", () => test("inside", () => {}));
+      describe.todo("an empty group");
+      test.each(corpusFiles("crds"))("$name", () => {});`,
+    );
+    const absent = { TRIMTAB_CORPUS: join(machine, "corpus") };
+    const names = [
+      ...["plainly", "if", "unless", "to do", "midway", "a group > inside", "an empty group"],
+      expect.stringMatching(/^the tests of the corpus's crds: .*TRIMTAB_CORPUS/),
+    ];
+    const skipsIn = (text: string) =>
+      [...text.matchAll(/Skipped packages\/testing\/src\/planted-skips\.test\.ts > (.*)/g)].map(
+        ([, name]) => name,
+      );
+
+    const local = await npmTest(["testing", "planted-skips"], absent);
+    expect(local).toMatchObject({ succeeded: true, lastLine: "1 passed, 0 failed" });
+    expect(skipsIn(local.stderr)).toEqual(names);
+    expect(local.stderr).toContain("\n8 skipped.");
+
+    const underCi = await npmTest(["testing", "planted-skips"], { ...absent, CI: "true" });
+    expect(underCi).toMatchObject({ succeeded: false, lastLine: "1 passed, 8 failed" });
+    expect(skipsIn(underCi.stdout)).toEqual(names);
+
+    // What a filter leaves out is not skipped.
+    const filtered = await npmTest(["testing", "planted-skips", "-t", "runs|group inside"], absent);
+    expect(filtered.lastLine).toBe("1 passed, 0 failed");
+    expect(skipsIn(filtered.stderr)).toEqual(["a group > inside"]);
   });
 
   test("skips by name a suite whose programs cannot be installed, and under CI fails it", async () => {

@@ -10,8 +10,10 @@ declare module "vitest" {
 }
 
 /** Starts the one control plane that the test files of this run share. */
-export default async function setup(project: TestProject): Promise<() => Promise<void>> {
+export default async function setup({ vitest }: TestProject) {
+  // Each of the projects calls this, one after the other.
+  if (vitest.getProvidedContext().planeFolder) return undefined;
   const plane = await startControlPlane({ crds: [...RESOURCES, Site, Gadget] });
-  project.provide("planeFolder", plane.folder);
+  vitest.provide("planeFolder", plane.folder);
   return () => plane.stop();
 }

@@ -17,6 +17,9 @@ afterAll(async () => {
 const containerOf = ({ spec }: Deployment) => spec?.template.spec?.containers[0];
 const uids = (objects: { metadata: { uid: string } }[]) => objects.map(({ metadata }) => metadata.uid);
 
+if (!serviceMonitorCrd.isReal)
+  test.skip("with the real ServiceMonitor CRD, from the folder in TRIMTAB_CORPUS");
+
 // It runs alone and first, so that whatever is in the log is its own.
 test(`the ServiceMonitor follows ${serviceMonitorCrd.title} as it is installed, removed and installed`, async () => {
   const { namespace, get, edit } = await applySample();

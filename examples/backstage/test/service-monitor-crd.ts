@@ -19,5 +19,5 @@ const StandIn = defineResource({
 
 /** The Prometheus operator's CRD if it is at hand, and otherwise a small one of the same name. */
 export const serviceMonitorCrd = existsSync(real)
-  ? { title: "the real CRD", text: readFileSync(real, "utf8") }
-  : { title: "a small stand-in for the CRD", text: JSON.stringify(StandIn.crd()) };
+  ? { isReal: true, title: "the real CRD", text: readFileSync(real, "utf8") }
+  : { isReal: false, title: "a small stand-in for the CRD", text: JSON.stringify(StandIn.crd()) };
