@@ -1,7 +1,6 @@
 // Runs the workspaces' test suites with vitest, after installing the programs that they need.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { root } from "./workspace.js";
+import { findSuites, root } from "./workspace.js";
 
 /** @import { TestSpecification } from "vitest/node" */
 /** @import { Report } from "./report.js" */
@@ -68,8 +67,9 @@ async function runVitest(suite, args, report) {
   const { createVitest, parseCLI } = await import("vitest/node");
   const { filter, options } = parseCLI(["vitest", "run", ...args]);
   const { exclude, ...rest } = options;
+  process.chdir(join(root, suite ?? "."));
   const vitest = await createVitest("test", {
-    ...(suite ? { root: join(root, suite) } : { root, config: "scripts/vitest.config.js" }),
+    config: suite ? undefined : "scripts/vitest.config.js",
     reporters: ["default"],
     cliExclude: exclude,
     ...rest,
@@ -113,24 +113,4 @@ async function findUnfit(files, report) {
     }
   });
   return (await Promise.all(attempts).finally(unregister)).flat();
-}
-
-/** The folders of the workspaces that have tests. */
-export function findSuites() {
-  return (manifestOf(".")?.workspaces ?? [])
-    .flatMap((pattern) => {
-      const parent = pattern.replace(/\/\*$/, "");
-      return parent === pattern
-        ? [pattern]
-        : readdirSync(join(root, parent)).map((name) => `${parent}/${name}`);
-    })
-    .filter((folder) => manifestOf(folder)?.scripts?.test);
-}
-
-/** @param {string} folder */
-function manifestOf(folder) {
-  const path = join(root, folder, "package.json");
-  /** @type {unknown} */
-  const manifest = existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
-  return /** @type {{ workspaces?: string[], scripts?: { test?: string } } | undefined} */ (manifest);
 }

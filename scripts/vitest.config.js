@@ -3,7 +3,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import e2e from "../e2e/vitest.config.ts";
-import { findSuites } from "./suites.js";
+import { findSuites } from "./workspace.js";
 
 export default defineConfig({
   test: {

@@ -1,6 +1,6 @@
 // The set-up that every script shares. It imports only Node's own modules, since it runs before any install.
 import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -50,4 +50,24 @@ export function install() {
     if (!run("npm", [...command, ...flags])) return false;
   }
   return true;
+}
+
+/** The folders of the workspaces that have tests. */
+export function findSuites() {
+  return (manifestOf(".")?.workspaces ?? [])
+    .flatMap((pattern) => {
+      const parent = pattern.replace(/\/\*$/, "");
+      return parent === pattern
+        ? [pattern]
+        : readdirSync(join(root, parent)).map((name) => `${parent}/${name}`);
+    })
+    .filter((folder) => manifestOf(folder)?.scripts?.test);
+}
+
+/** @param {string} folder */
+function manifestOf(folder) {
+  const path = join(root, folder, "package.json");
+  /** @type {unknown} */
+  const manifest = existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+  return /** @type {{ workspaces?: string[], scripts?: { test?: string } } | undefined} */ (manifest);
 }

@@ -95,7 +95,8 @@ test("a bundle has the library that makes its webhook's certificate, as plain co
   });
   await trimtab("build", { cwd });
   const file = join(cwd, "dist/operator.mjs");
-  const code = readFileSync(file, "utf8");
+  // A long string is continued on the next line.
+  const code = readFileSync(file, "utf8").replaceAll("\\\n", "");
   expect(code.includes("Cannot convert WebCrypto"), "it is in the clear").toBe(true);
   expect(code.includes("listNamespacedPod"), "it carries client-node's generated APIs").toBe(false);
   const operator = start(file);
