@@ -86,8 +86,6 @@ export function builtIn<TObject extends KubeObject>(
   scope: Scope,
   plural?: string,
 ): BuiltInKind<TObject> {
-  const slash = apiVersion.indexOf("/");
-  const group = apiVersion.slice(0, Math.max(slash, 0));
-  const version = apiVersion.slice(slash + 1);
+  const [version = "", group = ""] = apiVersion.split("/").reverse();
   return Object.freeze(describeKind({ group, version, kind, plural, scope })) as BuiltInKind<TObject>;
 }

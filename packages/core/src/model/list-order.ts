@@ -32,6 +32,7 @@ export function orderItems<T>(
   return ordered.concat(others.reverse().map(({ item }) => item));
 }
 
-function firstPlaces(identities: readonly string[]): Map<string, number> {
+/** The index at which each identity first stands. */
+export function firstPlaces(identities: readonly string[]): Map<string, number> {
   return new Map(identities.map((identity, index) => [identity, index] as const).reverse());
 }

@@ -5,7 +5,7 @@ import { formatPath } from "@trimtab/protocol/record";
 import type { Path } from "../json/path.ts";
 import { member } from "../json/value.ts";
 import type { FieldSource } from "../definition/desired-state.ts";
-import { orderItems } from "./list-order.ts";
+import { firstPlaces, orderItems } from "./list-order.ts";
 
 /** How a field merges. With none of these, a map merges by member and anything else is replaced. */
 export interface Shape {
@@ -144,7 +144,7 @@ function mergeList(base: Merged | undefined, patch: ListTree<number | undefined>
   const identify = (item: Merged) => identityOf(item, shape) ?? "";
   const items = without(base.items, deleted, shape);
   const before = items.map(identify);
-  const places = new Map(before.map((identity, index) => [identity, index] as const).reverse());
+  const places = firstPlaces(before);
   const seen = new Set<string>();
   for (const { item, index, identity } of given) {
     if (seen.has(identity) && shape.keys?.length) {

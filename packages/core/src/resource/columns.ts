@@ -1,8 +1,7 @@
 // The two parts of a CRD that point into its own schema: printer columns and the scale subresource.
 // The server accepts a path that leads nowhere and then shows nothing, so paths are checked here.
-import { member } from "../json/value.ts";
 import type { Problem } from "./names.ts";
-import { isScalar, type OpenApiSchema } from "./schema/openapi.ts";
+import { isScalar, type OpenApiSchema, schemaAt } from "./schema/openapi.ts";
 
 const COLUMN_TYPES = ["string", "integer", "number", "boolean", "date"] as const;
 
@@ -95,12 +94,9 @@ function fieldAt(root: OpenApiSchema, path: string): OpenApiSchema | undefined {
   let schema: OpenApiSchema | undefined = root;
   for (const name of path.slice(1).split(".")) {
     if (!schema) return undefined;
-    const named = member(schema.properties ?? {}, name) as OpenApiSchema | undefined;
     const isFreeForm: boolean | undefined = schema["x-kubernetes-preserve-unknown-fields"];
     schema =
-      named ??
-      schema.additionalProperties ??
-      (isFreeForm ? { "x-kubernetes-preserve-unknown-fields": true } : undefined);
+      schemaAt(schema, name) ?? (isFreeForm ? { "x-kubernetes-preserve-unknown-fields": true } : undefined);
   }
   return schema;
 }

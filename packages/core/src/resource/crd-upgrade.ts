@@ -1,7 +1,7 @@
 // What may take the place of an installed CRD, so that no stored object loses anything. No I/O.
 import type { Crd } from "./crd.ts";
-import type { OpenApiSchema } from "./schema/openapi.ts";
-import { propertyOf, widen } from "./schema/widen.ts";
+import { type OpenApiSchema, propertyOf } from "./schema/openapi.ts";
+import { widen } from "./schema/widen.ts";
 import { listed, schemaOf, unconvertedIn } from "./version-differences.ts";
 import type { CrdVersion } from "./version.ts";
 

@@ -1,6 +1,4 @@
-import type { FieldPattern } from "../json/path.ts";
-import type { Problem } from "./names.ts";
-import { toOpenApi } from "./schema/convert.ts";
+import { type SchemaPart, toOpenApi } from "./schema/convert.ts";
 import type { OpenApiSchema } from "./schema/openapi.ts";
 import type { Schema } from "./schema/place.ts";
 
@@ -45,8 +43,8 @@ const MANAGED_FIELDS: Record<string, OpenApiSchema> = {
 export function statusSchema(
   status: Schema | undefined,
   { managesStatus, verbatim }: { managesStatus: boolean; verbatim: boolean },
-): { schema?: OpenApiSchema; problems: Problem[]; sensitive: FieldPattern[] } {
-  const nothing = { problems: [] as Problem[], sensitive: [] };
+): SchemaPart {
+  const nothing: SchemaPart = { problems: [], sensitive: [] };
   if (verbatim && !managesStatus) return status ? toOpenApi(status, "status", true) : nothing;
 
   const undeclared: OpenApiSchema = managesStatus

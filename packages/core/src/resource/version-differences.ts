@@ -2,8 +2,8 @@
 // other version's schema. So any write, even of a label, loses or changes the fields in which versions differ.
 import { equal } from "../json/value.ts";
 import type { Crd } from "./crd.ts";
-import type { OpenApiSchema } from "./schema/openapi.ts";
-import { pathTo, propertyOf, widen } from "./schema/widen.ts";
+import { type OpenApiSchema, propertyOf } from "./schema/openapi.ts";
+import { pathTo, widen } from "./schema/widen.ts";
 import type { CrdVersion } from "./version.ts";
 
 const MOST_NAMED = 10;

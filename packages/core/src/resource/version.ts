@@ -5,7 +5,7 @@ import { printerColumns, scaleProblems, type Column, type Scale } from "./column
 import type { Problem } from "./names.ts";
 import { type ReadyWhen, readyWhenProblems } from "./ready-when.ts";
 import { usesOldSelf } from "./schema/cel.ts";
-import { toOpenApi } from "./schema/convert.ts";
+import { type SchemaPart, toOpenApi } from "./schema/convert.ts";
 import { rulesOf, type OpenApiSchema } from "./schema/openapi.ts";
 import { definitionOf, type Schema } from "./schema/place.ts";
 import { statusSchema } from "./status-schema.ts";
@@ -63,13 +63,7 @@ interface Setting {
   verbatim: boolean;
 }
 
-interface Part {
-  schema?: OpenApiSchema;
-  problems: Problem[];
-  sensitive: FieldPattern[];
-}
-
-const ABSENT: Part = { problems: [], sensitive: [] };
+const ABSENT: SchemaPart = { problems: [], sensitive: [] };
 
 const OBJECT_FIELDS: Record<string, OpenApiSchema> = {
   apiVersion: { type: "string" },
@@ -128,7 +122,7 @@ function optionProblems(definition: VersionDefinition, { managesStatus }: Settin
   return problems;
 }
 
-function objectSchema(definition: VersionDefinition, setting: Setting): Required<Part> {
+function objectSchema(definition: VersionDefinition, setting: Setting): Required<SchemaPart> {
   const { verbatim } = setting;
   const root = rootSchema(definition.root, verbatim);
   const spec =
@@ -164,7 +158,7 @@ function objectSchema(definition: VersionDefinition, setting: Setting): Required
   return { schema, problems, sensitive: [...root.sensitive, ...spec.sensitive, ...status.sensitive] };
 }
 
-function rootSchema(root: Schema | undefined, verbatim: boolean): Part {
+function rootSchema(root: Schema | undefined, verbatim: boolean): SchemaPart {
   if (root === undefined) return ABSENT;
   const { schema, problems, sensitive } = toOpenApi(root, "root", verbatim);
   if (problems.length === 0 && definitionOf(root).type !== "object") {
@@ -173,7 +167,7 @@ function rootSchema(root: Schema | undefined, verbatim: boolean): Part {
   return { schema, problems, sensitive: sensitive.map((steps) => steps.slice(1)) };
 }
 
-function specSchema(spec: Schema, verbatim: boolean, refined: boolean): Part {
+function specSchema(spec: Schema, verbatim: boolean, refined: boolean): SchemaPart {
   const converted = toOpenApi(spec, "spec", verbatim, refined);
   const { schema, problems } = converted;
   if (problems.length > 0) return converted;

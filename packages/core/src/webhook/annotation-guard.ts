@@ -1,7 +1,7 @@
 // A write to an object cannot change its status, but it can change the annotation, in which a part of the status may
 // be travelling. A conversion cannot tell who wrote that. So a mutating webhook, which sees the stored object too,
 // does for the annotation what the API server does for the status: it keeps what is stored.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { equal, member } from "../json/value.ts";
 import { isOfStatus, LOST_ANNOTATION, readLost, writeLost, type Loss, type Lost } from "./lost-fields.ts";
 import type { ConversionDefinition } from "./conversion.ts";
@@ -21,7 +21,7 @@ export function guardOf(
 ): AdmissionDefinition {
   const hasStatusSubresource = kind.crd().spec.versions.some(({ subresources }) => subresources?.status);
   // Two groups may have a kind of one name.
-  const digest = createHash("sha256").update(name).digest("hex").slice(0, 6);
+  const digest = hash("sha256", name).slice(0, 6);
   const definition = defineWebhook(kind, {
     name: `${kind.kind.toLowerCase().slice(0, 40)}-conversion-${digest}`,
     everyUpdate: true,

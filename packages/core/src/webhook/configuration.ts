@@ -1,5 +1,5 @@
 // The objects that tell the API server what to call, and when. No I/O.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { LabelExpression, LabelSelector } from "../client/selector.ts";
 import { canonicalJson, equal } from "../json/value.ts";
 import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from "../kinds/control-plane.ts";
@@ -222,5 +222,5 @@ function selectorOf(expressions: readonly LabelExpression[]): WebhookEntry["obje
 }
 
 function digestOf(value: unknown): string {
-  return createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 12);
+  return hash("sha256", canonicalJson(value)).slice(0, 12);
 }

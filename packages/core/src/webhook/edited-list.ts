@@ -1,7 +1,6 @@
 // Puts lost fields back into a list that was edited in a version which has no place for them.
 import { equal, isJsonObject, member, setMember, type JsonObject } from "../json/value.ts";
-import type { OpenApiSchema } from "../resource/schema/openapi.ts";
-import { fieldOf } from "./stored-form.ts";
+import { type OpenApiSchema, schemaAt } from "../resource/schema/openapi.ts";
 
 /**
  * `original`, with the edits that made `edited` of `bare`. `bare` is what the conversions alone leave of `original`.
@@ -17,7 +16,7 @@ export function withEdits(
     const merged: JsonObject = {};
     for (const name of Object.keys({ ...original, ...edited })) {
       const [was, base, now] = [original, bare, edited].map((object) => member(object, name));
-      const value = withEdits(was, base, now, fieldOf(schema, name));
+      const value = withEdits(was, base, now, schemaAt(schema, name));
       if (value !== undefined) setMember(merged, name, value);
     }
     return merged;

@@ -1,9 +1,10 @@
 // Where the API server finds an operator's webhooks.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Connection } from "../client/connection.ts";
 import { isJsonObject } from "../json/value.ts";
 import { checkName } from "../definition/identity.ts";
 import { checkOptionNames } from "../json/option-names.ts";
+import type { ConversionWebhook } from "../resource/crd.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
 
 /** How webhooks are served. In a Pod and on the local control plane, none of it is needed. */
@@ -136,10 +137,7 @@ export function configurationName(
   namespaces: unknown,
 ): string {
   if (endpoint.type === "service") return `${operator}.${endpoint.namespace}.webhooks.trimtab.dev`;
-  const scope = createHash("sha256")
-    .update(JSON.stringify(namespaces ?? null))
-    .digest("hex")
-    .slice(0, 8);
+  const scope = hash("sha256", JSON.stringify(namespaces ?? null)).slice(0, 8);
   return `${operator}${namespaces ? `.${scope}` : ""}.dev.trimtab.dev`;
 }
 
@@ -150,8 +148,4 @@ export function clientConfigOf(endpoint: Endpoint, path: string): ClientConfig {
 }
 
 /** The `clientConfig` of a registration. */
-export interface ClientConfig {
-  url?: string;
-  service?: { namespace: string; name: string; port?: number; path?: string };
-  caBundle?: string;
-}
+export type ClientConfig = ConversionWebhook["clientConfig"];

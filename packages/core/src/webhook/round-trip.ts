@@ -1,6 +1,6 @@
 // A version may have no place for another's field. A client that reads and writes the object in that version
 // would then erase it. So whatever would not survive the way back travels along in an annotation.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import {
   canonicalJson,
   clone,
@@ -11,10 +11,10 @@ import {
   type JsonObject,
 } from "../json/value.ts";
 import type { KubeObject } from "../resource/object.ts";
-import type { OpenApiSchema } from "../resource/schema/openapi.ts";
+import { type OpenApiSchema, schemaAt } from "../resource/schema/openapi.ts";
 import { readLost, writeLost, type Loss } from "./lost-fields.ts";
 import { namesOf, withEdits } from "./edited-list.ts";
-import { fieldOf, hasTypes } from "./stored-form.ts";
+import { hasTypes } from "./stored-form.ts";
 
 // All of an object's annotations together may have 256 KiB.
 const LARGEST_BYTES = 128 * 1024;
@@ -54,7 +54,7 @@ export function restoreLost(
     const isIdentity = ["apiVersion", "kind", "metadata"].includes(String(path[0]));
     if (isIdentity || typeof name !== "string" || !isJsonObject(parent)) continue;
     const declared = path.reduce(
-      (above, step) => (typeof step === "string" ? fieldOf(above, step) : above?.items),
+      (above, step) => (typeof step === "string" ? schemaAt(above, step) : above?.items),
       schema,
     );
     if (value !== undefined && !hasTypes(value, declared)) continue;
@@ -115,5 +115,5 @@ function stepInto(value: unknown, step: Loss["path"][number]): unknown {
 
 function digestOf(value: unknown): string | undefined {
   if (value === undefined) return undefined;
-  return createHash("sha256").update(canonicalJson(value)).digest("base64url").slice(0, 11);
+  return hash("sha256", canonicalJson(value), "base64url").slice(0, 11);
 }

@@ -1,5 +1,5 @@
-import { clone, isJsonObject, member, setMember, type JsonObject } from "../json/value.ts";
-import type { OpenApiSchema } from "../resource/schema/openapi.ts";
+import { clone, isJsonObject, setMember, type JsonObject } from "../json/value.ts";
+import { type OpenApiSchema, schemaAt } from "../resource/schema/openapi.ts";
 
 /** A copy of a value as the API server would keep it: without undeclared fields, and with the defaults. */
 export function storedForm(value: unknown, schema: OpenApiSchema | undefined): unknown {
@@ -11,7 +11,7 @@ export function storedForm(value: unknown, schema: OpenApiSchema | undefined): u
   const isEmbedded = "x-kubernetes-embedded-resource" in schema;
   const stored: JsonObject = {};
   for (const [name, field] of Object.entries(value)) {
-    const declared = fieldOf(schema, name);
+    const declared = schemaAt(schema, name);
     const isIdentity = isEmbedded && ["apiVersion", "kind", "metadata"].includes(name);
     const isKept = declared
       ? field !== null || declared.nullable
@@ -34,13 +34,6 @@ export function hasTypes(value: unknown, schema: OpenApiSchema | undefined): boo
     return schema.type === "integer" ? Number.isInteger(value) : typeof value === schema.type;
   return (
     schema.type === "object" &&
-    Object.keys(value).every((name) => hasTypes(value[name], fieldOf(schema, name)))
-  );
-}
-
-/** The schema of an object's field, or of a map's value. */
-export function fieldOf(schema: OpenApiSchema | undefined, name: string): OpenApiSchema | undefined {
-  return (
-    (member(schema?.properties ?? {}, name) as OpenApiSchema | undefined) ?? schema?.additionalProperties
+    Object.keys(value).every((name) => hasTypes(value[name], schemaAt(schema, name)))
   );
 }

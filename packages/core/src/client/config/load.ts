@@ -225,8 +225,7 @@ function select(kubeconfig: Kubeconfig, wanted: string | undefined, source: stri
 }
 
 function parseServer(address: string, source: string): URL {
-  const text = address.includes("://") ? address : `https://${address}`;
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(address.includes("://") ? address : `https://${address}`);
   if (!url || !["https:", "http:"].includes(url.protocol)) {
     throw new Error(`${source} has no valid address for the server. Write it as https://HOST:PORT.`);
   }

@@ -31,8 +31,7 @@ export function chooseProxy(
 }
 
 function parseProxy(address: string, origin: string): URL {
-  const text = address.includes("://") ? address : `http://${address}`;
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(address.includes("://") ? address : `http://${address}`);
   if (url?.hostname && ["http:", "https:", "socks5:", "socks5h:"].includes(url.protocol)) return url;
   // The address is not quoted, since it may hold a password.
   throw new Error(`${origin} is not a proxy's URL. Write it as http://, https:// or socks5://HOST:PORT.`);

@@ -42,13 +42,20 @@ const REFUSALS: Partial<Record<string, string>> = {
   transform: NO_TRANSFORM,
 };
 
+/** A part of an object's schema, what is wrong with it, and which of its fields hold secrets. */
+export interface SchemaPart {
+  schema?: OpenApiSchema;
+  problems: Problem[];
+  sensitive: FieldPattern[];
+}
+
 /** Converts a Zod schema to a structural one. The result is of use only if there are no problems. */
 export function toOpenApi(
   schema: Schema,
   path: string,
   verbatim = false,
   refined = false,
-): { schema: OpenApiSchema; problems: Problem[]; sensitive: FieldPattern[] } {
+): Required<SchemaPart> {
   const findings: Findings = { problems: [], defaults: [], sensitive: [], tooDeep: false };
   const top = { path, steps: [path], ancestors: [], inUnkeyedList: false, verbatim, refined, findings };
   const converted = convert(schema, top);

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { equal, member, setMember } from "../../json/value.ts";
+import { equal, setMember } from "../../json/value.ts";
 import { celName, usesOldSelf } from "./cel.ts";
-import { addRule, rulesOf, type OpenApiSchema } from "./openapi.ts";
+import { addRule, type OpenApiSchema, propertyOf, rulesOf } from "./openapi.ts";
 import { definitionOf, fieldOf, refuse, type Convert, type Place, type Schema } from "./place.ts";
 
 /** Converts `z.discriminatedUnion()` to one object with every option's fields, and what each needs. */
@@ -11,7 +11,7 @@ export function convertDiscriminatedUnion(
   convert: Convert,
 ): OpenApiSchema {
   const variants = options.map((option) => convert(option, place));
-  const tags = variants.map(({ properties = {} }) => fieldIn(properties, discriminator) ?? {});
+  const tags = variants.map((variant) => propertyOf(variant, discriminator) ?? {});
   if (variants.some((variant) => !variant.properties || variant.allOf || variant.nullable)) {
     return refuse(
       place,
@@ -49,7 +49,7 @@ export function convertDiscriminatedUnion(
     const own = tags[index]?.enum ?? [];
     if (variant.description) notes.push(`${own.join(", ")}: ${variant.description}`);
     liftRules(schema, variant, discriminator, own, place);
-    const isForeign = ([name]: [string, OpenApiSchema]) => !fieldIn(variant.properties ?? {}, name);
+    const isForeign = ([name]: [string, OpenApiSchema]) => !propertyOf(variant, name);
     const forbidden = isStrict(options[index]) ? Object.entries(properties).filter(isForeign) : [];
     // "What this option needs, or else it is another option." Under a `oneOf`, the server would report the
     // errors of an option that the user did not choose.
@@ -70,10 +70,6 @@ function forbid(fields: [string, OpenApiSchema][]): OpenApiSchema {
   };
 }
 
-function fieldIn(properties: Record<string, OpenApiSchema>, name: string): OpenApiSchema | undefined {
-  return member(properties, name) as OpenApiSchema | undefined;
-}
-
 function isStrict(option: Schema | undefined): boolean {
   const definition = option && definitionOf(option);
   if (definition && "innerType" in definition) return isStrict(definition.innerType);
@@ -91,7 +87,7 @@ function mergeFields(
   const constraints = ({ description, default: _, ...rest }: OpenApiSchema) => rest;
   for (const name of new Set(variants.flatMap(({ properties = {} }) => Object.keys(properties)))) {
     if (name === discriminator) continue;
-    const uses = variants.map(({ properties = {} }) => fieldIn(properties, name));
+    const uses = variants.map((variant) => propertyOf(variant, name));
     const fields = uses.filter((use) => use !== undefined);
     const field = constraints(fields[0] ?? {});
     if (!fields.every((other) => equal(constraints(other), field))) {

@@ -1,8 +1,8 @@
-import { clone, isJsonObject, member } from "../../json/value.ts";
+import { clone, isJsonObject } from "../../json/value.ts";
 import type { Extension } from "../k8s.ts";
 import { celName, usesOldSelf } from "./cel.ts";
 import { isPlainJson } from "./defaults.ts";
-import { addRule, isScalar, KEYWORDS, rulesOf } from "./openapi.ts";
+import { addRule, isScalar, KEYWORDS, propertyOf, rulesOf } from "./openapi.ts";
 import type { Keywords, OpenApiSchema, ValidationRule } from "./openapi.ts";
 import { fieldOf, refuse, type Place } from "./place.ts";
 
@@ -119,7 +119,7 @@ function applyKeys(schema: OpenApiSchema, keys: string[], place: Place): void {
     refuse(place, 'k8s.keyedBy() needs each key field named once, as in k8s.keyedBy("name").');
   }
   for (const key of keys) {
-    const field = member(items.properties, key) as OpenApiSchema | undefined;
+    const field = propertyOf(items, key);
     const subject = `The list's key ${JSON.stringify(key)}`;
     if (!field) {
       refuse(

@@ -43,8 +43,10 @@ export function applyNumberChecks(schema: OpenApiSchema, checks: z.core.$ZodChec
 
   for (const bound of bounds) {
     if (Number.isFinite(bound.value)) {
-      if (place.verbatim) copyBound(schema, bound);
-      else applyBound(schema, schema.type === "integer" ? whole(bound) : bound);
+      const wanted = schema.type === "integer" && !place.verbatim ? whole(bound) : bound;
+      if (!tightens(schema, wanted)) continue;
+      if (place.verbatim) setBound(schema, wanted);
+      else applyBound(schema, wanted);
     } else if (bound.value !== (bound.side === "minimum" ? -Infinity : Infinity)) {
       refuse(place, `No number fits a ${bound.side} of ${bound.value}. Give a finite one.`);
     }
@@ -67,17 +69,14 @@ function tightens(schema: OpenApiSchema, { side, value, inclusive }: Bound): boo
   return current === value ? !inclusive : value > current === (side === "minimum");
 }
 
-function copyBound(schema: OpenApiSchema, bound: Bound): void {
-  if (!tightens(schema, bound)) return;
+function setBound(schema: OpenApiSchema, bound: Bound): void {
   schema[bound.side] = bound.value;
   const exclusive = bound.side === "minimum" ? "exclusiveMinimum" : "exclusiveMaximum";
   if (bound.inclusive) delete schema[exclusive];
   else schema[exclusive] = true;
 }
 
-function applyBound(schema: OpenApiSchema, bound: Bound): void {
-  if (!tightens(schema, bound)) return;
-  const { side, value, inclusive } = bound;
+function applyBound(schema: OpenApiSchema, { side, value, inclusive }: Bound): void {
   const lower = side === "minimum";
 
   // Before it compares a bound with a value that happens to be whole, the server cuts the bound to an int64:
@@ -92,9 +91,5 @@ function applyBound(schema: OpenApiSchema, bound: Bound): void {
       message: `must be ${comparison} ${value}`,
     });
   }
-  if (!fits) return;
-  schema[side] = value;
-  const exclusive = lower ? "exclusiveMinimum" : "exclusiveMaximum";
-  if (!inclusive && isExact) schema[exclusive] = true;
-  else delete schema[exclusive];
+  if (fits) setBound(schema, { side, value, inclusive: inclusive || !isExact });
 }

@@ -1,3 +1,5 @@
+import { member } from "../../json/value.ts";
+
 /** A CEL rule, which the API server evaluates on each write. */
 export interface ValidationRule {
   rule: string;
@@ -62,6 +64,16 @@ export const KEYWORDS = [
 
 /** Keywords to write into a schema as they are. One that is `undefined` is removed. */
 export type Keywords = { [Keyword in (typeof KEYWORDS)[number]]?: unknown };
+
+/** The schema of a declared field. */
+export function propertyOf(schema: OpenApiSchema, name: string): OpenApiSchema | undefined {
+  return member(schema.properties ?? {}, name) as OpenApiSchema | undefined;
+}
+
+/** The schema of an object's field, or of a map's value. */
+export function schemaAt(schema: OpenApiSchema | undefined, name: string): OpenApiSchema | undefined {
+  return schema && (propertyOf(schema, name) ?? schema.additionalProperties);
+}
 
 /** The schema's CEL rules. */
 export function rulesOf(schema: OpenApiSchema): ValidationRule[] {

@@ -1,8 +1,8 @@
 // The API server prunes an object by its CRD's schema whenever it reads or writes it, so what a schema has no
 // place for is gone with the next write. One walk both finds such places and makes room for them.
 import { formatPath } from "@trimtab/protocol/record";
-import { member, setMember } from "../../json/value.ts";
-import type { OpenApiSchema } from "./openapi.ts";
+import { setMember } from "../../json/value.ts";
+import { type OpenApiSchema, propertyOf } from "./openapi.ts";
 
 const PRESERVE = "x-kubernetes-preserve-unknown-fields";
 const EMBEDDED = "x-kubernetes-embedded-resource";
@@ -28,11 +28,6 @@ export function widen(schema: OpenApiSchema, stored: OpenApiSchema): Widened {
 export function pathTo(parent: string, name: string): string {
   const step = formatPath([name]);
   return parent === "" || step.startsWith("[") ? parent + step : `${parent}.${step}`;
-}
-
-/** The schema of a declared field. */
-export function propertyOf(schema: OpenApiSchema, name: string): OpenApiSchema | undefined {
-  return member(schema.properties ?? {}, name) as OpenApiSchema | undefined;
 }
 
 function widenValue(
