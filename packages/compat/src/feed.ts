@@ -2,6 +2,7 @@
 import type { Kind, KubeObject } from "@trimtab/core";
 import {
   type Channel,
+  describeKind,
   formatFields,
   formatLabels,
   keyOf,
@@ -54,20 +55,13 @@ export class Feed {
   #onAttempt!: () => void;
 
   constructor({ group, version, plural, options: { namespace, labels, fields } }: Target, host: FeedHost) {
-    const apiVersion = group ? `${group}/${version}` : version;
+    const scope = namespace ? "Namespaced" : "Cluster";
     const query = {
       labelSelector: formatLabels(labels) || undefined,
       fieldSelector: formatFields(fields) || undefined,
     };
     this.#host = host;
-    this.#kind = {
-      group,
-      version,
-      apiVersion,
-      plural,
-      kind: plural,
-      scope: namespace ? "Namespaced" : "Cluster",
-    };
+    this.#kind = describeKind({ group, version, plural, kind: plural, scope });
     this.attempted = new Promise((resolve) => (this.#onAttempt = resolve));
     this.#watcher = new Watcher(
       this.#channel(),
@@ -134,12 +128,11 @@ export class Feed {
   #listed(objects: readonly KubeObject[]): void {
     const isInitial = !this.#known;
     const known = (this.#known ??= new Map<string, KubeObject>());
-    if (isInitial) this.#host.health(undefined);
-    if (isInitial)
-      this.#host.found(
-        this.#kind,
-        objects.some(({ metadata }) => !metadata.namespace),
-      );
+    if (isInitial) {
+      const isClusterWide = objects.some(({ metadata }) => !metadata.namespace);
+      this.#host.health(undefined);
+      this.#host.found(this.#kind, isClusterWide);
+    }
     const uids = new Set(objects.map(({ metadata }) => metadata.uid));
     for (const object of [...known.values()])
       if (!uids.has(object.metadata.uid)) this.#tell("DELETED", object);

@@ -22,18 +22,13 @@ export function connectCluster(options: ClusterOptions): Promise<ConnectedClient
   return orFailure(createClient(likeKubectl(options)));
 }
 
-/** The chosen cluster's context and address. Nothing is sent to it. */
-export async function describeCluster(options: ClusterOptions): Promise<string> {
+/** Where the chosen cluster is. Nothing is sent to it. */
+export async function locateCluster(
+  options: ClusterOptions,
+): Promise<Pick<Connection, "context" | "server" | "place">> {
   const connection = await openConnection(options);
   connection.close();
-  return connection.context ? `${connection.context}, at ${connection.server}` : connection.server;
-}
-
-/** Whether the chosen cluster is a local control plane. Nothing is sent to it. */
-export async function isLocalPlane(options: ClusterOptions): Promise<boolean> {
-  const connection = await openConnection(options);
-  connection.close();
-  return connection.place === "local";
+  return connection;
 }
 
 /** The chosen cluster's connection, which the caller closes. */

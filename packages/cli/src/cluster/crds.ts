@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ApiError, type BodyOf, type Client, defineKind, type ObjectOf } from "@trimtab/core";
+import { ApiError, type BodyOf, type Client, defineKind, type Kind, type ObjectOf } from "@trimtab/core";
 import { Contention, isConflict } from "@trimtab/core/client";
 import { droppedBy, type InstalledCrd, listed } from "@trimtab/core/description";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
@@ -85,7 +85,7 @@ async function untilServed(client: Client, applied: Stored, signal: AbortSignal 
     if (names?.status === "False" && pause > 250) {
       throw new Failure(`The CRD ${name} cannot be served: ${names.message}.`, "Another CRD has that name.");
     }
-    const probe = (version: string) => answers(client, applied, version, signal);
+    const probe = (version: string) => answers(client, kindIn(applied, version), signal);
     if (names?.status === "True" && (await isServed(crd, probe))) return;
     if (performance.now() > deadline) {
       throw new Failure(
@@ -98,10 +98,12 @@ async function untilServed(client: Client, applied: Stored, signal: AbortSignal 
   }
 }
 
-async function answers(client: Client, { spec }: Stored, version: string, signal?: AbortSignal) {
-  const { group, names } = spec;
-  const scope = spec.scope === "Cluster" ? "Cluster" : "Namespaced";
-  const kind = defineKind({ group, version, kind: names.kind, plural: names.plural, scope });
+/** The kind of a CRD's objects in one version. */
+export function kindIn({ spec: { group, names, scope } }: Stored, version: string): Kind {
+  return defineKind({ ...names, group, version, scope: scope === "Cluster" ? "Cluster" : "Namespaced" });
+}
+
+async function answers(client: Client, kind: Kind, signal?: AbortSignal) {
   try {
     await client.get(kind, "trimtab-probe", { signal });
   } catch (error) {

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { readObjects } from "@trimtab/crd/input";
+import { describeCount } from "@trimtab/protocol/wording";
 import { writeYaml } from "@trimtab/yaml";
 import { Option, type Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
-import { checkConverted, crdsOf } from "../project/crds.ts";
-import { deployedCrdsOf } from "../project/deployed-crds.ts";
+import { checkConverted, crdsOf, deployedCrdsOf } from "../project/crds.ts";
 import { findEntry } from "../project/entry.ts";
 import { evaluate } from "../project/evaluate.ts";
 import { loadModule } from "../project/load.ts";
@@ -62,7 +62,7 @@ async function generate(file: string, { out, json }: { out?: string; json?: bool
   } catch (error) {
     throw new Failure(`Cannot write ${out}: ${(error as Error).message}`);
   }
-  tell([`Wrote ${crds.length === 1 ? "1 CRD" : `${crds.length} CRDs`} to ${out}.`]);
+  tell([`Wrote ${describeCount(crds.length, "CRD")} to ${out}.`]);
 }
 
 // What is written here gets applied, so a CRD names its conversion from the start, as in the manifests.

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { LogLevel } from "@trimtab/protocol/record";
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { wholeNumber } from "../arguments.ts";
+import { LOG_LEVELS, wholeNumber } from "../arguments.ts";
 import { UsageError } from "../failure.ts";
 import { findEntry, projectFolderOf } from "../project/entry.ts";
 
@@ -36,14 +36,7 @@ export function define(command: Command): void {
       wholeNumber(0, 65_535),
     )
     .option("--no-samples", "do not apply the samples folder")
-    .addOption(
-      new Option("--log-level <level>", "the least that is printed").choices([
-        "debug",
-        "info",
-        "warn",
-        "error",
-      ]),
-    )
+    .addOption(new Option("--log-level <level>", "the least that is printed").choices(LOG_LEVELS))
     .addHelpText("after", EXAMPLES)
     .action(dev);
 }
@@ -81,7 +74,7 @@ async function dev(
 }
 
 function origin(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (url?.href === `https://${url?.host}/` && url.port !== "0") return url.origin;
   throw new InvalidArgumentError("Write it as https://HOST:PORT, with no path.");
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { someOf, wholeNumber } from "../arguments.ts";
-import { addClusterOptions } from "../cluster/index.ts";
+import { addClusterOptions } from "../cluster/connect.ts";
 import { namespaceName } from "../cluster/namespace-name.ts";
 import { AREAS, examine, type ExamineOptions, STUCK_AFTER } from "../doctor/examinations.ts";
 import { reportLines, ruleLines } from "../doctor/report.ts";

@@ -1,21 +1,21 @@
 import type { Client, Operator } from "@trimtab/core";
 import { isOperator } from "@trimtab/core/description";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
+import { describeCount } from "@trimtab/protocol/wording";
 import type { Command } from "commander";
 import { checkAgainstCluster } from "../cluster/breaking.ts";
-import { describeCluster } from "../cluster/connect.ts";
-import { isOperatorConverted, withRegisteredConversion } from "../cluster/conversion.ts";
 import {
   addClusterOptions,
   type ClusterOptions,
   connectCluster,
-  installCrds,
+  locateCluster,
   orFailure,
-} from "../cluster/index.ts";
+} from "../cluster/connect.ts";
+import { isOperatorConverted, withRegisteredConversion } from "../cluster/conversion.ts";
+import { installCrds } from "../cluster/crds.ts";
 import { namespaceName } from "../cluster/namespace-name.ts";
 import { Failure } from "../failure.ts";
-import { checkConverted, crdsOf } from "../project/crds.ts";
-import { deployedCrdsOf } from "../project/deployed-crds.ts";
+import { checkConverted, crdsOf, deployedCrdsOf } from "../project/crds.ts";
 import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";
 import { loadModule, loadOperator } from "../project/load.ts";
 import { resourcesIn } from "../project/resources.ts";
@@ -54,23 +54,22 @@ export function define(command: Command): void {
 }
 
 async function install(entry: string | undefined, options: Options): Promise<void> {
-  if (options.where) return print([[await describeCluster(options)]]);
+  if (options.where) {
+    const { context, server } = await locateCluster(options);
+    return print([[context ? `${context}, at ${server}` : server]]);
+  }
   const path = findEntry(entry);
   const { operator, crds } = await load(path, options);
   if (crds.length === 0)
     return tell([`The ${operator?.name} operator has no CRD of its own, so there is nothing to install.`]);
 
-  const client = await connectCluster(options);
-  try {
-    const own = operator ? crdsOf(operator).map(({ metadata }) => metadata.name) : [];
-    const whole = await Promise.all(
-      crds.map(async (crd) => (own.includes(crd.metadata.name) ? crd : keepConverting(client, crd, options))),
-    );
-    // A module that is no operator has no name to write under.
-    await installOn(client, operator?.name ?? "trimtab", whole, options);
-  } finally {
-    client.close();
-  }
+  await using client = await connectCluster(options);
+  const own = operator ? crdsOf(operator).map(({ metadata }) => metadata.name) : [];
+  const whole = await Promise.all(
+    crds.map(async (crd) => (own.includes(crd.metadata.name) ? crd : keepConverting(client, crd, options))),
+  );
+  // A module that is no operator has no name to write under.
+  await installOn(client, operator?.name ?? "trimtab", whole, options);
 }
 
 async function load(
@@ -100,7 +99,7 @@ async function keepConverting(client: Client, crd: Crd, { force }: Options): Pro
 }
 
 async function installOn(client: Client, fieldManager: string, crds: Crd[], options: Options): Promise<void> {
-  tell([`Installing ${crds.length === 1 ? "1 CRD" : `${crds.length} CRDs`}…`]);
+  tell([`Installing ${describeCount(crds.length, "CRD")}…`]);
   const before = await checkAgainstCluster(client, crds, options);
   await installCrds(client, crds, { fieldManager, force: options.force });
   for (const [index, { metadata }] of crds.entries()) {

@@ -2,7 +2,7 @@ import { tail, type EntryFilter, type GatewayClient, type Mirror } from "@trimta
 import type { LogLevel, RunOutcome } from "@trimtab/protocol/record";
 import { describeStandby, entryLines, gapLine, NEWS } from "@trimtab/protocol/wording";
 import { Option, type Command } from "commander";
-import { someOf, wholeNumber } from "../arguments.ts";
+import { LOG_LEVELS, someOf, wholeNumber } from "../arguments.ts";
 import { Failure } from "../failure.ts";
 import { admittedKind } from "../operator/admissions.ts";
 import { controlledKind, describeControlled, stateOf } from "../operator/locate.ts";
@@ -32,7 +32,6 @@ const OUTCOMES: RunOutcome[] = [
   "conflict",
   "cancelled",
 ];
-const LEVELS: LogLevel[] = ["debug", "info", "warn", "error"];
 
 const EXAMPLES = `
 Examples:
@@ -54,7 +53,7 @@ export function define(command: Command): void {
     .option("--outcome <outcomes>", `only runs that ended so: ${OUTCOMES.join(", ")}`, someOf(OUTCOMES))
     .addOption(
       new Option("--level <level>", "the lowest level; debug adds the start of each run")
-        .choices(LEVELS)
+        .choices(LOG_LEVELS)
         .default("info"),
     )
     .option("--grep <words>", "only entries that hold all these words, in any case")

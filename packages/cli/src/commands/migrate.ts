@@ -1,7 +1,7 @@
 import { describeOperator } from "@trimtab/core/description";
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
-import { addClusterOptions, type ClusterOptions, connectCluster, orFailure } from "../cluster/index.ts";
+import { addClusterOptions, type ClusterOptions, connectCluster, orFailure } from "../cluster/connect.ts";
 import { UsageError } from "../failure.ts";
 import { migrateCrd } from "../migrate/migration.ts";
 import { crdsOf } from "../project/crds.ts";
@@ -42,23 +42,19 @@ async function migrate(entry: string | undefined, options: Options): Promise<voi
   const targets = crd ? [{ name: crd, needsConversion: false }] : await targetsIn(entry);
   if (targets.length === 0)
     return tell(["The operator has no CRD of its own, so there is nothing to migrate."]);
-  const client = await connectCluster(options);
-  try {
-    for (const { name, needsConversion } of targets) {
-      const { version, total, rewritten, unchanged, gone } = await orFailure(
-        migrateCrd(client, name, {
-          ...options,
-          needsConversion,
-          force,
-          onProgress: progressOf(name),
-          onRestart: () => tell([`${name} has changed meanwhile. Starting over…`]),
-        }),
-      );
-      const counts = `${rewritten} rewritten, ${unchanged} unchanged, ${gone} deleted meanwhile`;
-      print([[`${name} is stored only in ${version}: ${total > 0 ? counts : "nothing to rewrite"}`]]);
-    }
-  } finally {
-    client.close();
+  await using client = await connectCluster(options);
+  for (const { name, needsConversion } of targets) {
+    const { version, total, rewritten, unchanged, gone } = await orFailure(
+      migrateCrd(client, name, {
+        ...options,
+        needsConversion,
+        force,
+        onProgress: progressOf(name),
+        onRestart: () => tell([`${name} has changed meanwhile. Starting over…`]),
+      }),
+    );
+    const counts = `${rewritten} rewritten, ${unchanged} unchanged, ${gone} deleted meanwhile`;
+    print([[`${name} is stored only in ${version}: ${total > 0 ? counts : "nothing to rewrite"}`]]);
   }
 }
 

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
-import { openConnection } from "../cluster/connect.ts";
-import { addClusterOptions, type ClusterOptions, orFailure } from "../cluster/index.ts";
+import { addClusterOptions, type ClusterOptions, openConnection, orFailure } from "../cluster/connect.ts";
 import { namespaceName } from "../cluster/namespace-name.ts";
 import { UsageError } from "../failure.ts";
 import { DEFAULT_ENTRY, findEntry } from "../project/entry.ts";

@@ -2,9 +2,9 @@
 import type { Client, WebhookServerOptions } from "@trimtab/core";
 import { Namespace } from "@trimtab/core/kinds";
 import { checkAgainstCluster } from "../cluster/breaking.ts";
-import { isLocalPlane } from "../cluster/connect.ts";
+import { connectCluster, locateCluster } from "../cluster/connect.ts";
 import { isOperatorConverted } from "../cluster/conversion.ts";
-import { connectCluster, installCrds } from "../cluster/index.ts";
+import { installCrds } from "../cluster/crds.ts";
 import { Failure } from "../failure.ts";
 import { styled, type Line } from "../terminal/line.ts";
 import { tell } from "../terminal/output.ts";
@@ -78,7 +78,7 @@ export async function namedCluster(
 ): Promise<DevCluster> {
   const client = await connectCluster(options);
   tell([`Using the context ${options.context}. What is applied there stays when this ends.`]);
-  const isLocal = await isLocalPlane(options);
+  const isLocal = (await locateCluster(options)).place === "local";
   const current = await withCurrentContext(options);
   const webhookServerFor = ({ webhooks }: Outline): WebhookServerOptions => ({
     ...webhooks?.server,

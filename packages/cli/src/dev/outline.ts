@@ -1,8 +1,9 @@
 // What `trimtab dev` needs to know of an operator that another process has loaded.
 import type { Kind, Operator } from "@trimtab/core";
+import { describeKind } from "@trimtab/core/client";
 import { describeOperator } from "@trimtab/core/description";
 import { isNeeded } from "@trimtab/core/webhook";
-import { deployedCrdsOf } from "../project/deployed-crds.ts";
+import { deployedCrdsOf } from "../project/crds.ts";
 import type { Outline, WebhookOutline } from "./messages.ts";
 
 /** An operator as plain JSON. */
@@ -19,7 +20,7 @@ export function outlineOf(operator: Operator): Outline {
   return {
     name,
     crds: deployedCrdsOf(operator),
-    kinds: [...kinds, ...webhooks.map(({ kind }) => kind)].flatMap(versionsOf).map(plain),
+    kinds: [...kinds, ...webhooks.map(({ kind }) => kind)].flatMap(versionsOf).map(describeKind),
     namespaces: "labels" in namespaces ? [] : namespaces,
     webhooks: webhookOutlineOf(operator),
   };
@@ -35,7 +36,7 @@ function webhookOutlineOf(operator: Operator): WebhookOutline | undefined {
     configurations: description
       .configurations(endpoint)
       .filter(isNeeded)
-      .map(({ kind, name, probeLabel }) => ({ kind: plain(kind), name, probeLabel })),
+      .map(({ kind, name, probeLabel }) => ({ kind: describeKind(kind), name, probeLabel })),
     server: webhookServer?.url === undefined ? undefined : webhookServer,
   };
 }
@@ -43,8 +44,4 @@ function webhookOutlineOf(operator: Operator): WebhookOutline | undefined {
 function versionsOf(kind: Kind): Kind[] {
   const { otherVersions = {} } = kind as { otherVersions?: Record<string, Kind> };
   return [kind, ...Object.values(otherVersions)];
-}
-
-function plain({ group, version, apiVersion, kind, plural, scope }: Kind): Kind {
-  return { group, version, apiVersion, kind, plural, scope };
 }

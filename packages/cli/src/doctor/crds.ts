@@ -4,7 +4,7 @@ import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { diffCrd } from "@trimtab/crd/diff";
 import type { Crd } from "@trimtab/crd/input";
 import { isEstablished } from "@trimtab/crd/served";
-import { deployedCrdsOf } from "../project/deployed-crds.ts";
+import { deployedCrdsOf } from "../project/crds.ts";
 import { type Chain, failed, type Finding, passed, type Installation, someNamed } from "./check.ts";
 
 interface Pair {

@@ -1,7 +1,7 @@
 // Everything that a cluster needs to run an operator.
 import type { Operator } from "@trimtab/core";
 import { DEFAULT_SHARD, describeDeployed, describeOperator } from "@trimtab/core/description";
-import { deployedCrdsOf } from "../project/deployed-crds.ts";
+import { deployedCrdsOf } from "../project/crds.ts";
 import { deploymentOf, type Sizing } from "./deployment.ts";
 import { replicaLabelsOf } from "./names.ts";
 import { webhookPartsOf } from "./webhooks.ts";

@@ -2,10 +2,12 @@
 // rewriting an object twice stores nothing, so it can be killed at any moment and run again.
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ApiError, defineKind, type Client } from "@trimtab/core";
+import { ApiError, type Client } from "@trimtab/core";
+import { isForbidden } from "@trimtab/core/client";
 import { type InstalledCrd, unconvertedIn } from "@trimtab/core/description";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { forEachAtOnce } from "../cluster/at-once.ts";
+import { kindIn } from "../cluster/crds.ts";
 import { Failure } from "../failure.ts";
 import { Rewriter, type Outcome } from "./rewrite.ts";
 
@@ -106,16 +108,14 @@ async function migrateOnce(
   return { ...tally, version };
 }
 
-function rewriterOf(client: Client, { metadata, spec }: CustomResourceDefinition): Rewriter {
-  const { group, names } = spec;
+function rewriterOf(client: Client, crd: CustomResourceDefinition): Rewriter {
+  const { metadata, spec } = crd;
   const served = spec.versions.filter((each) => each.served);
   const version = (served.find(({ storage }) => storage) ?? served[0])?.name;
   if (!version)
     throw new Failure(`The CRD ${metadata.name} serves no version.`, "Serve its storage version.");
-  const scope = spec.scope === "Cluster" ? "Cluster" : "Namespaced";
-  const kind = defineKind({ group, version, kind: names.kind, plural: names.plural, scope });
-  const apiVersions = served.map(({ name }) => `${group}/${name}`);
-  return new Rewriter(client, kind, apiVersions);
+  const apiVersions = served.map(({ name }) => `${spec.group}/${name}`);
+  return new Rewriter(client, kindIn(crd, version), apiVersions);
 }
 
 function checkConversion(crd: CustomResourceDefinition, { needsConversion, force }: MigrationOptions): void {
@@ -145,7 +145,7 @@ async function abortOnChange(
         if (type === "DELETED" || (type !== "BOOKMARK" && !isSame(crd, object))) pass.abort();
       }
     } catch (error) {
-      if (error instanceof ApiError && error.code === 403) return;
+      if (isForbidden(error)) return;
     }
     await sleep(200, undefined, { signal }).catch(() => undefined);
   }

@@ -1,5 +1,6 @@
 // How the commands that check files show what they found.
 import type { Finding } from "@trimtab/crd/finding";
+import { describeCount } from "@trimtab/protocol/wording";
 import { InputFailure } from "../files/input.ts";
 import { type Line, type Style, styled } from "../terminal/line.ts";
 import { print, printJson, tell } from "../terminal/output.ts";
@@ -28,7 +29,7 @@ export function reportFindings(
   print(listed.map(findingLine));
   const counts = Object.keys(STYLES).flatMap((severity) => {
     const { length } = findings.filter((finding) => finding.severity === severity);
-    return length === 0 ? [] : `${length} ${severity}${length === 1 ? "" : "s"}`;
+    return length === 0 ? [] : describeCount(length, severity);
   });
   const sentences = [failed ? "" : options.passed, counts.join(", ")].filter((text) => text !== "");
   tell([styled(failed ? "red" : "green", `${sentences.join(". ")}.`)]);

@@ -1,5 +1,5 @@
 // What an operator's roles grant, one request at a time, and the way back from requests to roles. No I/O.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { RbacObject } from "@trimtab/core/description";
 
 const GROUP = "rbac.authorization.k8s.io";
@@ -62,9 +62,7 @@ export function grantsOf(needs: readonly Need[], subject: Subject, account: stri
   return [...places].flatMap(([namespace, byKey]) => {
     const rules = [...byKey.values()];
     // Named by content, so that applying a later report takes away nothing that an earlier one granted.
-    const digest = createHash("sha256")
-      .update(JSON.stringify([subject, rules]))
-      .digest("hex");
+    const digest = hash("sha256", JSON.stringify([subject, rules]));
     const metadata = { name: `${account}-${digest.slice(0, 8)}`, namespace };
     const [apiVersion, kind] = [`${GROUP}/v1`, namespace ? "Role" : "ClusterRole"];
     const roleRef = { apiGroup: GROUP, kind, name: metadata.name };

@@ -1,5 +1,6 @@
 // Whether real requests get through, whatever the objects say.
 import { ApiError, type Kind } from "@trimtab/core";
+import { describeKind } from "@trimtab/core/client";
 import { PROVISIONAL } from "@trimtab/core/webhook";
 import { failed, passed, unchecked, type Finding } from "../check.ts";
 import type { Registration } from "./registration.ts";
@@ -36,13 +37,11 @@ export async function checkArrival(registration: Registration): Promise<Finding>
 export async function checkConverting(registration: Registration): Promise<Finding> {
   const empty: string[] = [];
   for (const conversion of registration.conversions) {
-    const { group, kind, plural, scope } = conversion.kind;
     const versions = (await registration.crdOf(conversion))?.spec.versions ?? [];
     for (const { name: version } of versions.filter(({ served }) => served)) {
-      const apiVersion = `${group}/${version}`;
+      const kind = describeKind({ ...conversion.kind, version });
       try {
-        if (!(await hasObject(registration, { group, version, apiVersion, kind, plural, scope })))
-          empty.push(kind);
+        if (!(await hasObject(registration, kind))) empty.push(kind.kind);
       } catch (error) {
         if (!(error instanceof ApiError) || !/conversion webhook/.test(error.message)) throw error;
         return failed(error.message, "Mend the conversion, or the object that it names, and deploy that.");

@@ -49,10 +49,8 @@ function chainOf(registration: Registration): Chain {
 async function findDevelopment(installation: Installation): Promise<Registration | undefined> {
   // A development registration has the same name at any address.
   const entries = await visibleEntries(new Registration(installation, { type: "url", url: "" }));
-  const url = entries?.[0]?.clientConfig.url;
-  return url && URL.canParse(url)
-    ? new Registration(installation, { type: "url", url: new URL(url).origin })
-    : undefined;
+  const url = URL.parse(entries?.[0]?.clientConfig.url ?? "")?.origin;
+  return url ? new Registration(installation, { type: "url", url }) : undefined;
 }
 
 // The check "registered" tells of a missing permission.

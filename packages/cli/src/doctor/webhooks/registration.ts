@@ -6,6 +6,7 @@ import {
   type ConversionDefinition,
   digestIn,
   type Endpoint,
+  homeOf,
   isNeeded,
   type LiveConfiguration,
   probe,
@@ -73,7 +74,7 @@ export class Registration {
 
   probe(configuration: Configuration): ReturnType<typeof probe> {
     const { client, signal } = this.installation;
-    const namespace = this.endpoint.type === "service" ? this.endpoint.namespace : client.namespace;
+    const namespace = homeOf(this.endpoint, client);
     return this.#once(configuration.probeLabel, () => probe(client, configuration, { namespace, signal }));
   }
 
