@@ -2,7 +2,7 @@
 import type { Path } from "../finding/index.ts";
 import type { Crd, OpenApiSchema } from "../input/index.ts";
 import { jsonText } from "../input/json.ts";
-import { schemaOf } from "../validate/json.ts";
+import { schemaOf } from "../input/schema.ts";
 import type { Cursor } from "./cursor.ts";
 
 /** A field of a manifest, and what defines it. */

@@ -1,6 +1,7 @@
 // JSON as a rule sees it. The schema decides, not the value: 1 is a double where the type is `number`.
 import { parseLooseDuration } from "../grammar/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
+import { propertyOf, valuesOf } from "../input/schema.ts";
 import { box, fail, structs, timestampOf, traits, type Key, type Value } from "./value.ts";
 
 /** The objects and lists that are already converted, since the rules above and below them share them. */
@@ -51,11 +52,11 @@ function listOf(json: unknown[], schema: OpenApiSchema, known: Conversions): Val
   return list;
 }
 
-function mapOf(json: object, { properties, additionalProperties }: OpenApiSchema, known: Conversions): Value {
+function mapOf(json: object, schema: OpenApiSchema, known: Conversions): Value {
   const map = new Map<Key, Value>();
-  const common = typeof additionalProperties === "object" ? additionalProperties : undefined;
+  const common = valuesOf(schema);
   for (const [name, member] of Object.entries(json)) {
-    const own = properties && Object.hasOwn(properties, name) ? properties[name] : undefined;
+    const own = propertyOf(schema, name);
     // A field that is null is absent, but a map's entry is not.
     if (member !== null || !own) map.set(name, valueOf(member, own ?? common ?? {}, known));
   }

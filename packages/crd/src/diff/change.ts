@@ -32,11 +32,6 @@ export function risky(...args: Parameters<typeof breaking>): Change {
   return { ...breaking(...args), severity: "warning" };
 }
 
-/** A text that is the same for equal JSON values, whatever the order of their members. */
-export function canonical(value: unknown): string {
-  return jsonText(value, true);
-}
-
 /** A value as a message shows it. */
 export function shown(value: unknown): string {
   const text = jsonText(value);

@@ -1,6 +1,7 @@
 // What one schema asks of a value, apart from its type and its fields.
 import type { OpenApiSchema, ValidationRule } from "../input/index.ts";
-import { breaking, canonical, type Change, type Pair, shown } from "./change.ts";
+import { canonical } from "../input/json.ts";
+import { breaking, type Change, type Pair, shown } from "./change.ts";
 
 type Schemas = Pair<OpenApiSchema>;
 

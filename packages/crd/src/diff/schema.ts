@@ -1,7 +1,9 @@
 // Walks two structural schemas side by side.
 import type { Path } from "../finding/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
-import { breaking, canonical, type Change, type Pair, risky, shown } from "./change.ts";
+import { canonical } from "../input/json.ts";
+import { propertyOf } from "../input/schema.ts";
+import { breaking, type Change, type Pair, risky, shown } from "./change.ts";
 import { tightenedConstraints } from "./constraints.ts";
 
 type Schemas = Pair<OpenApiSchema>;
@@ -92,7 +94,7 @@ interface Child {
 
 // The schema that holds for a field, or none if the field is pruned.
 function fieldOf(parent: OpenApiSchema, name: string, implied: typeof IMPLIED): Child | undefined {
-  const schema = memberOf(parent.properties, name) ?? memberOf(implied, name);
+  const schema = propertyOf(parent, name) ?? propertyOf({ properties: implied }, name);
   return schema ? { schema, steps: ["properties", name] } : valuesOf(parent);
 }
 
@@ -102,10 +104,6 @@ function valuesOf({ additionalProperties, [PRESERVE]: preserves }: OpenApiSchema
   if (additionalProperties)
     return { schema: additionalProperties === true ? {} : additionalProperties, steps };
   return preserves ? { schema: ANYTHING, steps: [PRESERVE] } : undefined;
-}
-
-function memberOf(schemas: typeof IMPLIED | undefined, name: string): OpenApiSchema | undefined {
-  return schemas && Object.hasOwn(schemas, name) ? schemas[name] : undefined;
 }
 
 function join(field: string, name: string): string {
@@ -121,7 +119,7 @@ function* newlyRequired(pair: Schemas, named: (name: string) => string): Generat
   const before = new Set(pair.old.required);
   for (const [index, name] of (pair.new.required ?? []).entries()) {
     // A default is filled in before the check, also in objects that are read from storage.
-    if (before.has(name) || memberOf(pair.new.properties, name)?.default !== undefined) continue;
+    if (before.has(name) || propertyOf(pair.new, name)?.default !== undefined) continue;
     const predicate =
       "is now required, so objects without it are refused. Give it a default, or leave it optional.";
     yield breaking(

@@ -1,7 +1,7 @@
 import { writeYaml } from "@trimtab/yaml";
 import type { Path, SourceObject, Span } from "../finding/index.ts";
-import { jsonText } from "../input/json.ts";
-import { isFields, isList, memberOf } from "../validate/json.ts";
+import { isObject, jsonText } from "../input/json.ts";
+import { isList, memberOf } from "../validate/json.ts";
 
 /** Text to put in place of a span. */
 export interface Edit {
@@ -55,7 +55,7 @@ export class Edits {
   add(path: Path, yaml: string, before = ""): Edit | undefined {
     const [parent, name] = [path.slice(0, -1), String(path.at(-1))];
     const map = memberAt(this.#object.value, parent);
-    if (!isFields(map) || Object.hasOwn(map, name)) return undefined;
+    if (!isObject(map) || Object.hasOwn(map, name)) return undefined;
     const [first] = Object.keys(map);
     if (first === undefined) return undefined;
     const head = this.#object.locate([...parent, first], true);

@@ -21,7 +21,8 @@ const isCard = matches(
   String.raw`4\d{12}(\d{3})?|5[1-5]\d{14}|6(011|5\d\d)\d{12}|3[47]\d{13}|3(0[0-5]|[68]\d)\d{11}|(2131|1800|35\d{3})\d{11}`,
 );
 const isDate = (text: string) => parseTime(`${text}T00:00:00Z`) !== undefined;
-const byteLength = (text: string) => new TextEncoder().encode(text).length;
+/** The length of a text as the API server counts it. */
+export const bytesIn = (text: string) => new TextEncoder().encode(text).length;
 const sum = (digits: string, weigh: (digit: number, index: number) => number) =>
   [...digits].reduce((total, digit, index) => total + weigh(digit === "X" ? 10 : Number(digit), index), 0);
 
@@ -43,7 +44,7 @@ const FORMATS = new Map<string, (text: string) => boolean>(
       String.raw`[ \t]*(${MAILBOX}|((${ATOM}|\.|${QUOTED})[ \t]*)*< *${MAILBOX}>)[ \t]*(\(.*\)[ \t]*)?`,
     ),
     hostname: (text) =>
-      byteLength(text) <= 255 && text.split(".").every((part) => byteLength(part) <= 63) && isHostname(text),
+      bytesIn(text) <= 255 && text.split(".").every((part) => bytesIn(part) <= 63) && isHostname(text),
     ipv4: (text) => text.includes(".") && parseAddress(text, true) !== undefined,
     ipv6: (text) => parseAddress(text)?.bits === 128,
     cidr: (text) => parsePrefix(text, true) !== undefined,

@@ -1,14 +1,9 @@
+import { SCHEMA } from "../input/fields.ts";
 import type { OpenApiSchema } from "../input/index.ts";
 
-const KNOWN = new Set(
-  [
-    "type title description example externalDocs default nullable enum format pattern minLength maxLength",
-    "items minItems maxItems minimum maximum exclusiveMinimum exclusiveMaximum multipleOf properties required",
-    "additionalProperties minProperties maxProperties allOf anyOf oneOf not x-kubernetes-validations",
-    "x-kubernetes-int-or-string x-kubernetes-preserve-unknown-fields x-kubernetes-embedded-resource",
-    "x-kubernetes-list-type x-kubernetes-list-map-keys x-kubernetes-map-type",
-  ].flatMap((line) => line.split(" ")),
-);
+// The API server knows `uniqueItems`, and those that only the linter looks at, only to refuse them.
+const isAllowed = (keyword: string) =>
+  SCHEMA.fields.has(keyword) && !Object.hasOwn(SCHEMA.linted, keyword) && keyword !== "uniqueItems";
 
 // The API server stores these even when they are false or empty. Any other keyword is then as good as absent.
 const KEPT_EMPTY = ["default", "example", "additionalProperties"];
@@ -29,7 +24,7 @@ export class Keywords {
 
   /** A keyword that no CRD may have, if there is one. */
   get unknown(): string | undefined {
-    return [...this.#left.keys()].find((keyword) => !KNOWN.has(keyword));
+    return [...this.#left.keys()].find((keyword) => !isAllowed(keyword));
   }
 
   /** What is left, if anything. */

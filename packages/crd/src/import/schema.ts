@@ -2,6 +2,7 @@
 // keyword that Zod can say is taken, and the rest are written as they are.
 import type { Path } from "../finding/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
+import { propertyOf } from "../input/schema.ts";
 import { block, call, chain, json, type Call, type Chain } from "./code.ts";
 import { Keywords } from "./keywords.ts";
 import { identifier, type Parts } from "./parts.ts";
@@ -113,8 +114,7 @@ function list(schema: OpenApiSchema, keywords: Keywords, place: Place): Chain {
 
   const keys = schema["x-kubernetes-list-map-keys"] ?? [];
   const isKey = (key: string) => {
-    const field =
-      items.properties && Object.hasOwn(items.properties, key) ? items.properties[key] : undefined;
+    const field = propertyOf(items, key);
     return field && isScalar(field) && (items.required?.includes(key) || field.default !== undefined);
   };
   const listType = schema["x-kubernetes-list-type"];

@@ -16,14 +16,16 @@ export function isCrd({ value }: SourceObject): boolean {
  */
 export function crdsIn(objects: readonly SourceObject[]): SourceCrd[] {
   return objects.filter(isCrd).map((object) => {
-    const { apiVersion } = object.value;
-    if (apiVersion !== "apiextensions.k8s.io/v1") {
-      const message =
-        apiVersion === "apiextensions.k8s.io/v1beta1"
-          ? "This is a v1beta1 CRD, which Kubernetes has refused since 1.22. Convert it to apiextensions.k8s.io/v1, with a schema under each of spec.versions"
-          : "A CRD needs apiVersion: apiextensions.k8s.io/v1";
-      throw new InputError(message, object.locate(["apiVersion"]));
-    }
+    const problem = apiVersionProblem(object.value.apiVersion);
+    if (problem) throw new InputError(problem, object.locate(["apiVersion"]));
     return { ...object, value: checkShape(object) };
   });
+}
+
+/** What is wrong with a CRD's `apiVersion`, if anything. */
+export function apiVersionProblem(apiVersion: unknown): string | undefined {
+  if (apiVersion === "apiextensions.k8s.io/v1") return undefined;
+  return apiVersion === "apiextensions.k8s.io/v1beta1"
+    ? "This is a v1beta1 CRD, which Kubernetes has refused since 1.22. Convert it to apiextensions.k8s.io/v1, with a schema under each of spec.versions"
+    : "A CRD needs apiVersion: apiextensions.k8s.io/v1";
 }

@@ -96,6 +96,21 @@ const METADATA = struct({ name: "string" }, each({ map: "string" }, "labels anno
   },
 });
 
+const MANAGED_FIELDS = struct(
+  {},
+  {
+    ...each("string", "manager operation apiVersion fieldsType subresource"),
+    time: "time",
+    fieldsV1: "any",
+  },
+);
+
+/** The metadata of any other object, in which the entries of `managedFields` are decoded too. */
+export const OBJECT_META = struct(
+  {},
+  { ...Object.fromEntries(METADATA.fields), managedFields: { list: MANAGED_FIELDS } },
+);
+
 const NAMES = struct(each("string", "kind plural"), {
   ...each("string", "singular listKind"),
   ...each({ list: "string" }, "shortNames categories"),

@@ -10,6 +10,11 @@ export function describe(value: unknown): string {
   return typeof value === "object" ? "a map" : `a ${typeof value}`;
 }
 
+/** A text that is the same for equal JSON values, whatever the order of their members. */
+export function canonical(value: unknown): string {
+  return jsonText(value, true);
+}
+
 /** Like `JSON.stringify`, but a bigint is written as its digits. With `sorted`, equal values give the same text. */
 export function jsonText(value: unknown, sorted = false): string {
   if (typeof value === "bigint") return String(value);

@@ -71,17 +71,8 @@ function checkService(service: Service, report: Report): void {
   }
   const { port = 443, path = "/" } = service;
   if (port < 1 || port > 65_535) report.error(CODE, at("port"), "A port is from 1 to 65535.");
-  if (
-    path !== "/" &&
-    !(
-      path.startsWith("/") &&
-      path
-        .slice(1)
-        .replace(/\/$/, "")
-        .split("/")
-        .every((part) => NAMES.dns1123Subdomain.fits(part))
-    )
-  ) {
+  const parts = path.slice(1).replace(/\/$/, "").split("/");
+  if (path !== "/" && !(path.startsWith("/") && parts.every(NAMES.dns1123Subdomain.fits))) {
     const fix = "Start it with a slash, and use lower-case letters, digits, dashes and dots in each part.";
     report.error(CODE, at("path"), `${quote(path)} is not a valid path. ${fix}`);
   }

@@ -1,9 +1,9 @@
 // A default must be a value that its own schema takes.
 import type { Problem } from "../finding/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
+import { itemsOf, valuesOf } from "../input/schema.ts";
 import { checkDefault as problemsOf } from "../validate/index.ts";
 import { checkResource, decodeMetadata } from "../validate/metadata.ts";
-import { itemsOf, valuesOf } from "./field-path.ts";
 import { refuse, type Site } from "./site.ts";
 
 const CODE = "bad-default";

@@ -1,7 +1,7 @@
 // The schemas within allOf, anyOf, oneOf and not. They may restrict values, and may declare nothing.
 import type { Path } from "../finding/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
-import { itemsOf, propertyOf, valuesOf } from "./field-path.ts";
+import { itemsOf, propertyOf, schemaOf } from "../input/schema.ts";
 import { checkKeywords } from "./keywords.ts";
 import { refuse, type Site } from "./site.ts";
 
@@ -35,7 +35,7 @@ export function checkJunctors(site: Site): void {
       visit(next, [...path, ...steps], declared);
     };
     for (const [name, property] of Object.entries(inner.properties ?? {})) {
-      descend(property, ["properties", name], outer && (propertyOf(outer, name) ?? valuesOf(outer)));
+      descend(property, ["properties", name], outer && schemaOf(outer, name));
     }
     const items = itemsOf(inner);
     if (items) descend(items, ["items"], outer && itemsOf(outer));

@@ -1,6 +1,6 @@
 // How server-side apply is told to merge a list or a map.
 import type { OpenApiSchema } from "../input/index.ts";
-import { itemsOf, propertyOf } from "./field-path.ts";
+import { itemsOf, propertyOf } from "../input/schema.ts";
 import { checkChoice, quote, repeatsIn } from "./report.ts";
 import { refuse, type Site } from "./site.ts";
 

@@ -64,8 +64,3 @@ export function repeatsIn(words: readonly string[]): number[] {
   const seen = new Set<string>();
   return words.flatMap((word, index) => (seen.has(word) ? [index] : (seen.add(word), [])));
 }
-
-/** The length of a text as the API server counts it. */
-export function bytesIn(text: string): number {
-  return new TextEncoder().encode(text).length;
-}

@@ -2,7 +2,8 @@
 import { syntaxErrorOf } from "../cel/index.ts";
 import type { Path } from "../finding/index.ts";
 import type { OpenApiSchema, ValidationRule } from "../input/index.ts";
-import { follow, itemsOf, propertyOf, valuesOf } from "./field-path.ts";
+import { itemsOf, propertyOf, valuesOf } from "../input/schema.ts";
+import { follow } from "./field-path.ts";
 import { checkChoice } from "./report.ts";
 import type { Site } from "./site.ts";
 

@@ -1,8 +1,8 @@
 // Walks a version's schema once, and has each part checked.
 import type { Path } from "../finding/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
+import { itemsOf, valuesOf } from "../input/schema.ts";
 import { checkDefault } from "./defaults.ts";
-import { itemsOf, valuesOf } from "./field-path.ts";
 import { checkKeywords } from "./keywords.ts";
 import { checkListAndMapTypes } from "./list-types.ts";
 import { checkJunctors } from "./junctors.ts";

@@ -1,9 +1,11 @@
 // A CRD's versions, and what each declares beside its schema.
 import type { Path } from "../finding/index.ts";
+import { bytesIn } from "../grammar/index.ts";
 import type { Crd, CrdVersion, OpenApiSchema } from "../input/index.ts";
-import { follow, propertyOf } from "./field-path.ts";
+import { propertyOf } from "../input/schema.ts";
+import { follow } from "./field-path.ts";
 import { checkLabel } from "./names.ts";
-import { bytesIn, checkChoice, quote, repeatsIn, type Report } from "./report.ts";
+import { checkChoice, quote, repeatsIn, type Report } from "./report.ts";
 import { checkSchema } from "./schema.ts";
 
 const COLUMN_TYPES = ["string", "integer", "number", "boolean", "date"];

@@ -1,9 +1,10 @@
 // What the API server does to an object before it judges it: drop unknown fields and nulls, and fill in defaults.
 import type { Path, Problem } from "../finding/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
-import { isFields, isList, refusal, schemaOf } from "./json.ts";
+import { isObject } from "../input/json.ts";
+import { schemaOf } from "../input/schema.ts";
+import { isList, unknownField } from "./json.ts";
 import { decodeMetadata } from "./metadata.ts";
-import { didYouMean } from "./suggestion.ts";
 
 /** A copy of the value as the API server would hold it. What strict decoding refuses is added to `problems`. */
 export function decode(
@@ -22,7 +23,7 @@ export function decode(
         : decode(item, items, [...path, index], problems, preserves),
     );
   }
-  if (!isFields(value)) return value;
+  if (!isObject(value)) return value;
 
   const isResource = schema["x-kubernetes-embedded-resource"] === true;
   const members = new Map<string, unknown>();
@@ -38,7 +39,7 @@ export function decode(
     } else if (preserves || (isResource && (name === "apiVersion" || name === "kind"))) {
       members.set(name, member);
     } else {
-      problems.push(unknownField(name, schema, at));
+      problems.push(unknownField(name, at, Object.keys(schema.properties ?? {})));
     }
   }
   for (const [name, own] of Object.entries(schema.properties ?? {})) {
@@ -49,8 +50,3 @@ export function decode(
 
 // A default gets the defaults of its own fields.
 const defaultOf = (schema: OpenApiSchema) => decode(schema.default, schema, [], []);
-
-function unknownField(name: string, { properties = {} }: OpenApiSchema, path: Path): Problem {
-  const hint = didYouMean(name, Object.keys(properties));
-  return { ...refusal("unknown-field", path, `Unknown field ${JSON.stringify(name)}.${hint}`), atKey: true };
-}

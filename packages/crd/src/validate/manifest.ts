@@ -2,8 +2,9 @@
 import type { Problem } from "../finding/index.ts";
 import { NAMES } from "../grammar/index.ts";
 import type { Crd, CrdVersion, OpenApiSchema, ValidationRule } from "../input/index.ts";
+import { isObject } from "../input/json.ts";
 import { decode } from "./decode.ts";
-import { isFields, memberOf, refusal, shown, type Fields } from "./json.ts";
+import { memberOf, refusal, shown, type Fields } from "./json.ts";
 import { checkResource } from "./metadata.ts";
 import { checkRules } from "./rules.ts";
 import { checkSchema } from "./schema.ts";
@@ -112,7 +113,7 @@ function rootOf({ schema }: CrdVersion): OpenApiSchema {
 /** The object as the API server has it when validation begins. */
 function prepare(manifest: Fields, crd: Crd, version: CrdVersion, problems: Problem[]): Fields {
   const object = { ...(decode(manifest, rootOf(version), [], problems) as Fields) };
-  const metadata = { ...(isFields(object.metadata) ? object.metadata : {}) };
+  const metadata = { ...(isObject(object.metadata) ? object.metadata : {}) };
   if (crd.spec.scope === "Cluster") delete metadata.namespace;
   if (typeof metadata.generateName === "string")
     metadata.name ??= `${metadata.generateName.slice(0, 58)}xxxxx`;

@@ -1,52 +1,17 @@
 // `metadata` is not the CRD's to describe: the API server reads it as its own ObjectMeta, in embedded resources too.
 import type { Path, Problem } from "../finding/index.ts";
-import { NAMES, parseTime, type NameRule } from "../grammar/index.ts";
-import { isFields, isList, memberOf, refusal, shown, type Fields } from "./json.ts";
-import { didYouMean } from "./suggestion.ts";
+import { bytesIn, type NameRule, NAMES, parseTime } from "../grammar/index.ts";
+import { OBJECT_META, type Shape } from "../input/fields.ts";
+import { isObject } from "../input/json.ts";
+import { type Fields, isList, memberOf, refusal, shown, unknownField } from "./json.ts";
 
-type Shape = keyof typeof SCALARS | { list: Shape } | { map: Shape } | { fields: Record<string, Shape> };
-
-const SCALARS = {
-  "a string": (value: unknown) => typeof value === "string",
-  "an integer": (value: unknown) => typeof value === "bigint" || Number.isInteger(value),
-  "true or false": (value: unknown) => typeof value === "boolean",
-  "a time such as 2030-01-31T12:00:00Z": (value: unknown) =>
-    typeof value === "string" && parseTime(value) !== undefined,
-  anything: () => true,
-};
-const TIME = "a time such as 2030-01-31T12:00:00Z";
-const strings = (...names: string[]) => Object.fromEntries(names.map((name) => [name, "a string" as const]));
-
-const OBJECT_META: Shape = {
-  fields: {
-    ...strings("name", "generateName", "namespace", "selfLink", "uid", "resourceVersion"),
-    generation: "an integer",
-    creationTimestamp: TIME,
-    deletionTimestamp: TIME,
-    deletionGracePeriodSeconds: "an integer",
-    labels: { map: "a string" },
-    annotations: { map: "a string" },
-    finalizers: { list: "a string" },
-    ownerReferences: {
-      list: {
-        fields: {
-          ...strings("apiVersion", "kind", "name", "uid"),
-          controller: "true or false",
-          blockOwnerDeletion: "true or false",
-        },
-      },
-    },
-    managedFields: {
-      list: {
-        fields: {
-          ...strings("manager", "operation", "apiVersion", "fieldsType", "subresource"),
-          time: TIME,
-          fieldsV1: "anything",
-        },
-      },
-    },
-  },
-};
+const isTime = (value: unknown) => typeof value === "string" && parseTime(value) !== undefined;
+const SCALARS = new Map<Shape, [wanted: string, fits: (value: unknown) => boolean]>([
+  ["string", ["a string", (value) => typeof value === "string"]],
+  ["int64", ["an integer", (value) => typeof value === "bigint" || Number.isInteger(value)]],
+  ["boolean", ["true or false", (value) => typeof value === "boolean"]],
+  ["time", ["a time such as 2030-01-31T12:00:00Z", isTime]],
+]);
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 
@@ -61,20 +26,20 @@ function read(value: unknown, shape: Shape, path: Path, problems: Problem[]): un
     const hint = wanted === "a string" && typeof value !== "object" ? " Put it in quotes." : "";
     return void problems.push(refusal("type", path, `Must be ${wanted}, not ${shown(value)}.${hint}`));
   };
-  if (typeof shape === "string") return SCALARS[shape](value) ? value : wrong(shape);
+  if (typeof shape === "string") {
+    const [wanted = "", fits] = SCALARS.get(shape) ?? [];
+    return !fits || fits(value) ? value : wrong(wanted);
+  }
   if ("list" in shape) {
     if (!isList(value)) return wrong("a list");
     return value.map((item, index) => read(item, shape.list, [...path, index], problems) ?? "");
   }
-  if (!isFields(value)) return wrong("an object");
+  if (!isObject(value)) return wrong("an object");
   const members = Object.entries(value).flatMap(([name, member]): [string, unknown][] => {
     const at = [...path, name];
     if ("map" in shape) return [[name, read(member, shape.map, at, problems) ?? ""]];
-    const own = Object.hasOwn(shape.fields, name) ? shape.fields[name] : undefined;
-    if (!own) {
-      const message = `Unknown field ${JSON.stringify(name)}.${didYouMean(name, Object.keys(shape.fields))}`;
-      problems.push({ ...refusal("unknown-field", at, message), atKey: true });
-    }
+    const own = shape.fields.get(name);
+    if (!own) problems.push(unknownField(name, at, [...shape.fields.keys()]));
     const kept = own && read(member, own, at, problems);
     return kept === undefined || kept === "" ? [] : [[name, kept]];
   });
@@ -92,7 +57,7 @@ export function checkResource(object: Fields, path: Path, problems: Problem[]): 
   const isEmbedded = path.length > 0;
   const { apiVersion, kind, metadata } = object;
   const refuse = (at: Path, message: string, atKey = false) =>
-    problems.push({ ...refusal("metadata", [...path, "metadata", ...at], message), ...(atKey && { atKey }) });
+    problems.push(refusal("metadata", [...path, "metadata", ...at], message, atKey));
   const check = (at: Path, text: unknown, rule: NameRule, atKey = false) => {
     if (typeof text !== "string" || rule.fits(text)) return;
     refuse(at, `${shown(text)} is not allowed: it must be ${rule.shape}.`, atKey);
@@ -113,7 +78,7 @@ export function checkResource(object: Fields, path: Path, problems: Problem[]): 
     );
   }
   const { name, generateName, namespace, generation, labels, annotations, finalizers, ownerReferences } =
-    isFields(metadata) ? metadata : ({} as Fields);
+    isObject(metadata) ? metadata : ({} as Fields);
 
   if (!isEmbedded && name === undefined) {
     problems.push(refusal("required", ["metadata", "name"], "The object needs a name, or a generateName."));
@@ -125,13 +90,13 @@ export function checkResource(object: Fields, path: Path, problems: Problem[]): 
   check(["namespace"], namespace, NAMES.dns1123Label);
   if (isEmbedded && Number(generation) < 0) refuse(["generation"], "Must be at least 0.");
 
-  for (const [key, text] of Object.entries(isFields(labels) ? labels : {})) {
+  for (const [key, text] of Object.entries(isObject(labels) ? labels : {})) {
     check(["labels", key], key, NAMES.qualifiedName, true);
     check(["labels", key], text, NAMES.labelValue);
   }
-  const notes = Object.entries(isFields(annotations) ? annotations : {});
+  const notes = Object.entries(isObject(annotations) ? annotations : {});
   for (const [key] of notes) check(["annotations", key], key.toLowerCase(), NAMES.qualifiedName, true);
-  const bytes = new TextEncoder().encode(notes.flat().join("")).length;
+  const bytes = bytesIn(notes.flat().join(""));
   if (bytes > MAX_ANNOTATION_BYTES) {
     refuse(
       ["annotations"],

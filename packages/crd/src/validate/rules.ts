@@ -2,7 +2,9 @@
 import { RuleRunner } from "../cel/index.ts";
 import type { Path, Problem } from "../finding/index.ts";
 import type { OpenApiSchema, ValidationRule } from "../input/index.ts";
-import { isFields, isList, keyOf, memberOf, refusal, schemaOf } from "./json.ts";
+import { isObject } from "../input/json.ts";
+import { schemaOf } from "../input/schema.ts";
+import { isList, keyOf, memberOf, refusal } from "./json.ts";
 
 // After any of these, a rule could not count on the types and sizes that it was compiled for.
 const BLOCKING = new Set(["type", "format", "required", "enum", "too-long"]);
@@ -63,7 +65,7 @@ export function checkRules(
   function visit(value: unknown, old: unknown, schema: OpenApiSchema | undefined, path: Path): void {
     if (value === null || !schema || !hasRules(schema)) return;
     for (const rule of schema["x-kubernetes-validations"] ?? []) apply(rule, value, old, schema, path);
-    if (isFields(value)) {
+    if (isObject(value)) {
       for (const [name, member] of Object.entries(value)) {
         visit(member, memberOf(old, name), schemaOf(schema, name), [...path, name]);
       }

@@ -2,8 +2,9 @@
 import type { Path, Problem } from "../finding/index.ts";
 import { fitsFormat, regexOf } from "../grammar/index.ts";
 import type { OpenApiSchema } from "../input/index.ts";
-import { jsonText } from "../input/json.ts";
-import { canonical, isFields, isList, keyOf, refusal, schemaOf, shown, type Fields } from "./json.ts";
+import { canonical, isObject, jsonText } from "../input/json.ts";
+import { schemaOf } from "../input/schema.ts";
+import { type Fields, isList, keyOf, refusal, shown, unknownField } from "./json.ts";
 import { checkResource } from "./metadata.ts";
 import { didYouMean } from "./suggestion.ts";
 
@@ -23,7 +24,7 @@ const overlooked = (code: string, path: Path, fault: string): Problem => ({
 });
 
 const TYPES = new Map<string | undefined, [string, (value: unknown) => boolean]>([
-  ["object", ["an object", isFields]],
+  ["object", ["an object", isObject]],
   ["array", ["a list", isList]],
   ["string", ["a string", (value) => typeof value === "string"]],
   ["boolean", ["true or false", (value) => typeof value === "boolean"]],
@@ -55,8 +56,13 @@ export function checkSchema(value: unknown, schema: OpenApiSchema, path: Path, p
 
   if (typeof value === "string") checkString(value, schema, refuse);
   else if (isNumber(value)) checkNumber(value, schema, refuse);
-  else if (isList(value)) checkList(value, schema, path, problems);
-  else if (isFields(value)) checkFields(value, schema, path, problems);
+  else if (isList(value)) {
+    checkSize(value.length, schema.minItems, schema.maxItems, "item", refuse);
+    checkList(value, schema, path, problems);
+  } else if (isObject(value)) {
+    checkSize(Object.keys(value).length, schema.minProperties, schema.maxProperties, "field", refuse);
+    checkFields(value, schema, path, problems);
+  }
 
   for (const part of schema.allOf ?? []) checkSchema(value, part, path, problems);
   const faultOf = (part: OpenApiSchema) => {
@@ -144,14 +150,11 @@ function checkNumber(value: number | bigint, schema: OpenApiSchema, refuse: Refu
 }
 
 function checkList(list: readonly unknown[], schema: OpenApiSchema, path: Path, problems: Problem[]): void {
-  checkSize(list.length, schema.minItems, schema.maxItems, "item", (code, message) =>
-    problems.push(refusal(code, path, message)),
-  );
   const listType = schema["x-kubernetes-list-type"];
   const seen = new Map<string, number>();
   for (const [index, item] of list.entries()) {
     if (schema.items) checkSchema(item, schema.items, [...path, index], problems);
-    if (listType !== "set" && !(listType === "map" && isFields(item))) continue;
+    if (listType !== "set" && !(listType === "map" && isObject(item))) continue;
     const key =
       listType === "set" ? canonical(item) : keyOf(item, schema["x-kubernetes-list-map-keys"] ?? []);
     const first = seen.get(key);
@@ -164,10 +167,6 @@ function checkList(list: readonly unknown[], schema: OpenApiSchema, path: Path, 
 }
 
 function checkFields(fields: Fields, schema: OpenApiSchema, path: Path, problems: Problem[]): void {
-  const members = Object.entries(fields);
-  checkSize(members.length, schema.minProperties, schema.maxProperties, "field", (code, message) =>
-    problems.push(refusal(code, path, message)),
-  );
   if (schema["x-kubernetes-embedded-resource"] && path.length > 0) checkResource(fields, path, problems);
   for (const name of schema.required ?? []) {
     if (Object.hasOwn(fields, name)) continue;
@@ -175,12 +174,9 @@ function checkFields(fields: Fields, schema: OpenApiSchema, path: Path, problems
       refusal("required", [...path, name], `The required field ${JSON.stringify(name)} is missing.`),
     );
   }
-  for (const [name, member] of members) {
+  for (const [name, member] of Object.entries(fields)) {
     const own = schemaOf(schema, name);
     if (own) checkSchema(member, own, [...path, name], problems);
-    else if (schema.additionalProperties === false) {
-      const message = `Unknown field ${JSON.stringify(name)}.`;
-      problems.push({ ...refusal("unknown-field", [...path, name], message), atKey: true });
-    }
+    else if (schema.additionalProperties === false) problems.push(unknownField(name, [...path, name]));
   }
 }
