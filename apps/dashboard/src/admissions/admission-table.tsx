@@ -1,12 +1,12 @@
 import { describeDelay, type AdmissionEntry, type AdmissionRecord } from "@trimtab/protocol";
 import { describeList, describeProblem, describeRequest } from "@trimtab/protocol/wording";
-import { memo, type ReactNode } from "react";
-import type { LiveFeed } from "../live/use-feed.ts";
-import { FeedTable } from "../parts/feed-table.tsx";
+import { memo } from "react";
+import type { FeedLayout } from "../parts/feed-table.tsx";
 import { formatTime } from "../parts/format.ts";
 import { ObjectName } from "../parts/links.tsx";
 import { StateBadge } from "../parts/state.tsx";
-import { admissionsHref, type Query } from "../route.ts";
+import { Cell } from "../parts/table.tsx";
+import { admissionsHref } from "../route.ts";
 
 const COLUMNS = {
   time: "Time",
@@ -16,31 +16,6 @@ const COLUMNS = {
   answer: "Answer",
   duration: "Duration",
 };
-
-interface AdmissionTableProps {
-  readonly feed: LiveFeed<AdmissionEntry>;
-  readonly selected?: string | undefined;
-  /** The filters that a row's link keeps. */
-  readonly query: Query;
-  /** Shown when there are no rows. */
-  readonly children?: ReactNode;
-}
-
-/** Admissions, newest first. */
-export function AdmissionTable({ feed, selected, query, children }: AdmissionTableProps) {
-  return (
-    <FeedTable
-      feed={feed}
-      label="Admissions"
-      noun="admission"
-      columns={COLUMNS}
-      selected={selected}
-      cells={(entry) => <Cells entry={entry} href={admissionsHref(entry.admission.id, query)} />}
-    >
-      {children}
-    </FeedTable>
-  );
-}
 
 const Cells = memo(function Cells({
   entry: { admission, time },
@@ -52,30 +27,33 @@ const Cells = memo(function Cells({
   const answer = answerOf(admission);
   return (
     <>
-      <span role="cell" className="time">
-        {formatTime(time)}
-      </span>
-      <span role="cell" className="subject">
+      <Cell column="time">{formatTime(time)}</Cell>
+      <Cell column="subject">
         <a className="row-link" href={href} title={answer}>
           <ObjectName object={admission.object} />
         </a>
-      </span>
-      <span role="cell" className="cause">
+      </Cell>
+      <Cell column="cause">
         {describeRequest(admission)}
         <span className="muted"> · {admission.handler}</span>
-      </span>
-      <span role="cell" className="outcome">
+      </Cell>
+      <Cell column="outcome">
         <StateBadge state={admission.verdict} />
-      </span>
-      <span role="cell" className="answer">
-        {answer}
-      </span>
-      <span role="cell" className="duration">
-        {describeDelay(admission.duration)}
-      </span>
+      </Cell>
+      <Cell column="answer">{answer}</Cell>
+      <Cell column="duration">{describeDelay(admission.duration)}</Cell>
     </>
   );
 });
+
+/** Admissions, as a feed lists them. */
+export const ADMISSIONS: FeedLayout<AdmissionEntry> = {
+  label: "Admissions",
+  noun: "admission",
+  columns: COLUMNS,
+  Cells,
+  hrefOf: admissionsHref,
+};
 
 function answerOf({ error, problems, patch, warnings }: AdmissionRecord): string {
   if (error) return error.message;

@@ -5,7 +5,7 @@ import { useState, type ReactNode } from "react";
 import { useAnswer } from "../live/hooks.ts";
 import { CloseLink, DetailPane } from "../parts/detail.tsx";
 import { formatTime } from "../parts/format.ts";
-import { Fold, Notice, Section } from "../parts/layout.tsx";
+import { Notice, Section, Stack } from "../parts/layout.tsx";
 import { ObjectName, SourceLink } from "../parts/links.tsx";
 import { lookOf, StateBadge } from "../parts/state.tsx";
 import { admissionsHref, type Query } from "../route.ts";
@@ -72,15 +72,7 @@ function Answer({ admission }: { admission: AdmissionRecord }) {
           <SourceLink source={source} />
         </p>
         {error && <p className="message">{error.message}</p>}
-        {error?.stack && (
-          <Fold summary="Stack" open>
-            {() => (
-              <pre className="code" tabIndex={0}>
-                {error.stack}
-              </pre>
-            )}
-          </Fold>
-        )}
+        {error?.stack && <Stack text={error.stack} open />}
         {error && <p className="muted">{describeFallback(admission)}.</p>}
       </div>
       <Listing title="Problems">

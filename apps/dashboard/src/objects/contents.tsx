@@ -1,18 +1,10 @@
-import type { Snapshot } from "@trimtab/protocol";
+import type { ObjectDetail, Snapshot } from "@trimtab/protocol";
 import { describeAge } from "@trimtab/protocol/wording";
 import { Section } from "../parts/layout.tsx";
 import { Yaml } from "../parts/yaml.tsx";
 
 /** An object's conditions, spec and status, as its last run left them. */
-export function Contents({
-  snapshot,
-  status,
-  now,
-}: {
-  snapshot: Snapshot | undefined;
-  status: Snapshot | undefined;
-  now: number;
-}) {
+export function Contents({ detail: { snapshot, status }, now }: { detail: ObjectDetail; now: number }) {
   if (!snapshot)
     return (
       <p className="card aside">

@@ -1,11 +1,12 @@
 import type { RunEntry, SubjectRef } from "@trimtab/protocol";
 import { describeCauses, describeOutcome } from "@trimtab/protocol/wording";
 import { useFeed } from "../live/use-feed.ts";
+import { FeedTable } from "../parts/feed-table.tsx";
 import { formatTime } from "../parts/format.ts";
 import { Section } from "../parts/layout.tsx";
 import { lookOf } from "../parts/state.tsx";
-import { runsHref } from "../route.ts";
-import { RunTable } from "../runs/run-table.tsx";
+import { runsHref, type Query } from "../route.ts";
+import { RUNS } from "../runs/run-table.tsx";
 
 const MOST_MARKS = 100;
 const SHORTEST_SPAN = 10_000;
@@ -18,25 +19,17 @@ export function History({ subject: { controller, object }, now }: { subject: Sub
   return (
     <Section title="Runs" aside={<a href={runsHref(undefined, query)}>Open in Reconciles</a>}>
       <div className="card history">
-        {runs.length > 0 && <Timeline runs={runs} now={now} hrefOf={(id) => runsHref(id, query)} />}
-        <RunTable feed={feed} query={query}>
+        {runs.length > 0 && <Timeline runs={runs} now={now} query={query} />}
+        <FeedTable layout={RUNS} feed={feed} query={query}>
           <p className="aside">Its runs have made room for newer ones. The next appears here.</p>
-        </RunTable>
+        </FeedTable>
       </div>
     </Section>
   );
 }
 
 // The list below says all that this does, so it is for the eye and the pointer alone.
-function Timeline({
-  runs,
-  now,
-  hrefOf,
-}: {
-  runs: readonly RunEntry[];
-  now: number;
-  hrefOf: (id: string) => string;
-}) {
+function Timeline({ runs, now, query }: { runs: readonly RunEntry[]; now: number; query: Query }) {
   const start = Math.min(runs.at(-1)?.started ?? now, now - SHORTEST_SPAN);
   return (
     <div className="timeline" aria-hidden>
@@ -49,7 +42,7 @@ function Timeline({
             <a
               key={entry.run.id}
               className={tone}
-              href={hrefOf(entry.run.id)}
+              href={runsHref(entry.run.id, query)}
               tabIndex={-1}
               title={title}
               style={{ left }}

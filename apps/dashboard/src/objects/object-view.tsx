@@ -99,7 +99,7 @@ function Detail({ detail }: { detail: ObjectDetail }) {
       {detail.related.length > 0 && <Graph detail={detail} state={state} />}
       <History subject={detail} now={now} />
       <RecentAdmissions query={{ kind: object.kind, namespace: object.namespace, name: object.name }} />
-      <Contents snapshot={detail.snapshot} status={detail.status} now={now} />
+      <Contents detail={detail} now={now} />
       <Section title="Changes that caused no run">
         <ul className="card rows">
           {ignored.map((changes) => (

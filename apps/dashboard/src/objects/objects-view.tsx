@@ -3,13 +3,12 @@ import { describeAge, diagnosesByObject, diagnosisTitle } from "@trimtab/protoco
 import { Inbox, Loader, SearchX, Stethoscope } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { replaceRoute, useNow, useSession, useTitle } from "../live/hooks.ts";
-import { Choice, SearchBox } from "../parts/filters.tsx";
+import { Toolbar, usePlaces } from "../parts/filters.tsx";
 import { formatNumber } from "../parts/format.ts";
 import { Notice } from "../parts/layout.tsx";
 import { ObjectName } from "../parts/links.tsx";
-import { PlaceFilters } from "../parts/place-filters.tsx";
-import { lookOf, OBJECT_STATES, StateBadge, stateOf, type State } from "../parts/state.tsx";
-import { Table } from "../parts/table.tsx";
+import { OBJECT_STATES, StateBadge, stateOf } from "../parts/state.tsx";
+import { Cell, Table } from "../parts/table.tsx";
 import { objectHref, objectsHref, type Query } from "../route.ts";
 import { chooseObjects } from "./choose.ts";
 
@@ -37,22 +36,14 @@ export function ObjectsView({ query }: { query: Query }) {
     [objects, query, orderedAt.current],
   );
   const change = (changed: Query): void => replaceRoute(objectsHref({ ...query, ...changed }));
+  const choices = { state: OBJECT_STATES, ...usePlaces() };
   const kinds = operator?.controllers.map(({ kind }) => kind.kind) ?? [];
   const isShared = new Set(kinds).size < kinds.length;
   useTitle("Objects");
   return (
     <div className="list">
       <h1 className="unseen">Objects</h1>
-      <div className="toolbar" role="search">
-        <SearchBox label="Search objects" value={query.q} onChange={(q) => change({ q })} />
-        <Choice
-          label="State"
-          value={query.state}
-          options={OBJECT_STATES}
-          word={(option) => lookOf(option as State).word}
-          onChange={(state) => change({ state })}
-        />
-        <PlaceFilters query={query} onChange={change} />
+      <Toolbar what="objects" query={query} choices={choices} onChange={change}>
         {query.diagnosis && (
           <span>
             Sharing one diagnosis. <a href={objectsHref({ ...query, diagnosis: undefined })}>Show all</a>
@@ -61,7 +52,7 @@ export function ObjectsView({ query }: { query: Query }) {
         <span className="muted total">
           {formatNumber(order.length)} of {formatNumber(objects.size)}
         </span>
-      </div>
+      </Toolbar>
       {order.length > 0 ? (
         <div className="feed" onPointerMove={() => setPointed(true)} onPointerLeave={() => setPointed(false)}>
           <Table
@@ -111,16 +102,16 @@ function Cells({
   const { object, controller, last, running, runs, children, readyChildren } = state;
   return (
     <>
-      <span role="cell" className="subject">
+      <Cell column="subject">
         <a className="row-link" href={objectHref(state)} title={last?.message}>
           <ObjectName object={object} />
         </a>
         {withController && <span className="muted"> · {controller}</span>}
-      </span>
-      <span role="cell" className="outcome">
+      </Cell>
+      <Cell column="outcome">
         <StateBadge state={stateOf(state)} />
-      </span>
-      <span role="cell" className={last?.message ? "cause" : "cause muted"}>
+      </Cell>
+      <Cell column={last?.message ? "cause" : "cause muted"}>
         {diagnosis && (
           <span className="state stalled diagnosed" title={diagnosis.message}>
             <Stethoscope aria-hidden />
@@ -128,16 +119,10 @@ function Cells({
           </span>
         )}
         {last?.message || last?.reason}
-      </span>
-      <span role="cell" className="children">
-        {children > 0 ? `${readyChildren} of ${children}` : "–"}
-      </span>
-      <span role="cell" className="count">
-        {formatNumber(runs)}
-      </span>
-      <span role="cell" className="time">
-        {running || !last ? "running" : describeAge(last.ended, now)}
-      </span>
+      </Cell>
+      <Cell column="children">{children > 0 ? `${readyChildren} of ${children}` : "–"}</Cell>
+      <Cell column="count">{formatNumber(runs)}</Cell>
+      <Cell column="time">{running || !last ? "running" : describeAge(last.ended, now)}</Cell>
     </>
   );
 }

@@ -60,3 +60,16 @@ export function Fold({
     </details>
   );
 }
+
+/** An error's stack, in a fold. */
+export function Stack({ text, open }: { text: string; open: boolean }) {
+  return (
+    <Fold summary="Stack" open={open}>
+      {() => (
+        <pre className="code" tabIndex={0}>
+          {text}
+        </pre>
+      )}
+    </Fold>
+  );
+}

@@ -13,11 +13,11 @@ export function SourceLink({ source }: { source: SourceLine | undefined }) {
 }
 
 /** An object's name, with its kind and namespace in the background. */
-export function ObjectName({ object, kind = true }: { object: ObjectRef; kind?: boolean }) {
+export function ObjectName({ object }: { object: ObjectRef }) {
   return (
     <span className="object-name">
       <span className="muted">
-        {kind && `${object.kind} `}
+        {`${object.kind} `}
         {object.namespace && `${object.namespace}/`}
       </span>
       {object.name}

@@ -55,11 +55,11 @@ export function describeReason(reason: string): string {
   return reason === "Error" ? "" : reason;
 }
 
-/** A state, with its word unless there is no room. */
-export function StateBadge({ state, look = "text" }: { state: State; look?: "icon" | "text" | "pill" }) {
+/** A state, with its shape and its word. */
+export function StateBadge({ state }: { state: State }) {
   const { word, tone, Icon } = lookOf(state);
   return (
-    <span className={`state ${tone} as-${look}`} title={look === "icon" ? word : undefined}>
+    <span className={`state ${tone}`}>
       <Icon aria-hidden />
       <span className="word">{word}</span>
     </span>

@@ -110,6 +110,15 @@ export function Table<Row>({
   );
 }
 
+/** One cell of a row. `column` is its class, as in the table's `columns`. */
+export function Cell({ column, children }: { column: string; children: ReactNode }) {
+  return (
+    <span role="cell" className={column}>
+      {children}
+    </span>
+  );
+}
+
 function useIsNarrow(element: RefObject<HTMLElement | null>): boolean {
   const [isNarrow, setNarrow] = useState(false);
   useLayoutEffect(() => {

@@ -1,14 +1,19 @@
 import type { RunRecord } from "@trimtab/protocol";
 import { describeCount, describeNextRun, describeProspect, describeSpan } from "@trimtab/protocol/wording";
 import { useNow } from "../live/hooks.ts";
-import { Fold } from "../parts/layout.tsx";
+import { Stack } from "../parts/layout.tsx";
 import { SourceLink } from "../parts/links.tsx";
 import { describeReason, lookOf, StateBadge } from "../parts/state.tsx";
 import { runsHref } from "../route.ts";
 import type { Surroundings } from "./surroundings.ts";
 
+interface VerdictProps {
+  readonly record: RunRecord;
+  readonly live: Surroundings | undefined;
+}
+
 /** How a run ended, and what follows it. */
-export function Verdict({ record, live }: { record: RunRecord; live: Surroundings | undefined }) {
+export function Verdict({ record, live }: VerdictProps) {
   const { outcome, reason, message, source, error, writes } = record;
   const written = writes.filter((write) => write.outcome === "written").length;
   // The stack of a refusal by the server is the runtime's own, and the line above says more.
@@ -27,15 +32,7 @@ export function Verdict({ record, live }: { record: RunRecord; live: Surrounding
         <SourceLink source={source} />
       </p>
       {message && <p className="message">{message}</p>}
-      {typeof error?.stack === "string" && (
-        <Fold summary="Stack" open={isOwnError}>
-          {() => (
-            <pre className="code" tabIndex={0}>
-              {error.stack}
-            </pre>
-          )}
-        </Fold>
-      )}
+      {typeof error?.stack === "string" && <Stack text={error.stack} open={isOwnError} />}
       <p className="muted">
         <Next record={record} live={live} />
       </p>
@@ -43,13 +40,7 @@ export function Verdict({ record, live }: { record: RunRecord; live: Surrounding
   );
 }
 
-function Next({
-  record: { run, next, started, duration },
-  live,
-}: {
-  record: RunRecord;
-  live: Surroundings | undefined;
-}) {
+function Next({ record: { run, next, started, duration }, live }: VerdictProps) {
   const now = useNow();
   const object = live?.object;
   if (!object?.last || object.last.ended < started) {

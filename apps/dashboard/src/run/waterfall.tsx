@@ -1,14 +1,11 @@
-import { describeDelay, type RunRecord, type SourceLine } from "@trimtab/protocol";
+import { describeDelay, type Call, type RunRecord } from "@trimtab/protocol";
 import { describeRead, describeWriteAction } from "@trimtab/protocol/wording";
 import { Section } from "../parts/layout.tsx";
 import { SourceLink } from "../parts/links.tsx";
 
-interface Step {
+interface Step extends Call {
   readonly label: string;
   readonly tone: string;
-  readonly at: number;
-  readonly duration: number;
-  readonly source?: SourceLine | undefined;
 }
 
 const TONES = { written: "active", skipped: "plain", conflict: "pending", failed: "bad" };

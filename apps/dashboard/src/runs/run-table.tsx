@@ -5,13 +5,13 @@ import {
   describeOutcome,
   describeWriteSummary,
 } from "@trimtab/protocol/wording";
-import { memo, type ReactNode } from "react";
-import type { LiveFeed } from "../live/use-feed.ts";
-import { FeedTable } from "../parts/feed-table.tsx";
+import { memo } from "react";
+import type { FeedLayout } from "../parts/feed-table.tsx";
 import { formatTime } from "../parts/format.ts";
 import { ObjectName } from "../parts/links.tsx";
 import { describeReason, StateBadge } from "../parts/state.tsx";
-import { runsHref, type Query } from "../route.ts";
+import { Cell } from "../parts/table.tsx";
+import { runsHref } from "../route.ts";
 
 const COLUMNS = {
   time: "Time",
@@ -22,31 +22,6 @@ const COLUMNS = {
   duration: "Duration",
 };
 
-interface RunTableProps {
-  readonly feed: LiveFeed<RunEntry>;
-  readonly selected?: string | undefined;
-  /** The filters that a row's link keeps. */
-  readonly query: Query;
-  /** Shown when there are no rows. */
-  readonly children: ReactNode;
-}
-
-/** Runs, newest first. */
-export function RunTable({ feed, selected, query, children }: RunTableProps) {
-  return (
-    <FeedTable
-      feed={feed}
-      label="Runs"
-      noun="run"
-      columns={COLUMNS}
-      selected={selected}
-      cells={(entry) => <RunCells entry={entry} href={runsHref(entry.run.id, query)} />}
-    >
-      {children}
-    </FeedTable>
-  );
-}
-
 const RunCells = memo(function RunCells({ entry, href }: { entry: RunEntry; href: string }) {
   const { run, started, causes, outcome, reason, writes, omittedWrites = 0, duration } = entry;
   const cause = describeCauses(causes, run.object);
@@ -55,27 +30,30 @@ const RunCells = memo(function RunCells({ entry, href }: { entry: RunEntry; href
   const hasReason = outcome === "waiting" || outcome === "stalled" || outcome === "failed";
   return (
     <>
-      <span role="cell" className="time">
-        {formatTime(started)}
-      </span>
-      <span role="cell" className="subject">
+      <Cell column="time">{formatTime(started)}</Cell>
+      <Cell column="subject">
         <a className="row-link" href={href} title={[cause, ...told, describeOutcome(entry)].join("\n")}>
           <ObjectName object={run.object} />
         </a>
-      </span>
-      <span role="cell" className="cause">
-        {cause}
-      </span>
-      <span role="cell" className="outcome">
+      </Cell>
+      <Cell column="cause">{cause}</Cell>
+      <Cell column="outcome">
         <StateBadge state={outcome} />
         {hasReason && <span className="muted reason"> {describeReason(reason)}</span>}
-      </span>
-      <span role="cell" className={count > 0 ? "writes" : "writes muted"}>
+      </Cell>
+      <Cell column={count > 0 ? "writes" : "writes muted"}>
         {count > 0 ? describeCount(count, "write") : "None"}
-      </span>
-      <span role="cell" className="duration">
-        {describeDelay(duration)}
-      </span>
+      </Cell>
+      <Cell column="duration">{describeDelay(duration)}</Cell>
     </>
   );
 });
+
+/** Runs, as a feed lists them. */
+export const RUNS: FeedLayout<RunEntry> = {
+  label: "Runs",
+  noun: "run",
+  columns: COLUMNS,
+  Cells: RunCells,
+  hrefOf: runsHref,
+};
