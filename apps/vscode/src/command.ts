@@ -15,3 +15,9 @@ export function registerCommand<Argument>(
     }
   });
 }
+
+/** An answer, unless the question was dismissed. That ends the command quietly. */
+export function answered<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new CancellationError();
+  return answer;
+}

@@ -13,21 +13,21 @@ import {
   type Plan,
   type Project,
 } from "@trimtab/crd/scaffold";
-import { window, workspace } from "vscode";
+import { workspace } from "vscode";
 import { applyPlan } from "./apply-plan.ts";
 import { sourcesOf } from "./modules.ts";
-import { chooseOperator, chooseProject, ENTRY, findOperators } from "./projects.ts";
-import { answered, askChoice, askResource, askText } from "./questions.ts";
+import { chooseFolder, chooseOperator, chooseProject, ENTRY, findOperators } from "./projects.ts";
+import { askChoice, askResource, askText } from "./questions.ts";
 
 /** "New Custom Resource": TypeScript in a Trimtab project, and elsewhere a CRD in YAML. */
 export async function newResource(): Promise<void> {
   const title = "New Custom Resource";
   const projects = await findOperators();
   if (projects.length === 0) {
-    const folder = await chooseFolder();
+    const folder = await chooseFolder("Open a folder first, or run Trimtab: New Operator Project.");
     return applyPlan(folder, planCrd(await askResource(`${title}, in YAML`, {})));
   }
-  await addTo(answered(await chooseProject(projects)), async (project) => {
+  await addTo(await chooseProject(projects), async (project) => {
     const group = groupOf(project.sources);
     const request = await askResource(title, { group }, (names) => planResource(project, names));
     return (current) => planResource(current, request);
@@ -37,7 +37,7 @@ export async function newResource(): Promise<void> {
 /** "New Webhook", of one of the project's kinds or of a built-in one. */
 export async function newWebhook(): Promise<void> {
   const title = "New Webhook";
-  const folder = answered(await chooseOperator());
+  const folder = await chooseOperator();
   await addTo(folder, async (project) => {
     const { label: kind } = await askChoice(title, "The kind to validate and mutate", [
       ...kindsOf(project.sources).map((label) => ({ label, description: "This project's" })),
@@ -89,10 +89,4 @@ async function readTexts(folder: string, files: string[]): Promise<Record<string
     ] as const;
   });
   return Object.fromEntries(await Promise.all(texts));
-}
-
-async function chooseFolder(): Promise<string> {
-  const [first, second] = workspace.workspaceFolders ?? [];
-  if (!first) throw new Error("Open a folder first, or run Trimtab: New Operator Project.");
-  return (second ? answered(await window.showWorkspaceFolderPick()) : first).uri.fsPath;
 }

@@ -11,9 +11,9 @@ import {
   window,
   workspace,
 } from "vscode";
+import { answered } from "../command.ts";
 import { installedCli } from "./cli.ts";
 import { chooseOperator } from "./projects.ts";
-import { answered } from "./questions.ts";
 
 /** "Start Dev". If it runs already, its terminal is shown. */
 export async function startDev(): Promise<void> {
@@ -61,7 +61,7 @@ export async function debugOperator(): Promise<void> {
 }
 
 async function prepare(): Promise<{ project: string; node: string; script: string }> {
-  const project = answered(await chooseOperator());
+  const project = await chooseOperator();
   if (project.includes("${"))
     throw new Error(`VS Code reads the \${ in ${project} as a variable. Rename the folder.`);
   if (!installedCli(project)) await install(project);

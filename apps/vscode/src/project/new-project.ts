@@ -3,9 +3,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { defaultKind, defaultOperatorName, kebab, nameProblem } from "@trimtab/crd/scaffold";
 import { commands, ProgressLocation, Uri, window, workspace } from "vscode";
+import { answered } from "../command.ts";
 import { outputOf } from "./child.ts";
 import { standaloneCli } from "./cli.ts";
-import { answered, askResource, askText } from "./questions.ts";
+import { askResource, askText } from "./questions.ts";
 
 const TITLE = "New Operator Project";
 const PATIENCE_SECONDS = 300;

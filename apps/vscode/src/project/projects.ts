@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { window, workspace } from "vscode";
+import { answered } from "../command.ts";
 import { inert } from "../inert.ts";
 
 /** A project's operator, from its folder. */
@@ -28,16 +29,16 @@ export async function findOperators(): Promise<string[]> {
 }
 
 /** The project of the active file, the only one, or the one that the user picks. */
-export async function chooseProject(projects: readonly string[]): Promise<string | undefined> {
+export async function chooseProject(projects: readonly string[]): Promise<string> {
   const active = window.activeTextEditor?.document.uri.fsPath;
   const own = projects.find((folder) => active !== undefined && isInside(folder, active));
-  if (own !== undefined || projects.length < 2) return own ?? projects[0];
+  if (own !== undefined || projects.length < 2) return answered(own ?? projects[0]);
   const items = projects.map((folder) => ({ label: inert(workspace.asRelativePath(folder)), folder }));
-  return (await window.showQuickPick(items, { title: "Which project?" }))?.folder;
+  return answered(await window.showQuickPick(items, { title: "Which project?" })).folder;
 }
 
 /** As `chooseProject`, among the projects that have an operator. It throws if there is none. */
-export async function chooseOperator(): Promise<string | undefined> {
+export async function chooseOperator(): Promise<string> {
   const projects = await findOperators();
   if (projects.length === 0) {
     throw new Error(
@@ -45,6 +46,13 @@ export async function chooseOperator(): Promise<string | undefined> {
     );
   }
   return chooseProject(projects);
+}
+
+/** The workspace's only folder, or the one that the user picks. With none, it throws `advice`. */
+export async function chooseFolder(advice: string): Promise<string> {
+  const [first, second] = workspace.workspaceFolders ?? [];
+  if (!first) throw new Error(advice);
+  return (second ? answered(await window.showWorkspaceFolderPick()) : first).uri.fsPath;
 }
 
 /** Whether a file is below a folder, and is no dependency. */

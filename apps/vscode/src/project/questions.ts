@@ -1,6 +1,7 @@
 // The questions of the "New …" commands. Escape throws a CancellationError, which ends a command quietly.
 import { FIELD_TYPES, nameProblem, parseFields, type ResourceRequest } from "@trimtab/crd/scaffold";
-import { CancellationError, window, type InputBoxOptions, type QuickPickItem } from "vscode";
+import { window, type InputBoxOptions, type QuickPickItem } from "vscode";
+import { answered } from "../command.ts";
 import { inert } from "../inert.ts";
 
 /** Asks for a text, and shows what is wrong with it at each keystroke. `check` gives that, or throws it. */
@@ -25,12 +26,6 @@ export async function askChoice<T extends QuickPickItem>(
   items: T[],
 ): Promise<T> {
   return answered(await window.showQuickPick(items, { title, placeHolder: question, ignoreFocusOut: true }));
-}
-
-/** An answer, unless the question was dismissed. */
-export function answered<T>(answer: T | undefined): T {
-  if (answer === undefined) throw new CancellationError();
-  return answer;
 }
 
 /** Asks for a resource. `check` throws if its names are taken. */

@@ -11,9 +11,7 @@ import { briefAndInert } from "./text.ts";
 /** Asks the operator to run an object. */
 export async function reconcileNow(session: Session, node?: Node): Promise<void> {
   const link = liveLink(session);
-  const subject = subjectOf(node) ?? (await pickObject(link, "Reconcile Now"));
-  if (!subject) return;
-  const { controller, object } = subject;
+  const { controller, object } = subjectOf(node) ?? (await pickObject(link, "Reconcile Now"));
   await link.client.ask("act", {
     type: "reconcile",
     controller,

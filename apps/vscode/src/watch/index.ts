@@ -33,24 +33,20 @@ export function activateWatch(context: ExtensionContext): void {
   register("reconcileNow", (node) => reconcileNow(session, node));
   register("openDashboard", (node) => openDashboard(session, node));
   register("goToSource", (node) => goToSource(session, node));
-  register("tail", async (node) => {
-    const scope = await pickScope(session, node);
-    if (scope) await tail.show(scope);
-  });
+  register("tail", async (node) => tail.show(await pickScope(session, node)));
   register("findObject", async (node) => {
     const controller = node && "controller" in node ? node.controller.name : undefined;
-    const state = await pickObject(liveLink(session), "Find Object", controller);
-    if (state) await tree.reveal(state);
+    await tree.reveal(await pickObject(liveLink(session), "Find Object", controller));
   });
   register("showWrite", async (node) => {
     if (node?.type !== "write") return;
     const record = await pickRecord(liveLink(session), "Show Write", node);
-    const write = record?.writes.filter(({ outcome }) => outcome !== "skipped")[node.index];
-    if (record && write) await diffs.show(record, write);
+    const write = record.writes.filter(({ outcome }) => outcome !== "skipped")[node.index];
+    if (write) await diffs.show(record, write);
   });
   register("saveAsTest", async (node) => {
     const link = liveLink(session);
     const record = await pickRecord(link, "Save as Test", node);
-    if (record) await (await import("./save-test.ts")).saveAsTest(record, link.target);
+    await (await import("./save-test.ts")).saveAsTest(record, link.target);
   });
 }

@@ -8,6 +8,7 @@ import {
 } from "@trimtab/protocol/record";
 import { describeOutcome } from "@trimtab/protocol/wording";
 import { window } from "vscode";
+import { answered } from "../command.ts";
 import { standingOf } from "./fleet.ts";
 import { LOOKS, type Node } from "./nodes.ts";
 import type { Link, Session } from "./session.ts";
@@ -21,14 +22,10 @@ export function liveLink({ live, error }: Session): Link {
 }
 
 /** Asks for an object, of one controller or of any. */
-export async function pickObject(
-  link: Link,
-  title: string,
-  controller?: string,
-): Promise<ObjectState | undefined> {
+export async function pickObject(link: Link, title: string, controller?: string): Promise<ObjectState> {
   const items = objectItems(link, controller);
   if (items.length === 0) throw new Error("No object has run yet. Create one, as from the samples folder.");
-  return (await window.showQuickPick(items, { title, matchOnDescription: true }))?.state;
+  return answered(await window.showQuickPick(items, { title, matchOnDescription: true })).state;
 }
 
 /** The object that a node belongs to. */
@@ -38,7 +35,7 @@ export function subjectOf(node: Node | undefined): SubjectRef | undefined {
 }
 
 /** What to tail. */
-export async function pickScope({ live }: Session, node: Node | undefined): Promise<Scope | undefined> {
+export async function pickScope({ live }: Session, node: Node | undefined): Promise<Scope> {
   const subject = subjectOf(node);
   if (subject) return objectScope(subject);
   if (node?.type === "controller") return controllerScope(node.controller);
@@ -51,19 +48,14 @@ export async function pickScope({ live }: Session, node: Node | undefined): Prom
     })),
     ...objectItems(live).map(({ state, ...item }) => ({ ...item, scope: objectScope(state) })),
   ];
-  return (await window.showQuickPick(items, { title: "Tail Reconcile Logs" }))?.scope;
+  return answered(await window.showQuickPick(items, { title: "Tail Reconcile Logs" })).scope;
 }
 
 /** The record of a node's run, or of an object's last. */
-export async function pickRecord(
-  link: Link,
-  title: string,
-  node: Node | undefined,
-): Promise<RunRecord | undefined> {
+export async function pickRecord(link: Link, title: string, node: Node | undefined): Promise<RunRecord> {
   let id = node && "entry" in node ? node.entry.run.id : undefined;
   if (id === undefined) {
     const state = node?.type === "object" ? node.state : await pickObject(link, title);
-    if (!state) return undefined;
     id = state.last?.id;
     if (id === undefined) throw new Error(`No run of ${describeObject(state.object)} has ended yet.`);
   }

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { TEST_SUFFIX, testFilesFor } from "@trimtab/protocol/node";
 import type { RunRecord } from "@trimtab/protocol/record";
 import { Uri, window, workspace, WorkspaceEdit } from "vscode";
-import { ENTRY } from "../project/projects.ts";
+import { answered } from "../command.ts";
+import { chooseFolder, ENTRY } from "../project/projects.ts";
 import { inWorkspace } from "./paths.ts";
 import { workspaceFolders } from "./session.ts";
 import { isLocal, type Target } from "./target.ts";
@@ -12,10 +13,9 @@ const TITLE = "Save as Test";
 
 /** Writes a test that replays a run, and the record beside it, as one edit. No file is overwritten. */
 export async function saveAsTest(record: RunRecord, target: Target): Promise<void> {
-  const folder = await projectOf(target);
-  if (folder === undefined) return;
+  const own = isLocal(target) ? inWorkspace(target.cwd, workspaceFolders()) : undefined;
+  const folder = own ?? (await chooseFolder("Open the operator's project first: the test is saved there."));
   const entry = await askEntry(folder);
-  if (entry === undefined) return;
   const filesFor = (name: string) => testFilesFor(record, { test: join(folder, name.trim()), entry });
   const { id, object } = record.run;
   const name = await window.showInputBox({
@@ -29,9 +29,7 @@ export async function saveAsTest(record: RunRecord, target: Target): Promise<voi
       return isTaken ? "That test or its record exists already. Choose another name." : undefined;
     },
   });
-  if (name === undefined) return;
-
-  const files = filesFor(name);
+  const files = filesFor(answered(name));
   const edit = new WorkspaceEdit();
   for (const [path, content] of files) edit.createFile(Uri.file(path), { contents: Buffer.from(content) });
   if (!(await workspace.applyEdit(edit)))
@@ -39,14 +37,7 @@ export async function saveAsTest(record: RunRecord, target: Target): Promise<voi
   await window.showTextDocument(Uri.file(files[0][0]));
 }
 
-async function projectOf(target: Target): Promise<string | undefined> {
-  const folders = workspaceFolders();
-  if (folders.length === 0) throw new Error("Open the operator's project first: the test is saved there.");
-  const own = isLocal(target) ? inWorkspace(target.cwd, folders) : undefined;
-  return own ?? (folders.length === 1 ? folders[0] : (await window.showWorkspaceFolderPick())?.uri.fsPath);
-}
-
-async function askEntry(folder: string): Promise<string | undefined> {
+async function askEntry(folder: string): Promise<string> {
   const usual = join(folder, ENTRY);
   if (existsSync(usual)) return usual;
   const typed = await window.showInputBox({
@@ -57,5 +48,5 @@ async function askEntry(folder: string): Promise<string | undefined> {
         ? undefined
         : "Give its path within the project.",
   });
-  return typed === undefined ? undefined : join(folder, typed);
+  return join(folder, answered(typed));
 }
