@@ -30,7 +30,7 @@ export interface Findings {
 export interface Benchmark {
   readonly name: string;
   readonly description: string;
-  run(settings: Settings): Promise<Findings>;
+  run(settings: Settings): Findings | Promise<Findings>;
 }
 
 /** The middle value, or the mean of the middle two. */

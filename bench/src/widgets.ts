@@ -2,7 +2,7 @@
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import type { ObjectOf } from "trimtab";
-import type { ControlPlane } from "trimtab/testing";
+import { type ControlPlane, startControlPlane } from "trimtab/testing";
 import { createAll, open } from "./api-server.ts";
 import { Widget } from "./widget.js";
 
@@ -14,6 +14,11 @@ const PAYLOAD_BYTES = 500;
 export interface Extras {
   readonly labelsOf?: (index: number) => Record<string, string> | undefined;
   readonly spec?: { secret?: string };
+}
+
+/** A plane that serves Widgets. With no controller-manager, every request that is counted is the operator's. */
+export function startPlane(): Promise<ControlPlane> {
+  return startControlPlane({ crds: [Widget], controllers: false, simulatedNode: false });
 }
 
 /** A Widget's payload, which differs in each generation. */

@@ -1,6 +1,6 @@
 import type { Findings, Target } from "../benchmark.ts";
-import { atMost, entriesOf, medianOf, type Results, spread } from "../comparison/rounds.ts";
-import { type Contender, TITLES } from "../contenders/contenders.ts";
+import { atMost, medianOf, type Results, rowsOf } from "../comparison/rounds.ts";
+import type { Contender } from "../contenders/contenders.ts";
 import type { Measurement } from "./measure.ts";
 
 /** The runs on one size of backlog. */
@@ -8,6 +8,19 @@ export interface Sized {
   readonly size: number;
   readonly results: Results<Measurement>;
 }
+
+const COLUMNS = {
+  Converge: ["convergeSeconds", "s", 1],
+  CPU: ["cpuSeconds", "s", 1],
+  "Peak memory": ["peakMegabytes", "MB", 0],
+  "Requests each": ["requestsEach", "", 2],
+  "Writes each": ["writesEach", "", 2],
+  "Refused each": ["refusedEach", "", 2],
+  "Edit at rest": ["restEditMilliseconds", "ms", 1],
+  "Edit in the backlog": ["busyEditMilliseconds", "ms", 0],
+  "Restart to edit": ["restartSeconds", "s", 2],
+  "Restart writes": ["restartWrites", "", 0],
+} as const;
 
 // Trimtab's median may be at most so many times a rival's.
 const RATIOS: readonly [goal: string, field: keyof Measurement, limit: number, rival: Contender][] = [
@@ -30,31 +43,7 @@ export function judgeBacklog(all: readonly Sized[]): Findings {
   const targets = all.flatMap((sized) =>
     targetsOf(sized).map((target) => ({ ...target, goal: `${count(sized.size)}: ${target.goal}` })),
   );
-  const rows = all.flatMap(({ size, results }) =>
-    entriesOf(results).map(([contender, runs]) => {
-      const cell = (field: keyof Measurement, unit: string, digits: number): string =>
-        spread(
-          runs.map((run) => run[field]),
-          unit,
-          digits,
-        );
-      return {
-        Objects: count(size),
-        Contender: TITLES[contender],
-        Runs: `${runs.length}`,
-        Converge: cell("convergeSeconds", "s", 1),
-        CPU: cell("cpuSeconds", "s", 1),
-        "Peak memory": cell("peakMegabytes", "MB", 0),
-        "Requests each": cell("requestsEach", "", 2),
-        "Writes each": cell("writesEach", "", 2),
-        "Refused each": cell("refusedEach", "", 2),
-        "Edit at rest": cell("restEditMilliseconds", "ms", 1),
-        "Edit in the backlog": cell("busyEditMilliseconds", "ms", 0),
-        "Restart to edit": cell("restartSeconds", "s", 2),
-        "Restart writes": cell("restartWrites", "", 0),
-      };
-    }),
-  );
+  const rows = all.flatMap(({ size, results }) => rowsOf(results, { Objects: count(size) }, COLUMNS));
   return { rows, targets: [...targets, ...growthOf(all)] };
 }
 

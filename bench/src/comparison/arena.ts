@@ -3,11 +3,10 @@ import { EventEmitter, once, setMaxListeners } from "node:events";
 import { json } from "node:stream/consumers";
 import type { ObjectOf } from "trimtab";
 import type { ConfigMap } from "trimtab/kinds";
-import { type ControlPlane, startControlPlane } from "trimtab/testing";
+import type { ControlPlane } from "trimtab/testing";
 import { countRequests, listAll, open, type RequestCounts } from "../api-server.ts";
 import type { Command } from "../contenders/contenders.ts";
-import { Widget } from "../widget.js";
-import { createWidgets, payloadFor, watchWidgets, WIDGETS } from "../widgets.ts";
+import { createWidgets, payloadFor, startPlane, watchWidgets, WIDGETS } from "../widgets.ts";
 import { Running } from "./running.ts";
 
 const PATIENCE_MINUTES = 3;
@@ -26,9 +25,9 @@ export class Arena implements AsyncDisposable {
   #size = 0;
   #edits = 0;
 
-  /** With no controller-manager, every request that is counted is the operator's. */
+  /** Starts its control plane. */
   static async open(): Promise<Arena> {
-    return new Arena(await startControlPlane({ crds: [Widget], controllers: false, simulatedNode: false }));
+    return new Arena(await startPlane());
   }
 
   private constructor(plane: ControlPlane) {

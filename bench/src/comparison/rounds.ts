@@ -70,6 +70,22 @@ export function entriesOf<T>(results: Results<T>): [Contender, readonly T[]][] {
   return CONTENDERS.flatMap((contender) => (results[contender] ? [[contender, results[contender]]] : []));
 }
 
+/** A row for each contender that ran. It begins with `lead`, and has a figure for each of `columns`. */
+export function rowsOf<K extends string>(
+  results: Results<Record<K, number>>,
+  lead: Record<string, string>,
+  columns: Record<string, readonly [field: NoInfer<K>, unit: string, digits: number]>,
+): Record<string, string>[] {
+  return entriesOf(results).map(([contender, runs]) => {
+    const row: Record<string, string> = { ...lead, Contender: TITLES[contender], Runs: `${runs.length}` };
+    for (const [heading, [field, unit, digits]] of Object.entries(columns)) {
+      const values = runs.map((run) => run[field]);
+      row[heading] = spread(values, unit, digits);
+    }
+    return row;
+  });
+}
+
 /** A contender's median, if it ran. */
 export function medianOf<K extends string>(
   results: Results<Record<K, number>>,

@@ -36,7 +36,7 @@ export const crd: Benchmark = {
         validate: of("validate"),
       };
     };
-    return Promise.resolve(judgeCrd(resultOf(0), resultOf(1), resultOf(2)));
+    return judgeCrd(resultOf(0), resultOf(1), resultOf(2));
   },
 };
 

@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Benchmark } from "../benchmark.ts";
 import { Arena } from "../comparison/arena.ts";
-import { entriesOf, runRounds, spread } from "../comparison/rounds.ts";
-import { type Command, TITLES } from "../contenders/contenders.ts";
+import { rowsOf, runRounds } from "../comparison/rounds.ts";
+import type { Command } from "../contenders/contenders.ts";
 import { openLink } from "./link.ts";
 
 const ROUND_TRIP = 20;
@@ -17,14 +17,7 @@ export const delay: Benchmark = {
     for (const size of settings.sizes ?? [1000]) {
       const trial = { name: `delay-${size}`, long: true };
       const results = await runRounds(trial, settings, (command) => measureDelay(command, size, ROUND_TRIP));
-      for (const [contender, runs] of entriesOf(results)) {
-        const Converge = spread(
-          runs.map((run) => run.convergeSeconds),
-          "s",
-          1,
-        );
-        rows.push({ Objects: `${size}`, Contender: TITLES[contender], Runs: `${runs.length}`, Converge });
-      }
+      rows.push(...rowsOf(results, { Objects: `${size}` }, { Converge: ["convergeSeconds", "s", 1] }));
     }
     return { rows, targets: [] };
   },

@@ -2,9 +2,8 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { anySignal } from "@trimtab/core/time";
 import { connect, findGateways } from "@trimtab/protocol/node";
-import { startControlPlane, waitFor } from "trimtab/testing";
-import { allReady, createWidgets } from "../widgets.ts";
-import { Widget } from "../widget.js";
+import { waitFor } from "trimtab/testing";
+import { allReady, createWidgets, startPlane } from "../widgets.ts";
 import { OperatorProcess, type Usage } from "../operator-process.ts";
 
 const OPERATOR = new URL("./operator.js", import.meta.url);
@@ -23,7 +22,7 @@ export interface Trial {
 export async function measureGateway({ objects, watched, runs = 0 }: Trial): Promise<Usage> {
   const deadline = AbortSignal.timeout(TIMEOUT);
   setMaxListeners(0, deadline);
-  await using plane = await startControlPlane({ crds: [Widget], controllers: false, simulatedNode: false });
+  await using plane = await startPlane();
   const resourceVersion = await createWidgets(plane, objects, deadline);
   // It goes with the control plane.
   const folder = join(plane.folder, "gateways");

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { createInterface } from "node:readline";
 import { anySignal } from "@trimtab/core/time";
-import { type ControlPlane, startControlPlane, waitFor } from "trimtab/testing";
+import { type ControlPlane, waitFor } from "trimtab/testing";
 import { open } from "../api-server.ts";
-import { allReady, createWidgets } from "../widgets.ts";
+import { allReady, createWidgets, startPlane } from "../widgets.ts";
 import { Widget } from "../widget.js";
 import { OperatorProcess } from "../operator-process.ts";
 
@@ -30,7 +30,7 @@ interface Seen {
 export async function measureHandovers(size: number): Promise<Record<Ending, Handover>> {
   const signal = AbortSignal.timeout(TIMEOUT.minutes * 60_000);
   setMaxListeners(0, signal);
-  await using plane = await startControlPlane({ crds: [Widget], controllers: false, simulatedNode: false });
+  await using plane = await startPlane();
   const resourceVersion = await createWidgets(plane, size, signal);
   using first = new OperatorProcess(REPLICA, plane.kubeconfig, "first");
   await allReady(plane, size, resourceVersion, anySignal([signal, first.exited]));

@@ -10,11 +10,9 @@ export const importing: Benchmark = {
   description: 'Node starts on a module that is empty, and on one that says `import "trimtab"`, by turns.',
   run({ runs = 21 }) {
     const pairs = Array.from({ length: runs }, () => [timeStart(""), timeStart('import "trimtab"')] as const);
-    return Promise.resolve(
-      judgeImport(
-        pairs.map(([empty]) => empty),
-        pairs.map(([, loaded]) => loaded),
-      ),
+    return judgeImport(
+      pairs.map(([empty]) => empty),
+      pairs.map(([, loaded]) => loaded),
     );
   },
 };

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { createAll } from "../api-server.ts";
 import { type Benchmark, type Findings, mergeFindings } from "../benchmark.ts";
 import { Arena } from "../comparison/arena.ts";
-import { atMost, entriesOf, type Results, runRounds, spread } from "../comparison/rounds.ts";
+import { atMost, type Results, rowsOf, runRounds } from "../comparison/rounds.ts";
 import { type Command, TITLES } from "../contenders/contenders.ts";
 
 const SECRET_BYTES = 20_000;
@@ -50,16 +50,7 @@ export async function measureSecrets(command: Command, count: number): Promise<M
 /** Compares the medians of peak memory. */
 export function judgeSecrets(size: number, results: Results<Measurement>): Findings {
   return {
-    rows: entriesOf(results).map(([contender, runs]) => ({
-      Secrets: `${size}`,
-      Contender: TITLES[contender],
-      Runs: `${runs.length}`,
-      "Peak memory": spread(
-        runs.map((run) => run.peakMegabytes),
-        "MB",
-        0,
-      ),
-    })),
+    rows: rowsOf(results, { Secrets: `${size}` }, { "Peak memory": ["peakMegabytes", "MB", 0] }),
     targets: (["go-16", "go"] as const).flatMap((rival) =>
       atMost(results, {
         field: "peakMegabytes",

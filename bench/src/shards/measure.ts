@@ -1,8 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { anySignal } from "@trimtab/core/time";
-import { startControlPlane } from "trimtab/testing";
-import { allReady, createWidgets } from "../widgets.ts";
-import { Widget } from "../widget.js";
+import { allReady, createWidgets, startPlane } from "../widgets.ts";
 import { OperatorProcess } from "../operator-process.ts";
 
 const REPLICA = new URL("../replica.js", import.meta.url);
@@ -40,11 +38,7 @@ export async function measureShards(size: number): Promise<Measurement> {
 async function costsOf(size: number, shards: readonly (string | undefined)[]): Promise<Cost[]> {
   const signal = AbortSignal.timeout(TIMEOUT);
   setMaxListeners(0, signal);
-  await using plane = await startControlPlane({
-    crds: [Widget],
-    controllers: false,
-    simulatedNode: false,
-  });
+  await using plane = await startPlane();
   const labelsOf = (index: number) => {
     const shard = SHARDS[index % SHARDS.length];
     return shard && shard !== "default" ? { "trimtab.dev/shard": shard } : undefined;

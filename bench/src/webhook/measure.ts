@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { anySignal } from "@trimtab/core/time";
 import { createCertificate } from "@trimtab/core/webhook";
 import { ValidatingWebhookConfiguration } from "trimtab/kinds";
-import { type ControlPlane, startControlPlane, waitFor } from "trimtab/testing";
-import { Widget } from "../widget.js";
+import { type ControlPlane, waitFor } from "trimtab/testing";
+import { startPlane } from "../widgets.ts";
 import { OperatorProcess } from "../operator-process.ts";
 import { RATE, sendReviews, type Server } from "./load.ts";
 
@@ -20,7 +20,7 @@ export interface Latencies {
 
 /** Sends so many reviews to an operator and to a bare server, each in its own process, after some that do not count. */
 export async function measureWebhook(requests: number, warmUp: number): Promise<Latencies> {
-  await using plane = await startControlPlane({ crds: [Widget], controllers: false, simulatedNode: false });
+  await using plane = await startPlane();
   const expires = Date.now() + TIMEOUT;
   const issuer = await createCertificate({ commonName: "bench", expires });
   const { cert, key } = await createCertificate({
