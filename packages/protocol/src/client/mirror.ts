@@ -4,29 +4,10 @@ import type { GatewayError } from "./error.ts";
 type Tables = { readonly [Table in keyof Rows]: Map<string, Rows[Table]> };
 
 /** A copy of a gateway's state, kept up to date. The maps change in place, and a row that changes is replaced. */
-export interface Mirror {
-  /** Absent until an operator has started. */
-  readonly operator: OperatorState | undefined;
-  /** By `subjectKey`. */
-  readonly objects: ReadonlyMap<string, Rows["objects"]>;
-  readonly watches: ReadonlyMap<string, Rows["watches"]>;
-  readonly diagnoses: ReadonlyMap<string, Rows["diagnoses"]>;
-  readonly faults: ReadonlyMap<string, Rows["faults"]>;
-  /** By controller. */
-  readonly queues: ReadonlyMap<string, Rows["queues"]>;
-  /** Whether a whole snapshot has arrived. After a lost connection the old rows stay until the next is whole. */
-  readonly loaded: boolean;
-  /** Rises with each change. */
-  readonly version: number;
-  /** Resolves once it is loaded, and rejects if the connection fails first. */
-  ready(): Promise<void>;
-  /** Hears each batch of changes, after it is applied. Returns the function that ends this. */
-  onChange(listener: (changes: readonly RowChange[]) => void): () => void;
-  stop(): void;
-}
+export type Mirror = Readonly<Omit<MirrorTables, "apply" | "fail">>;
 
 /** The client's side of a `Mirror`. */
-export class MirrorTables implements Mirror {
+export class MirrorTables {
   readonly #tables: Tables = {
     operator: new Map(),
     objects: new Map(),
@@ -35,13 +16,17 @@ export class MirrorTables implements Mirror {
     faults: new Map(),
     queues: new Map(),
   };
-  readonly objects = this.#tables.objects;
-  readonly watches = this.#tables.watches;
-  readonly diagnoses = this.#tables.diagnoses;
-  readonly faults = this.#tables.faults;
-  readonly queues = this.#tables.queues;
+  /** By `subjectKey`. */
+  readonly objects: ReadonlyMap<string, Rows["objects"]> = this.#tables.objects;
+  readonly watches: ReadonlyMap<string, Rows["watches"]> = this.#tables.watches;
+  readonly diagnoses: ReadonlyMap<string, Rows["diagnoses"]> = this.#tables.diagnoses;
+  readonly faults: ReadonlyMap<string, Rows["faults"]> = this.#tables.faults;
+  /** By controller. */
+  readonly queues: ReadonlyMap<string, Rows["queues"]> = this.#tables.queues;
   readonly stop: () => void;
+  /** Whether a whole snapshot has arrived. After a lost connection the old rows stay until the next is whole. */
   loaded = false;
+  /** Rises with each change. */
   version = 0;
   readonly #listeners = new Set<(changes: readonly RowChange[]) => void>();
   readonly #waiting: { resolve(): void; reject(error: GatewayError): void }[] = [];
@@ -53,16 +38,19 @@ export class MirrorTables implements Mirror {
     this.stop = stop;
   }
 
+  /** Absent until an operator has started. */
   get operator(): OperatorState | undefined {
     return this.#tables.operator.get("operator");
   }
 
+  /** Resolves once it is loaded, and rejects if the connection fails first. */
   ready(): Promise<void> {
     if (this.loaded) return Promise.resolve();
     if (this.#ended) return Promise.reject(this.#ended);
     return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
   }
 
+  /** Hears each batch of changes, after it is applied. Returns the function that ends this. */
   onChange(listener: (changes: readonly RowChange[]) => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);

@@ -1,19 +1,18 @@
 // History: what happened, numbered in order.
 import type {
   AdmissionRecord,
-  Cause,
   Diagnosis,
   ErrorInfo,
+  EventBody,
   LogLevel,
-  NextRun,
   RecordedWrite,
-  ReplicaInfo,
   RunOutcome,
+  RunRecord,
   RunRef,
-  SourceLine,
-  SubjectRef,
-  WatchInfo,
 } from "../record/index.ts";
+
+/** What the events of some types say. */
+export type EventOf<Type extends EventBody["type"]> = Extract<EventBody, { type: Type }>;
 
 /** A write that was sent, without its values. */
 export interface WriteSummary extends Pick<
@@ -26,20 +25,10 @@ export interface WriteSummary extends Pick<
 }
 
 /** Enough of a run for one row. The whole record is fetched by `run.id`. */
-export interface RunSummary {
-  readonly run: RunRef;
-  readonly handler: "reconcile" | "finalize";
-  readonly causes: readonly Cause[];
-  readonly attempt: number;
-  readonly queuedFor: number;
-  readonly started: number;
-  readonly duration: number;
-  readonly outcome: RunOutcome;
-  readonly reason: string;
-  readonly message: string;
-  /** The line that threw, or that called `ctx.wait`. */
-  readonly source?: SourceLine;
-  readonly next?: NextRun;
+export interface RunSummary
+  extends
+    Omit<EventOf<"run-started">, "type">,
+    Pick<RunRecord, "started" | "duration" | "outcome" | "reason" | "message" | "source" | "next"> {
   /** The first writes that were sent. Skipped ones are only counted. */
   readonly writes: readonly WriteSummary[];
   readonly omittedWrites?: number;
@@ -48,17 +37,8 @@ export interface RunSummary {
 
 /** What an entry says, by type. */
 export type EntryBody =
-  | {
-      readonly type: "operator";
-      readonly state: "started" | "ready" | "stopping" | "stopped";
-      readonly name: string;
-      readonly instance: string;
-    }
-  | { readonly type: "replica"; readonly replica: ReplicaInfo }
-  | ({ readonly type: "run-started" } & Pick<
-      RunSummary,
-      "run" | "handler" | "causes" | "attempt" | "queuedFor"
-    >)
+  | EventOf<"replica" | "run-started" | "object" | "admission" | "watch" | "fault-ended">
+  | Pick<EventOf<"operator">, "type" | "state" | "name" | "instance">
   | ({ readonly type: "run-ended" } & RunSummary)
   | {
       readonly type: "log";
@@ -68,13 +48,9 @@ export type EntryBody =
       /** On the mark that stands for a flood: how many lines were left out. */
       readonly omitted?: number;
     }
-  | ({ readonly type: "object"; readonly state: "paused" | "resumed" | "gone" } & SubjectRef)
-  | { readonly type: "admission"; readonly admission: AdmissionRecord }
   | { readonly type: "conversion-failed"; readonly webhook: string; readonly error: ErrorInfo }
-  | { readonly type: "watch"; readonly watch: WatchInfo }
   | { readonly type: "diagnosis-began" | "diagnosis-ended"; readonly diagnosis: Diagnosis }
-  | { readonly type: "fault-began"; readonly fault: string; readonly error: ErrorInfo }
-  | { readonly type: "fault-ended"; readonly fault: string; readonly duration: number };
+  | Omit<EventOf<"fault-began">, "level">;
 
 /** One thing that happened. `seq` counts from 1 for as long as the gateway lives. */
 export type Entry = EntryBody & { readonly seq: number; readonly time: number; readonly level: LogLevel };

@@ -1,31 +1,30 @@
 // State: what is so now. It travels as rows of tables, and a newer row replaces an older one.
 import type {
-  ControllerInfo,
   Diagnosis,
-  ErrorInfo,
   IgnoreReason,
-  LogLevel,
   NextRun,
   ObjectRef,
   Related,
   ReplicaInfo,
-  RunOutcome,
   Snapshot,
-  SourceLine,
   SubjectRef,
   WatchInfo,
 } from "../record/index.ts";
+import type { EventOf, RunSummary } from "./entry.ts";
 
 /** The operator behind a gateway. `instance` changes when it restarts. */
-export interface OperatorState {
-  readonly name: string;
-  readonly instance: string;
-  readonly state: "started" | "ready" | "stopping" | "stopped";
-  readonly server: string;
+export interface OperatorState extends Omit<EventOf<"operator">, "type" | "crash"> {
   readonly started: number;
-  readonly controllers: readonly ControllerInfo[];
   /** Which of its processes this is. Absent in the first moment of a start. */
   readonly replica?: ReplicaInfo | undefined;
+}
+
+interface LastRun extends Pick<
+  RunSummary,
+  "duration" | "attempt" | "outcome" | "reason" | "message" | "source"
+> {
+  readonly id: string;
+  readonly ended: number;
 }
 
 /** One object of one controller, from its first run until it is gone. */
@@ -33,18 +32,7 @@ export interface ObjectState extends SubjectRef {
   /** The run in progress. */
   readonly running?: { readonly id: string; readonly started: number } | undefined;
   /** The last run that ended, other than by a conflict or by being cancelled, if there is such a run. */
-  readonly last?:
-    | {
-        readonly id: string;
-        readonly ended: number;
-        readonly duration: number;
-        readonly attempt: number;
-        readonly outcome: RunOutcome;
-        readonly reason: string;
-        readonly message: string;
-        readonly source?: SourceLine | undefined;
-      }
-    | undefined;
+  readonly last?: LastRun | undefined;
   /** When it will run if nothing changes, in milliseconds since 1970. */
   readonly next?: { readonly cause: NextRun["cause"]; readonly at: number } | undefined;
   readonly paused: boolean;
@@ -55,15 +43,10 @@ export interface ObjectState extends SubjectRef {
 }
 
 /** The depth of one controller's queue. */
-export interface QueueState {
-  readonly waiting: number;
-  readonly running: number;
-}
+export type QueueState = Pick<EventOf<"queue">, "waiting" | "running">;
 
 /** A fault of the cluster's that has begun and not ended. */
-export interface FaultState {
-  readonly level: LogLevel;
-  readonly error: ErrorInfo;
+export interface FaultState extends Pick<EventOf<"fault-began">, "level" | "error"> {
   readonly since: number;
 }
 

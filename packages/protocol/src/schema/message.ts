@@ -1,25 +1,6 @@
 // What a client checks. Messages, entries and tables that a later release adds are left out, and are no error.
 import * as z from "zod/mini";
-import type {
-  Entry,
-  FailureCode,
-  OperatorState,
-  Questions,
-  RefusalCode,
-  RowChange,
-  RunEntry,
-  RunSummary,
-  ServerMessage,
-} from "../messages/index.ts";
-import type {
-  IgnoreReason,
-  KindInfo,
-  LogLevel,
-  NextRun,
-  ReplicaInfo,
-  RunOutcome,
-  WatchInfo,
-} from "../record/index.ts";
+import type { Entry, Questions, RowChange, RunEntry, ServerMessage } from "../messages/index.ts";
 import { admissionSchema } from "./admission.ts";
 import { runRecordSchema, writeShape } from "./record.ts";
 import {
@@ -64,30 +45,30 @@ const watch = z.looseObject({
   apiVersion: text,
   kind: text,
   namespace: z.optional(text),
-  state: word<WatchInfo["state"]>(),
+  state: word,
   message: z.optional(text),
 });
 
 const replica = z.looseObject({
   identity: text,
   shard: z.optional(text),
-  role: word<ReplicaInfo["role"]>(),
+  role: word,
   lease: z.optional(text),
   leader: z.optional(text),
 });
 
-const stamp = { seq: number, time: number, level: word<LogLevel>() };
-const operator = { name: text, instance: text, state: word<OperatorState["state"]>() };
+const stamp = { seq: number, time: number, level: word };
+const operator = { name: text, instance: text, state: word };
 const start = {
   run: runRefSchema,
-  handler: word<RunSummary["handler"]>(),
+  handler: word,
   causes: z.array(causeSchema),
   attempt: number,
   queuedFor: number,
 };
 const end = {
   duration: number,
-  outcome: word<RunOutcome>(),
+  outcome: word,
   reason: text,
   message: text,
   source: z.optional(sourceSchema),
@@ -120,7 +101,7 @@ const entries = listOfKnown<Entry>(
     }),
     tagged("operator", { ...stamp, ...operator }),
     tagged("replica", { ...stamp, replica }),
-    tagged("object", { ...stamp, ...subjectShape, state: word<"paused" | "resumed" | "gone">() }),
+    tagged("object", { ...stamp, ...subjectShape, state: word }),
     tagged("admission", { ...stamp, admission: admissionSchema }),
     tagged("conversion-failed", { ...stamp, webhook: text, error: errorSchema }),
     tagged("watch", { ...stamp, watch }),
@@ -135,7 +116,7 @@ const objectState = {
   ...subjectShape,
   running: z.optional(z.looseObject({ id: text, started: number })),
   last: z.optional(z.looseObject({ ...end, id: text, ended: number, attempt: number })),
-  next: z.optional(z.looseObject({ cause: word<NextRun["cause"]>(), at: number })),
+  next: z.optional(z.looseObject({ cause: word, at: number })),
   paused: z.boolean(),
   runs: number,
   children: number,
@@ -148,7 +129,7 @@ const kind = z.looseObject({
   plural: text,
   singular: text,
   shortNames: z.array(text),
-  scope: word<KindInfo["scope"]>(),
+  scope: word,
 });
 
 const row = <Table extends string, Value extends z.ZodMiniType>(table: Table, value: Value) =>
@@ -170,7 +151,7 @@ const rows = listOfKnown<RowChange>(
     ),
     row("watches", watch),
     row("diagnoses", z.intersection(diagnosisSchema, z.object({ since: number }))),
-    row("faults", z.looseObject({ level: word<LogLevel>(), error: errorSchema, since: number })),
+    row("faults", z.looseObject({ level: word, error: errorSchema, since: number })),
     row("queues", z.looseObject({ waiting: number, running: number })),
   ]),
 );
@@ -179,7 +160,7 @@ const message = z.discriminatedUnion("type", [
   tagged("entries", { id: number, entries, seq: number, missed: number, current: z.boolean() }),
   tagged("rows", { id: number, rows, reset: z.boolean(), current: z.boolean() }),
   tagged("result", { id: number, result: z.unknown() }),
-  tagged("error", { id: number, code: word<FailureCode>(), message: text }),
+  tagged("error", { id: number, code: word, message: text }),
   tagged("proof", { uptime: number, proof: text }),
   tagged("welcome", {
     protocol: number,
@@ -188,7 +169,7 @@ const message = z.discriminatedUnion("type", [
     time: number,
     port: z.optional(number),
   }),
-  tagged("refused", { code: word<RefusalCode>(), message: text }),
+  tagged("refused", { code: word, message: text }),
   tagged("heartbeat", {}),
 ]);
 
@@ -205,7 +186,7 @@ const detail = z.looseObject({
   related: z.array(relatedSchema),
   ignored: z.array(
     z.looseObject({
-      reason: word<IgnoreReason>(),
+      reason: word,
       count: number,
       time: number,
       changed: z.optional(objectRefSchema),

@@ -1,12 +1,5 @@
 import * as z from "zod/mini";
-import type {
-  LogLevel,
-  RecordedEvent,
-  RecordedRead,
-  RecordedWrite,
-  RunOutcome,
-  RunRecord,
-} from "../record/index.ts";
+import type { RunRecord } from "../record/index.ts";
 import {
   causeSchema,
   errorSchema,
@@ -30,17 +23,17 @@ const target = { ...objectRefShape, subresource: z.optional(z.string()) };
 
 /** The fields that a write has both in a record and in a summary. */
 export const writeShape = {
-  call: word<RecordedWrite["call"]>(),
-  verb: word<RecordedWrite["verb"]>(),
+  call: word,
+  verb: word,
   target: z.looseObject(target),
-  outcome: word<RecordedWrite["outcome"]>(),
-  effect: z.optional(word<NonNullable<RecordedWrite["effect"]>>()),
+  outcome: word,
+  effect: z.optional(word),
   source: call.source,
 };
 
 const read = z.looseObject({
   ...call,
-  call: word<RecordedRead["call"]>(),
+  call: word,
   target: z.looseObject({ ...target, name: z.optional(z.string()) }),
   labels: z.optional(z.string()),
   fields: z.optional(z.string()),
@@ -67,19 +60,19 @@ const write = z.looseObject({
 
 const log = z.looseObject({
   at: z.number(),
-  level: word<LogLevel>(),
+  level: word,
   message: z.string(),
   fields: z.optional(mapSchema),
   source: z.optional(sourceSchema),
 });
 
-const event = z.looseObject({ type: word<RecordedEvent["type"]>(), reason: z.string(), message: z.string() });
+const event = z.looseObject({ type: word, reason: z.string(), message: z.string() });
 
 /** Checks a `RunRecord`. It keeps the fields, and accepts the words, that a later release adds. */
 export const runRecordSchema: z.ZodMiniType<RunRecord> = z.looseObject({
   run: runRefSchema,
   operator: z.string(),
-  handler: word<RunRecord["handler"]>(),
+  handler: word,
   causes: z.array(causeSchema),
   attempt: z.number(),
   queuedFor: z.number(),
@@ -94,7 +87,7 @@ export const runRecordSchema: z.ZodMiniType<RunRecord> = z.looseObject({
   related: z.array(relatedSchema),
   status: z.optional(mapSchema),
   omitted: z.optional(z.record(z.string(), z.optional(z.number()))),
-  outcome: word<RunOutcome>(),
+  outcome: word,
   reason: z.string(),
   message: z.string(),
   error: z.optional(errorSchema),

@@ -13,8 +13,11 @@ import type {
   SubjectRef,
 } from "../record/index.ts";
 
-/** One of a set of words to which a later release may add, so any text passes. A reader needs a default case. */
-export const word = <Word extends string>() => z.string() as z.ZodMiniType as z.ZodMiniType<Word>;
+/**
+ * One of a set of words to which a later release may add, so any text passes. A reader needs a default case. Its
+ * type fits every set, so the type that a schema is declared with says which one is meant.
+ */
+export const word = z.string() as z.ZodMiniType as z.ZodMiniType<never>;
 
 /** Any JSON object. It is neither walked nor copied, so its depth costs nothing and `__proto__` stays a key. */
 export const mapSchema = z.custom<Snapshot>(
@@ -61,16 +64,16 @@ export const errorSchema: z.ZodMiniType<ErrorInfo> = z.looseObject({
 
 /** Checks a `NextRun`. */
 export const nextRunSchema: z.ZodMiniType<NextRun> = z.looseObject({
-  cause: word<NextRun["cause"]>(),
+  cause: word,
   delay: z.number(),
 });
 
 /** Checks a `Cause`. */
 export const causeSchema: z.ZodMiniType<Cause> = z.looseObject({
-  type: word<Cause["type"]>(),
+  type: word,
   reason: z.optional(z.string()),
   object: z.optional(objectRefSchema),
-  change: z.optional(word<NonNullable<Cause["change"]>>()),
+  change: z.optional(word),
   paths: z.optional(z.array(z.string())),
   managers: z.optional(z.array(z.string())),
   runs: z.optional(z.array(z.string())),
@@ -79,9 +82,9 @@ export const causeSchema: z.ZodMiniType<Cause> = z.looseObject({
 
 /** Checks a `Related`. */
 export const relatedSchema: z.ZodMiniType<Related> = z.looseObject({
-  relation: word<Related["relation"]>(),
+  relation: word,
   object: objectRefSchema,
-  state: word<Related["state"]>(),
+  state: word,
   message: z.optional(z.string()),
   prunable: z.optional(z.boolean()),
   labels: z.optional(mapSchema),
@@ -90,7 +93,7 @@ export const relatedSchema: z.ZodMiniType<Related> = z.looseObject({
 /** Checks a `Diagnosis`. */
 export const diagnosisSchema: z.ZodMiniType<Diagnosis> = z.looseObject({
   id: z.string(),
-  type: word<Diagnosis["type"]>(),
+  type: word,
   message: z.string(),
   fix: z.string(),
   subject: z.optional(subjectSchema),

@@ -1,13 +1,9 @@
 // How a run ended, and what follows it.
-import type { NextRun, RunOutcome } from "../record/index.ts";
+import type { NextRun, RunRecord } from "../record/index.ts";
 import { describeSpan } from "./phrases.ts";
 
 /** What is said of a run's end, wherever it is told. */
-export interface Ending {
-  readonly outcome: RunOutcome;
-  readonly reason: string;
-  readonly message: string;
-}
+export type Ending = Pick<RunRecord, "outcome" | "reason" | "message">;
 
 /** `Ready`, `Waiting (SecretMissing): Secret tls does not exist`. */
 export function describeOutcome({ outcome, reason, message }: Ending): string {
