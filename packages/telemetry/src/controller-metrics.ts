@@ -35,6 +35,9 @@ export function controllerMetrics(
     return { name, help, labelNames, registers };
   };
   const inQueue = (controller: string) => ({ name: controller, controller });
+  const counter = (...words: Parameters<typeof labelled>) => new Counter(labelled(...words));
+  const histogram = (name: string, help: string, buckets: number[]) =>
+    new Histogram({ ...labelled(name, help), buckets });
   const gauge = (name: string, help: string, read: (tally: Tally) => number) =>
     new Gauge({
       ...labelled(name, help),
@@ -48,33 +51,20 @@ export function controllerMetrics(
     [...running.values()].map((since) => (performance.now() - since) / 1000);
   const decades = exponentialBuckets(1e-8, 10, 12).map((bound) => Number(bound.toPrecision(1)));
 
-  const runs = new Counter(labelled("controller_runtime_reconcile_total", "Runs, by result.", "result"));
-  const errors = new Counter(
-    labelled("controller_runtime_reconcile_errors_total", "Runs that failed or stalled."),
+  const runs = counter("controller_runtime_reconcile_total", "Runs, by result.", "result");
+  const errors = counter("controller_runtime_reconcile_errors_total", "Runs that failed or stalled.");
+  const terminal = counter("controller_runtime_terminal_reconcile_errors_total", "Runs that stalled.");
+  const timeouts = counter("controller_runtime_reconcile_timeouts_total", "Runs that timed out.");
+  const skipped = counter("trimtab_skipped_writes_total", "Writes that would have changed nothing.");
+  const retries = counter("workqueue_retries_total", "Runs that were put off until later.");
+  const adds = counter("workqueue_adds_total", "Objects that joined the queue.");
+  const time = histogram(
+    "controller_runtime_reconcile_time_seconds",
+    "How long a run takes.",
+    RECONCILE_BUCKETS,
   );
-  const terminal = new Counter(
-    labelled("controller_runtime_terminal_reconcile_errors_total", "Runs that stalled."),
-  );
-  const timeouts = new Counter(
-    labelled("controller_runtime_reconcile_timeouts_total", "Runs that timed out."),
-  );
-  const skipped = new Counter(
-    labelled("trimtab_skipped_writes_total", "Writes that would have changed nothing."),
-  );
-  const retries = new Counter(labelled("workqueue_retries_total", "Runs that were put off until later."));
-  const adds = new Counter(labelled("workqueue_adds_total", "Objects that joined the queue."));
-  const time = new Histogram({
-    ...labelled("controller_runtime_reconcile_time_seconds", "How long a run takes."),
-    buckets: RECONCILE_BUCKETS,
-  });
-  const queued = new Histogram({
-    ...labelled("workqueue_queue_duration_seconds", "How long a run waits."),
-    buckets: decades,
-  });
-  const worked = new Histogram({
-    ...labelled("workqueue_work_duration_seconds", "How long a run takes."),
-    buckets: decades,
-  });
+  const queued = histogram("workqueue_queue_duration_seconds", "How long a run waits.", decades);
+  const worked = histogram("workqueue_work_duration_seconds", "How long a run takes.", decades);
   const slots = new Gauge(
     labelled("controller_runtime_max_concurrent_reconciles", "How many runs may be in progress."),
   );
@@ -108,9 +98,9 @@ export function controllerMetrics(
       adds: 0,
     });
     for (const result of RESULTS) runs.inc({ controller, result }, 0);
-    for (const counter of [errors, terminal, timeouts, skipped]) counter.inc({ controller }, 0);
-    for (const counter of [retries, adds]) counter.inc(inQueue(controller), 0);
-    for (const histogram of [queued, worked]) histogram.zero(inQueue(controller));
+    for (const each of [errors, terminal, timeouts, skipped]) each.inc({ controller }, 0);
+    for (const each of [retries, adds]) each.inc(inQueue(controller), 0);
+    for (const each of [queued, worked]) each.zero(inQueue(controller));
     time.zero({ controller });
   }
 

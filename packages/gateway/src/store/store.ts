@@ -1,6 +1,6 @@
 import type { EntryBody } from "@trimtab/protocol/messages";
 import type { Diagnosis, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
-import { Admissions } from "./admissions.ts";
+import { withinBudget } from "./admissions.ts";
 import { Diagnoses } from "./diagnoses.ts";
 import { History, type Source } from "./history.ts";
 import { LogLimit } from "./log-limit.ts";
@@ -19,17 +19,19 @@ export class Store {
   readonly logs: LogLimit;
   /** By controller. Like history, they outlast a restart of the operator. */
   readonly stats = new Map<string, Stats>();
-  readonly #admissions: Admissions;
   readonly #diagnoses = new Diagnoses(this.tables);
   readonly #operator: Source = { gone: false };
   // The API server retries a conversion without end, which must not push out the operator's own lines.
   readonly #conversions: Source = { gone: false };
+  // Charged to the objects, a flood of admitted Pods would be many small owners, and the runs would make room for them.
+  // What was refused is rare and is what people look for, so it is an owner of its own.
+  readonly #passed: Source = { gone: false };
+  readonly #refused: Source = { gone: false };
 
   constructor(historyBytes: number) {
     this.history = new History(historyBytes);
     this.objects = new Objects(this.tables, this.history);
     this.logs = new LogLimit(this.history);
-    this.#admissions = new Admissions(this.history);
   }
 
   /** Takes in one event. One of a type that this release does not know is passed over. */
@@ -58,7 +60,7 @@ export class Store {
         return this.history.add(source, time, "info", { type, state, controller, object });
       }
       case "admission":
-        return this.#admissions.add(time, event.admission);
+        return this.#admitted(event);
       case "conversion": {
         const { webhook, error } = event;
         if (!error) return;
@@ -147,6 +149,13 @@ export class Store {
     );
     if (record) this.history.addRecord(source, record);
     this.stats.get(run.controller)?.run(time, outcome, duration);
+  }
+
+  #admitted({ type, time, admission }: EventOf<"admission">) {
+    const { verdict, patch } = admission;
+    const level = verdict === "failed" ? "error" : verdict === "denied" ? "warn" : "info";
+    const body = { type, admission: { ...admission, patch: withinBudget(patch) } };
+    this.history.add(level === "info" ? this.#passed : this.#refused, time, level, body);
   }
 
   #sourceOf({ subject }: Diagnosis): Source {
