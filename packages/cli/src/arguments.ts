@@ -1,9 +1,5 @@
 // Parsers of option values, for commander.
-import type { LogLevel } from "@trimtab/protocol/record";
 import { InvalidArgumentError } from "commander";
-
-/** The choices of an option that takes a log level. */
-export const LOG_LEVELS: readonly LogLevel[] = ["debug", "info", "warn", "error"];
 
 /** Takes a whole number within bounds. */
 export function wholeNumber(least: number, most: number): (text: string) => number {

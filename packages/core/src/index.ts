@@ -1,5 +1,4 @@
-export type { BodyOf, Kind, ObjectOf } from "./resource/kind.ts";
-export type { Condition, KubeObject, ObjectMeta } from "./resource/object.ts";
+export type { BodyOf, Condition, Kind, KubeObject, ObjectMeta, ObjectOf } from "./resource/kind.ts";
 export type { Duration } from "./time/duration.ts";
 export { defineKind } from "./resource/define-kind.ts";
 export { k8s } from "./resource/k8s.ts";

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, type BodyOf, type Client, defineKind, type Kind, type ObjectOf } from "@trimtab/core";
 import { Contention, isConflict } from "@trimtab/core/client";
-import { droppedBy, type InstalledCrd, listed } from "@trimtab/core/description";
+import { droppedBy, type InstalledCrd } from "@trimtab/core/description";
 import { CustomResourceDefinition } from "@trimtab/core/kinds";
+import { describeSome } from "@trimtab/protocol/record";
 import { isServed } from "@trimtab/crd/served";
 import { Failure } from "../failure.ts";
 import { orFailure } from "./connect.ts";
@@ -68,7 +69,7 @@ function checkKeepsData(crd: Body, live: Stored): void {
   const dropped = droppedBy(crd as InstalledCrd, live as InstalledCrd);
   if (dropped.length === 0) return;
   throw new Failure(
-    `The CRD ${live.metadata.name} was not applied, because the cluster's has what this one lacks: ${listed(dropped)}.`,
+    `The CRD ${live.metadata.name} was not applied, because the cluster's has what this one lacks: ${describeSome(dropped, 10)}.`,
     "Check whether a later release has installed it, and use that release's code.",
   );
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import type { LogLevel } from "@trimtab/protocol/record";
+import { LOG_LEVELS, type LogLevel } from "@trimtab/protocol/record";
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { LOG_LEVELS, wholeNumber } from "../arguments.ts";
+import { wholeNumber } from "../arguments.ts";
 import { UsageError } from "../failure.ts";
 import { findEntry, projectFolderOf } from "../project/entry.ts";
 

@@ -1,8 +1,8 @@
-import { tail, type EntryFilter, type GatewayClient, type Mirror } from "@trimtab/protocol";
+import { LOG_LEVELS, tail, type EntryFilter, type GatewayClient, type Mirror } from "@trimtab/protocol";
 import type { LogLevel, RunOutcome } from "@trimtab/protocol/record";
 import { describeStandby, entryLines, gapLine, NEWS } from "@trimtab/protocol/wording";
 import { Option, type Command } from "commander";
-import { LOG_LEVELS, someOf, wholeNumber } from "../arguments.ts";
+import { someOf, wholeNumber } from "../arguments.ts";
 import { Failure } from "../failure.ts";
 import { admittedKind } from "../operator/admissions.ts";
 import { controlledKind, describeControlled, stateOf } from "../operator/locate.ts";

@@ -59,12 +59,6 @@ export const failed = (message: string, fix: string, yaml?: string): Finding => 
 /** There is no telling. */
 export const unchecked = (message: string): Finding => ({ status: "unchecked", message });
 
-/** The first few of a list, for a message. */
-export function someNamed(names: readonly string[], most = 5): string {
-  const more = names.length > most ? ` and ${names.length - most} more` : "";
-  return names.slice(0, most).join(", ") + more;
-}
-
 /** Runs checks up to the first that fails, since those after it would only repeat its fault in other words. */
 export async function follow({ name, title, checks, areIndependent }: Chain): Promise<ChainReport> {
   const found: ChainReport["checks"][number][] = [];

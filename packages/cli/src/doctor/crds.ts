@@ -4,8 +4,9 @@ import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { diffCrd } from "@trimtab/crd/diff";
 import type { Crd } from "@trimtab/crd/input";
 import { isEstablished } from "@trimtab/crd/served";
+import { describeSome } from "@trimtab/protocol/record";
 import { deployedCrdsOf } from "../project/crds.ts";
-import { type Chain, failed, type Finding, passed, type Installation, someNamed } from "./check.ts";
+import { type Chain, failed, type Finding, passed, type Installation } from "./check.ts";
 
 interface Pair {
   readonly name: string;
@@ -35,13 +36,13 @@ export function examineCrds({ operator, client, namespace, signal }: Installatio
 
 function checkInstalled(pairs: readonly Pair[]): Finding {
   const missing = pairs.filter(({ live }) => !live).map(({ name }) => name);
-  if (missing.length > 0) return failed(`Not installed: ${someNamed(missing)}.`, "Run `trimtab install`.");
+  if (missing.length > 0) return failed(`Not installed: ${describeSome(missing)}.`, "Run `trimtab install`.");
   for (const { name, live } of pairs) {
     const describe = `Its conditions say why: kubectl describe crd ${name}`;
     if (live?.metadata.deletionTimestamp) return failed(`${name} is being deleted.`, describe);
     if (!live || !isEstablished(live)) return failed(`${name} is not served.`, describe);
   }
-  return passed(`${someNamed(pairs.map(({ name }) => name))}.`);
+  return passed(`${describeSome(pairs.map(({ name }) => name))}.`);
 }
 
 function checkStored(pairs: readonly Pair[]): Finding {
@@ -69,7 +70,7 @@ function checkSchema(pairs: readonly Pair[]): Finding {
     if (paths.length === 0) continue;
     const breaking = diffCrd(live as Crd, code as Crd).find(({ severity }) => severity === "error");
     return failed(
-      `${name} differs from the code at ${someNamed(paths, 3)}.`,
+      `${name} differs from the code at ${describeSome(paths, 3)}.`,
       breaking
         ? `Check that this is the release that is deployed. Installing it would be a breaking change: ${breaking.message}`
         : "Run `trimtab install`, or apply the manifests.",

@@ -1,17 +1,9 @@
 // Objects that the operator holds up, or that no process runs.
 import { DEFAULT_SHARD, describeOperator, SHARD_LABEL } from "@trimtab/core/description";
-import { describeObject } from "@trimtab/protocol/record";
+import { describeSome, describeObject } from "@trimtab/protocol/record";
 import { type Charges, listCharges } from "../cluster/objects.ts";
 import { shardOfLabel } from "../shards/names.ts";
-import {
-  type Chain,
-  failed,
-  type Finding,
-  passed,
-  type Installation,
-  someNamed,
-  unchecked,
-} from "./check.ts";
+import { type Chain, failed, type Finding, passed, type Installation, unchecked } from "./check.ts";
 
 /** Two checks of one list of the controllers' objects. */
 export function examineObjects(installation: Installation): Chain[] {
@@ -47,7 +39,7 @@ function checkFinalizers({ stuckAfter }: Installation, charges: readonly Charges
   );
   const where = object.namespace ? ` -n ${object.namespace}` : "";
   return failed(
-    `Deleted, and still waiting for the operator: ${someNamed(named)}.`,
+    `Deleted, and still waiting for the operator: ${describeSome(named)}.`,
     `See that it runs, and why its cleanup does not end: trimtab why ${kind.kind.toLowerCase()}/${object.name}${where}. ` +
       `Removing the finalizer ${object.finalizers.join(" and ")} by hand skips the cleanup.`,
   );
@@ -87,7 +79,7 @@ async function checkShards({ operator, fleet }: Installation, charges: readonly 
   const problems = await Promise.all(
     [...byLabel].map(async ([label, titles]) => {
       const shard = shardOfLabel(label);
-      const objects = someNamed(titles, 3);
+      const objects = describeSome(titles, 3);
       if (!shard) return `No shard can select the label ${SHARD_LABEL}=${label}, which is on ${objects}.`;
       return (await fleet.isRunning(shard)) ? [] : `The shard ${shard} is not running, and has ${objects}.`;
     }),

@@ -1,4 +1,4 @@
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { isLater } from "./key.ts";
 
 /** The whole objects behind a metadata watch. Each is kept only while some read depends on it. */

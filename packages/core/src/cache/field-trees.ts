@@ -1,7 +1,7 @@
 // Most of a small object's memory is its managedFields, and objects of one make have the same trees there.
 // The cache never changes an object and hands out only copies, so its objects can share them.
 import type { JsonObject } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 
 const MOST_NAMES = 1000;
 const MOST_VARIANTS = 8;

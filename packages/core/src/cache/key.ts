@@ -1,6 +1,5 @@
 import type { ObjectRef } from "@trimtab/protocol/record";
-import { type Kind, qualifiedPlural } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { type Kind, type KubeObject, qualifiedPlural } from "../resource/kind.ts";
 
 /** An object's place within its kind: `namespace/name`, or the name alone for a cluster-scoped one. */
 export function keyFor(namespace: string | undefined, name: string): string {
@@ -52,3 +51,6 @@ export function idOf({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namesp
 export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {
   return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }
+
+/** Stands for every namespace, and for the place of cluster-scoped objects. */
+export const EVERYWHERE = "";

@@ -3,13 +3,12 @@ import { formatFields, formatLabels, type Selector } from "../client/selector.ts
 import { Bag } from "../collections/bag.ts";
 import { Multimap } from "../collections/multimap.ts";
 import { clone } from "../json/value.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Clock } from "../time/clock.ts";
 import { Bodies } from "./bodies.ts";
-import { keyFor, keyOf } from "./key.ts";
-import { EVERYWHERE, View, type ViewHost, type ViewOptions } from "./view.ts";
-import { answerOf, Write, type Answer } from "./write.ts";
+import { EVERYWHERE, keyFor, keyOf } from "./key.ts";
+import { View, type ViewHost, type ViewOptions } from "./view.ts";
+import { type Answer, answerOf, Write } from "./write.ts";
 
 /** How one kind is cached. */
 export interface KindCacheOptions extends Omit<ViewHost, "inFlight" | "progressed"> {

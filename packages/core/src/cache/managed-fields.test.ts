@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { authorsOf, changesBetween, itemName, wasChangedBy } from "./managed-fields.ts";
 
 function version(spec: object, time = "2030-01-01T00:00:00Z"): KubeObject {

@@ -1,9 +1,8 @@
 // Reads `metadata.managedFields`, the server's account of who set each field. In its tree `f:name` is a
 // member, `k:{…}` a list item by its keys, `v:…` a set's item by its value, and `{}` a field owned whole.
 import { diff, type Edit } from "../json/diff.ts";
-import type { Path } from "../json/path.ts";
-import { equal, isJsonObject, member, type JsonObject } from "../json/value.ts";
-import type { KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
+import { equal, isJsonObject, type JsonObject, member, type Path } from "../json/value.ts";
+import type { KubeObject, ManagedFieldsEntry } from "../resource/kind.ts";
 
 /** Whether a node of the tree owns its field whole. */
 export function isLeaf(node: JsonObject): boolean {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { Overlay } from "./overlay.ts";
 import { Simulation, type Action } from "./test/simulation.ts";
 

@@ -1,7 +1,7 @@
 // What one watch has shown, overlaid with what the server has told us since in answers to our own calls.
 // This is why a reconcile reads its own writes while the watch lags. No I/O, so each race is a plain test.
 import type { WatchEvent } from "../client/request.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { isLater, keyOf } from "./key.ts";
 
 /** A step in an object's history. At least one of `previous` and `current` is there. */

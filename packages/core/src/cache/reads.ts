@@ -2,14 +2,13 @@
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/errors.ts";
 import { labelMatcher, type LabelSelector } from "../client/selector.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
 import type { Cache } from "./cache.ts";
-import { keyFor, keyOf, parseKey } from "./key.ts";
+import { EVERYWHERE, keyFor, keyOf, parseKey } from "./key.ts";
 import type { KindCache } from "./kind-cache.ts";
 import type { Change } from "./overlay.ts";
-import { EVERYWHERE, type ChangeListener, type View } from "./view.ts";
+import type { ChangeListener, View } from "./view.ts";
 import type { Write } from "./write.ts";
 
 /** How a read reaches the server when the cache cannot answer it. */

@@ -1,5 +1,5 @@
 import type { Channel, WatchEvent } from "../client/request.ts";
-import type { KubeObject, ObjectMeta } from "../resource/object.ts";
+import type { KubeObject, ObjectMeta } from "../resource/kind.ts";
 import { FieldTrees } from "./field-trees.ts";
 import { Overlay, type Change, type ViewListener } from "./overlay.ts";
 import type { WatchFault } from "./watch-state.ts";

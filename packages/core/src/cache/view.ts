@@ -2,11 +2,10 @@ import type { Channel } from "../client/request.ts";
 import { formatFields, formatLabels, labelMatcher, type Selector } from "../client/selector.ts";
 import type { Bag } from "../collections/bag.ts";
 import { Multimap } from "../collections/multimap.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import { abortable } from "../time/clock.ts";
 import type { Signal } from "../time/signal.ts";
-import { keyOf, parseKey } from "./key.ts";
+import { EVERYWHERE, keyOf, parseKey } from "./key.ts";
 import type { Change } from "./overlay.ts";
 import { Store, type StoreListener } from "./store.ts";
 import type { Answer, Write } from "./write.ts";
@@ -30,9 +29,6 @@ export interface ViewHost extends Pick<StoreListener, "failed" | "health" | "mov
   /** The writes to this kind that have not been answered. */
   readonly inFlight: Bag<Write>;
 }
-
-/** Stands for every namespace, and for the place of cluster-scoped objects. */
-export const EVERYWHERE = "";
 
 const byNamespace: Indexer = (object) => object.metadata.namespace ?? EVERYWHERE;
 const inOneHeap: Indexer = () => EVERYWHERE;

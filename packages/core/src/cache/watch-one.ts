@@ -1,5 +1,5 @@
 import type { Channel } from "../client/request.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { Watcher, type WatchTarget } from "./watcher.ts";
 
 /**

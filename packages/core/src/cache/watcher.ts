@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { isUnserved } from "../client/discovery.ts";
 import { ApiError } from "../client/errors.ts";
 import type { ApiRequest, Channel, WatchEvent } from "../client/request.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { sleep, systemClock } from "../time/clock.ts";
 import { hasVersion, isFromFuture } from "./version-check.ts";
 import { INITIAL_WATCH_STATE, step, type WatchFault, type WatchInput } from "./watch-state.ts";

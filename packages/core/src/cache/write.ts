@@ -1,7 +1,7 @@
 // Tells a write's exact echo on the watch from every other change.
 import type { ApiRequest, ApiResponse } from "../client/request.ts";
 import { equal, isJsonObject } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { lostOnlyFieldsOf, wasChangedBy } from "./managed-fields.ts";
 import type { Change } from "./overlay.ts";
 

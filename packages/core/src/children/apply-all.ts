@@ -1,6 +1,6 @@
 // `ctx.applyAll`: a whole model, tried out first, so that one refused object leaves all of them as they are.
 import { ApiError } from "../client/errors.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Declaration } from "./declaration.ts";
 import type { DesiredObject, FieldSource } from "../definition/desired-state.ts";
 import { TerminalError } from "../definition/outcome.ts";

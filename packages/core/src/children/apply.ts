@@ -1,11 +1,10 @@
 // `ctx.apply`: carries out what ownership.ts and write-plan.ts decide for one child, anew after each lost race.
 import { describeObject } from "@trimtab/protocol/record";
 import { keyOf } from "../cache/key.ts";
-import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
-import { ApiError, isAbsence } from "../client/errors.ts";
-import { extended } from "../json/extended.ts";
-import { clone } from "../json/value.ts";
-import type { KubeBody, KubeObject } from "../resource/object.ts";
+import { Contention } from "../client/contention.ts";
+import { ApiError, isAbsence, isConflict, isFailedTest } from "../client/errors.ts";
+import { clone, extended } from "../json/value.ts";
+import type { KubeBody, KubeObject } from "../resource/kind.ts";
 import { cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
 import type { Declaration } from "./declaration.ts";
 import { isAbandoned, nameTaken } from "./name-taken.ts";

@@ -4,11 +4,10 @@ import type { ApplyOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
 import { invalidChild } from "../definition/outcome.ts";
-import { setAt, valueAt } from "../json/path.ts";
+import { setAt, valueAt } from "../json/value.ts";
 import { ConfigMap, Secret } from "../kinds/core.ts";
 import type { ChildAtHand } from "../record/record.ts";
-import { type Kind, qualifiedPlural } from "../resource/kind.ts";
-import type { KubeBody, KubeObject } from "../resource/object.ts";
+import { type Kind, type KubeBody, type KubeObject, qualifiedPlural } from "../resource/kind.ts";
 import { Pending } from "../time/pending.ts";
 import { applyAll, type Step } from "./apply-all.ts";
 import { converge } from "./apply.ts";
@@ -18,11 +17,11 @@ import { convergeOnceJob, isOnceJob } from "./once-job.ts";
 import { addOwnerFinalizer } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { Removal } from "./removal.ts";
+import { isUnreferenced } from "./rules/marks.ts";
 import { claimOn, OURS_TO } from "./rules/ownership.ts";
 import { configOf, digestOf, isLacking } from "./rules/roll.ts";
 import { checkSuccessor, isStatefulSet, withFormerReplicas } from "./stateful-set.ts";
 import { tidy } from "./tidy.ts";
-import { isUnreferenced } from "./unreferenced.ts";
 
 /** The children of one run's object. */
 export class Children {

@@ -4,7 +4,7 @@ import { type Identity, isPrivateName, privatePrefixOf } from "../definition/ide
 import type { Edit } from "../json/diff.ts";
 import { equal, isJsonObject, type JsonObject, member } from "../json/value.ts";
 import { annotationEdits } from "../resource/annotations.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { onlyVersion } from "./patch-version.ts";
 

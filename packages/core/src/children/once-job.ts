@@ -1,12 +1,10 @@
 // A Job that is made once must not run again when `ttlSecondsAfterFinished` removes it. So its end is noted on the
 // owner, and only then does it get its TTL: an operator that is down when it finishes misses nothing.
 import { keyOf, placeOf } from "../cache/key.ts";
-import { isConflict } from "../client/contention.ts";
-import { isAbsence } from "../client/errors.ts";
+import { isAbsence, isConflict } from "../client/errors.ts";
 import { TTL_ANNOTATION } from "../definition/identity.ts";
-import { setAt, valueAt } from "../json/path.ts";
-import { clone, isJsonObject, type JsonObject, toWire } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { clone, isJsonObject, type JsonObject, setAt, toWire, valueAt } from "../json/value.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { condition, fields } from "../resource/verdict.ts";
 import { converge } from "./apply.ts";
 import type { Declaration } from "./declaration.ts";

@@ -4,7 +4,7 @@ import type { Identity } from "../definition/identity.ts";
 import { beingDeleted } from "../definition/outcome.ts";
 import type { Edit } from "../json/diff.ts";
 import { addFinalizerEdits, hasFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
-import type { KubeObject, ManagedFieldsEntry } from "../resource/object.ts";
+import type { KubeObject, ManagedFieldsEntry } from "../resource/kind.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { onlyVersion } from "./patch-version.ts";
 import { fieldsOf } from "./rules/field-ownership.ts";

@@ -10,8 +10,7 @@ import type { Identity } from "../definition/identity.ts";
 import type { Interruption } from "../definition/outcome.ts";
 import type { Edit } from "../json/diff.ts";
 import type { Place } from "../record/trace.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeBody, KubeObject } from "../resource/object.ts";
+import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
 
 /** Whether a call is made while the handler runs, or by the runtime after it, as the status of a run that timed out is. */

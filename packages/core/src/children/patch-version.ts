@@ -2,8 +2,7 @@
 import type { Client } from "../client/client.ts";
 import type { Origin } from "../client/request.ts";
 import { type Edit, toJsonPatch } from "../json/diff.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 
 /** Sends edits for the version that they were worked out from. List positions mean nothing in another. */
 export function patchVersion(

@@ -3,7 +3,7 @@ import { describeObject } from "@trimtab/protocol/record";
 import { ApiError } from "../client/errors.ts";
 import { Interruption } from "../definition/outcome.ts";
 import { isBuiltIn } from "../resource/built-in.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Declaration } from "./declaration.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { isStatefulSet, noteSuccession } from "./stateful-set.ts";

@@ -1,24 +1,30 @@
 // The three ways in which a run deletes children: `ctx.prune`, `ctx.delete`, and along with their owner.
-import { keyFor, keyOf, placeOf } from "../cache/key.ts";
-import { EVERYWHERE } from "../cache/view.ts";
+import { EVERYWHERE, keyFor, keyOf, placeOf } from "../cache/key.ts";
 import type { Client } from "../client/client.ts";
-import { Contention, isConflict } from "../client/contention.ts";
+import { Contention } from "../client/contention.ts";
+import { isConflict } from "../client/errors.ts";
 import { labelMatcher } from "../client/selector.ts";
 import type { InNamespace, PruneOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import { checkOptionNames } from "../json/option-names.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Pending } from "../time/pending.ts";
-import { awaitChildren, cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
+import {
+  awaitChildren,
+  cachedChildrenOf,
+  childAt,
+  claimantOf,
+  isBehind,
+  isUnserved,
+  listLive,
+} from "./cached.ts";
 import { dropNotes } from "./notes.ts";
 import { hasWitness, isOrphaning } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
-import { byOwner, controllerOf, isKept, storesData } from "./rules/marks.ts";
+import { byOwner, controllerOf, isKept, isUnreferenced, storesData } from "./rules/marks.ts";
 import { type Claim, claimOn, OURS_TO } from "./rules/ownership.ts";
 import { graceOf } from "./rules/restored.ts";
 import { retireFinalizers } from "./tidy.ts";
-import { isBehind, isUnreferenced, isUnserved, listLive } from "./unreferenced.ts";
 
 /** What a run has applied so far, by place, and the applies that are under way. */
 export interface Applies {

@@ -2,10 +2,8 @@
 import { describeObject } from "@trimtab/protocol/record";
 import { labelMatcher, type LabelSelector } from "../client/selector.ts";
 import { Interruption } from "../definition/outcome.ts";
-import { setAt, valueAt } from "../json/path.ts";
-import { toWire } from "../json/value.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeBody, KubeObject } from "../resource/object.ts";
+import { setAt, toWire, valueAt } from "../json/value.ts";
+import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
 import { isReady } from "../resource/readiness.ts";
 import type { Declaration } from "./declaration.ts";
 import { dropNotes, noteOn, writeNote } from "./notes.ts";

@@ -5,19 +5,17 @@ import { editGuarded } from "../client/guarded-edit.ts";
 import { claimsAnnotationOf } from "../definition/identity.ts";
 import type { Edit } from "../json/diff.ts";
 import { hasFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
-import { cachedChildrenOf, claimantOf } from "./cached.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
+import { cachedChildrenOf, claimantOf, isBehind, isUnserved, listLive } from "./cached.ts";
 import { restoreNotes } from "./notes.ts";
 import { hasDeferredTtl, releaseJob } from "./once-job.ts";
 import { addOwnerFinalizer, checkOwnerStays, retiredBy } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { onlyVersion } from "./patch-version.ts";
 import { markEdits } from "./rules/mark-edits.ts";
-import { isKept } from "./rules/marks.ts";
+import { isKept, isUnreferenced } from "./rules/marks.ts";
 import { claimOn } from "./rules/ownership.ts";
 import { graceOf, isLoose } from "./rules/restored.ts";
-import { isBehind, isUnreferenced, isUnserved, listLive } from "./unreferenced.ts";
 
 /**
  * Takes up the children that a restore or an earlier owner left, and keeps the owner's finalizer on for just as long

@@ -2,9 +2,8 @@
 // mistakes, so some take a further question to tell apart.
 
 import { isJsonObject } from "../json/value.ts";
-import { groupOf, qualifiedPlural } from "../resource/kind.ts";
+import { groupOf, type KubeBody, qualifiedPlural } from "../resource/kind.ts";
 import { pluralOf } from "../resource/names.ts";
-import type { KubeBody } from "../resource/object.ts";
 import { ApiError, type ApiErrorDetails } from "./errors.ts";
 import { type ApiRequest, isRead } from "./request.ts";
 import type { Status } from "./status.ts";

@@ -1,7 +1,6 @@
-import { extended } from "../json/extended.ts";
+import { extended } from "../json/value.ts";
 import { addFinalizerEdits, checkFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
-import type { Kind, ObjectOf } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject, ObjectOf } from "../resource/kind.ts";
 import { isResource } from "../resource/resource.ts";
 import { statusEdits, statusEntries, type StatusFields } from "../resource/status-edits.ts";
 import { ApiError, isAbsence, isForbidden } from "./errors.ts";

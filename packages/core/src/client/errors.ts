@@ -114,3 +114,17 @@ export function codeOf(thrown: unknown): string | undefined {
     ? thrown.code
     : undefined;
 }
+
+/** Whether a write lost a race. A fight over a field's ownership has the same code, but does not pass. */
+export function isConflict(error: unknown): boolean {
+  return (
+    error instanceof ApiError &&
+    error.reason === "Conflict" &&
+    !error.causes.some(({ reason }) => reason === "FieldManagerConflict")
+  );
+}
+
+/** Whether a JSON patch did not fit the object. Unlike a failed validation, the answer names no field. */
+export function isFailedTest(error: unknown): boolean {
+  return error instanceof ApiError && error.code === 422 && error.causes.length === 0;
+}

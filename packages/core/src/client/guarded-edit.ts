@@ -1,11 +1,11 @@
 // Edits of an object that others edit too. Each is a JSON patch that tests the uid, the only precondition
 // that `/status` honours apart from the resourceVersion, and tests just the fields that it depends on. So a
 // namesake gets nothing, and others' edits of other fields cause no conflict at all.
-import { toJsonPatch, type Edit } from "../json/diff.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { type Edit, toJsonPatch } from "../json/diff.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
-import { Contention, isConflict, isFailedTest } from "./contention.ts";
-import { ApiError } from "./errors.ts";
+import { Contention } from "./contention.ts";
+import { ApiError, isConflict, isFailedTest } from "./errors.ts";
 import type { JsonPatch } from "./options.ts";
 import { withReliableTests } from "./patch-tests.ts";
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Duration } from "../time/duration.ts";
 import type { Origin } from "./request.ts";
 import type { Selector } from "./selector.ts";

@@ -1,9 +1,7 @@
 // Checks the arguments of the client's calls, and turns them into requests.
-import { extended } from "../json/extended.ts";
-import { isJsonObject } from "../json/value.ts";
+import { extended, isJsonObject } from "../json/value.ts";
 import { Pod } from "../kinds/core.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeBody } from "../resource/object.ts";
+import type { Kind, KubeBody } from "../resource/kind.ts";
 import { type Duration, toMilliseconds } from "../time/duration.ts";
 import { either } from "../time/signal.ts";
 import { checkOptions } from "./check-options.ts";
@@ -148,7 +146,7 @@ export class RequestBuilder {
       caller,
       origin,
       metadataOnly,
-      // Present from the start, so that every copy of a request only replaces keys. See json/extended.ts.
+      // Present from the start, so that every copy of a request only replaces keys. See `extended`.
       name: undefined,
       query: undefined,
       body: undefined,

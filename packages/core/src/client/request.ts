@@ -1,6 +1,5 @@
 import type { RecordedWrite, SourceLine } from "@trimtab/protocol/record";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
 
 /** One call to the API server, before it becomes HTTP. */

@@ -2,8 +2,7 @@
 // digits are taken from the stored object. So reads cost nothing, and the caller may copy the object in any way.
 import { formatPath } from "@trimtab/protocol/record";
 import { isLargeInteger, replaceLargeIntegers } from "../json/large-integers.ts";
-import { type Path, valueAt } from "../json/path.ts";
-import { equal, isJsonObject } from "../json/value.ts";
+import { equal, isJsonObject, type Path, valueAt } from "../json/value.ts";
 import { ApiError, isAbsence, isForbidden } from "./errors.ts";
 import type { ApiRequest } from "./request.ts";
 

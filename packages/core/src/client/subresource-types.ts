@@ -3,8 +3,7 @@
 import type { Binding } from "../kinds/core.ts";
 import type { Eviction, Scale, TokenRequest } from "../kinds/subresources.ts";
 import type { BuiltInKind } from "../kinds/wire.ts";
-import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
-import type { KubeBody, KubeObject } from "../resource/object.ts";
+import type { BodyOf, Kind, KubeBody, KubeObject, ObjectOf } from "../resource/kind.ts";
 
 /** The name of a subresource, or `undefined` for the object itself. Editors offer the known names. */
 export type SubresourceName = keyof Known | "status" | (string & {}) | undefined;

@@ -8,8 +8,7 @@ import { callAs, loggedSuspect } from "../events/suspects.ts";
 import { clone } from "../json/value.ts";
 import { learnSecrets } from "../record/secrets.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "../run/host.ts";
 
 // A broken filter fails for every change of its kind.

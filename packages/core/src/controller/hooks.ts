@@ -5,7 +5,7 @@ import type { View } from "../cache/view.ts";
 import type { Write } from "../cache/write.ts";
 import type { OwnerRun } from "../children/owner-run.ts";
 import type { Job } from "../queue/queue.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { RunHooks } from "../run/hooks.ts";
 
 /** How a feature takes part in one controller. Features are asked in the order in which the operator lists them. */

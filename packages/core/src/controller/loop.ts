@@ -1,7 +1,7 @@
 // A running controller: changes go into its queue, and the queue's jobs become runs.
 import type { Action, Cause, SubjectRef } from "@trimtab/protocol/record";
-import { keyOf, kindId, parseKey } from "../cache/key.ts";
-import { EVERYWHERE, type View } from "../cache/view.ts";
+import { EVERYWHERE, keyOf, kindId, parseKey } from "../cache/key.ts";
+import type { View } from "../cache/view.ts";
 import { Bag } from "../collections/bag.ts";
 import { isObserved } from "../definition/conditions.ts";
 import type { Interruption } from "../definition/outcome.ts";

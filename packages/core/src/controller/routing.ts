@@ -1,21 +1,21 @@
 // From changes that the watches show to the objects that must run, with the cause of each.
 import type { Cause, IgnoreReason } from "@trimtab/protocol/record";
-import { idOf, keyFor, keyOf, parseKey, refOf } from "../cache/key.ts";
+import { EVERYWHERE, idOf, keyFor, keyOf, parseKey, refOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import type { ReadListener, Unseen } from "../cache/reads.ts";
-import { EVERYWHERE, type View } from "../cache/view.ts";
+import type { View } from "../cache/view.ts";
 import { judgeEcho, type Write } from "../cache/write.ts";
 import { childViewsOf } from "../children/cached.ts";
 import { controllerOf, isOfKind, ownerKeyOf, presentOwnerKeyOf } from "../children/rules/marks.ts";
 import { claimOn, OURS_TO } from "../children/rules/ownership.ts";
 import type { Watch } from "../definition/watch.ts";
-import { extended } from "../json/extended.ts";
+import { extended } from "../json/value.ts";
 import { MOST_DETAILS } from "../queue/cause.ts";
 import type { Queue } from "../queue/queue.ts";
 import { causeOf, withoutSecrets } from "../record/causes.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import { hasFinalizer } from "../resource/finalizer.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "../run/host.ts";
 import type { ReconcileState } from "../run/state.ts";
 import { Filters } from "./filters.ts";

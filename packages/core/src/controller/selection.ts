@@ -4,7 +4,7 @@ import type { View } from "../cache/view.ts";
 import { awaitsFinalize } from "../children/owner-finalizer.ts";
 import { formatFields, labelMatcher, narrowed } from "../client/selector.ts";
 import { hasFinalizer } from "../resource/finalizer.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "../run/host.ts";
 import type { Due } from "../run/parts.ts";
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Change } from "../cache/overlay.ts";
 import { website } from "../definition/test/website.ts";
 import { causeOf } from "../record/causes.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { triggerOf } from "./triggers.ts";
 
 const change = (previous?: KubeObject, current?: KubeObject, source: Change<never>["source"] = "watch") => ({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Condition } from "../resource/object.ts";
+import type { Condition } from "../resource/kind.ts";
 import { checkConditionType, checkReason, conditionsFor, mergeConditions } from "./conditions.ts";
 
 const words = { reason: "Because", message: "" };

@@ -1,7 +1,7 @@
 // Conditions as kstatus reads them: Ready always, Reconciling and Stalled only while they are true.
 import type { RunOutcome } from "@trimtab/protocol/record";
-import { extended } from "../json/extended.ts";
-import type { Condition, KubeObject } from "../resource/object.ts";
+import { extended } from "../json/value.ts";
+import type { Condition, KubeObject } from "../resource/kind.ts";
 
 /** A condition before it has a time. */
 export type ConditionState = Omit<Condition, "lastTransitionTime">;

@@ -1,5 +1,4 @@
-import type { Kind } from "../resource/kind.ts";
-import type { KubeBody } from "../resource/object.ts";
+import type { Kind, KubeBody } from "../resource/kind.ts";
 
 /** The layer that set a field, and the line, if the layer is YAML. */
 export interface FieldSource {

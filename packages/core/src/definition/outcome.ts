@@ -1,9 +1,8 @@
 import type { ErrorInfo, RunOutcome } from "@trimtab/protocol/record";
-import { isConflict } from "../client/contention.ts";
-import { ApiError } from "../client/errors.ts";
+import { ApiError, isConflict } from "../client/errors.ts";
 import { isClusterFault } from "../events/faults.ts";
-import type { Redactor } from "../redaction/redactor.ts";
 import { describeError } from "../events/serialize.ts";
+import type { Redactor } from "../redaction/redactor.ts";
 import { checkReason } from "./conditions.ts";
 
 /**

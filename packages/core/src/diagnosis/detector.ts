@@ -3,7 +3,7 @@ import type { Cause, Diagnosis, RunRef } from "@trimtab/protocol/record";
 import { idOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import type { Write } from "../cache/write.ts";
-import { extended } from "../json/extended.ts";
+import { extended } from "../json/value.ts";
 import type { Job } from "../queue/queue.ts";
 import type { Clock } from "../time/clock.ts";
 import { Chain, type Descent, LONGEST_ANSWER } from "./chain.ts";

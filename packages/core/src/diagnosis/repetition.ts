@@ -3,7 +3,7 @@
 // Many runs prove nothing: a rollout of fifty Pods causes fifty, each with a new status. A turn of a loop is a run that
 // writes again the very object whose last write led to it. That is cheap to notice, and only then is evidence gathered.
 import type { ObjectRef, SourceLine } from "@trimtab/protocol/record";
-import { extended } from "../json/extended.ts";
+import { extended } from "../json/value.ts";
 import { type Descent, LONGEST_ANSWER } from "./chain.ts";
 
 /** One field that a run changed. */

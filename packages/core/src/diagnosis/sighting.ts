@@ -1,9 +1,8 @@
 // What a change looks like to the search for loops: someone's edit, or a controller's answer to a write. No I/O.
 import { idOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
-import { extended } from "../json/extended.ts";
-import { equal } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { equal, extended } from "../json/value.ts";
+import type { KubeObject } from "../resource/kind.ts";
 
 /** A change that asks for a run. */
 export interface Sighting {

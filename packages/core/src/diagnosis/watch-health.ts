@@ -1,5 +1,5 @@
 // How each watch is doing, told as events, and as one diagnosis for all that suffer from the same fault.
-import type { Diagnosis, WatchInfo } from "@trimtab/protocol/record";
+import { describeSome, type Diagnosis, type WatchInfo } from "@trimtab/protocol/record";
 import type { Store } from "../cache/store.ts";
 import type { WatchFault } from "../cache/watch-state.ts";
 import { ApiError } from "../client/errors.ts";
@@ -10,7 +10,6 @@ import type { Diagnoses } from "./diagnoses.ts";
 
 // Most faults pass by themselves sooner.
 const DOWN_AFTER = 5000;
-const MOST_NAMED = 5;
 
 interface Entry {
   readonly id: string;
@@ -80,11 +79,10 @@ export class WatchHealth {
 
   #diagnose({ name, message, forbidden }: NonNullable<Entry["fault"]>): Diagnosis {
     const kinds = [...new Set(this.#sufferers(name))];
-    const more = kinds.length > MOST_NAMED ? ` and ${kinds.length - MOST_NAMED} more` : "";
     return {
       id: `watch/${name}`,
       type: forbidden ? "watch-forbidden" : "watch-down",
-      message: `Changes of ${kinds.slice(0, MOST_NAMED).join(", ")}${more} are not seen, because ${name}.`,
+      message: `Changes of ${describeSome(kinds)} are not seen, because ${name}.`,
       // The client's errors name the fix where it is known.
       fix: message,
     };

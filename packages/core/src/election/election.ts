@@ -2,12 +2,11 @@
 import { isLater } from "../cache/key.ts";
 import { watchOne } from "../cache/watch-one.ts";
 import { Client } from "../client/client.ts";
-import { isConflict } from "../client/contention.ts";
-import { isAbsence } from "../client/errors.ts";
+import { isAbsence, isConflict } from "../client/errors.ts";
 import type { Channel } from "../client/request.ts";
+import { OPERATOR_LABEL } from "../definition/identity.ts";
 import type { Faults } from "../events/faults.ts";
 import { Lease } from "../kinds/control-plane.ts";
-import { OPERATOR_LABEL } from "../definition/identity.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { Candidacy, type LeaseRecord, type LeaseTiming } from "./candidacy.ts";
 

@@ -21,4 +21,4 @@ export { ALONE } from "../operator/settings.ts";
 export { COPIES_ANNOTATION } from "../record/copies.ts";
 export { droppedBy, type InstalledCrd } from "../resource/crd-upgrade.ts";
 export { isResource, onePerCrd } from "../resource/resource.ts";
-export { listed, unconvertedIn } from "../resource/version-differences.ts";
+export { unconvertedIn } from "../resource/version-differences.ts";

@@ -6,5 +6,5 @@ export type { DesiredObject, DesiredState } from "../definition/desired-state.ts
 export { type Identity, identityOf } from "../definition/identity.ts";
 export { runSingle } from "../operator/single-run.ts";
 export { withoutBookkeeping } from "../record/snapshot.ts";
-export type { KubeBody } from "../resource/object.ts";
+export type { KubeBody } from "../resource/kind.ts";
 export { Pending } from "../time/pending.ts";

@@ -7,7 +7,7 @@ import {
   type LogLevel,
   type RunRef,
 } from "@trimtab/protocol/record";
-import { extended } from "../json/extended.ts";
+import { extended } from "../json/value.ts";
 
 /** One line of the log. */
 export interface LogLine {

@@ -1,15 +1,12 @@
 // Where log lines go: to the user's logger, to a terminal for people, or out as JSON.
 import { styleText } from "node:util";
-import { type EventBody, type LogLevel, printable } from "@trimtab/protocol/record";
+import { type EventBody, LOG_LEVELS, type LogLevel, printable } from "@trimtab/protocol/record";
 import { isJsonObject } from "../json/value.ts";
-import { logLineOf, type LogLine } from "./log-lines.ts";
+import { type LogLine, logLineOf } from "./log-lines.ts";
 import { boundedOutput } from "./output.ts";
 
 /** A logger of your own, called as pino and bunyan are: the fields first, then the message. */
 export type Logger = Record<LogLevel, (fields: Record<string, unknown>, message: string) => void>;
-
-/** The levels, least important first. */
-export const LOG_LEVELS: readonly LogLevel[] = ["debug", "info", "warn", "error"];
 
 const COLOURS = { debug: "gray", info: "green", warn: "yellow", error: "red" } as const;
 

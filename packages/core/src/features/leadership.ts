@@ -1,10 +1,9 @@
 // With leader election, a standby keeps its watches synced and runs nothing.
 import type { Cause } from "@trimtab/protocol/record";
-import { keyOf } from "../cache/key.ts";
-import { EVERYWHERE } from "../cache/view.ts";
+import { EVERYWHERE, keyOf } from "../cache/key.ts";
 import { endJob, type Feature } from "../controller/loop.ts";
 import { deposed } from "../definition/outcome.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { RunHooks } from "../run/hooks.ts";
 
 /** Lets a controller run only while `leads` says so. */

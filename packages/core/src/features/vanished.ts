@@ -9,7 +9,7 @@ import type { ControllerHooks } from "../controller/hooks.ts";
 import { endJob, type Loop } from "../controller/loop.ts";
 import type { Job } from "../queue/queue.ts";
 import { hasFinalizer } from "../resource/finalizer.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 
 /** The objects that left the watch with our finalizer on and no deletion begun. A namesake waits for each. */
 export class Vanished implements ControllerHooks {

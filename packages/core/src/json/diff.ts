@@ -1,7 +1,5 @@
-import { extended } from "./extended.ts";
+import { equal, extended, isJsonObject, type JsonObject, member, type Path, setMember } from "./value.ts";
 import { hasLargeInteger } from "./large-integers.ts";
-import type { Path } from "./path.ts";
-import { equal, isJsonObject, type JsonObject, member, setMember } from "./value.ts";
 
 /** One step of a JSON patch. Until it is sent, its path is a list of steps. */
 export type Edit<TPath = Path> =

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { extended } from "./extended.ts";
+import { extended } from "./value.ts";
 
 const object = fc
   .array(fc.tuple(fc.constantFrom("a", "b", "1", "__proto__", "constructor"), fc.jsonValue({ maxDepth: 1 })))

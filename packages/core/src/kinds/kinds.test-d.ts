@@ -1,7 +1,6 @@
 import { expectTypeOf, test } from "vitest";
 import type { Crd } from "../resource/crd.ts";
-import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
-import type { ObjectMeta } from "../resource/object.ts";
+import type { BodyOf, Kind, ObjectMeta, ObjectOf } from "../resource/kind.ts";
 import type * as kinds from "./index.ts";
 import type { ConfigMap, Container, CoreEvent, CustomResourceDefinition, Deployment } from "./index.ts";
 import type { Event, Lease, NetworkPolicyIngressRule, Pod, ServicePort } from "./index.ts";

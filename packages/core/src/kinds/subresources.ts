@@ -1,6 +1,6 @@
 // What subresources take and give in place of their object. These have no address of their own, so no descriptor.
 import type * as models from "@kubernetes/client-node";
-import type { ObjectMeta } from "../resource/object.ts";
+import type { ObjectMeta } from "../resource/kind.ts";
 import type { BuiltIn, Wire } from "./wire.ts";
 
 /** The `scale` of a workload or a custom resource. The server leaves out a `spec.replicas` of 0. */

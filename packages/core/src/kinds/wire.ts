@@ -1,9 +1,8 @@
 // The models of @kubernetes/client-node describe what its serializer returns. We do not use that serializer,
 // so these types turn each model back into the JSON that the server sends.
 import type { Sent, Stored } from "../resource/define-kind.ts";
-import type { Kind, Scope } from "../resource/kind.ts";
+import type { Kind, KubeObject, Scope } from "../resource/kind.ts";
 import { describeKind } from "../resource/names.ts";
-import type { KubeObject } from "../resource/object.ts";
 
 interface WireNames {
   _continue: "continue";

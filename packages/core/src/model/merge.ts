@@ -2,8 +2,7 @@
 // beneath it is merged onto nothing, so no `null` or directive reaches the result.
 import { childOf, InputError, type ListTree, type MapTree, scalarOf, type Tree } from "@trimtab/yaml";
 import { formatPath } from "@trimtab/protocol/record";
-import type { Path } from "../json/path.ts";
-import { member } from "../json/value.ts";
+import { member, type Path } from "../json/value.ts";
 import type { FieldSource } from "../definition/desired-state.ts";
 import { firstPlaces, orderItems } from "./list-order.ts";
 

@@ -1,9 +1,8 @@
 import { childOf, InputError, toJson } from "@trimtab/yaml";
-import { resolvePath } from "../json/path.ts";
+import { resolvePath } from "../json/value.ts";
 import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
 import { TerminalError } from "../definition/outcome.ts";
-import type { BodyOf, Kind } from "../resource/kind.ts";
-import type { KubeBody } from "../resource/object.ts";
+import type { BodyOf, Kind, KubeBody } from "../resource/kind.ts";
 import { type Layer, readLayer, type Variables } from "./layer.ts";
 import { directiveOf, type Merged, mergeObject } from "./merge.ts";
 import { shapeOf } from "./shape.ts";

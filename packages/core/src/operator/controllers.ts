@@ -1,7 +1,7 @@
 // A started operator's controllers.
 import type { Action } from "@trimtab/protocol/record";
-import { keyFor, kindId } from "../cache/key.ts";
-import { EVERYWHERE, type View } from "../cache/view.ts";
+import { EVERYWHERE, keyFor, kindId } from "../cache/key.ts";
+import type { View } from "../cache/view.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { type Feature, Loop } from "../controller/loop.ts";
 import { identityOf } from "../definition/identity.ts";

@@ -1,13 +1,12 @@
 // Any replica of any release may start at any time, so each judges the CRD that it finds, and writes only over that.
+import { describeSome } from "@trimtab/protocol/record";
 import type { Client } from "../client/client.ts";
-import { isConflict } from "../client/contention.ts";
-import { ApiError, isAbsence } from "../client/errors.ts";
+import { ApiError, isAbsence, isConflict } from "../client/errors.ts";
 import { type Faults, OwnFault } from "../events/faults.ts";
 import type { Log } from "../events/log.ts";
 import { CustomResourceDefinition } from "../kinds/index.ts";
 import { type InstalledCrd, planUpgrade } from "../resource/crd-upgrade.ts";
 import type { Crd } from "../resource/crd.ts";
-import { listed } from "../resource/version-differences.ts";
 import { backoffDelay, conflictDelay } from "../time/backoff.ts";
 import { sleep } from "../time/clock.ts";
 
@@ -51,7 +50,7 @@ async function install(wanted: WantedCrd, { client, log, signal }: Installer): P
   const { name } = wanted.crd.metadata;
   const installed = await read(client, name, signal);
   const upgrade = planUpgrade(installed, convertedOf(wanted, installed));
-  const excess = `The CRD ${name} has what this release of the operator lacks: ${listed(upgrade.kept)}.`;
+  const excess = `The CRD ${name} has what this release of the operator lacks: ${describeSome(upgrade.kept, 10)}.`;
   const cannotMerge = (problem: string) =>
     new OwnFault(
       `the CRD ${name} cannot be installed`,

@@ -1,6 +1,6 @@
 // An operator's own cluster: what its cache watches, and how the health of those watches is told.
 import type { CacheOptions } from "../cache/cache.ts";
-import { EVERYWHERE } from "../cache/view.ts";
+import { EVERYWHERE } from "../cache/key.ts";
 import type { Middleware } from "../client/middleware.ts";
 import { narrowed } from "../client/selector.ts";
 import { Cluster } from "../cluster/cluster.ts";

@@ -1,22 +1,22 @@
-import type { LogLevel } from "@trimtab/protocol/record";
+import { LOG_LEVELS, type LogLevel } from "@trimtab/protocol/record";
+import { kindId } from "../cache/key.ts";
 import type { ConnectOptions } from "../client/connection.ts";
 import { formatLabels, type LabelSelector } from "../client/selector.ts";
-import { type LeaderElectionOptions, timingOf } from "../election/options.ts";
-import { checkName } from "../definition/identity.ts";
-import { isJsonObject } from "../json/value.ts";
-import { LOG_LEVELS, type Logger } from "../events/logger.ts";
-import { kindId } from "../cache/key.ts";
 import { KSTATUS_TYPES } from "../definition/conditions.ts";
 import type { Controller, ControllerDefinition } from "../definition/definition.ts";
+import { checkName } from "../definition/identity.ts";
+import { type LeaderElectionOptions, timingOf } from "../election/options.ts";
+import type { Logger } from "../events/logger.ts";
 import { checkOptionNames } from "../json/option-names.ts";
+import { isJsonObject } from "../json/value.ts";
 import { qualifiedPlural } from "../resource/kind.ts";
 import { DefinitionError } from "../resource/names.ts";
 import type { Resource } from "../resource/resource.ts";
 import { unconvertedIn } from "../resource/version-differences.ts";
-import { toMilliseconds, type Duration } from "../time/duration.ts";
+import { type Duration, toMilliseconds } from "../time/duration.ts";
 import type { Webhook } from "../webhook/definition.ts";
 import { checkWebhookServer, type WebhookServerOptions } from "../webhook/endpoint.ts";
-import { webhookSetOf, type WebhookSet } from "../webhook/webhook-set.ts";
+import { type WebhookSet, webhookSetOf } from "../webhook/webhook-set.ts";
 import type { HealthOptions } from "./health.ts";
 import type { Plugin } from "./plugin.ts";
 import { isNamespaceName, type Rule } from "./rule.ts";
@@ -35,7 +35,7 @@ export interface RunOptions extends Pick<ConnectOptions, "kubeconfig" | "context
   /** By default `TRIMTAB_LOG_LEVEL`, or else `info`. */
   readonly logLevel?: LogLevel;
   readonly plugins?: readonly Plugin[];
-  /** How long a stop waits for runs before it aborts them. By default 25 s, or 0.3 s with leader election. */
+  /** How long a stop waits for runs before it aborts them. By default 25 s. */
   readonly drainTimeout?: Duration;
   /** Only the replica that holds a Lease runs the controllers. By default `TRIMTAB_LEADER_ELECTION`, or else off. */
   readonly leaderElection?: boolean | LeaderElectionOptions;

@@ -1,8 +1,7 @@
 // One run of one object, with everything that a started operator would give it, but no queue. Replay is built on it.
 import { setMaxListeners } from "node:events";
 import type { RunRecord } from "@trimtab/protocol/record";
-import { keyOf } from "../cache/key.ts";
-import { EVERYWHERE } from "../cache/view.ts";
+import { EVERYWHERE, keyOf } from "../cache/key.ts";
 import type { OwnerRun } from "../children/owner-run.ts";
 import type { Channel } from "../client/request.ts";
 import { Cluster } from "../cluster/cluster.ts";

@@ -1,5 +1,5 @@
 import type { Cause } from "@trimtab/protocol/record";
-import { extended } from "../json/extended.ts";
+import { extended } from "../json/value.ts";
 
 /** The most causes of one run, and the most paths of one cause, that are told apart. */
 export const MOST_DETAILS = 20;

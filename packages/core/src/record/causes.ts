@@ -3,10 +3,10 @@ import { type Cause, formatPath } from "@trimtab/protocol/record";
 import { idOf, refOf } from "../cache/key.ts";
 import { authorsOf, changesBetween } from "../cache/managed-fields.ts";
 import type { Change } from "../cache/overlay.ts";
-import { extended } from "../json/extended.ts";
+import { extended } from "../json/value.ts";
 import { MOST_DETAILS } from "../queue/cause.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 
 /** The cause for a change. With `detailed`, it says which fields changed and who changed them. */
 export function causeOf(

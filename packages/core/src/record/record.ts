@@ -14,10 +14,8 @@ import type {
 import { messageOf } from "../client/errors.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import { describeError, safeText, serialize } from "../events/serialize.ts";
-import { parsePointer, type Path } from "../json/path.ts";
-import { isJsonObject, type JsonObject } from "../json/value.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { isJsonObject, type JsonObject, parsePointer, type Path } from "../json/value.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import { readiness, type Readiness } from "../resource/readiness.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
 import { Snapshots } from "./snapshot.ts";

@@ -4,8 +4,7 @@ import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
 import { describeError } from "../events/serialize.ts";
 import type { EventStream } from "../events/stream.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Clock } from "../time/clock.ts";
 import { type Account, recordOf } from "./record.ts";
 import { noteExchange, writeVerbOf } from "./requests.ts";
@@ -103,27 +102,14 @@ export class RunRecorder {
   #record(ending: Account["ending"], objects: () => RunObjects): RunRecord | undefined {
     if (!this.#isRecorded || !this.trace) return undefined;
     const { operator, kind, redactor } = this.#options;
-    const { run, handler, attempt, queuedFor } = this.start;
     try {
-      const { given, latest, causes = this.start.causes, events = [], children = [] } = objects();
-      const account = {
-        run,
-        operator,
-        handler,
-        causes,
-        attempt,
-        queuedFor,
-        events,
-        ending,
-        kind,
-        given,
-        latest,
-        children,
-      };
+      const account = { operator, kind, ending, events: [], children: [], ...this.start, ...objects() };
       return recordOf(this.trace, account, redactor);
     } catch (error) {
       // Being watched must never cost an object its runs.
-      this.#options.events.log({ run, redactor }).warn("This run could not be recorded", { error });
+      this.#options.events
+        .log({ run: this.start.run, redactor })
+        .warn("This run could not be recorded", { error });
       return undefined;
     }
   }

@@ -1,10 +1,9 @@
 // Notes a request and its answer in a run's trace.
 import { answerOf } from "../cache/write.ts";
-import { isConflict, isFailedTest } from "../client/contention.ts";
-import { isAbsence } from "../client/errors.ts";
+import { isAbsence, isConflict, isFailedTest } from "../client/errors.ts";
 import type { ApiRequest, ApiResponse } from "../client/request.ts";
 import { isJsonObject, toWire } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { MOST_LISTED, retain, type Trace, type TracedWrite } from "./trace.ts";
 
 /** One request, from when it was sent. */

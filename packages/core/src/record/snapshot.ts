@@ -2,8 +2,7 @@
 import { CUT, REDACTED } from "@trimtab/protocol/record";
 import type { Redactor } from "../redaction/redactor.ts";
 import { cut, safeText } from "../events/serialize.ts";
-import type { FieldPattern, Path } from "../json/path.ts";
-import { isJsonObject, setMember, type JsonObject } from "../json/value.ts";
+import { type FieldPattern, isJsonObject, type JsonObject, type Path, setMember } from "../json/value.ts";
 
 // In characters, with a few for each value's punctuation.
 const LONGEST_TEXT = 32 * 1024;

@@ -10,9 +10,8 @@ import type {
 import { keyFor, placeOf } from "../cache/key.ts";
 import { changesBetween } from "../cache/managed-fields.ts";
 import type { ApiRequest, Origin } from "../client/request.ts";
-import { valueAt } from "../json/path.ts";
-import { clone, isJsonObject } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { clone, isJsonObject, valueAt } from "../json/value.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Clock } from "../time/clock.ts";
 import { COPIES_ANNOTATION } from "./copies.ts";
 import { withoutBookkeeping } from "./snapshot.ts";

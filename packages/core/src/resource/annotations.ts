@@ -1,5 +1,5 @@
 import type { Edit } from "../json/diff.ts";
-import type { KubeObject } from "./object.ts";
+import type { KubeObject } from "./kind.ts";
 
 const ANNOTATIONS = ["metadata", "annotations"];
 

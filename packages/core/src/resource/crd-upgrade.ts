@@ -1,8 +1,9 @@
 // What may take the place of an installed CRD, so that no stored object loses anything. No I/O.
+import { describeSome } from "@trimtab/protocol/record";
 import type { Crd } from "./crd.ts";
 import { type OpenApiSchema, propertyOf } from "./schema/openapi.ts";
 import { widen } from "./schema/widen.ts";
-import { listed, schemaOf, unconvertedIn } from "./version-differences.ts";
+import { schemaOf, unconvertedIn } from "./version-differences.ts";
 import type { CrdVersion } from "./version.ts";
 
 /** Marks a CRD that holds more than its last installer defines, and says what. */
@@ -98,7 +99,7 @@ function merge(installed: InstalledCrd, wanted: Crd, kept: readonly string[]): C
       schema: { openAPIV3Schema: schema },
     };
   });
-  const annotations = { ...crd.metadata.annotations, [KEPT_ANNOTATION]: listed(kept) };
+  const annotations = { ...crd.metadata.annotations, [KEPT_ANNOTATION]: describeSome(kept, 10) };
   return { ...crd, metadata: { ...crd.metadata, annotations }, spec: { ...crd.spec, versions } };
 }
 

@@ -1,5 +1,4 @@
-import type { FieldPattern } from "../json/path.ts";
-import { isJsonObject, toWire } from "../json/value.ts";
+import { type FieldPattern, isJsonObject, toWire } from "../json/value.ts";
 import { qualifiedPlural, type Scope } from "./kind.ts";
 import { DefinitionError, describeKind, labelProblems, nameProblems } from "./names.ts";
 import type { KindNames, Problem } from "./names.ts";

@@ -1,7 +1,6 @@
-import type { Kind } from "./kind.ts";
+import type { Kind, ObjectMeta } from "./kind.ts";
 import { DefinitionError, describeKind, nameProblems } from "./names.ts";
 import type { ApiVersion, KindNames } from "./names.ts";
-import type { ObjectMeta } from "./object.ts";
 import { type ReadyWhen, readyWhenProblems, setReadyWhen } from "./ready-when.ts";
 
 // Aliases, not interfaces: a user's declaration file can spell out an alias that the package does not export.

@@ -1,7 +1,7 @@
 // The edits that put one finalizer on and take it off. A merge patch would replace the whole list, and an
 // apply would create the object again if it were gone.
 import type { Edit } from "../json/diff.ts";
-import type { KubeObject } from "./object.ts";
+import type { KubeObject } from "./kind.ts";
 
 /** Whether the object carries the finalizer. */
 export function hasFinalizer(object: KubeObject | undefined, finalizer: string): boolean {

@@ -1,9 +1,8 @@
 import { formatPath } from "@trimtab/protocol/record";
 import { z } from "zod";
-import type { Path } from "../json/path.ts";
-import { clone, isJsonObject, member, setMember, type JsonObject } from "../json/value.ts";
+import { clone, isJsonObject, type JsonObject, member, type Path, setMember } from "../json/value.ts";
 import type { Problem } from "./names.ts";
-import type { KubeObject } from "./object.ts";
+import type { KubeObject } from "./kind.ts";
 import type { Schema } from "./schema/place.ts";
 import type { VersionDefinition } from "./version.ts";
 

@@ -1,8 +1,7 @@
 import type { JsonObject } from "../json/value.ts";
 import { BUILT_IN_READINESS } from "./built-in-readiness.ts";
 import { isBuiltIn } from "./built-in.ts";
-import { groupOf } from "./kind.ts";
-import type { KubeObject } from "./object.ts";
+import { groupOf, type KubeObject } from "./kind.ts";
 import { readyWhenOf } from "./ready-when.ts";
 import { NEVER_OBSERVED } from "./status-schema.ts";
 import { condition, entries, fields, quoting, verdict, type Observed, type Readiness } from "./verdict.ts";

@@ -1,8 +1,7 @@
 // What a kind's definition says about when its objects are ready. Objects are plain JSON, which is copied, saved
 // and replayed, so the rule is found by an object's own apiVersion and kind, and holds for the whole process.
-import type { Kind } from "./kind.ts";
+import type { Kind, KubeObject } from "./kind.ts";
 import { DefinitionError, type Problem } from "./names.ts";
-import type { KubeObject } from "./object.ts";
 
 /** The type of a condition that must be true, a test of the object, or `"exists"` for a kind with no status. */
 export type ReadyWhen<TObject = KubeObject> =

@@ -2,8 +2,7 @@ import { expectTypeOf, test } from "vitest";
 import { z } from "zod";
 import { defineKind } from "./define-kind.ts";
 import { k8s } from "./k8s.ts";
-import type { BodyOf, Kind, ObjectOf } from "./kind.ts";
-import type { Condition } from "./object.ts";
+import type { BodyOf, Condition, Kind, ObjectOf } from "./kind.ts";
 import { defineResource, type Resource } from "./resource.ts";
 
 const names = { group: "example.com", version: "v1", kind: "Website" } as const;

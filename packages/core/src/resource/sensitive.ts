@@ -1,6 +1,5 @@
 // Which fields of a kind hold secrets.
-import { type FieldPattern, parsePointer } from "../json/path.ts";
-import { isJsonObject, member } from "../json/value.ts";
+import { type FieldPattern, isJsonObject, member, parsePointer } from "../json/value.ts";
 import type { Kind } from "./kind.ts";
 
 const SECRET: readonly FieldPattern[] = [

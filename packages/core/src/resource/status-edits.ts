@@ -2,8 +2,7 @@
 import { diff, type Edit } from "../json/diff.ts";
 import { hasLargeInteger } from "../json/large-integers.ts";
 import { equal, isJsonObject, member, toWire } from "../json/value.ts";
-import type { Kind, ObjectOf } from "./kind.ts";
-import type { KubeObject } from "./object.ts";
+import type { Kind, KubeObject, ObjectOf } from "./kind.ts";
 
 type OwnFields<K> = K extends { managesStatus: true } ? "conditions" | "observedGeneration" : "conditions";
 

@@ -1,12 +1,11 @@
 // With no conversion, the API server changes only an object's apiVersion, and then prunes and defaults it by the
 // other version's schema. So any write, even of a label, loses or changes the fields in which versions differ.
+import { describeSome } from "@trimtab/protocol/record";
 import { equal } from "../json/value.ts";
 import type { Crd } from "./crd.ts";
 import { type OpenApiSchema, propertyOf } from "./schema/openapi.ts";
 import { pathTo, widen } from "./schema/widen.ts";
 import type { CrdVersion } from "./version.ts";
-
-const MOST_NAMED = 10;
 
 // A CRD from before Kubernetes 1.16 may have no schema.
 const FREE_FORM: OpenApiSchema = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
@@ -31,18 +30,12 @@ export function unconvertedIn({ spec }: Crd, among?: readonly string[]): string 
       const fields = new Set([...widen(a, b).lacked, ...widen(b, a).lacked, ...differingDefaults(a, b, "")]);
       if (fields.size === 0) continue;
       return (
-        `${one.name} and ${other.name} differ in ${listed([...fields])}. With no conversion, a write through one ` +
+        `${one.name} and ${other.name} differ in ${describeSome([...fields], 10)}. With no conversion, a write through one ` +
         "version loses or changes what the other holds."
       );
     }
   }
   return undefined;
-}
-
-/** The first few of a list, for a message. */
-export function listed(names: readonly string[]): string {
-  const more = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 function differingDefaults(a: OpenApiSchema, b: OpenApiSchema, path: string): string[] {

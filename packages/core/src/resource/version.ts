@@ -1,6 +1,6 @@
 // One version of a CRD: the schema of the whole object, and what is served with it.
 import { z } from "zod";
-import type { FieldPattern } from "../json/path.ts";
+import type { FieldPattern } from "../json/value.ts";
 import { printerColumns, scaleProblems, type Column, type Scale } from "./columns.ts";
 import type { Problem } from "./names.ts";
 import { type ReadyWhen, readyWhenProblems } from "./ready-when.ts";

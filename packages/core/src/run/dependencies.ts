@@ -2,8 +2,7 @@
 // the run may delete, whether it ends by waiting, and what runs the object again.
 import type { Cache } from "../cache/cache.ts";
 import { keyFor, kindId, placeOf } from "../cache/key.ts";
-import { isConflict } from "../client/contention.ts";
-import { ApiError } from "../client/errors.ts";
+import { ApiError, isConflict } from "../client/errors.ts";
 import type { ApiRequest } from "../client/request.ts";
 import { Interruption } from "../definition/outcome.ts";
 import type { Kind } from "../resource/kind.ts";

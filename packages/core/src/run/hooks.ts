@@ -1,6 +1,5 @@
 import type { GetOptions } from "../definition/context.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 
 /** How a feature takes part in one run. The hooks are listed in the order in which they are called. */
 export interface RunHooks {

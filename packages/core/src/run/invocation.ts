@@ -13,7 +13,7 @@ import {
   Wait,
 } from "../definition/outcome.ts";
 import { clone } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { isResource } from "../resource/resource.ts";
 import { abortable } from "../time/clock.ts";
 import { createContext } from "./context.ts";

@@ -6,7 +6,7 @@ import { ApiError } from "../client/errors.ts";
 import { isNamespaceTerminating } from "../definition/outcome.ts";
 import { safeText } from "../events/serialize.ts";
 import { Event } from "../kinds/index.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "./host.ts";
 import type { Notice, RunParts } from "./parts.ts";
 import type { EventHistory } from "./state.ts";

@@ -1,15 +1,15 @@
 // `ctx.get` and `ctx.list`: reads from the cache, each of which runs the object again when its answer changes.
 import type { RunRef } from "@trimtab/protocol/record";
+import { EVERYWHERE } from "../cache/key.ts";
 import type { Fallback, Reads } from "../cache/reads.ts";
-import { EVERYWHERE, type View } from "../cache/view.ts";
+import type { View } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
 import { formatLabels } from "../client/selector.ts";
 import type { InNamespace, ListOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import type { ControllerDefinition } from "../definition/definition.ts";
 import { TerminalError } from "../definition/outcome.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
 import type { RunClients } from "./clients.ts";
 import type { Dependencies } from "./dependencies.ts";

@@ -9,8 +9,7 @@ import { equal, isJsonObject } from "../json/value.ts";
 import { copiesIn, ITSELF, learnCopies, markedCopiesOf, type Route, routesIn } from "../record/copies.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import { annotationEdits } from "../resource/annotations.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "./host.ts";
 
 const LONGEST_ANNOTATION = 16 * 1024;

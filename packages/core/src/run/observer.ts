@@ -10,8 +10,7 @@ import type { EndedRun } from "../diagnosis/ended-run.ts";
 import type { Log } from "../events/log.ts";
 import { safeText } from "../events/serialize.ts";
 import { warningLine } from "../events/warnings.ts";
-import { extended } from "../json/extended.ts";
-import { toWire } from "../json/value.ts";
+import { extended, toWire } from "../json/value.ts";
 import { completeCause } from "../record/causes.ts";
 import { COPIES_ANNOTATION, copiesIn, learnCopies } from "../record/copies.ts";
 import { type RunObjects, RunRecorder, type RunStart } from "../record/recorder.ts";
@@ -19,8 +18,7 @@ import { writeVerbOf } from "../record/requests.ts";
 import { learnSecrets } from "../record/secrets.ts";
 import type { Place, Trace, TracedRead } from "../record/trace.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeBody, KubeObject } from "../resource/object.ts";
+import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { ControllerHost } from "./host.ts";
 import { NotedCopies } from "./noted-copies.ts";
@@ -61,23 +59,16 @@ export class RunObserver implements Observer {
     start: RunStart,
     object: KubeObject,
   ) {
-    const {
-      events,
-      clock,
-      detector,
-      identity,
-      definition: { kind },
-    } = host;
+    const { events, clock, detector } = host;
+    const { kind } = host.definition;
     detector.begin(state, start.run, start);
     const redactor = (state.redactor ??= events.redactor.forObject(object.metadata.namespace));
     const isTraced = detector.wantsEvidence(state) || state.rejections !== undefined;
     this.#host = host;
     this.#state = state;
     this.#dependencies = dependencies;
-    this.#recorder = new RunRecorder(
-      { events, clock, operator: identity.operator, kind, redactor, isTraced },
-      start,
-    );
+    const { operator } = host.identity;
+    this.#recorder = new RunRecorder({ events, clock, operator, kind, redactor, isTraced }, start);
     this.#replaced = state.replaced;
     state.replaced = undefined;
     this.sources = this.#recorder.trace;
@@ -143,14 +134,8 @@ export class RunObserver implements Observer {
   askedIfServed(kind: Kind, served: boolean): void {
     const { trace } = this.#recorder;
     const started = this.#host.clock.now();
-    trace?.noteRead({
-      call: "isServed",
-      place: { kind },
-      objects: [],
-      served,
-      source: trace.caller,
-      started,
-    });
+    const source = trace?.caller;
+    trace?.noteRead({ call: "isServed", place: { kind }, objects: [], served, source, started });
   }
 
   /** Has a Secret's values, sensitive fields, marked copies, or an issued token, redacted from now on. */
@@ -188,16 +173,8 @@ export class RunObserver implements Observer {
   skipped({ call, source, body }: Origin, verb: "apply" | "patch", place: Place, live?: KubeObject): void {
     const { trace } = this.#recorder;
     this.#recorder.skipped++;
-    trace?.noteWrite({
-      call,
-      source,
-      body,
-      verb,
-      place,
-      outcome: "skipped",
-      result: live,
-      started: this.#host.clock.now(),
-    });
+    const started = this.#host.clock.now();
+    trace?.noteWrite({ call, source, body, verb, place, outcome: "skipped", result: live, started });
   }
 
   warn(text: string, origin: Origin | undefined): void {
@@ -224,38 +201,16 @@ export class RunObserver implements Observer {
     about: Pick<EndedRun, "isBusy" | "deleting">,
     objects: () => RunObjects,
   ): void {
-    const {
-      detector,
-      definition: { timeout },
-      identity: { fieldManager, finalizer },
-    } = this.#host;
+    const { detector, definition, identity } = this.#host;
     const { redactor } = this;
-    const {
-      trace,
-      start: { run },
-    } = this.#recorder;
+    const { trace, start } = this.#recorder;
     const { outcome, reason, error, fault } = result;
     const message = safeText(result.message, redactor, LONGEST_MESSAGE_BYTES);
-    this.#recorder.end({ outcome, reason, message, error, next, clusterFault: fault !== undefined }, () => ({
-      causes: this.#completeCauses(),
-      ...objects(),
-    }));
-    if (!this.#state.forgotten) {
-      const controller = { timeout, fieldManager, finalizer };
-      const written = this.#written;
-      detector.examine(this.#state, {
-        run,
-        outcome,
-        reason,
-        message,
-        next,
-        written,
-        trace,
-        redactor,
-        controller,
-        ...about,
-      });
-    }
+    const end = { outcome, reason, message, error, next, clusterFault: fault !== undefined };
+    this.#recorder.end(end, () => ({ causes: this.#completeCauses(), ...objects() }));
+    const controller = extended(identity, { timeout: definition.timeout });
+    const ended = { run: start.run, written: this.#written, trace, redactor, controller, ...end, ...about };
+    if (!this.#state.forgotten) detector.examine(this.#state, ended);
     redactor.endRun();
   }
 

@@ -10,7 +10,7 @@ import type { Identity } from "../definition/identity.ts";
 import type { Wait } from "../definition/outcome.ts";
 import type { Job } from "../queue/queue.ts";
 import type { RunStart } from "../record/recorder.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Abort } from "../time/signal.ts";
 import { RunClients } from "./clients.ts";
 import { Dependencies } from "./dependencies.ts";

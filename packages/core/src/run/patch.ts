@@ -2,14 +2,13 @@
 import { describeObject } from "@trimtab/protocol/record";
 import { patchVersion } from "../children/patch-version.ts";
 import { foldStringData } from "../children/rules/applied.ts";
-import { Contention, isConflict, isFailedTest } from "../client/contention.ts";
-import { ApiError } from "../client/errors.ts";
+import { Contention } from "../client/contention.ts";
+import { ApiError, isConflict, isFailedTest } from "../client/errors.ts";
 import type { InNamespace } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import { diff, mergePatch } from "../json/diff.ts";
 import { clone, toWire } from "../json/value.ts";
-import type { Kind } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { RunParts } from "./parts.ts";
 
 /** A merge patch, or a function that edits a draft. */

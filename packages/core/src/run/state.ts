@@ -4,7 +4,7 @@ import type { Reads } from "../cache/reads.ts";
 import type { ChildrenState } from "../children/owner-run.ts";
 import type { DetectorState } from "../diagnosis/detector.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 
 /** It is tied to the uid, so a namesake inherits none of it. */
 export interface ReconcileState extends DetectorState, ChildrenState {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Redactor } from "../redaction/redactor.ts";
 import { toJsonPatch } from "../json/diff.ts";
-import type { Condition } from "../resource/object.ts";
+import type { Condition } from "../resource/kind.ts";
 import type { Result } from "../definition/outcome.ts";
 import { StatusDraft } from "./status.ts";
 import { website } from "../definition/test/website.ts";

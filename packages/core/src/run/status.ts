@@ -13,10 +13,9 @@ import type { ControllerDefinition } from "../definition/definition.ts";
 import type { Result } from "../definition/outcome.ts";
 import { safeText } from "../events/serialize.ts";
 import type { Edit } from "../json/diff.ts";
-import { extended } from "../json/extended.ts";
-import { equal, isJsonObject } from "../json/value.ts";
+import { equal, extended, isJsonObject } from "../json/value.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { Condition, KubeObject } from "../resource/object.ts";
+import type { Condition, KubeObject } from "../resource/kind.ts";
 import { statusEdits, statusEntries } from "../resource/status-edits.ts";
 
 type Rules = Pick<ControllerDefinition, "managesStatus" | "condition">;

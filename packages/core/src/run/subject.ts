@@ -6,7 +6,7 @@ import { editGuarded } from "../client/guarded-edit.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { Interruption } from "../definition/outcome.ts";
 import type { Edit } from "../json/diff.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
 import type { RunClients } from "./clients.ts";
 import type { RunObserver } from "./observer.ts";

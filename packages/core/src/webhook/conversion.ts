@@ -1,7 +1,6 @@
 // A resource's versions, converted through the one that it is defined in.
 import { clone, isJsonObject, toWire, type JsonObject } from "../json/value.ts";
-import { qualifiedPlural, type BodyOf, type Kind, type ObjectOf } from "../resource/kind.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { type BodyOf, type Kind, type KubeObject, type ObjectOf, qualifiedPlural } from "../resource/kind.ts";
 import { isResource, type Resource } from "../resource/resource.ts";
 import type { OpenApiSchema } from "../resource/schema/openapi.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";

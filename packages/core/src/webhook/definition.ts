@@ -5,11 +5,9 @@ import { type LabelExpression, labelExpressions, type LabelSelector } from "../c
 import { checkName } from "../definition/identity.ts";
 import type { Log } from "../events/log.ts";
 import { checkOptionNames } from "../json/option-names.ts";
-import type { Path } from "../json/path.ts";
-import { isJsonObject } from "../json/value.ts";
+import { isJsonObject, type Path } from "../json/value.ts";
 import { isBuiltIn } from "../resource/built-in.ts";
-import type { Kind, ObjectOf } from "../resource/kind.ts";
-import type { KubeObject, ObjectMeta } from "../resource/object.ts";
+import type { Kind, KubeObject, ObjectMeta, ObjectOf } from "../resource/kind.ts";
 import { type Duration, toMilliseconds } from "../time/duration.ts";
 
 /** An object on its way in. One that is being created may have no name, and has no uid yet. */

@@ -1,8 +1,7 @@
 // How registered entries differ from ours, and which differences are the platform's to make. No I/O.
 import type { LabelExpression } from "../client/selector.ts";
-import { valueAt } from "../json/path.ts";
-import { equal, isJsonObject, member } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import { equal, isJsonObject, member, valueAt } from "../json/value.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { digestIn, type WebhookEntry } from "./configuration.ts";
 
 // AKS keeps every webhook away from its own namespaces, by adding to the selectors after they are stored.

@@ -1,7 +1,7 @@
 // The annotation in which fields travel through a version that has no place for them.
 import { z } from "zod";
 import { parseJson } from "../client/wire.ts";
-import type { ObjectMeta } from "../resource/object.ts";
+import type { ObjectMeta } from "../resource/kind.ts";
 import { protectIntegers, type IntegerGuard } from "./exact-integers.ts";
 
 /** Its format is stored data, and never changes. */

@@ -4,7 +4,7 @@ import { equal } from "../json/value.ts";
 import { CustomResourceDefinition } from "../kinds/control-plane.ts";
 import { OPERATOR_LABEL } from "../definition/identity.ts";
 import type { ConversionWebhook } from "../resource/crd.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { Presentable } from "./certificates.ts";
 import {
   configurationsOf,

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { parseJson } from "../client/wire.ts";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 
 /** A request that is no review. The server answers it with 400. */
 export class MalformedReview extends Error {}

@@ -1,7 +1,7 @@
 // Repairs what others change in an operator's registrations and Secrets, without a race against a program that
 // keeps changing it back. Each field and writer is counted alone, so that one fight delays no other repair.
 import type { Log } from "../events/log.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { systemClock } from "../time/clock.ts";
 
 /** In place of a field, for an object that is gone. */

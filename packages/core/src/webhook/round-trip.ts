@@ -10,7 +10,7 @@ import {
   setMember,
   type JsonObject,
 } from "../json/value.ts";
-import type { KubeObject } from "../resource/object.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import { type OpenApiSchema, schemaAt } from "../resource/schema/openapi.ts";
 import { readLost, writeLost, type Loss } from "./lost-fields.ts";
 import { namesOf, withEdits } from "./edited-list.ts";

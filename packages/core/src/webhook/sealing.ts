@@ -2,7 +2,7 @@
 // encrypted. All its entries are: a conversion's functions may move a secret to a field that no schema marks, and
 // an entry's path and digest tell of it too.
 import { equal, member } from "../json/value.ts";
-import type { ObjectMeta } from "../resource/object.ts";
+import type { ObjectMeta } from "../resource/kind.ts";
 import {
   editLost,
   isOfStatus,

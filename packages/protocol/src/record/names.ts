@@ -30,3 +30,11 @@ export function printable(text: string): string {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   });
 }
+
+/** The first few of some names, and how many more there are: `a, b and 3 more`. */
+export function describeSome(names: readonly string[], most = 5): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
+/** The levels of the log, least important first. */
+export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;

@@ -3,9 +3,10 @@ import { describeDeployed } from "@trimtab/core/description";
 import { SelfSubjectAccessReview, SelfSubjectReview } from "@trimtab/core/kinds";
 import { ServiceAccount, SubjectAccessReview } from "@trimtab/core/kinds";
 import { writeYaml } from "@trimtab/yaml";
+import { describeSome } from "@trimtab/protocol/record";
 import { forEachAtOnce } from "../../cluster/at-once.ts";
 import { namespacesOf } from "../../cluster/objects.ts";
-import { type Chain, failed, type Finding, passed, type Installation, someNamed } from "../check.ts";
+import { type Chain, failed, type Finding, passed, type Installation } from "../check.ts";
 import { grantsOf, type Need, needsOf, type Subject } from "./needs.ts";
 
 const AT_ONCE = 16;
@@ -46,7 +47,7 @@ async function checkPermissions(installation: Installation): Promise<Finding> {
       `${verb} ${resource}${name ? ` ${name}` : ""}${namespace ? ` in ${namespace}` : ""}`,
   );
   return failed(
-    `It lacks ${missing.length} of ${needs.length}: ${someNamed(named)}.`,
+    `It lacks ${missing.length} of ${needs.length}: ${describeSome(named)}.`,
     "Apply what `trimtab manifests` generates, or the rules below. `--missing-rules` prints only them.",
     writeYaml(grantsOf(missing, await subjectOf(installation), account.name)),
   );

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import type { ApiRequest } from "../../client/request.ts";
 import { ConfigMap } from "../../kinds/index.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { Overlay, type Change } from "../overlay.ts";
 import { judgeEcho, Write, type Answer } from "../write.ts";
 

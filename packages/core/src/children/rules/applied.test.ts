@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { foldStringData, hashOf, isApplied } from "./applied.ts";
 
 const secret = (data: Record<string, string>) => ({ apiVersion: "v1", kind: "Secret", metadata: {}, data });

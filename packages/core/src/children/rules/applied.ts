@@ -4,12 +4,16 @@
 import { hash } from "node:crypto";
 import { isLeaf, isOwnedWhole, itemName, memberNode } from "../../cache/managed-fields.ts";
 import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
-import { extended } from "../../json/extended.ts";
-import type { Path } from "../../json/path.ts";
-import { canonicalJson, isJsonObject, type JsonObject, member } from "../../json/value.ts";
+import {
+  canonicalJson,
+  extended,
+  isJsonObject,
+  type JsonObject,
+  member,
+  type Path,
+} from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
-import { groupOf } from "../../resource/kind.ts";
-import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../../resource/object.ts";
+import { groupOf, type KubeBody, type KubeObject, type ManagedFieldsEntry } from "../../resource/kind.ts";
 import { isSecret } from "../../resource/sensitive.ts";
 
 type SecretBody = KubeBody & { data?: JsonObject; stringData?: Record<string, string> };

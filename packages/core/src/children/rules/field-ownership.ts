@@ -4,7 +4,7 @@
 import { cut, only, subtract, union, type FieldPath } from "../../cache/field-sets.ts";
 import type { Edit } from "../../json/diff.ts";
 import { equal, type JsonObject } from "../../json/value.ts";
-import type { KubeObject, ManagedFieldsEntry } from "../../resource/object.ts";
+import type { KubeObject, ManagedFieldsEntry } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
 

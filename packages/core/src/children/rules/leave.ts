@@ -1,8 +1,7 @@
 // Fields that an owner sets when it creates a child, and then leaves to someone else.
 import { owns } from "../../cache/managed-fields.ts";
-import { resolvePath, setAt, valueAt } from "../../json/path.ts";
-import { clone } from "../../json/value.ts";
-import type { KubeBody, KubeObject } from "../../resource/object.ts";
+import { clone, resolvePath, setAt, valueAt } from "../../json/value.ts";
+import type { KubeBody, KubeObject } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 
 /** The part of a body that stays ours. */

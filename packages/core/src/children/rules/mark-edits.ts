@@ -1,8 +1,7 @@
 // Marks a child as its owner's without applying it, so that nothing else of it changes. No I/O.
 import { diff, type Edit } from "../../json/diff.ts";
-import { setAt } from "../../json/path.ts";
-import { clone, toWire } from "../../json/value.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import { clone, setAt, toWire } from "../../json/value.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { APPLY_ANNOTATIONS, byOwner, markAsChild, ORIGIN_ANNOTATIONS, withOrigin } from "./marks.ts";
 import type { Claimant } from "./ownership.ts";
 

@@ -15,11 +15,16 @@ import {
   REWRITTEN_ANNOTATION,
   TAKEN_OVER_ANNOTATION,
 } from "../../definition/identity.ts";
-import { extended } from "../../json/extended.ts";
-import type { JsonObject } from "../../json/value.ts";
+import { extended, type JsonObject } from "../../json/value.ts";
 import { COPIES_ANNOTATION } from "../../record/copies.ts";
-import { groupOf, type Kind } from "../../resource/kind.ts";
-import type { KubeBody, KubeObject, ObjectMeta, OwnerReference } from "../../resource/object.ts";
+import {
+  groupOf,
+  type Kind,
+  type KubeBody,
+  type KubeObject,
+  type ObjectMeta,
+  type OwnerReference,
+} from "../../resource/kind.ts";
 
 /** The uid of the owner that a child was marked for. */
 export const byOwner: Indexer = (object) => object.metadata.labels?.[OWNER_UID_LABEL];
@@ -202,4 +207,9 @@ function hasLostReference(child: KubeObject): boolean {
   const path = ["f:metadata", "f:ownerReferences", `k:{"uid":"${byOwner(child)}"}`];
   const { managedFields = [] } = child.metadata;
   return !controllerOf(child) && managedFields.some((it) => nodeOf(it.fieldsV1 as JsonObject, path));
+}
+
+/** Whether a child goes with its owner, but is out of the garbage collector's reach, so that it needs a finalizer. */
+export function isUnreferenced(child: KubeBody, owner: KubeObject): boolean {
+  return !isKept(child) && !canReference(owner, child.metadata?.namespace);
 }

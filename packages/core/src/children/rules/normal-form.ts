@@ -1,10 +1,8 @@
 // Bodies that Kubernetes allows, but that server-side apply would refuse or fight over, put so that it can take
 // them with the same meaning. No I/O.
-import { valueAt, type Path } from "../../json/path.ts";
-import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { isJsonObject, type JsonObject, type Path, valueAt } from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
-import type { Kind } from "../../resource/kind.ts";
-import type { KubeBody } from "../../resource/object.ts";
+import type { Kind, KubeBody } from "../../resource/kind.ts";
 import { foldStringData } from "./applied.ts";
 import { invalidChild } from "../../definition/outcome.ts";
 

@@ -2,11 +2,9 @@
 // that it filled in itself. No I/O.
 import { nodeOf, union, type FieldPath } from "../../cache/field-sets.ts";
 import type { ApiErrorCause } from "../../client/errors.ts";
-import { valueAt } from "../../json/path.ts";
-import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { isJsonObject, type JsonObject, valueAt } from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
-import type { Kind } from "../../resource/kind.ts";
-import type { KubeBody, KubeObject } from "../../resource/object.ts";
+import type { Kind, KubeBody, KubeObject } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 import { fieldsOf, otherEntries } from "./field-ownership.ts";
 import { fieldsIn, type Field } from "./field-walk.ts";

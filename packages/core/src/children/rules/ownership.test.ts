@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { KubeBody, KubeObject } from "../../resource/object.ts";
+import type { KubeBody, KubeObject } from "../../resource/kind.ts";
 import { seal } from "../declaration.ts";
 import { identityOf } from "../../definition/identity.ts";
 import { isKept, markAsChild, ownerKeyOf, withOrigin } from "./marks.ts";

@@ -1,6 +1,6 @@
 // Whose is it? One table answers for `apply`, `children`, `prune`, `delete` and the triggers. No I/O.
 import { keyOf, parseKey } from "../../cache/key.ts";
-import type { KubeObject, OwnerReference } from "../../resource/object.ts";
+import type { KubeObject, OwnerReference } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 import { OWNER_ANNOTATION, type Identity } from "../../definition/identity.ts";
 import {

@@ -1,6 +1,6 @@
 // A backup tool restores one kind at a time. So a restored owner can run while what it lists is not back yet, and
 // would prune the children that were restored for those, passwords and all. No I/O.
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { byOwner, canReference, controllerOf, isKept } from "./marks.ts";
 
 const RESTORE_LABEL = "velero.io/restore-name";

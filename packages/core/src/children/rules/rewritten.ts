@@ -2,7 +2,7 @@
 // what becomes of a body, a fingerprint of that state says that another would change nothing. No I/O.
 import { hash } from "node:crypto";
 import { canonicalJson, isJsonObject, member } from "../../json/value.ts";
-import type { KubeBody, KubeObject } from "../../resource/object.ts";
+import type { KubeBody, KubeObject } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 
 /** Changes when the body does, a field that it declares, or which of those are ours. */

@@ -1,8 +1,7 @@
 // Pods do not restart when their configuration changes. A digest of it in the pod template makes them.
 import { createHash, createHmac } from "node:crypto";
-import { valueAt, type Path } from "../../json/path.ts";
-import { isJsonObject, member, type JsonObject } from "../../json/value.ts";
-import type { KubeBody, KubeObject } from "../../resource/object.ts";
+import { isJsonObject, type JsonObject, member, type Path, valueAt } from "../../json/value.ts";
+import type { KubeBody, KubeObject } from "../../resource/kind.ts";
 import { CONFIG_ANNOTATION } from "../../definition/identity.ts";
 
 /** A ConfigMap or a Secret that a pod uses. */

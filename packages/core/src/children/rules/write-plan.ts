@@ -9,11 +9,9 @@ import {
   TAKEN_OVER_ANNOTATION,
 } from "../../definition/identity.ts";
 import type { Edit } from "../../json/diff.ts";
-import { extended } from "../../json/extended.ts";
-import type { JsonObject } from "../../json/value.ts";
+import { extended, type JsonObject } from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
-import type { Kind } from "../../resource/kind.ts";
-import type { KubeBody, KubeObject } from "../../resource/object.ts";
+import type { Kind, KubeBody, KubeObject } from "../../resource/kind.ts";
 import { isSecret } from "../../resource/sensitive.ts";
 import { applyEntry, isApplied } from "./applied.ts";
 import { fieldsOf, otherEntries, soleOwnership } from "./field-ownership.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { KubeObject, ObjectMeta } from "../../resource/object.ts";
+import type { KubeObject, ObjectMeta } from "../../resource/kind.ts";
 import { defineResource } from "../../resource/resource.ts";
 
 /** The resource that the tests reconcile. */

@@ -5,8 +5,7 @@ import { parseJson } from "../../client/wire.ts";
 import type { Edit } from "../../json/diff.ts";
 import { isJsonObject } from "../../json/value.ts";
 import { annotationEdits } from "../../resource/annotations.ts";
-import type { Kind } from "../../resource/kind.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { Kind, KubeObject } from "../../resource/kind.ts";
 
 /** A hold that an object relies on. */
 export interface Claim {

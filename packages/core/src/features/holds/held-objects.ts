@@ -1,13 +1,12 @@
 // Which objects carry a controller's holds, and the writes that put holds on and take them off.
-import { keyOf, parseKey, parsePlace, placeOf } from "../../cache/key.ts";
+import { EVERYWHERE, keyOf, parseKey, parsePlace, placeOf } from "../../cache/key.ts";
 import type { Change } from "../../cache/overlay.ts";
-import { EVERYWHERE, type View } from "../../cache/view.ts";
+import type { View } from "../../cache/view.ts";
 import type { Client } from "../../client/client.ts";
 import { editGuarded, type GuardedEdit } from "../../client/guarded-edit.ts";
 import { Multimap } from "../../collections/multimap.ts";
 import { holdPrefixOf } from "../../definition/identity.ts";
-import { type Kind, qualifiedPlural } from "../../resource/kind.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import { type Kind, type KubeObject, qualifiedPlural } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
 import type { Claim } from "./claims.ts";
 import { holdEdits, holdersOf, releaseEdits } from "./marks.ts";

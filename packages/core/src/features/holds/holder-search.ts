@@ -1,12 +1,11 @@
 // Asks the server what has become of holders. A hold names only a uid, which cannot be looked up, so all the
 // uids that are not known by name share one list. What it finds is remembered, and later asked for by name.
-import { keyOf, parseKey } from "../../cache/key.ts";
-import { EVERYWHERE } from "../../cache/view.ts";
+import { EVERYWHERE, keyOf, parseKey } from "../../cache/key.ts";
 import type { Client } from "../../client/client.ts";
 import { isForbidden } from "../../client/errors.ts";
 import { Multimap } from "../../collections/multimap.ts";
 import { claimsAnnotationOf } from "../../definition/identity.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
 import { sleep } from "../../time/clock.ts";
 import { claimsOf } from "./claims.ts";

@@ -1,14 +1,12 @@
 // The objects that a controller's objects keep from being deleted. Each holder has a finalizer of its own on
 // what it holds, so nothing is counted, and a restart finds every hold where it matters.
-import { keyOf, placeOf } from "../../cache/key.ts";
+import { EVERYWHERE, keyOf, placeOf } from "../../cache/key.ts";
 import type { Change } from "../../cache/overlay.ts";
-import { EVERYWHERE } from "../../cache/view.ts";
 import type { Client } from "../../client/client.ts";
 import type { Selection } from "../../controller/selection.ts";
 import { claimsAnnotationOf } from "../../definition/identity.ts";
 import { hasFinalizer } from "../../resource/finalizer.ts";
-import type { Kind } from "../../resource/kind.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { Kind, KubeObject } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
 import { claimsOf } from "./claims.ts";
 import { HeldObjects } from "./held-objects.ts";

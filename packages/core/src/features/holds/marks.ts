@@ -4,7 +4,7 @@ import { keyOf } from "../../cache/key.ts";
 import type { Edit } from "../../json/diff.ts";
 import { annotationEdits } from "../../resource/annotations.ts";
 import { addFinalizerEdits, hasFinalizer } from "../../resource/finalizer.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 
 // The server allows 256 KiB of annotations, and a hold matters more than its address.
 const MOST_ANNOTATION_BYTES = 192 * 1024;

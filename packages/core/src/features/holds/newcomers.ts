@@ -1,8 +1,8 @@
 // A holder that was backed up before it had claims comes back with our finalizer, a new uid, and nothing that says
 // which of the stale holds were its own. Only its first run can tell, so until then any of them may be.
-import { EVERYWHERE } from "../../cache/view.ts";
+import { EVERYWHERE } from "../../cache/key.ts";
 import { Multimap } from "../../collections/multimap.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 
 /** The objects that had our finalizer and no claims when they were first seen, and have not been reconciled since. */
 export class Newcomers {

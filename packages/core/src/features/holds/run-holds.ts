@@ -1,6 +1,5 @@
 // `ctx.get(…, { hold: true })`: what one run holds.
-import { keyFor, parsePlace, placeOf } from "../../cache/key.ts";
-import { EVERYWHERE } from "../../cache/view.ts";
+import { EVERYWHERE, keyFor, parsePlace, placeOf } from "../../cache/key.ts";
 import { checkWatched } from "../../children/declaration.ts";
 import type { OwnerRun } from "../../children/owner-run.ts";
 import type { Client } from "../../client/client.ts";
@@ -9,8 +8,7 @@ import { isObserved } from "../../definition/conditions.ts";
 import type { GetOptions, InNamespace } from "../../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../../definition/declared.ts";
 import { TerminalError } from "../../definition/outcome.ts";
-import type { Kind } from "../../resource/kind.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { Kind, KubeObject } from "../../resource/kind.ts";
 import type { RunHooks } from "../../run/hooks.ts";
 import { type Claim, claimEdits, claimsOf } from "./claims.ts";
 import type { Holds } from "./holds.ts";

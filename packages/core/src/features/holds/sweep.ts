@@ -8,7 +8,7 @@ import { ApiError, isForbidden } from "../../client/errors.ts";
 import { Multimap } from "../../collections/multimap.ts";
 import { Interruption } from "../../definition/outcome.ts";
 import { type Job, Queue } from "../../queue/queue.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
 import type { HeldObjects } from "./held-objects.ts";
 import type { HolderSearch } from "./holder-search.ts";

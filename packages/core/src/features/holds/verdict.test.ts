@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { placeOf } from "../../cache/key.ts";
 import { claimsAnnotationOf, holdPrefixOf, identityOf } from "../../definition/identity.ts";
 import { Namespace, Secret } from "../../kinds/core.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { claimEdits, claimsOf } from "./claims.ts";
 import { addressOf, holdEdits, releaseEdits } from "./marks.ts";
 import { type Finding, type Hold, judgeHold } from "./verdict.ts";

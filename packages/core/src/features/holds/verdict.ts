@@ -2,7 +2,7 @@
 import { parsePlace } from "../../cache/key.ts";
 import { claimsAnnotationOf, type Identity } from "../../definition/identity.ts";
 import { hasFinalizer } from "../../resource/finalizer.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { claimsOf } from "./claims.ts";
 
 /** One holder's finalizer on one object. */

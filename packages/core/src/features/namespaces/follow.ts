@@ -1,7 +1,7 @@
 // An operator that works in the namespaces which match a label selector, as they come and go.
 import type { Cache } from "../../cache/cache.ts";
-import { refOf } from "../../cache/key.ts";
-import { EVERYWHERE, type View } from "../../cache/view.ts";
+import { EVERYWHERE, refOf } from "../../cache/key.ts";
+import type { View } from "../../cache/view.ts";
 import type { LabelSelector } from "../../client/selector.ts";
 import type { Loop } from "../../controller/loop.ts";
 import type { EventStream } from "../../events/stream.ts";

@@ -1,7 +1,6 @@
 // Objects in a namespace that has just joined cannot run before its watches have synced. Their causes wait here.
 import type { Cause } from "@trimtab/protocol/record";
-import { parseKey } from "../../cache/key.ts";
-import { EVERYWHERE } from "../../cache/view.ts";
+import { EVERYWHERE, parseKey } from "../../cache/key.ts";
 import type { ControllerHooks } from "../../controller/hooks.ts";
 import { endJob, type Loop } from "../../controller/loop.ts";
 import { mergeCause } from "../../queue/cause.ts";

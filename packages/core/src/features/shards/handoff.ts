@@ -1,7 +1,7 @@
 // A shard watches only the children with its label. Those of an object that was moved here still have another,
 // and a run would neither list, prune nor clean them up. So they are fetched over before the object's first run.
-import { keyOf } from "../../cache/key.ts";
-import { EVERYWHERE, type View } from "../../cache/view.ts";
+import { EVERYWHERE, keyOf } from "../../cache/key.ts";
+import type { View } from "../../cache/view.ts";
 import { byOwner } from "../../children/rules/marks.ts";
 import type { Client } from "../../client/client.ts";
 import { ApiError, isAbsence } from "../../client/errors.ts";
@@ -9,8 +9,7 @@ import type { Feature } from "../../controller/loop.ts";
 import { CONTROLLER_LABEL, OPERATOR_LABEL, OWNER_UID_LABEL } from "../../definition/identity.ts";
 import { isClusterFault } from "../../events/faults.ts";
 import { hasFinalizer } from "../../resource/finalizer.ts";
-import type { Kind } from "../../resource/kind.ts";
-import type { KubeObject } from "../../resource/object.ts";
+import type { Kind, KubeObject } from "../../resource/kind.ts";
 import type { RunHooks } from "../../run/hooks.ts";
 import type { ControllerHost } from "../../run/host.ts";
 import { labelOfShard, SHARD_LABEL } from "./label.ts";

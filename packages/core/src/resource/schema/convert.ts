@@ -1,7 +1,7 @@
 // Zod's own JSON Schema output is not structural, and leaves out what it cannot say. This walk allows only
 // what it knows to mean the same to the API server, and refuses the rest by path.
 import { z } from "zod";
-import type { FieldPattern } from "../../json/path.ts";
+import type { FieldPattern } from "../../json/value.ts";
 import { extensionOf } from "../k8s.ts";
 import type { Problem } from "../names.ts";
 import { applyChecks } from "./checks.ts";

@@ -1,6 +1,6 @@
 import { formatPath } from "@trimtab/protocol/record";
 import type { z } from "zod";
-import type { FieldPattern } from "../../json/path.ts";
+import type { FieldPattern } from "../../json/value.ts";
 import type { Problem } from "../names.ts";
 import type { OpenApiSchema } from "./openapi.ts";
 
