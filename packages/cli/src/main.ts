@@ -5,8 +5,7 @@ import { Command, CommanderError } from "commander";
 import { WORKER_ENTRY } from "./dev/messages.ts";
 import { Failure } from "./failure.ts";
 import { exitWhenWritten, logToStandardError } from "./terminal/confine.ts";
-import { styled } from "./terminal/line.ts";
-import { tell } from "./terminal/output.ts";
+import { styled, tell } from "./terminal/output.ts";
 
 interface Entry {
   readonly summary: string;

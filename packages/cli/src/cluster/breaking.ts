@@ -4,8 +4,7 @@ import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { diffCrd } from "@trimtab/crd/diff";
 import type { Crd } from "@trimtab/crd/input";
 import { Failure } from "../failure.ts";
-import { styled } from "../terminal/line.ts";
-import { tell } from "../terminal/output.ts";
+import { styled, tell } from "../terminal/output.ts";
 import { orFailure } from "./connect.ts";
 
 /** Tells what would change for the worse, and unless forced refuses what would break. Gives the CRDs as they are. */

@@ -3,8 +3,7 @@ import { join, relative, resolve } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { bundle } from "../bundle/bundle.ts";
 import { DEFAULT_ENTRY, findEntry, projectFolderOf } from "../project/entry.ts";
-import { styled } from "../terminal/line.ts";
-import { print, tell } from "../terminal/output.ts";
+import { print, styled, tell } from "../terminal/output.ts";
 
 const EXAMPLES = `
 Examples:

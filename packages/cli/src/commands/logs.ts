@@ -8,8 +8,7 @@ import { admittedKind } from "../operator/admissions.ts";
 import { controlledKind, describeControlled, stateOf } from "../operator/locate.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling, type Spelling } from "../operator/spelling.ts";
-import { styled } from "../terminal/line.ts";
-import { print, printJson, tell } from "../terminal/output.ts";
+import { print, printJson, styled, tell } from "../terminal/output.ts";
 import { fromHere } from "../views/pieces.ts";
 
 interface Options extends GatewayOptions {

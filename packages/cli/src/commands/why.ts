@@ -8,8 +8,7 @@ import { locate, stateOf, type Located } from "../operator/locate.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling } from "../operator/spelling.ts";
 import { storyOf, type Story } from "../operator/story.ts";
-import { styled } from "../terminal/line.ts";
-import { print, printJson, tell } from "../terminal/output.ts";
+import { print, printJson, styled, tell } from "../terminal/output.ts";
 import { admissionsSection, storyView } from "../views/story.ts";
 
 interface Options extends GatewayOptions {

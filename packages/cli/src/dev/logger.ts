@@ -1,6 +1,6 @@
 import type { Logger, LogLevel } from "@trimtab/core";
 import { formatForTerminal } from "@trimtab/core/terminal";
-import { wantsColour } from "../terminal/line.ts";
+import { wantsColour } from "../terminal/output.ts";
 
 const MOST_REMEMBERED = 1000;
 

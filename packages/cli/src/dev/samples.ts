@@ -5,8 +5,7 @@ import type { Client, Kind } from "@trimtab/core";
 import { hasLargeInteger } from "@trimtab/core/json";
 import * as builtIn from "@trimtab/core/kinds";
 import { readObjects } from "@trimtab/crd/input";
-import { styled } from "../terminal/line.ts";
-import { tell } from "../terminal/output.ts";
+import { styled, tell } from "../terminal/output.ts";
 import type { Outline } from "./messages.ts";
 
 /** One folder of samples. */

@@ -1,5 +1,5 @@
 // The doctor's findings, for a terminal.
-import { styled, type Line, type Piece } from "../terminal/line.ts";
+import { styled, type Line, type Piece } from "../terminal/output.ts";
 import type { ChainReport, Finding } from "./check.ts";
 import type { Report } from "./examinations.ts";
 

@@ -13,8 +13,7 @@ import {
 import { Failure } from "../failure.ts";
 import { createFiles } from "../files/create.ts";
 import { findEntry, projectFolderOf } from "../project/entry.ts";
-import { styled } from "../terminal/line.ts";
-import { print, tell } from "../terminal/output.ts";
+import { print, styled, tell } from "../terminal/output.ts";
 
 /** The project that an entry belongs to, and its folder. */
 export function readProject(given: string | undefined): Project & { readonly folder: string } {

@@ -10,8 +10,7 @@ import {
 } from "@trimtab/crd/scaffold";
 import { InvalidArgumentError, type Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
-import { styled } from "../terminal/line.ts";
-import { tell } from "../terminal/output.ts";
+import { styled, tell } from "../terminal/output.ts";
 
 /** The flags that `addResourceOptions` adds, and the kind. */
 export interface ResourceOptions extends Partial<ResourceRequest> {

@@ -3,7 +3,7 @@ import type { Operator } from "@trimtab/core";
 import { Client, type Connection } from "@trimtab/core/client";
 import { type Charge, listCharges, metadataClient } from "../cluster/objects.ts";
 import { Failure } from "../failure.ts";
-import type { Line } from "../terminal/line.ts";
+import type { Line } from "../terminal/output.ts";
 import { Fleet } from "./fleet.ts";
 import { moveAll } from "./move.ts";
 import { shardOfLabel } from "./names.ts";

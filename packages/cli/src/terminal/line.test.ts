@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatJson, formatLine, styled, wantsColour } from "./line.ts";
+import { formatJson, formatLine, styled, wantsColour } from "./output.ts";
 
 const OBEYED = /(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/u;
 const hostile = fc.string({

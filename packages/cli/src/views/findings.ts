@@ -2,8 +2,7 @@
 import type { Finding } from "@trimtab/crd/finding";
 import { describeCount } from "@trimtab/protocol/wording";
 import { InputFailure } from "../files/input.ts";
-import { type Line, type Style, styled } from "../terminal/line.ts";
-import { print, printJson, tell } from "../terminal/output.ts";
+import { type Line, print, printJson, type Style, styled, tell } from "../terminal/output.ts";
 
 const STYLES: Record<Finding["severity"], Style> = { error: "red", warning: "yellow", note: "cyan" };
 // A file within its limits can have half a million findings, each with a path of many long names.

@@ -1,7 +1,7 @@
 // What looks the same in every command.
 import type { Diagnosis } from "@trimtab/protocol/record";
 import { describeSource, type Place } from "@trimtab/protocol/wording";
-import { styled, type Line } from "../terminal/line.ts";
+import { styled, type Line } from "../terminal/output.ts";
 
 /** Names a line of the user's code from the working directory. */
 export const fromHere: Place = (source) => describeSource(source, process.cwd());

@@ -11,7 +11,7 @@ import {
   sourcePiece,
 } from "@trimtab/protocol/wording";
 import { diffOfWrite, type DiffLine } from "@trimtab/protocol/yaml-diff";
-import { quoted, styled, type Line } from "../terminal/line.ts";
+import { quoted, styled, type Line } from "../terminal/output.ts";
 import { fromHere, section } from "./pieces.ts";
 
 /** Why a run happened, what it read, wrote and said, and how it ended. `context` is that of the diffs. */

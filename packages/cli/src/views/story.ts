@@ -17,7 +17,7 @@ import {
   writeLine,
 } from "@trimtab/protocol/wording";
 import type { Story, ToldRun } from "../operator/story.ts";
-import { styled, type Line } from "../terminal/line.ts";
+import { styled, type Line } from "../terminal/output.ts";
 import { diagnosisLines, fromHere, section } from "./pieces.ts";
 
 const MOST_LISTED = 5;

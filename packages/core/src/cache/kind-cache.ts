@@ -14,11 +14,11 @@ import { type Answer, answerOf, Write } from "./write.ts";
 export interface KindCacheOptions extends Omit<ViewHost, "inFlight" | "progressed"> {
   readonly clock: Clock;
   /** A watch has had a whole list, or has found that its kind is not served. */
-  progressed(): void;
+  progressed?(): void;
   /** The cluster began or ceased to serve a kind, or turned out not to. */
-  servedChanged(kind: Kind, served: boolean): void;
+  servedChanged?(kind: Kind, served: boolean): void;
   /** Like `servedChanged`, but without the guess that a refusal is over, which may be wrong again and again. */
-  servedProven(kind: Kind, served: boolean): void;
+  servedProven?(kind: Kind, served: boolean): void;
   /** The namespaces that the operator works in, or just `EVERYWHERE`. */
   readonly namespaces: readonly string[];
   /** Whether some controller wants every object of the kind, so that one watch can serve all needs. */
@@ -57,7 +57,7 @@ export class KindCache {
         if (served && this.served === false) for (const view of this.#views.values()) view.refresh("missing");
         this.#prove(served);
         this.#setServed(served);
-        options.progressed();
+        options.progressed?.();
       },
     };
   }
@@ -181,7 +181,7 @@ export class KindCache {
   }
 
   #prove(served: boolean): void {
-    if (served !== this.#proven) this.#options.servedProven(this.kind, served);
+    if (served !== this.#proven) this.#options.servedProven?.(this.kind, served);
     this.#proven = served;
   }
 
@@ -189,7 +189,7 @@ export class KindCache {
     const before = this.served;
     this.#cancelDoubt?.();
     this.served = served;
-    if (served !== (before ?? true)) this.#options.servedChanged(this.kind, served);
+    if (served !== (before ?? true)) this.#options.servedChanged?.(this.kind, served);
   }
 
   #learn(key: string, answer: Answer, write?: Write): void {

@@ -13,10 +13,10 @@ export interface StoreListener {
   /** A whole list arrived, or the kind was found not to be served. */
   progressed(served: boolean): void;
   /** It was opened, had a list or was closed. */
-  moved(store: Store): void;
+  moved?(store: Store): void;
   /** An attempt failed. `health` hears only of faults that are worth telling. */
   failed?(store: Store, fault: WatchFault): void;
-  health(store: Store, fault: WatchFault | undefined): void;
+  health?(store: Store, fault: WatchFault | undefined): void;
 }
 
 /** One watch and the objects that it holds: a kind in one namespace, or in all. */
@@ -45,7 +45,7 @@ export class Store implements WatchSink {
     this.#listener = listener;
     this.#channel = channel;
     this.#watcher = new Watcher(channel, target, this);
-    listener.moved(this);
+    listener.moved?.(this);
     void this.#watcher.run();
   }
 
@@ -103,7 +103,7 @@ export class Store implements WatchSink {
     this.state = version === undefined ? "missing" : "synced";
     for (const change of changes) this.#listener.changed(change);
     this.#attempt.end(undefined);
-    this.#listener.moved(this);
+    this.#listener.moved?.(this);
     this.#listener.progressed(version !== undefined);
   }
 
@@ -125,7 +125,7 @@ export class Store implements WatchSink {
   }
 
   health(fault: WatchFault | undefined): void {
-    this.#listener.health(this, fault);
+    this.#listener.health?.(this, fault);
   }
 }
 

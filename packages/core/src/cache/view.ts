@@ -154,12 +154,9 @@ export class View {
       this.#host.channel,
       { kind, metadataOnly, namespace: namespace || undefined, query: this.#query },
       {
+        ...this.#host,
         shown: (key, before, after) => this.#reindex(key, before, after),
         changed: (change) => this.#announce(change),
-        progressed: (served) => this.#host.progressed(served),
-        moved: (source) => this.#host.moved(source),
-        failed: (source, fault) => this.#host.failed?.(source, fault),
-        health: (source, fault) => this.#host.health(source, fault),
       },
       this.#keeps,
     );

@@ -1,18 +1,18 @@
 // The kinds that say who someone is and what they may do.
 import type * as models from "@kubernetes/client-node";
-import { builtIn, type BuiltIn } from "./wire.ts";
+import { type BuiltIn, kindsIn } from "./wire.ts";
+
+const rbac = kindsIn("rbac.authorization.k8s.io/v1");
+const authn = kindsIn("authentication.k8s.io/v1");
+const authz = kindsIn("authorization.k8s.io/v1");
 
 /** Permissions that can be granted in any namespace, or in all. */
-export const ClusterRole = builtIn<ClusterRole>("rbac.authorization.k8s.io/v1", "ClusterRole", "Cluster");
+export const ClusterRole = rbac<ClusterRole>("ClusterRole", "Cluster");
 /** A stored ClusterRole. */
 export type ClusterRole = BuiltIn<"rbac.authorization.k8s.io/v1", "ClusterRole", models.V1ClusterRole>;
 
 /** Grants a ClusterRole in the whole cluster. */
-export const ClusterRoleBinding = builtIn<ClusterRoleBinding>(
-  "rbac.authorization.k8s.io/v1",
-  "ClusterRoleBinding",
-  "Cluster",
-);
+export const ClusterRoleBinding = rbac<ClusterRoleBinding>("ClusterRoleBinding", "Cluster");
 /** A stored ClusterRoleBinding. */
 export type ClusterRoleBinding = BuiltIn<
   "rbac.authorization.k8s.io/v1",
@@ -21,21 +21,17 @@ export type ClusterRoleBinding = BuiltIn<
 >;
 
 /** Permissions within one namespace. */
-export const Role = builtIn<Role>("rbac.authorization.k8s.io/v1", "Role", "Namespaced");
+export const Role = rbac<Role>("Role", "Namespaced");
 /** A stored Role. */
 export type Role = BuiltIn<"rbac.authorization.k8s.io/v1", "Role", models.V1Role>;
 
 /** Grants a Role or a ClusterRole in one namespace. */
-export const RoleBinding = builtIn<RoleBinding>("rbac.authorization.k8s.io/v1", "RoleBinding", "Namespaced");
+export const RoleBinding = rbac<RoleBinding>("RoleBinding", "Namespaced");
 /** A stored RoleBinding. */
 export type RoleBinding = BuiltIn<"rbac.authorization.k8s.io/v1", "RoleBinding", models.V1RoleBinding>;
 
 /** Asks who the caller is. It can only be created. */
-export const SelfSubjectReview = builtIn<SelfSubjectReview>(
-  "authentication.k8s.io/v1",
-  "SelfSubjectReview",
-  "Cluster",
-);
+export const SelfSubjectReview = authn<SelfSubjectReview>("SelfSubjectReview", "Cluster");
 /** A stored SelfSubjectReview. */
 export type SelfSubjectReview = BuiltIn<
   "authentication.k8s.io/v1",
@@ -44,13 +40,12 @@ export type SelfSubjectReview = BuiltIn<
 >;
 
 /** Asks whose a token is. It can only be created. */
-export const TokenReview = builtIn<TokenReview>("authentication.k8s.io/v1", "TokenReview", "Cluster");
+export const TokenReview = authn<TokenReview>("TokenReview", "Cluster");
 /** A stored TokenReview. */
 export type TokenReview = BuiltIn<"authentication.k8s.io/v1", "TokenReview", models.V1TokenReview>;
 
 /** Asks whether someone may do a thing in one namespace. It can only be created. */
-export const LocalSubjectAccessReview = builtIn<LocalSubjectAccessReview>(
-  "authorization.k8s.io/v1",
+export const LocalSubjectAccessReview = authz<LocalSubjectAccessReview>(
   "LocalSubjectAccessReview",
   "Namespaced",
 );
@@ -62,11 +57,7 @@ export type LocalSubjectAccessReview = BuiltIn<
 >;
 
 /** Asks whether the caller may do a thing. It can only be created. */
-export const SelfSubjectAccessReview = builtIn<SelfSubjectAccessReview>(
-  "authorization.k8s.io/v1",
-  "SelfSubjectAccessReview",
-  "Cluster",
-);
+export const SelfSubjectAccessReview = authz<SelfSubjectAccessReview>("SelfSubjectAccessReview", "Cluster");
 /** A stored SelfSubjectAccessReview. */
 export type SelfSubjectAccessReview = BuiltIn<
   "authorization.k8s.io/v1",
@@ -75,11 +66,7 @@ export type SelfSubjectAccessReview = BuiltIn<
 >;
 
 /** Asks what the caller may do in a namespace. It can only be created. */
-export const SelfSubjectRulesReview = builtIn<SelfSubjectRulesReview>(
-  "authorization.k8s.io/v1",
-  "SelfSubjectRulesReview",
-  "Cluster",
-);
+export const SelfSubjectRulesReview = authz<SelfSubjectRulesReview>("SelfSubjectRulesReview", "Cluster");
 /** A stored SelfSubjectRulesReview. */
 export type SelfSubjectRulesReview = BuiltIn<
   "authorization.k8s.io/v1",
@@ -88,11 +75,7 @@ export type SelfSubjectRulesReview = BuiltIn<
 >;
 
 /** Asks whether someone may do a thing. It can only be created. */
-export const SubjectAccessReview = builtIn<SubjectAccessReview>(
-  "authorization.k8s.io/v1",
-  "SubjectAccessReview",
-  "Cluster",
-);
+export const SubjectAccessReview = authz<SubjectAccessReview>("SubjectAccessReview", "Cluster");
 /** A stored SubjectAccessReview. */
 export type SubjectAccessReview = BuiltIn<
   "authorization.k8s.io/v1",
@@ -101,8 +84,7 @@ export type SubjectAccessReview = BuiltIn<
 >;
 
 /** Asks a signer for an X.509 certificate. */
-export const CertificateSigningRequest = builtIn<CertificateSigningRequest>(
-  "certificates.k8s.io/v1",
+export const CertificateSigningRequest = kindsIn("certificates.k8s.io/v1")<CertificateSigningRequest>(
   "CertificateSigningRequest",
   "Cluster",
 );

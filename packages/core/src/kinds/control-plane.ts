@@ -1,10 +1,12 @@
 // The kinds that extend, guard and coordinate through the API server.
 import type * as models from "@kubernetes/client-node";
-import { builtIn, type BuiltIn } from "./wire.ts";
+import { type BuiltIn, kindsIn } from "./wire.ts";
+
+const admission = kindsIn("admissionregistration.k8s.io/v1");
+const flow = kindsIn("flowcontrol.apiserver.k8s.io/v1");
 
 /** Webhooks that may change an object before it is stored. */
-export const MutatingWebhookConfiguration = builtIn<MutatingWebhookConfiguration>(
-  "admissionregistration.k8s.io/v1",
+export const MutatingWebhookConfiguration = admission<MutatingWebhookConfiguration>(
   "MutatingWebhookConfiguration",
   "Cluster",
 );
@@ -16,8 +18,7 @@ export type MutatingWebhookConfiguration = BuiltIn<
 >;
 
 /** CEL rules that may refuse a request. */
-export const ValidatingAdmissionPolicy = builtIn<ValidatingAdmissionPolicy>(
-  "admissionregistration.k8s.io/v1",
+export const ValidatingAdmissionPolicy = admission<ValidatingAdmissionPolicy>(
   "ValidatingAdmissionPolicy",
   "Cluster",
 );
@@ -29,8 +30,7 @@ export type ValidatingAdmissionPolicy = BuiltIn<
 >;
 
 /** Puts a ValidatingAdmissionPolicy into force. */
-export const ValidatingAdmissionPolicyBinding = builtIn<ValidatingAdmissionPolicyBinding>(
-  "admissionregistration.k8s.io/v1",
+export const ValidatingAdmissionPolicyBinding = admission<ValidatingAdmissionPolicyBinding>(
   "ValidatingAdmissionPolicyBinding",
   "Cluster",
 );
@@ -42,8 +42,7 @@ export type ValidatingAdmissionPolicyBinding = BuiltIn<
 >;
 
 /** Webhooks that may refuse a request. */
-export const ValidatingWebhookConfiguration = builtIn<ValidatingWebhookConfiguration>(
-  "admissionregistration.k8s.io/v1",
+export const ValidatingWebhookConfiguration = admission<ValidatingWebhookConfiguration>(
   "ValidatingWebhookConfiguration",
   "Cluster",
 );
@@ -55,8 +54,7 @@ export type ValidatingWebhookConfiguration = BuiltIn<
 >;
 
 /** Adds a kind to the API server. */
-export const CustomResourceDefinition = builtIn<CustomResourceDefinition>(
-  "apiextensions.k8s.io/v1",
+export const CustomResourceDefinition = kindsIn("apiextensions.k8s.io/v1")<CustomResourceDefinition>(
   "CustomResourceDefinition",
   "Cluster",
 );
@@ -68,28 +66,27 @@ export type CustomResourceDefinition = BuiltIn<
 >;
 
 /** Says which server answers for a version of an API group. */
-export const APIService = builtIn<APIService>("apiregistration.k8s.io/v1", "APIService", "Cluster");
+export const APIService = kindsIn("apiregistration.k8s.io/v1")<APIService>("APIService", "Cluster");
 /** A stored APIService. */
 export type APIService = BuiltIn<"apiregistration.k8s.io/v1", "APIService", models.V1APIService>;
 
 /** A lock that its holder must keep renewing. */
-export const Lease = builtIn<Lease>("coordination.k8s.io/v1", "Lease", "Namespaced");
+export const Lease = kindsIn("coordination.k8s.io/v1")<Lease>("Lease", "Namespaced");
 /** A stored Lease. */
 export type Lease = BuiltIn<"coordination.k8s.io/v1", "Lease", models.V1Lease>;
 
 /** A short-lived note about an object, shown by `kubectl describe`. */
-export const Event = builtIn<Event>("events.k8s.io/v1", "Event", "Namespaced");
+export const Event = kindsIn("events.k8s.io/v1")<Event>("Event", "Namespaced");
 /** A stored Event. */
 export type Event = BuiltIn<"events.k8s.io/v1", "Event", models.EventsV1Event>;
 
 /** Sorts requests into priority levels. */
-export const FlowSchema = builtIn<FlowSchema>("flowcontrol.apiserver.k8s.io/v1", "FlowSchema", "Cluster");
+export const FlowSchema = flow<FlowSchema>("FlowSchema", "Cluster");
 /** A stored FlowSchema. */
 export type FlowSchema = BuiltIn<"flowcontrol.apiserver.k8s.io/v1", "FlowSchema", models.V1FlowSchema>;
 
 /** A share of the API server's capacity. */
-export const PriorityLevelConfiguration = builtIn<PriorityLevelConfiguration>(
-  "flowcontrol.apiserver.k8s.io/v1",
+export const PriorityLevelConfiguration = flow<PriorityLevelConfiguration>(
   "PriorityLevelConfiguration",
   "Cluster",
 );

@@ -1,7 +1,7 @@
 // The models of @kubernetes/client-node describe what its serializer returns. We do not use that serializer,
 // so these types turn each model back into the JSON that the server sends.
 import type { Sent, Stored } from "../resource/define-kind.ts";
-import type { Kind, KubeObject, Scope } from "../resource/kind.ts";
+import { groupOf, type Kind, type KubeObject, type Scope } from "../resource/kind.ts";
 import { describeKind } from "../resource/names.ts";
 
 interface WireNames {
@@ -78,13 +78,13 @@ export type BuiltInKind<TObject extends KubeObject> = Kind<
   }
 >;
 
-/** Describes a built-in kind. The compiler holds the names to the object's type. */
-export function builtIn<TObject extends KubeObject>(
-  apiVersion: TObject["apiVersion"],
-  kind: TObject["kind"],
-  scope: Scope,
-  plural?: string,
-): BuiltInKind<TObject> {
-  const [version = "", group = ""] = apiVersion.split("/").reverse();
-  return Object.freeze(describeKind({ group, version, kind, plural, scope })) as BuiltInKind<TObject>;
+/** Describes the built-in kinds of one API version. The compiler holds the names to each object's type. */
+export function kindsIn<TApiVersion extends string>(apiVersion: TApiVersion) {
+  const [group, version] = [groupOf(apiVersion), apiVersion.slice(apiVersion.indexOf("/") + 1)];
+  return <TObject extends KubeObject & { apiVersion: TApiVersion }>(
+    kind: TObject["kind"],
+    scope: Scope,
+    plural?: string,
+  ): BuiltInKind<TObject> =>
+    Object.freeze(describeKind({ group, version, kind, plural, scope })) as BuiltInKind<TObject>;
 }

@@ -51,11 +51,6 @@ export async function runSingle({
       followsNamespaces: false,
       whole: kindsOf(definition),
       children: { labels: { [OPERATOR_LABEL]: identity.operator } },
-      progressed: ignore,
-      servedChanged: ignore,
-      servedProven: ignore,
-      moved: ignore,
-      health: ignore,
     },
   });
   const { cache } = cluster;

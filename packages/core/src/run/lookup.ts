@@ -1,9 +1,8 @@
 // `ctx.get` and `ctx.list`: reads from the cache, each of which runs the object again when its answer changes.
 import type { RunRef } from "@trimtab/protocol/record";
 import { EVERYWHERE } from "../cache/key.ts";
-import type { Fallback, Reads } from "../cache/reads.ts";
+import type { Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";
-import type { Client } from "../client/client.ts";
 import { formatLabels } from "../client/selector.ts";
 import type { InNamespace, ListOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
@@ -26,32 +25,17 @@ export interface LookupHost {
 }
 
 /** One run's reads. What they return is the cache's own, and must be copied before a user sees it. */
-export class Lookup implements Fallback {
+export class Lookup {
   /** Whether the run has listed a kind, or has asked for an object that is absent. */
   mayBeIncomplete = false;
+  /** They outlive the run. */
+  readonly subscriptions: Pick<Reads, "release">;
   readonly #reads: Reads;
   readonly #run: LookupHost;
 
   constructor(run: LookupHost, reads: Reads) {
     this.#run = run;
-    this.#reads = reads;
-  }
-
-  /** They outlive the run. */
-  get subscriptions(): Pick<Reads, "release"> {
-    return this.#reads;
-  }
-
-  get client(): Client {
-    return this.#run.clients.running;
-  }
-
-  get signal(): Signal {
-    return this.#run.signal;
-  }
-
-  foundUnserved(kind: Kind): void {
-    this.#run.dependencies.foundUnserved(kind);
+    this.#reads = this.subscriptions = reads;
   }
 
   async get(kind: Kind, name: string, options: InNamespace = {}): Promise<KubeObject | undefined> {
@@ -65,7 +49,7 @@ export class Lookup implements Fallback {
     const namespace = namespaceFor(this.#run, kind, options.namespace);
     dependencies.onNamespace(namespace);
     const [object] = await observer.read({ call: "get", place: { kind, namespace, name } }, async () => {
-      const found = await this.#reads.get(kind, namespace, name, this);
+      const found = await this.#reads.get(kind, namespace, name, this.#run);
       if (!found) this.mayBeIncomplete = true;
       return found ? [found] : [];
     });
@@ -82,7 +66,7 @@ export class Lookup implements Fallback {
     return observer.read(
       { call: "list", place: { kind, namespace }, labels: formatLabels(labels) },
       async () => {
-        const objects = await this.#reads.list(kind, namespace, labels, this);
+        const objects = await this.#reads.list(kind, namespace, labels, this.#run);
         this.mayBeIncomplete = true;
         return objects;
       },
@@ -91,6 +75,6 @@ export class Lookup implements Fallback {
 
   /** The whole object behind one that a watch of metadata has shown, unless it is gone by now. */
   bodyOf(view: View, key: string): Promise<KubeObject | undefined> {
-    return this.#reads.bodyOf(view, key, this);
+    return this.#reads.bodyOf(view, key, this.#run);
   }
 }

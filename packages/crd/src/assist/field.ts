@@ -1,8 +1,7 @@
 // From a place in a manifest to the part of its CRD that describes it.
 import type { Path } from "../finding/index.ts";
-import type { Crd, OpenApiSchema } from "../input/index.ts";
 import { jsonText } from "../input/json.ts";
-import { schemaOf } from "../input/schema.ts";
+import { type Crd, type OpenApiSchema, schemaOf } from "../input/index.ts";
 import type { Cursor } from "./cursor.ts";
 
 /** A field of a manifest, and what defines it. */

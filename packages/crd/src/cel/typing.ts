@@ -1,7 +1,6 @@
 // JSON as a rule sees it. The schema decides, not the value: 1 is a double where the type is `number`.
 import { parseLooseDuration } from "../grammar/index.ts";
-import type { OpenApiSchema } from "../input/index.ts";
-import { propertyOf, valuesOf } from "../input/schema.ts";
+import { type OpenApiSchema, propertyOf, valuesOf } from "../input/index.ts";
 import { box, fail, structs, timestampOf, traits, type Key, type Value } from "./value.ts";
 
 /** The objects and lists that are already converted, since the rules above and below them share them. */

@@ -1,8 +1,7 @@
 // Walks two structural schemas side by side.
 import type { Path } from "../finding/index.ts";
-import type { OpenApiSchema } from "../input/index.ts";
 import { canonical } from "../input/json.ts";
-import { propertyOf } from "../input/schema.ts";
+import { type OpenApiSchema, propertyOf } from "../input/index.ts";
 import { breaking, type Change, type Pair, risky, shown } from "./change.ts";
 import { tightenedConstraints } from "./constraints.ts";
 

@@ -1,8 +1,7 @@
 // An OpenAPI schema as Zod. This is the inverse of what `defineResource` does when it is `verbatim`: each
 // keyword that Zod can say is taken, and the rest are written as they are.
 import type { Path } from "../finding/index.ts";
-import type { OpenApiSchema } from "../input/index.ts";
-import { propertyOf } from "../input/schema.ts";
+import { type OpenApiSchema, propertyOf } from "../input/index.ts";
 import { block, call, chain, json, type Call, type Chain } from "./code.ts";
 import { Keywords } from "./keywords.ts";
 import { identifier, type Parts } from "./parts.ts";

@@ -1,7 +1,6 @@
 // A default must be a value that its own schema takes.
 import type { Problem } from "../finding/index.ts";
-import type { OpenApiSchema } from "../input/index.ts";
-import { itemsOf, valuesOf } from "../input/schema.ts";
+import { itemsOf, type OpenApiSchema, valuesOf } from "../input/index.ts";
 import { checkDefault as problemsOf } from "../validate/index.ts";
 import { checkResource, decodeMetadata } from "../validate/metadata.ts";
 import { refuse, type Site } from "./site.ts";

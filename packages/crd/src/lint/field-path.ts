@@ -1,5 +1,4 @@
-import type { OpenApiSchema } from "../input/index.ts";
-import { propertyOf, valuesOf } from "../input/schema.ts";
+import { type OpenApiSchema, propertyOf, valuesOf } from "../input/index.ts";
 import { quote } from "./report.ts";
 
 /** Follows a path such as `.spec.size`, or with `brackets` also `.labels['a.b']`. Gives why not, if it cannot. */

@@ -1,7 +1,6 @@
 // The schemas within allOf, anyOf, oneOf and not. They may restrict values, and may declare nothing.
 import type { Path } from "../finding/index.ts";
-import type { OpenApiSchema } from "../input/index.ts";
-import { itemsOf, propertyOf, schemaOf } from "../input/schema.ts";
+import { itemsOf, type OpenApiSchema, propertyOf, schemaOf } from "../input/index.ts";
 import { checkKeywords } from "./keywords.ts";
 import { refuse, type Site } from "./site.ts";
 

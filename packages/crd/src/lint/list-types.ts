@@ -1,6 +1,5 @@
 // How server-side apply is told to merge a list or a map.
-import type { OpenApiSchema } from "../input/index.ts";
-import { itemsOf, propertyOf } from "../input/schema.ts";
+import { itemsOf, type OpenApiSchema, propertyOf } from "../input/index.ts";
 import { checkChoice, quote, repeatsIn } from "./report.ts";
 import { refuse, type Site } from "./site.ts";
 

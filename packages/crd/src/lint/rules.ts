@@ -1,8 +1,7 @@
 // A schema's CEL rules, as far as they can be judged without types and costs.
 import { syntaxErrorOf } from "../cel/index.ts";
 import type { Path } from "../finding/index.ts";
-import type { OpenApiSchema, ValidationRule } from "../input/index.ts";
-import { itemsOf, propertyOf, valuesOf } from "../input/schema.ts";
+import { itemsOf, type OpenApiSchema, propertyOf, type ValidationRule, valuesOf } from "../input/index.ts";
 import { follow } from "./field-path.ts";
 import { checkChoice } from "./report.ts";
 import type { Site } from "./site.ts";

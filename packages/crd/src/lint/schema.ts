@@ -1,7 +1,6 @@
 // Walks a version's schema once, and has each part checked.
 import type { Path } from "../finding/index.ts";
-import type { OpenApiSchema } from "../input/index.ts";
-import { itemsOf, valuesOf } from "../input/schema.ts";
+import { itemsOf, type OpenApiSchema, valuesOf } from "../input/index.ts";
 import { checkDefault } from "./defaults.ts";
 import { checkKeywords } from "./keywords.ts";
 import { checkListAndMapTypes } from "./list-types.ts";

@@ -1,5 +1,5 @@
 // What makes a schema structural: every field has a type, and the object's own fields keep theirs.
-import { itemsOf, propertyOf } from "../input/schema.ts";
+import { itemsOf, propertyOf } from "../input/index.ts";
 import { quote } from "./report.ts";
 import { refuse, type Site } from "./site.ts";
 

@@ -1,8 +1,7 @@
 // A CRD's versions, and what each declares beside its schema.
 import type { Path } from "../finding/index.ts";
 import { bytesIn } from "../grammar/index.ts";
-import type { Crd, CrdVersion, OpenApiSchema } from "../input/index.ts";
-import { propertyOf } from "../input/schema.ts";
+import { type Crd, type CrdVersion, type OpenApiSchema, propertyOf } from "../input/index.ts";
 import { follow } from "./field-path.ts";
 import { checkLabel } from "./names.ts";
 import { checkChoice, quote, repeatsIn, type Report } from "./report.ts";
