@@ -15,6 +15,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
 import { root } from "./workspace.js";
 
 // The name in dist/ of each export of package.json, and its source.
@@ -69,9 +70,6 @@ function write(files) {
 }
 
 async function bundleCode() {
-  /** @type {unknown} */
-  const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  const { dependencies } = /** @type {{ dependencies: object }} */ (manifest);
   const { metafile, outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: Object.entries({ ...ENTRIES, ...PROGRAMS }).map(([out, name]) => ({
@@ -87,7 +85,7 @@ async function bundleCode() {
     platform: "node",
     target: "node20.19",
     sourcemap: true,
-    external: Object.keys(dependencies),
+    external: Object.keys(manifest.dependencies),
     metafile: true,
     write: false,
     logLevel: "warning",

@@ -1,7 +1,7 @@
 // The package's exports as the build declares them.
-import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import ts from "typescript";
+import manifest from "../../package.json" with { type: "json" };
 import { root } from "../workspace.js";
 
 /** @typedef {{ name: string, isValue: boolean, summary: string }} Export */
@@ -12,12 +12,8 @@ import { root } from "../workspace.js";
  * @returns {{ entries: Map<string, Export[]>, declarations: string[] }}
  */
 export function readTypes() {
-  /** @type {unknown} */
-  const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  const files = Object.entries(
-    /** @type {{ exports: Record<string, { types?: string }> }} */ (manifest).exports,
-  ).flatMap(([path, { types }]) =>
-    types ? [{ entry: `trimtab${path.slice(1)}`, file: join(root, types) }] : [],
+  const files = Object.entries(manifest.exports).flatMap(([path, to]) =>
+    typeof to === "string" ? [] : [{ entry: `trimtab${path.slice(1)}`, file: join(root, to.types) }],
   );
   // Libraries stay unresolved: their types are not ours to report, and reading them takes seconds.
   const options = { module: ts.ModuleKind.NodeNext, noLib: true, types: [] };

@@ -108,8 +108,6 @@ export class Feed {
 
   #sink(): WatchSink {
     return {
-      trim: (object) => object,
-      listing: () => undefined,
       listed: (objects) => this.#listed(objects),
       event: ({ type, object }) => {
         if (type !== "BOOKMARK") this.#tell(type, object);

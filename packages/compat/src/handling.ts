@@ -26,7 +26,6 @@ export interface Handling {
   readonly id: string;
   readonly kind: Kind;
   readonly change: Change;
-  readonly queuedFor: number;
   readonly handler: Handler;
 }
 
@@ -39,16 +38,8 @@ interface InProgress {
 const current = new AsyncLocalStorage<InProgress>();
 
 /** Calls the handler. What that throws is logged and recorded, and the next event goes on. */
-export async function handle({
-  events,
-  operator,
-  controller,
-  id,
-  kind,
-  change,
-  queuedFor,
-  handler,
-}: Handling): Promise<void> {
+export async function handle(handling: Handling, queuedFor: number): Promise<void> {
+  const { events, operator, controller, id, kind, change, handler } = handling;
   const { type, object } = change;
   const { redactor, detailed } = events;
   learnSecrets(redactor, kind, object);

@@ -121,18 +121,8 @@ export class Runtime {
       changed: (change, kind) => {
         const since = systemClock.now();
         const id = `${this.#instance}-${++this.#runs}`;
-        this.#line.add(() =>
-          handle({
-            events,
-            operator,
-            controller,
-            id,
-            kind,
-            change,
-            handler,
-            queuedFor: systemClock.now() - since,
-          }),
-        );
+        const due = { events, operator, id, kind, change, handler };
+        this.#line.add(() => handle({ ...due, controller }, systemClock.now() - since));
       },
     });
     this.#feeds.add(feed);
@@ -147,7 +137,7 @@ export class Runtime {
       userAgent: `${name} (trimtab)`,
     }).then(
       (connection) => {
-        connection.onWarning = (text) => this.#events.warnings.tell(text, this.#events.log());
+        connection.onWarning = (text) => this.#events.warnOnce(text);
         return connection;
       },
       (error: unknown) => {

@@ -1,5 +1,6 @@
 // "Convert to TypeScript": what `trimtab crd import` writes, in a new editor.
 import { CodeLens, Range, type TextDocument, Uri, window, workspace } from "vscode";
+import { inert } from "../inert.ts";
 import { isChartTemplate } from "./documents.ts";
 
 /** One lens, above the first CRD of a document. */
@@ -36,11 +37,6 @@ export async function convertToTypeScript(uri?: unknown): Promise<void> {
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const place = error.line === undefined ? "" : `Line ${error.line}: `;
-    void window.showErrorMessage(withoutLinks(`Nothing was converted. ${place}${error.message}.`));
+    void window.showErrorMessage(inert(`Nothing was converted. ${place}${error.message}.`));
   }
-}
-
-// A notification makes a link of `[text](command:…)`.
-function withoutLinks(message: string): string {
-  return message.replaceAll("](", "]\u200B(");
 }

@@ -1,6 +1,6 @@
 import type { Channel } from "../client/request.ts";
 import type { KubeObject } from "../resource/kind.ts";
-import { Watcher, type WatchTarget } from "./watcher.ts";
+import { Watcher, type WatchSink, type WatchTarget } from "./watcher.ts";
 
 /**
  * Tells of each version of one object, or `undefined` if there is none. Returns the function that ends this.
@@ -11,21 +11,14 @@ export function watchOne(
   { name, ...target }: Omit<WatchTarget, "query"> & { name: string },
   seen: (object: KubeObject | undefined) => void,
 ): () => void {
-  const ignore = (): void => undefined;
-  const watcher = new Watcher(
-    channel,
-    { ...target, query: { fieldSelector: `metadata.name=${name}` } },
-    {
-      trim: (object) => object,
-      listing: ignore,
-      listed: ([object]) => seen(object),
-      event({ type, object }) {
-        if (type !== "BOOKMARK") seen(type === "DELETED" ? undefined : object);
-      },
-      failed: ignore,
-      health: ignore,
+  const query = { fieldSelector: `metadata.name=${name}` };
+  const sink: WatchSink = {
+    listed: ([object]) => seen(object),
+    event({ type, object }) {
+      if (type !== "BOOKMARK") seen(type === "DELETED" ? undefined : object);
     },
-  );
+  };
+  const watcher = new Watcher(channel, { ...target, query }, sink);
   void watcher.run();
   return () => watcher.stop();
 }

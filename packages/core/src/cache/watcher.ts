@@ -14,15 +14,15 @@ export type WatchTarget = Pick<ApiRequest, "kind" | "namespace" | "query" | "met
 /** Where a watcher delivers. */
 export interface WatchSink {
   /** Cuts an object down to what is kept, as soon as it arrives. */
-  trim(object: KubeObject): KubeObject;
-  listing(): void;
+  trim?(object: KubeObject): KubeObject;
+  listing?(): void;
   /** A whole list. One that broke off between pages is never delivered. */
   listed(objects: KubeObject[], version: string): void;
   event(event: WatchEvent): void;
   /** An attempt failed, and another will follow. */
-  failed(fault: WatchFault): void;
+  failed?(fault: WatchFault): void;
   /** A fault worth telling began or went on, or, with `undefined`, is over. */
-  health(fault: WatchFault | undefined): void;
+  health?(fault: WatchFault | undefined): void;
 }
 
 interface Page {
@@ -63,7 +63,7 @@ export class Watcher {
         if (signal.aborted) return;
         const fault = await this.#faultOf(error, signal).catch(toFault);
         if (signal.aborted) return;
-        this.#sink.failed(fault);
+        this.#sink.failed?.(fault);
         this.#advance({ type: "failed", fault });
       }
     }
@@ -87,7 +87,7 @@ export class Watcher {
   #advance(input: WatchInput): void {
     const before = this.#state.fault;
     this.#state = step(this.#state, input);
-    if (this.#state.fault !== before && !this.#stop.signal.aborted) this.#sink.health(this.#state.fault);
+    if (this.#state.fault !== before && !this.#stop.signal.aborted) this.#sink.health?.(this.#state.fault);
   }
 
   async #perform(signal: AbortSignal): Promise<WatchInput> {
@@ -107,7 +107,7 @@ export class Watcher {
   }
 
   async #list(signal: AbortSignal): Promise<string> {
-    this.#sink.listing();
+    this.#sink.listing?.();
     const objects: KubeObject[] = [];
     let page = await this.#page(undefined, signal);
     for (;;) {
@@ -125,7 +125,7 @@ export class Watcher {
   async #takeIn({ items }: Page, objects: KubeObject[]): Promise<void> {
     // A request leaves only at the end of the event loop's turn.
     await setImmediate();
-    for (const item of items ?? []) objects.push(this.#sink.trim(item));
+    for (const item of items ?? []) objects.push(this.#sink.trim?.(item) ?? item);
   }
 
   async #page(token: string | undefined, signal: AbortSignal): Promise<Page> {
@@ -167,7 +167,10 @@ export class Watcher {
       cancelHeld = systemClock.after(HELD_AFTER, () => this.#advance({ type: "held" }));
       for await (const { type, object } of events) {
         signal.throwIfAborted();
-        this.#sink.event({ type, object: type === "BOOKMARK" ? object : this.#sink.trim(object) });
+        this.#sink.event({
+          type,
+          object: type === "BOOKMARK" ? object : (this.#sink.trim?.(object) ?? object),
+        });
         this.#advance({ type: "progressed", version: object.metadata.resourceVersion });
       }
     } finally {

@@ -116,7 +116,7 @@ async function update(
   for (; write.type !== "none"; write = nextWrite(situation)) {
     const { live, prepared = [] } = situation;
     if (write.type === "patch") {
-      const patched = dryRun ? live : await patchVersion(client, kind, live, write.edits, origin);
+      const patched = dryRun ? live : await patchVersion(run, child, live, write.edits);
       situation = { ...situation, live: patched, prepared: [...prepared, write.rule], refusal: undefined };
       continue;
     }
@@ -148,11 +148,11 @@ async function finish(
   situation: Situation<Declaration>,
   applied: KubeObject,
 ): Promise<KubeObject> {
-  const { kind, place, origin } = situation.child;
+  const { place } = situation.child;
   const { edits, isRewritten } = aftermath(situation, applied);
   let live = applied;
   try {
-    if (edits.length > 0) live = await patchVersion(run.clients.running, kind, applied, edits, origin);
+    if (edits.length > 0) live = await patchVersion(run, situation.child, applied, edits);
   } catch (error) {
     // The child is as declared, and the next write catches up on this.
     if (!isConflict(error) && !isFailedTest(error) && !isAbsence(error)) throw error;

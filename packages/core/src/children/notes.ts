@@ -3,7 +3,7 @@ import { parseJson } from "../client/wire.ts";
 import { type Identity, isPrivateName, privatePrefixOf } from "../definition/identity.ts";
 import type { Edit } from "../json/diff.ts";
 import { equal, isJsonObject, type JsonObject, member } from "../json/value.ts";
-import { annotationEdits } from "../resource/annotations.ts";
+import { annotationEdits } from "../resource/metadata-edits.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { onlyVersion } from "./patch-version.ts";

@@ -66,7 +66,7 @@ export async function releaseJob(
     (await tryNote(run, place, { uid, status }, (other) => applied.has(other)));
   if (!isNoted || !isDeferred) return job;
   const edit = { op: "add", path: TTL, value: Number(valueAt(job, DEFERRED_TTL)) } as const;
-  return patchVersion(run.clients.running, kind, job, [edit], origin).catch((error: unknown) => {
+  return patchVersion(run, { kind, origin }, job, [edit]).catch((error: unknown) => {
     // It has changed or gone, and that runs the owner again.
     if (isConflict(error) || isAbsence(error)) return job;
     throw error;

@@ -3,7 +3,7 @@ import { nodeOf } from "../cache/field-sets.ts";
 import type { Identity } from "../definition/identity.ts";
 import { beingDeleted } from "../definition/outcome.ts";
 import type { Edit } from "../json/diff.ts";
-import { addFinalizerEdits, hasFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
+import { addFinalizerEdits, hasFinalizer, removeFinalizerEdits } from "../resource/metadata-edits.ts";
 import type { KubeObject, ManagedFieldsEntry } from "../resource/kind.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { onlyVersion } from "./patch-version.ts";

@@ -4,7 +4,7 @@ import type { Client } from "../client/client.ts";
 import { editGuarded } from "../client/guarded-edit.ts";
 import { claimsAnnotationOf } from "../definition/identity.ts";
 import type { Edit } from "../json/diff.ts";
-import { hasFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
+import { hasFinalizer, removeFinalizerEdits } from "../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import { cachedChildrenOf, claimantOf, isBehind, isUnserved, listLive } from "./cached.ts";
 import { restoreNotes } from "./notes.ts";

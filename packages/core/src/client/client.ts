@@ -1,5 +1,5 @@
 import { extended } from "../json/value.ts";
-import { addFinalizerEdits, checkFinalizer, removeFinalizerEdits } from "../resource/finalizer.ts";
+import { addFinalizerEdits, checkFinalizer, removeFinalizerEdits } from "../resource/metadata-edits.ts";
 import type { Kind, KubeObject, ObjectOf } from "../resource/kind.ts";
 import { isResource } from "../resource/resource.ts";
 import { statusEdits, statusEntries, type StatusFields } from "../resource/status-edits.ts";

@@ -11,7 +11,7 @@ import type { Due } from "../run/parts.ts";
 import { Run } from "../run/run.ts";
 import type { ReconcileState } from "../run/state.ts";
 import { gone } from "../run/subject.ts";
-import { DepthGauge } from "./depth-gauge.ts";
+import { depthGauge } from "./depth-gauge.ts";
 import type { ControllerHooks } from "./hooks.ts";
 import { Routing } from "./routing.ts";
 import { Selection } from "./selection.ts";
@@ -39,7 +39,7 @@ export class Loop {
   /** Starts the watches. Nothing runs before `advance` finds them synced. */
   constructor(host: ControllerHost, features: readonly Feature[]) {
     const { concurrency, backoff, resync } = host.definition;
-    const gauge = new DepthGauge(host, () => this.#mayRun());
+    const moved = depthGauge(host, () => this.#mayRun());
     this.host = host;
     this.queue = new Queue({
       clock: host.clock,
@@ -47,7 +47,7 @@ export class Loop {
       backoff,
       resync,
       run: (job) => this.#take(job),
-      moved: () => gauge.moved(this.queue),
+      moved: () => moved(this.queue),
     });
     this.selection = new Selection(host);
     this.#hooks = features.map((attach) => attach(this));

@@ -14,7 +14,7 @@ import { MOST_DETAILS } from "../queue/cause.ts";
 import type { Queue } from "../queue/queue.ts";
 import { causeOf, withoutSecrets } from "../record/causes.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import { hasFinalizer } from "../resource/finalizer.ts";
+import { hasFinalizer } from "../resource/metadata-edits.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "../run/host.ts";
 import type { ReconcileState } from "../run/state.ts";

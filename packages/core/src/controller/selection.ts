@@ -3,7 +3,7 @@ import { parseKey } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import { awaitsFinalize } from "../children/owner-finalizer.ts";
 import { formatFields, labelMatcher, narrowed } from "../client/selector.ts";
-import { hasFinalizer } from "../resource/finalizer.ts";
+import { hasFinalizer } from "../resource/metadata-edits.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "../run/host.ts";
 import type { Due } from "../run/parts.ts";

@@ -2,7 +2,7 @@
 import type { Cause } from "@trimtab/protocol/record";
 import type { Change } from "../cache/overlay.ts";
 import { equal } from "../json/value.ts";
-import { hasFinalizer } from "../resource/finalizer.ts";
+import { hasFinalizer } from "../resource/metadata-edits.ts";
 import { groupOf, type KubeObject } from "../resource/kind.ts";
 
 // Kubernetes gives its own kinds a generation one at a time, as 1.33 did Pods, and a kind that has none keeps whatever

@@ -1,7 +1,7 @@
 import { kindId } from "../cache/key.ts";
 import { formatFields, formatLabels, type Selector } from "../client/selector.ts";
 import { isJsonObject } from "../json/value.ts";
-import { checkFinalizer } from "../resource/finalizer.ts";
+import { checkFinalizer } from "../resource/metadata-edits.ts";
 import type { Kind, ObjectOf } from "../resource/kind.ts";
 import { isResource } from "../resource/resource.ts";
 import type { Backoff } from "../time/backoff.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFinalizer } from "../resource/finalizer.ts";
+import { checkFinalizer } from "../resource/metadata-edits.ts";
 import { checkName, identityOf } from "./identity.ts";
 
 test("the field manager and the finalizer keep their stored format", () => {

@@ -8,12 +8,11 @@ import type { Job } from "../queue/queue.ts";
 import type { Clock } from "../time/clock.ts";
 import { Chain, type Descent, LONGEST_ANSWER } from "./chain.ts";
 import type { Diagnoses } from "./diagnoses.ts";
-import type { EndedRun } from "./ended-run.ts";
+import { type EndedRun, repeated, stuck, timedOut } from "./wording.ts";
 import { evidenceIn } from "./evidence.ts";
 import { type Finding, Repetition } from "./repetition.ts";
 import type { Symptom } from "./shared-diagnoses.ts";
 import { sightingOf } from "./sighting.ts";
-import { repeated, stuck, timedOut } from "./wording.ts";
 
 /** What is remembered of one object, for as long as it lives. */
 export interface DetectorState {

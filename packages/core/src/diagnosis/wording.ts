@@ -4,13 +4,39 @@ import {
   describeDelay,
   describeObject,
   type Diagnosis,
+  type NextRun,
+  type RunOutcome,
   type RunRef,
   type SourceLine,
   type SubjectRef,
 } from "@trimtab/protocol/record";
 import { cut } from "../events/serialize.ts";
-import type { EndedRun } from "./ended-run.ts";
 import type { Finding } from "./repetition.ts";
+import type { Trace } from "../record/trace.ts";
+import type { Redactor } from "../redaction/redactor.ts";
+
+/** A run that has ended. Its message is redacted. */
+export interface EndedRun {
+  readonly run: RunRef;
+  /** Whether its object waits for a run, or has one, at the time of asking. */
+  readonly isBusy: () => boolean;
+  readonly outcome: RunOutcome;
+  readonly reason: string;
+  readonly message: string;
+  readonly next: NextRun | undefined;
+  /** By `idOf`, leaving out the object's own status and finalizer. Absent if nothing at all was written. */
+  readonly written: readonly string[] | undefined;
+  readonly trace: Trace | undefined;
+  /** Knows the secrets of this run's object. */
+  readonly redactor: Redactor;
+  /** When its object's deletion began, if it has. */
+  readonly deleting: string | undefined;
+  readonly controller: {
+    readonly timeout: number;
+    readonly fieldManager: string;
+    readonly finalizer: string;
+  };
+}
 
 function about(id: string, run: RunRef, type: Diagnosis["type"], source: SourceLine | undefined) {
   const { controller, object } = run;

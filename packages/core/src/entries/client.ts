@@ -11,5 +11,5 @@ export { type Middleware, withMiddleware } from "../client/middleware.ts";
 export type { JsonPatch } from "../client/options.ts";
 export type { Channel, ApiRequest, ApiResponse } from "../client/request.ts";
 export { formatLabels, formatFields, labelMatcher } from "../client/selector.ts";
-export { addFinalizerEdits, removeFinalizerEdits, checkFinalizer } from "../resource/finalizer.ts";
+export { addFinalizerEdits, removeFinalizerEdits, checkFinalizer } from "../resource/metadata-edits.ts";
 export { describeKind } from "../resource/names.ts";

@@ -1,11 +1,11 @@
 import type { EventBody, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
+import { Recent } from "../collections/recent.ts";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
 import { Redactor } from "../redaction/redactor.ts";
 import type { Instrument } from "./instrument.ts";
 import type { Log, LogOptions } from "./log.ts";
 import { describeError, safeText, serialize } from "./serialize.ts";
 import { callAs, type Suspect } from "./suspects.ts";
-import { Warnings } from "./warnings.ts";
 
 /** Hears every event, synchronously. It should return at once, and must not change the event. */
 export type EventListener = (event: OperatorEvent) => void;
@@ -14,11 +14,11 @@ export type EventListener = (event: OperatorEvent) => void;
 export class EventStream {
   /** For what belongs to no object. */
   readonly redactor = new Redactor();
-  readonly warnings = new Warnings();
   instrument: Instrument | undefined;
   readonly #toLog: (event: EventBody) => void;
   readonly #listeners = new Set<EventListener>();
   readonly #detailed = new Set<EventListener>();
+  readonly #warned = new Recent(1000);
 
   /** `toLog` does not count as a subscriber: logs need none of the costly details. */
   constructor(toLog: (event: EventBody) => void) {
@@ -77,6 +77,13 @@ export class EventStream {
       this.emit(line);
     };
     return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+  }
+
+  /** The API server repeats a warning with every request that earns it, and the log has it once. Gives the line. */
+  warnOnce(text: string, log = this.log()): string {
+    const line = `The API server warns: ${text}`;
+    if (this.#warned.add(text)) log.warn(line);
+    return line;
   }
 
   // A listener is called from within runs, which are not to blame for the promises that it leaves behind.

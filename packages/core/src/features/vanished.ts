@@ -8,7 +8,7 @@ import type { Write } from "../cache/write.ts";
 import type { ControllerHooks } from "../controller/hooks.ts";
 import { endJob, type Loop } from "../controller/loop.ts";
 import type { Job } from "../queue/queue.ts";
-import { hasFinalizer } from "../resource/finalizer.ts";
+import { hasFinalizer } from "../resource/metadata-edits.ts";
 import type { KubeObject } from "../resource/kind.ts";
 
 /** The objects that left the watch with our finalizer on and no deletion begun. A namesake waits for each. */

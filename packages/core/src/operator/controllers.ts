@@ -9,9 +9,9 @@ import { deposed, type Interruption } from "../definition/outcome.ts";
 import { Detector } from "../diagnosis/detector.ts";
 import { safeText } from "../events/serialize.ts";
 import { followNamespaces } from "../features/namespaces/follow.ts";
+import { CustomResourceDefinition } from "../kinds/control-plane.ts";
 import type { Kind } from "../resource/kind.ts";
 import { systemClock as clock } from "../time/clock.ts";
-import { wakeAskers } from "./optional-kinds.ts";
 import type { EnqueueOptions } from "./options.ts";
 import type { Shared } from "./shared.ts";
 
@@ -101,9 +101,12 @@ export class Controllers {
     for (const loop of this.#loops ?? []) loop.interrupt(reason);
   }
 
-  /** A kind has come or gone. */
+  /** A kind has come or gone, so the objects that asked whether it is served run again. */
   noteServed(kind: Kind, served: boolean): void {
-    wakeAskers(kind, served, this.#loops ?? []);
+    const { apiVersion, kind: crd } = CustomResourceDefinition;
+    const object = { apiVersion, kind: crd, name: `${kind.plural}.${kind.group}` };
+    const cause = { type: "read", object, change: served ? "created" : "deleted" } as const;
+    for (const loop of this.#loops ?? []) loop.wake(kindId(kind), cause);
   }
 
   /** Some watch has synced. Each controller starts by itself, so one that waits for a CRD holds up no other. */

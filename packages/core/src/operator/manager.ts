@@ -86,7 +86,7 @@ export class Manager {
     this.#connection = connection;
     this.#events = new EventStream(logTo(logger, logLevel));
     this.#events.redactor.home = connection.namespace;
-    connection.onWarning = (text) => this.#events.warnings.tell(text, this.#events.log());
+    connection.onWarning = (text) => this.#events.warnOnce(text);
     this.#plugins = new Plugins(this.#events);
     this.#faults = new Faults(this.#events, clock);
     this.#diagnoses = new Diagnoses(this.#events, clock);
@@ -257,30 +257,17 @@ export class Manager {
     const hasWebhooks = this.#options.webhooks !== undefined;
     const check = (name: string, ok: boolean, counts: boolean, problem: string): Check =>
       ok ? { name, ok, counts } : { name, ok, counts, detail: problem };
+    const isRunning = this.#state === "started" || this.#state === "ready";
+    const waitingFor = `waiting for ${awaited.join(", ") || "the CRDs"}. The log says why`;
+    const serving = this.#serving;
+    const webhookChecks = [
+      check("certificate", serving?.upkeep.isServing ?? false, true, "there is none yet. The log says why"),
+      check("registration", !!serving && !this.#awaitsWebhooks, false, "the API server has not called yet"),
+    ];
     return [
-      check("running", this.#state === "started" || this.#state === "ready", true, "it is stopping"),
-      check(
-        "watches",
-        synced,
-        !hasWebhooks,
-        `waiting for ${awaited.join(", ") || "the CRDs"}. The log says why`,
-      ),
-      ...(hasWebhooks
-        ? [
-            check(
-              "certificate",
-              this.#serving?.upkeep.isServing ?? false,
-              true,
-              "there is none yet. The log says why",
-            ),
-            check(
-              "registration",
-              !!this.#serving && !this.#awaitsWebhooks,
-              false,
-              "the API server has not called yet",
-            ),
-          ]
-        : []),
+      check("running", isRunning, true, "it is stopping"),
+      check("watches", synced, !hasWebhooks, waitingFor),
+      ...(hasWebhooks ? webhookChecks : []),
       ...this.replica.checks,
     ];
   }

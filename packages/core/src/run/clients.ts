@@ -1,10 +1,12 @@
 // A run's requests all name it as their caller, which is how the cluster's middleware knows what to do with them.
 import type { RunRef } from "@trimtab/protocol/record";
-import type { Phase } from "../children/owner-run.ts";
+import type { OwnerRun, Phase } from "../children/owner-run.ts";
 import type { Client } from "../client/client.ts";
 import type { ApiRequest, Caller, Observer, Origin } from "../client/request.ts";
+import type { Dependencies } from "./dependencies.ts";
 import type { ControllerHost } from "./host.ts";
 import type { Lifetime } from "./lifetime.ts";
+import type { RunObserver } from "./observer.ts";
 
 /** The clients of one run. Each is made when it is first needed, and most runs need none. */
 export class RunClients {
@@ -45,4 +47,11 @@ export class RunClients {
       origin,
     });
   }
+}
+
+/** What the parts that read and write need of their run. */
+export interface RunAccess extends Pick<OwnerRun, "definition" | "cluster" | "ref" | "signal"> {
+  readonly clients: RunClients;
+  readonly dependencies: Dependencies;
+  readonly observer: RunObserver;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { toJsonPatch } from "../json/diff.ts";
-import { addFinalizerEdits, removeFinalizerEdits } from "../resource/finalizer.ts";
+import { addFinalizerEdits, removeFinalizerEdits } from "../resource/metadata-edits.ts";
 import { website } from "../definition/test/website.ts";
 
 test("a finalizer is added only if the list is as we saw it and deletion has not begun", () => {

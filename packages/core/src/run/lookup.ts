@@ -1,28 +1,13 @@
 // `ctx.get` and `ctx.list`: reads from the cache, each of which runs the object again when its answer changes.
-import type { RunRef } from "@trimtab/protocol/record";
 import { EVERYWHERE } from "../cache/key.ts";
 import type { Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";
 import { formatLabels } from "../client/selector.ts";
 import type { InNamespace, ListOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
-import type { ControllerDefinition } from "../definition/definition.ts";
 import { TerminalError } from "../definition/outcome.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
-import type { Signal } from "../time/signal.ts";
-import type { RunClients } from "./clients.ts";
-import type { Dependencies } from "./dependencies.ts";
-import type { RunObserver } from "./observer.ts";
-
-/** What reading needs of a run. */
-export interface LookupHost {
-  readonly definition: ControllerDefinition;
-  readonly ref: RunRef;
-  readonly signal: Signal;
-  readonly clients: RunClients;
-  readonly dependencies: Dependencies;
-  readonly observer: RunObserver;
-}
+import type { RunAccess } from "./clients.ts";
 
 /** One run's reads. What they return is the cache's own, and must be copied before a user sees it. */
 export class Lookup {
@@ -31,9 +16,9 @@ export class Lookup {
   /** They outlive the run. */
   readonly subscriptions: Pick<Reads, "release">;
   readonly #reads: Reads;
-  readonly #run: LookupHost;
+  readonly #run: RunAccess;
 
-  constructor(run: LookupHost, reads: Reads) {
+  constructor(run: RunAccess, reads: Reads) {
     this.#run = run;
     this.#reads = this.subscriptions = reads;
   }

@@ -8,7 +8,7 @@ import type { Edit } from "../json/diff.ts";
 import { equal, isJsonObject } from "../json/value.ts";
 import { copiesIn, ITSELF, learnCopies, markedCopiesOf, type Route, routesIn } from "../record/copies.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import { annotationEdits } from "../resource/annotations.ts";
+import { annotationEdits } from "../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "./host.ts";
 

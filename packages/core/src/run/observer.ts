@@ -6,15 +6,13 @@ import { idOf, keyFor } from "../cache/key.ts";
 import type { ApiRequest, ApiResponse, Channel, Observer, Origin } from "../client/request.ts";
 import { LONGEST_MESSAGE_BYTES } from "../definition/conditions.ts";
 import { type Result, resultOfError } from "../definition/outcome.ts";
-import type { EndedRun } from "../diagnosis/ended-run.ts";
+import type { EndedRun } from "../diagnosis/wording.ts";
 import type { Log } from "../events/log.ts";
 import { safeText } from "../events/serialize.ts";
-import { warningLine } from "../events/warnings.ts";
 import { extended, toWire } from "../json/value.ts";
 import { completeCause } from "../record/causes.ts";
 import { COPIES_ANNOTATION, copiesIn, learnCopies } from "../record/copies.ts";
-import { type RunObjects, RunRecorder, type RunStart } from "../record/recorder.ts";
-import { writeVerbOf } from "../record/requests.ts";
+import { type RunObjects, RunRecorder, type RunStart, writeVerbOf } from "../record/recorder.ts";
 import { learnSecrets } from "../record/secrets.ts";
 import type { Place, Trace, TracedRead } from "../record/trace.ts";
 import type { Redactor } from "../redaction/redactor.ts";
@@ -180,8 +178,8 @@ export class RunObserver implements Observer {
   warn(text: string, origin: Origin | undefined): void {
     if (this.#warned?.has(text)) return;
     (this.#warned ??= new Set()).add(text);
-    this.#host.events.warnings.tell(text, this.log);
-    this.#recorder.trace?.noteLog({ level: "warn", message: warningLine(text) }, origin?.source);
+    const message = this.#host.events.warnOnce(text, this.log);
+    this.#recorder.trace?.noteLog({ level: "warn", message }, origin?.source);
   }
 
   record(request: ApiRequest, next: Channel): Promise<ApiResponse> {

@@ -41,7 +41,7 @@ export async function patchObject(
       return clone(live);
     }
     try {
-      return await patchVersion(clients.running, kind, live, edits, origin);
+      return await patchVersion(run, { kind, origin }, live, edits);
     } catch (error) {
       if (!isConflict(error) && !isFailedTest(error) && !(error instanceof ApiError && error.code === 404))
         throw error;

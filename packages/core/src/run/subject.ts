@@ -3,13 +3,10 @@ import { isLater, keyOf } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import type { Phase } from "../children/owner-run.ts";
 import { editGuarded } from "../client/guarded-edit.ts";
-import type { Cluster } from "../cluster/cluster.ts";
 import { Interruption } from "../definition/outcome.ts";
 import type { Edit } from "../json/diff.ts";
 import type { KubeObject } from "../resource/kind.ts";
-import type { Signal } from "../time/signal.ts";
-import type { RunClients } from "./clients.ts";
-import type { RunObserver } from "./observer.ts";
+import type { RunAccess } from "./clients.ts";
 
 /** Ends a run whose object is no longer there. */
 export function gone(): Interruption {
@@ -20,21 +17,13 @@ export function gone(): Interruption {
   );
 }
 
-/** What the subject needs of its run. */
-export interface SubjectHost {
-  readonly cluster: Cluster;
-  readonly signal: Signal;
-  readonly clients: RunClients;
-  readonly observer: RunObserver;
-}
-
 /** The object of one run, as last seen. */
 export class Subject {
-  readonly #run: SubjectHost;
+  readonly #run: RunAccess;
   readonly #view: View;
   #object: KubeObject;
 
-  constructor(run: SubjectHost, view: View, object: KubeObject) {
+  constructor(run: RunAccess, view: View, object: KubeObject) {
     this.#run = run;
     this.#view = view;
     this.#object = object;

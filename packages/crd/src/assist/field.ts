@@ -1,7 +1,6 @@
 // From a place in a manifest to the part of its CRD that describes it.
 import type { Path } from "../finding/index.ts";
-import { jsonText } from "../input/json.ts";
-import { type Crd, type OpenApiSchema, schemaOf } from "../input/index.ts";
+import { type Crd, jsonText, type OpenApiSchema, schemaOf } from "../input/index.ts";
 import type { Cursor } from "./cursor.ts";
 
 /** A field of a manifest, and what defines it. */

@@ -1,5 +1,5 @@
 import type { Path, Problem } from "../finding/index.ts";
-import { jsonText } from "../input/json.ts";
+import { jsonText } from "../input/index.ts";
 
 /** A difference between two CRDs that matters. An `error` breaks stored objects or clients, and a `warning` may. */
 export interface Change extends Problem {

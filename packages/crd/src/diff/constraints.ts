@@ -1,6 +1,5 @@
 // What one schema asks of a value, apart from its type and its fields.
-import type { OpenApiSchema, ValidationRule } from "../input/index.ts";
-import { canonical } from "../input/json.ts";
+import { canonical, type OpenApiSchema, type ValidationRule } from "../input/index.ts";
 import { breaking, type Change, type Pair, shown } from "./change.ts";
 
 type Schemas = Pair<OpenApiSchema>;

@@ -1,7 +1,6 @@
 // Walks two structural schemas side by side.
 import type { Path } from "../finding/index.ts";
-import { canonical } from "../input/json.ts";
-import { type OpenApiSchema, propertyOf } from "../input/index.ts";
+import { canonical, type OpenApiSchema, propertyOf } from "../input/index.ts";
 import { breaking, type Change, type Pair, risky, shown } from "./change.ts";
 import { tightenedConstraints } from "./constraints.ts";
 

@@ -1,6 +1,6 @@
 import { writeYaml } from "@trimtab/yaml";
 import type { Path, SourceObject, Span } from "../finding/index.ts";
-import { isObject, jsonText } from "../input/json.ts";
+import { isObject, jsonText } from "../input/index.ts";
 import { isList, memberOf } from "../validate/json.ts";
 
 /** Text to put in place of a span. */

@@ -2,8 +2,7 @@
 import type { SourceObject } from "../finding/index.ts";
 import { parseTime } from "../grammar/index.ts";
 import { CRD, KEPT_AT_ROOT, KEPT_WHEN_EMPTY, SCHEMA, type Shape, type Struct } from "../input/fields.ts";
-import type { Crd } from "../input/index.ts";
-import { describe, isObject } from "../input/json.ts";
+import { type Crd, describe, isObject } from "../input/index.ts";
 import { exactAt } from "../input/large-integers.ts";
 import { didYouMean } from "../validate/suggestion.ts";
 import { quote, type Report } from "./report.ts";

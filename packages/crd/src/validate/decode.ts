@@ -1,7 +1,6 @@
 // What the API server does to an object before it judges it: drop unknown fields and nulls, and fill in defaults.
 import type { Path, Problem } from "../finding/index.ts";
-import { isObject } from "../input/json.ts";
-import { type OpenApiSchema, schemaOf } from "../input/index.ts";
+import { isObject, type OpenApiSchema, schemaOf } from "../input/index.ts";
 import { isList, unknownField } from "./json.ts";
 import { decodeMetadata } from "./metadata.ts";
 

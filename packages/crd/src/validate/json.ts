@@ -1,5 +1,5 @@
 import type { Path, Problem } from "../finding/index.ts";
-import { canonical, isObject } from "../input/json.ts";
+import { canonical, isObject } from "../input/index.ts";
 import { didYouMean } from "./suggestion.ts";
 
 /** A JSON object. */

@@ -2,7 +2,7 @@
 import type { Path, Problem } from "../finding/index.ts";
 import { bytesIn, type NameRule, NAMES, parseTime } from "../grammar/index.ts";
 import { OBJECT_META, type Shape } from "../input/fields.ts";
-import { isObject } from "../input/json.ts";
+import { isObject } from "../input/index.ts";
 import { type Fields, isList, memberOf, refusal, shown, unknownField } from "./json.ts";
 
 const isTime = (value: unknown) => typeof value === "string" && parseTime(value) !== undefined;

@@ -1,8 +1,7 @@
 // The `x-kubernetes-validations` of a schema and of all below it, against a decoded value.
 import { RuleRunner } from "../cel/index.ts";
 import type { Path, Problem } from "../finding/index.ts";
-import { isObject } from "../input/json.ts";
-import { type OpenApiSchema, schemaOf, type ValidationRule } from "../input/index.ts";
+import { isObject, type OpenApiSchema, schemaOf, type ValidationRule } from "../input/index.ts";
 import { isList, keyOf, memberOf, refusal } from "./json.ts";
 
 // After any of these, a rule could not count on the types and sizes that it was compiled for.

@@ -1,8 +1,7 @@
 // A decoded value against the keywords of its schema.
 import type { Path, Problem } from "../finding/index.ts";
 import { fitsFormat, regexOf } from "../grammar/index.ts";
-import { canonical, isObject, jsonText } from "../input/json.ts";
-import { type OpenApiSchema, schemaOf } from "../input/index.ts";
+import { canonical, isObject, jsonText, type OpenApiSchema, schemaOf } from "../input/index.ts";
 import { type Fields, isList, keyOf, refusal, shown, unknownField } from "./json.ts";
 import { checkResource } from "./metadata.ts";
 import { didYouMean } from "./suggestion.ts";

@@ -4,7 +4,7 @@ import { keyFor, parseKey, placeOf } from "../../cache/key.ts";
 import { parseJson } from "../../client/wire.ts";
 import type { Edit } from "../../json/diff.ts";
 import { isJsonObject } from "../../json/value.ts";
-import { annotationEdits } from "../../resource/annotations.ts";
+import { annotationEdits } from "../../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../../resource/kind.ts";
 
 /** A hold that an object relies on. */

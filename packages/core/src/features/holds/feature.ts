@@ -8,9 +8,9 @@ import { RunHolds } from "./run-holds.ts";
 export function withHolds(loop: Loop): ControllerHooks {
   const holds = new Holds(loop.host, loop.selection, (key) => loop.enqueue(key, { type: "read" }));
   return {
-    begun: () => holds.open(),
-    suspended: () => holds.standBy(),
-    stopping: () => holds.close(),
+    begun: () => holds.sweep.open(),
+    suspended: () => holds.sweep.standBy(),
+    stopping: () => holds.sweep.close(),
     changed: (change) => holds.noteChange(change),
     // One reader's hold is no news to the others.
     isBookkeeping: (change) => holds.isAltered(change),

@@ -5,7 +5,7 @@ import type { Change } from "../../cache/overlay.ts";
 import type { Client } from "../../client/client.ts";
 import type { Selection } from "../../controller/selection.ts";
 import { claimsAnnotationOf } from "../../definition/identity.ts";
-import { hasFinalizer } from "../../resource/finalizer.ts";
+import { hasFinalizer } from "../../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
 import { claimsOf } from "./claims.ts";
@@ -26,17 +26,16 @@ export function canHold({ handlers, writes }: ControllerHost["definition"]): boo
 /** One controller's holds. */
 export class Holds {
   readonly held: HeldObjects;
+  readonly sweep: HoldSweep;
   /** The annotation with a holder's claims. */
   readonly annotation: string;
   readonly #host: ControllerHost;
   readonly #selection: Selection;
   readonly #search: HolderSearch;
   readonly #newcomers: Newcomers;
-  readonly #sweep: HoldSweep;
   readonly #releasing = new Set<string>();
   // Each reader of an object asks about the same change.
   readonly #altered = new WeakMap<Change<unknown>, boolean>();
-  #isOpen = false;
 
   constructor(host: ControllerHost, selection: Selection, enqueue: (key: string) => void) {
     const { matching, all } = selection;
@@ -52,16 +51,16 @@ export class Holds {
       found: (uid, isBorn) => {
         if (isBorn) this.#search.reopen(uid);
         // The object may be a copy, and only a run shows whether its holder needs it.
-        if (isBorn && this.#isOpen) rerun(uid);
-        this.#sweep.suspect(uid);
+        if (isBorn && this.sweep.isOpen) rerun(uid);
+        this.sweep.suspect(uid);
       },
-      blocks: (uid, place) => this.#sweep.hurry(uid, place),
+      blocks: (uid, place) => this.sweep.hurry(uid, place),
       ended: (uid, place) => {
-        this.#sweep.settle(uid, place);
+        this.sweep.settle(uid, place);
         if (this.held.placesOf(uid).size === 0) this.#search.forget(uid);
       },
     });
-    this.#sweep = new HoldSweep({
+    this.sweep = new HoldSweep({
       controller: host,
       held: this.held,
       search: this.#search,
@@ -71,20 +70,6 @@ export class Holds {
       rerun,
     });
     matching.onNamespace(EVERYWHERE, (change) => this.#onHolder(change));
-  }
-
-  open(): void {
-    this.#isOpen = true;
-    this.#sweep.open();
-  }
-
-  standBy(): void {
-    this.#isOpen = false;
-    this.#sweep.standBy();
-  }
-
-  close(): void {
-    this.#sweep.close();
   }
 
   /** One of the controller's objects has changed, and may be a holder that is going. */
@@ -109,17 +94,12 @@ export class Holds {
     return isAltered;
   }
 
-  /** A run asks for an object to be held. */
-  want(uid: string, place: string): void {
-    this.#sweep.settle(uid, place);
-  }
-
   /** Holds an object, unless its deletion has begun. Gives it as it then is. */
   async take(client: Client, holder: KubeObject, kind: Kind, key: string): Promise<KubeObject | undefined> {
     const { uid } = holder.metadata;
     this.#search.locate(uid, keyOf(holder), this.held.placesOf(uid).size === 0);
     const object = await this.held.take(client, holder, kind, key);
-    this.#sweep.wake(placeOf(kind, key));
+    this.sweep.wake(placeOf(kind, key));
     return object;
   }
 
@@ -153,16 +133,16 @@ export class Holds {
   async release(client: Client, holder: KubeObject, chosen: (place: string) => boolean): Promise<void> {
     const { uid } = holder.metadata;
     for (const place of [...this.held.placesOf(uid)].filter(chosen)) {
-      if (this.#sweep.isDisowned(uid, place)) continue;
+      if (this.sweep.isDisowned(uid, place)) continue;
       // A restored object may rely on a copy, and the sweep finds that out.
-      if (this.#sweep.isRefused(place) || mayBeCopy(holder, { uid, place }, this.#host.identity)) {
-        this.#sweep.disown(uid, place);
+      if (this.sweep.isRefused(place) || mayBeCopy(holder, { uid, place }, this.#host.identity)) {
+        this.sweep.disown(uid, place);
         continue;
       }
       await this.held.release(client, place, [uid]).catch((error: unknown) => {
         if (this.held.isWritable(place)) throw error;
         // What an earlier version held is no business of this run's.
-        this.#sweep.disown(uid, place, error);
+        this.sweep.disown(uid, place, error);
       });
     }
   }
@@ -186,13 +166,13 @@ export class Holds {
 
   /** A reconcile has ended, so the object has claimed what it relies on. */
   reconciled(holder: KubeObject): void {
-    if (this.#newcomers.delete(holder)) this.#sweep.wake(holder.metadata.uid);
+    if (this.#newcomers.delete(holder)) this.sweep.wake(holder.metadata.uid);
   }
 
   /** Has a holder's holds released if it turns out to be gone, as after a crash or a finalizer removed by hand. */
   #suspect(uid: string): void {
-    this.#sweep.suspect(uid);
-    this.#sweep.wake(uid);
+    this.sweep.suspect(uid);
+    this.sweep.wake(uid);
   }
 
   #onHolder({ previous, current }: Change<unknown>): void {
@@ -203,7 +183,7 @@ export class Holds {
     const claims = current.metadata.annotations?.[this.annotation];
     if (claims !== (isSame ? previous?.metadata.annotations?.[this.annotation] : undefined)) {
       this.recall(current);
-      this.#sweep.wake(current.metadata.uid);
+      this.sweep.wake(current.metadata.uid);
     }
     if (canHold(definition) && !isSame && claims === undefined && hasFinalizer(current, identity.finalizer))
       this.#newcomers.add(current);

@@ -2,8 +2,7 @@
 // annotation of the same name that says where it lives. Both are stored data. No I/O.
 import { keyOf } from "../../cache/key.ts";
 import type { Edit } from "../../json/diff.ts";
-import { annotationEdits } from "../../resource/annotations.ts";
-import { addFinalizerEdits, hasFinalizer } from "../../resource/finalizer.ts";
+import { addFinalizerEdits, annotationEdits, hasFinalizer } from "../../resource/metadata-edits.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 
 // The server allows 256 KiB of annotations, and a hold matters more than its address.

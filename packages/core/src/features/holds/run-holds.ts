@@ -49,7 +49,7 @@ export class RunHolds implements RunHooks {
     checkWatched(run, { kind, namespace, name }, "held nor let go");
     const place = placeOf(kind, key);
     (this.#places ??= new Set()).add(place);
-    holds.want(uid, place);
+    holds.sweep.settle(uid, place);
 
     const origin = run.observer.origin("hold");
     const read = await lookup.get(kind, name, { namespace });

@@ -42,6 +42,7 @@ const LATER = 5 * 60_000;
 
 /** One controller's sweep. */
 export class HoldSweep {
+  isOpen = false;
   readonly #host: SweepHost;
   readonly #client: Client;
   readonly #queue: Queue;
@@ -56,7 +57,6 @@ export class HoldSweep {
   /** The uids that a warning was about, by place. */
   readonly #warned = new Multimap<string>();
   #cancelLater: (() => void) | undefined;
-  #isOpen = false;
 
   constructor(host: SweepHost) {
     const { cluster, clock, identity } = host.controller;
@@ -70,27 +70,27 @@ export class HoldSweep {
   }
 
   open(): void {
-    this.#isOpen = true;
+    this.isOpen = true;
     for (const uid of this.#host.held.uids) this.suspect(uid);
     this.#queue.open();
   }
 
   standBy(): void {
-    this.#isOpen = false;
+    this.isOpen = false;
     // Under the next leader a holder may need again what it has disowned.
     this.#disowned = new Multimap();
     this.#queue.suspend();
   }
 
   close(): void {
-    this.#isOpen = false;
+    this.isOpen = false;
     this.#cancelLater?.();
     this.#queue.close();
   }
 
   suspect(uid: string): void {
     // A standby would collect every holder that there ever was, and `open` suspects those that are left.
-    if (!this.#isOpen || this.#host.held.placesOf(uid).size === 0) return;
+    if (!this.isOpen || this.#host.held.placesOf(uid).size === 0) return;
     this.#suspects.add(uid);
     this.#queue.add("sweep", { type: "deleting" });
   }
@@ -304,7 +304,7 @@ export class HoldSweep {
   }
 
   #putOff(uid: string): void {
-    if (!this.#isOpen) return;
+    if (!this.isOpen) return;
     this.#later.add(uid);
     this.#cancelLater ??= this.#host.controller.clock.after(LATER, () => {
       this.#cancelLater = undefined;

@@ -1,7 +1,7 @@
 // Whether a hold is still needed. docs/reference/holds.md shows these rules as a table. No I/O.
 import { parsePlace } from "../../cache/key.ts";
 import { claimsAnnotationOf, type Identity } from "../../definition/identity.ts";
-import { hasFinalizer } from "../../resource/finalizer.ts";
+import { hasFinalizer } from "../../resource/metadata-edits.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import { claimsOf } from "./claims.ts";
 

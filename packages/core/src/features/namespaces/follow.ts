@@ -6,7 +6,7 @@ import type { LabelSelector } from "../../client/selector.ts";
 import type { Loop } from "../../controller/loop.ts";
 import type { EventStream } from "../../events/stream.ts";
 import { Namespace } from "../../kinds/core.ts";
-import { hasFinalizer } from "../../resource/finalizer.ts";
+import { hasFinalizer } from "../../resource/metadata-edits.ts";
 
 /** Keeps the cache's watches in the matching namespaces. One that is being deleted stays until it is gone. */
 export function followNamespaces(

@@ -8,7 +8,7 @@ import { ApiError, isAbsence } from "../../client/errors.ts";
 import type { Feature } from "../../controller/loop.ts";
 import { CONTROLLER_LABEL, OPERATOR_LABEL, OWNER_UID_LABEL } from "../../definition/identity.ts";
 import { isClusterFault } from "../../events/faults.ts";
-import { hasFinalizer } from "../../resource/finalizer.ts";
+import { hasFinalizer } from "../../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../../resource/kind.ts";
 import type { RunHooks } from "../../run/hooks.ts";
 import type { ControllerHost } from "../../run/host.ts";

@@ -1,4 +1,4 @@
-// The edits that put one finalizer on and take it off. A merge patch would replace the whole list, and an
+// The edits of one finalizer or one annotation. A merge patch would replace the whole list of finalizers, and an
 // apply would create the object again if it were gone.
 import type { Edit } from "../json/diff.ts";
 import type { KubeObject } from "./kind.ts";
@@ -35,4 +35,18 @@ export function checkFinalizer(name: string): void {
   throw new TypeError(
     `${JSON.stringify(name)} is not a finalizer's name. Use a form such as "example.com/cleanup".`,
   );
+}
+
+const ANNOTATIONS = ["metadata", "annotations"];
+
+/** Sets or removes one annotation, and leaves the others alone. */
+export function annotationEdits(object: KubeObject, name: string, value: string | undefined): Edit[] {
+  const { annotations } = object.metadata;
+  if (annotations?.[name] === value) return [];
+  if (value === undefined) return [{ op: "remove", path: [...ANNOTATIONS, name] }];
+  if (annotations) return [{ op: "add", path: [...ANNOTATIONS, name], value }];
+  return [
+    { op: "test", path: ANNOTATIONS, value: null },
+    { op: "add", path: ANNOTATIONS, value: { [name]: value } },
+  ];
 }
