@@ -114,6 +114,10 @@ test("a misspelt field and a broken CEL rule are underlined, and the field is me
   expect(editor.hostLog()).toMatch(/_doActivateExtension trimtab\.trimtab.*workspaceContains/);
 
   await goTo(6, 4);
+  // VS Code asks for fixes by itself 250 ms after the cursor moves, and that cancels a request that is still open.
+  await editor.see(
+    editor.page.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").filter({ visible: true }),
+  );
   await press("Control+.");
   await see(".action-widget .monaco-list-row", "Change to image");
   await editor.screenshot("manifest-errors");

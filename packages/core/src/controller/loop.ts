@@ -81,7 +81,7 @@ export class Loop {
   /** Begins to run objects, once the watches allow it. Says whether all of them have synced. */
   advance(): boolean {
     const { awaited } = this;
-    const lenient = this.#hooks.filter((hooks) => hooks.canBeginWithout);
+    const lenient = this.#hooks.filter((hooks) => hooks.canBeginWithout !== undefined);
     const canBegin = awaited.every((view) => lenient.some((hooks) => hooks.canBeginWithout?.(view)));
     if (this.#phase === "syncing" && canBegin && this.#mayRun()) this.#begin();
     for (const hooks of this.#hooks) hooks.progressed?.();
