@@ -1,4 +1,5 @@
 // Underlines what is wrong in open YAML documents, and offers to mend it.
+import { isDeepStrictEqual } from "node:util";
 import type { Finding } from "@trimtab/crd/finding";
 import type { Review } from "@trimtab/crd/review";
 import {
@@ -108,11 +109,13 @@ export class Diagnostics implements CodeActionProvider {
     if (this.#edited.delete(document)) await this.#definitions.update(document);
     const reviews = await this.#review(document);
     if (version !== document.version || !isYaml(document)) return;
+    const last = this.#collection.has(document.uri) ? this.#reviews.get(document) : undefined;
+    const [before, now] = [last?.reviews, reviews].map((each) => each?.map(({ finding }) => finding));
     this.#reviews.set(document, { version, reviews });
-    this.#collection.set(
-      document.uri,
-      reviews.map(({ finding }) => diagnosticOf(finding, document)),
-    );
+    // VS Code takes even the same diagnostics for a change, and then cancels an open request for fixes.
+    if (last?.version === version && isDeepStrictEqual(before, now)) return;
+    const diagnostics = reviews.map(({ finding }) => diagnosticOf(finding, document));
+    this.#collection.set(document.uri, diagnostics);
   }
 
   async #review(document: TextDocument): Promise<Review[]> {
