@@ -386,6 +386,25 @@ describe("a child that a webhook rewrites", () => {
     expect(image(await s.get(Deployment, "a"))).toBe("two");
   });
 
+  test("is known to be at rest after a restart, though someone wrote it just after each apply", async () => {
+    const s = await stage();
+    const mutate = ({ spec }) =>
+      void spec.template.spec.containers[0].env.sort((a, b) => a.name.localeCompare(b.name));
+    const webhooks = [defineWebhook(Deployment, { mutate })];
+    await s.start([], { name: `hook-${s.namespace}`, kubeconfig: plane.kubeconfig, plugins: [], webhooks });
+    const operator = await s.start(applying(Deployment, [workload({ env }, {}, { replicas: 0 })]));
+    const touch = () => s.patch(Deployment, "a", { metadata: { labels: { theirs: `${meddling.hits}` } } });
+    const meddling = s.proxy.inject({
+      match: { resource: "deployments", verb: "patch" },
+      before: async () => (await s.get(Deployment, "a")) && touch(),
+    });
+    await s.widget("a");
+    await s.ready("a");
+    await s.edit("a", { text: "second run" });
+    meddling.clear();
+    expect(await s.writesAtRestart(operator, "a")).toEqual([]);
+  });
+
   test("comes to rest if it is a Secret, with nothing stored that a value could be tried against", async () => {
     const bodies = ["first", "second"].map((password) => ({ stringData: { password, user: "mine" } }));
     const { s } = await rewritten(Secret, bodies, ({ data }) => void (data.user = btoa("forced")));

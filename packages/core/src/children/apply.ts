@@ -10,11 +10,11 @@ import type { Declaration } from "./declaration.ts";
 import { isAbandoned, nameTaken } from "./name-taken.ts";
 import { checkOwnerStays } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
-import { patchVersion } from "./patch-version.ts";
+import { patchObject, patchVersion } from "./patch-version.ts";
 import { callsForRecreation, checkCreatable, isImmutability, makeRoom } from "./recreate.ts";
 import { byOwner, controllerOf, withAnnotations } from "./rules/marks.ts";
 import { claimOn, OURS_TO } from "./rules/ownership.ts";
-import { aftermath, asSent, fingerprintIn, nextWrite, type Situation } from "./rules/write-plan.ts";
+import { aftermath, asSent, nextWrite, type Situation } from "./rules/write-plan.ts";
 
 /**
  * Makes a child what is declared, and returns a copy of the live one. A dry run meets the same refusals, and
@@ -148,18 +148,19 @@ async function finish(
   situation: Situation<Declaration>,
   applied: KubeObject,
 ): Promise<KubeObject> {
-  const { place } = situation.child;
-  const { edits, isRewritten } = aftermath(situation, applied);
+  const { child } = situation;
+  const { edits, fingerprint, note } = aftermath(situation, applied);
   let live = applied;
-  try {
-    if (edits.length > 0) live = await patchVersion(run, situation.child, applied, edits);
-  } catch (error) {
-    // The child is as declared, and the next write catches up on this.
-    if (!isConflict(error) && !isFailedTest(error) && !isAbsence(error)) throw error;
-  }
-  if (isRewritten) (run.state.fingerprints ??= new Map()).set(place, fingerprintIn({ ...situation, live }));
-  else run.state.fingerprints?.delete(place);
+  // The child is as declared, and the next write catches up on these.
+  if (edits.length > 0) live = (await patchVersion(run, child, live, edits).catch(unlessOutrun)) ?? live;
+  if (note) live = (await patchObject(run, child, live, [note]).catch(unlessOutrun)) ?? live;
+  if (fingerprint) (run.state.fingerprints ??= new Map()).set(child.place, fingerprint);
+  else run.state.fingerprints?.delete(child.place);
   return live;
+}
+
+function unlessOutrun(error: unknown): undefined {
+  if (!isConflict(error) && !isFailedTest(error) && !isAbsence(error)) throw error;
 }
 
 // The mark is no part of the hash, and so never the reason for a write.

@@ -135,32 +135,37 @@ export function asSent(body: KubeBody, { owner, formerManagers }: Claimant): Kub
   return withAnnotations(withOrigin(body, owner), done ? { [TAKEN_OVER_ANNOTATION]: done } : {});
 }
 
-/** What a child that is rewritten is known by while it rests. */
-export function fingerprintIn({ child, live, claimant }: Situation): string {
+// What a child that is rewritten is known by while it rests.
+function fingerprintIn({ child, live, claimant }: Situation): string {
   return fingerprintOf(withoutLeft(child.body, child.options.leave), live, claimant.identity.fieldManager);
 }
 
+/** What is left to do after an apply. */
+export interface Aftermath {
+  /** They are right only for the version that the apply was answered with. */
+  readonly edits: readonly Edit[];
+  /** Of a child that a webhook rewrites. */
+  readonly fingerprint?: string;
+  /** Stores the fingerprint. It is right for any version, since a child that has changed no longer matches it. */
+  readonly note?: Edit;
+}
+
 /** What is left to do after an apply was answered with `applied`. */
-export function aftermath(
-  situation: Situation,
-  applied: KubeObject,
-): { edits: Edit[]; isRewritten: boolean } {
+export function aftermath(situation: Situation, applied: KubeObject): Aftermath {
   const { child, live, claimant } = situation;
-  if (child.options.once) return { edits: [], isRewritten: false };
+  if (child.options.once) return { edits: [] };
   const edits = soleOwnership(applied, claimant.identity.fieldManager);
   const now = { ...situation, live: applied };
   const hashIn = ({ metadata }: KubeBody): string | undefined => metadata?.annotations?.[APPLIED_ANNOTATION];
   // The first apply of a body costs nothing more. The second shows that it will never look applied.
   const isRewritten =
     hashIn(live) === hashIn(child.body) && !isLeaf(ourFields(now) ?? {}) && !looksApplied(now);
+  if (!isRewritten) return { edits };
+  const fingerprint = fingerprintIn(now);
   // Whoever may describe a Secret sees its annotations, and could try values against this.
-  if (isRewritten && !isSecret(child.body) && applied.metadata.annotations)
-    edits.push({
-      op: "add",
-      path: ["metadata", "annotations", REWRITTEN_ANNOTATION],
-      value: fingerprintIn(now),
-    });
-  return { edits, isRewritten };
+  if (isSecret(child.body) || !applied.metadata.annotations) return { edits, fingerprint };
+  const path = ["metadata", "annotations", REWRITTEN_ANNOTATION];
+  return { edits, fingerprint, note: { op: "add", path, value: fingerprint } };
 }
 
 function bodyFor({ child: { body, options }, live, claimant }: Situation): KubeBody {
