@@ -1,10 +1,27 @@
 // The development registration of an operator's webhooks, as `trimtab dev` sees it from outside the operator.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@trimtab/core";
+import { CustomResourceDefinition } from "@trimtab/core/kinds";
 import { probe, PROVISIONAL, type WebhookEntry } from "@trimtab/core/webhook";
-import type { WebhookOutline } from "./messages.ts";
+import { isOperatorConverted } from "../cluster/conversion.ts";
+import type { Outline, WebhookOutline } from "./messages.ts";
 
 const PATIENCE = 30_000;
+// For 2 s after a CRD is established, the API server holds each create back for 2 s.
+const LAST_HELD_CREATE = 4000;
+
+/**
+ * Waits until the conversions may move to another address. A create that is held back keeps the address that it
+ * found when it arrived, and fails if that has been replaced meanwhile.
+ */
+export async function untilMovable(client: Client, { crds }: Outline, signal: AbortSignal): Promise<void> {
+  for (const { metadata } of crds.filter(isOperatorConverted)) {
+    const live = await client.get(CustomResourceDefinition, metadata.name, { signal });
+    const since = live?.status?.conditions?.find(({ type }) => type === "Established")?.lastTransitionTime;
+    const left = since ? Date.parse(since) + LAST_HELD_CREATE - Date.now() : 0;
+    if (left > 0) await sleep(left, undefined, { signal });
+  }
+}
 
 /**
  * Waits until the API server calls the webhooks by a registration other than `replaced`, and gives its digest.

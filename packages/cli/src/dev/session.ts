@@ -10,7 +10,7 @@ import type { DevCluster } from "./cluster.ts";
 import type { Outline } from "./messages.ts";
 import { OperatorProcess } from "./operator-process.ts";
 import { ProjectFiles, type Saves } from "./project-files.ts";
-import { untilCalled } from "./registration.ts";
+import { untilCalled, untilMovable } from "./registration.ts";
 import { Samples } from "./samples.ts";
 
 /** What to run, and how. */
@@ -119,6 +119,7 @@ export class Session {
     const { kubeconfig, context } = cluster;
     const placement = { kubeconfig, context, logLevel, webhookServer: cluster.webhookServerFor(outline) };
     if (cluster.isLocal && outline.webhooks && this.#running?.outline.webhooks) {
+      await untilMovable(cluster.client, outline, this.#ending.signal);
       await next.start(placement, "stand-in");
       await this.#awaitWebhooks(next, outline);
     } else {

@@ -94,3 +94,30 @@ test("a port that is taken says what to change", async () => {
     "another program has it. Choose another webhookServer.port",
   );
 });
+
+test("a server is not quiet while it has a review to answer, and does not wait for good", async () => {
+  const arrived = deferred();
+  const answer = deferred();
+  const slow = { largestBytes: 100, answer: () => (arrived.resolve(), answer.promise) };
+  const own = new WebhookServer(
+    () => slow,
+    () => {},
+  );
+  const ownPort = await own.listen(0, "127.0.0.1");
+  own.present(await createCertificate({ commonName: "leaf", expires, issuer, hosts: ["127.0.0.1"] }));
+  await own.untilQuiet(3_600_000, 3_600_000);
+
+  const reply = send("{}", { port: ownPort });
+  await arrived.promise;
+  const quiet = own.untilQuiet(1, 3_600_000).then(() => "quiet");
+  expect(await Promise.race([quiet, own.untilQuiet(1, 50).then(() => "gave up")])).toBe("gave up");
+  answer.resolve("{}");
+  expect(await Promise.all([reply, quiet])).toEqual([{ code: 200 }, "quiet"]);
+  await own.close();
+});
+
+function deferred() {
+  let resolve;
+  const promise = new Promise((given) => (resolve = given));
+  return { promise, resolve };
+}

@@ -2,6 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { listen } from "./listen.ts";
 import { MalformedReview } from "./review.ts";
 import type { KeyPair } from "./x509.ts";
@@ -30,6 +31,7 @@ export class WebhookServer {
   readonly #sockets = new Set<Socket>();
   readonly #answering = new Set<Promise<unknown>>();
   #heldBytes = 0;
+  #lastAnswer = -Infinity;
 
   constructor(routeOf: (path: string) => Route | undefined, onError: (error: unknown) => void) {
     this.#routeOf = routeOf;
@@ -64,6 +66,17 @@ export class WebhookServer {
     this.#server.setSecureContext({ cert, key, minVersion: "TLSv1.2" });
   }
 
+  /** Resolves once it has had nothing to answer for `quiet` milliseconds, and after `longest` in any case. */
+  async untilQuiet(quiet: number, longest: number): Promise<void> {
+    const deadline = performance.now() + longest;
+    for (;;) {
+      const lastCall = this.#answering.size > 0 ? performance.now() : this.#lastAnswer;
+      const left = Math.min(lastCall + quiet, deadline) - performance.now();
+      if (left <= 0) return;
+      await sleep(left);
+    }
+  }
+
   /** Answers what has arrived, and closes. */
   async close(): Promise<void> {
     this.#server.close();
@@ -95,7 +108,10 @@ export class WebhookServer {
     const answer = (): void => {
       const answered = new Promise((resolve) => response.once("close", resolve));
       this.#answering.add(answered);
-      void answered.then(() => this.#answering.delete(answered));
+      void answered.then(() => {
+        this.#answering.delete(answered);
+        this.#lastAnswer = performance.now();
+      });
       void this.#answer(route, Buffer.concat(chunks).toString(), response);
     };
     response.once("close", () => (this.#heldBytes -= bytes));

@@ -50,6 +50,8 @@ export interface Serving {
 const LARGEST_ADMISSION = 7 * 1024 * 1024;
 const LARGEST_CONVERSION = 128 * 1024 * 1024;
 const REMOVAL_TIMEOUT = 3000;
+const QUIET = 100;
+const LONGEST_LINGER = 1000;
 
 /** Listens, or throws if it cannot. Gives `undefined` if the API server would have no way to call back. */
 export async function serveWebhooks(host: ServingHost): Promise<Serving | undefined> {
@@ -92,6 +94,8 @@ export async function serveWebhooks(host: ServingHost): Promise<Serving | undefi
             error,
           });
         });
+        // One request may need several conversions, and calls the address that it began with for all of them.
+        if (conversions.length > 0) await server.untilQuiet(QUIET, LONGEST_LINGER);
       }
       await server.close();
     },
