@@ -14,10 +14,10 @@ import type { Write } from "./write.ts";
 /** How a read reaches the server when the cache cannot answer it. */
 export interface Fallback {
   /** Sends through the cache, which learns from the answers. */
-  readonly clients: { readonly running: Client };
+  readonly client: Client;
   readonly signal: Signal;
   /** Throws, unless a kind that is not served may count as having no objects. */
-  readonly dependencies: { foundUnserved(kind: Kind): void };
+  foundUnserved(kind: Kind): void;
 }
 
 /** What a watch of metadata alone cannot show of a change. `before` is the earlier version, if it was at hand. */
@@ -129,7 +129,7 @@ export class Reads {
   async #load(view: View, namespace: string, via: Fallback): Promise<void> {
     if (view.metadataOnly) this.#keep(view.pin(namespace));
     await view.loaded(namespace, via.signal);
-    if (view.stateOf(namespace) === "missing") via.dependencies.foundUnserved(view.kind);
+    if (view.stateOf(namespace) === "missing") via.foundUnserved(view.kind);
   }
 
   #keep(release: () => void): void {
@@ -154,7 +154,7 @@ export class Reads {
       );
     }
     const place = scope === EVERYWHERE ? { allNamespaces: true } : { namespace: scope };
-    const objects = await via.clients.running.list(cache.kind, { ...place, labels });
+    const objects = await via.client.list(cache.kind, { ...place, labels });
     for (const object of objects) cache.observe(object);
     return objects;
   }
@@ -182,13 +182,13 @@ async function fetch(
   via: Fallback,
 ): Promise<KubeObject | undefined> {
   try {
-    return await via.clients.running.get(view.kind, name, { namespace });
+    return await via.client.get(view.kind, name, { namespace });
   } catch (error) {
     // Anything on the way can answer 404, so only the watch's finding counts.
     const isUnserved =
       error instanceof ApiError && error.kindMissing && view.stateOf(namespace ?? EVERYWHERE) === "missing";
     if (!isUnserved) throw error;
-    via.dependencies.foundUnserved(view.kind);
+    via.foundUnserved(view.kind);
     return undefined;
   }
 }

@@ -5,7 +5,7 @@ import type { View } from "../cache/view.ts";
 import { Bag } from "../collections/bag.ts";
 import { isObserved } from "../definition/conditions.ts";
 import type { Interruption } from "../definition/outcome.ts";
-import { type Job, Queue } from "../queue/queue.ts";
+import { endJob, type Job, Queue } from "../queue/queue.ts";
 import type { ControllerHost } from "../run/host.ts";
 import type { Due } from "../run/parts.ts";
 import { Run } from "../run/run.ts";
@@ -18,12 +18,6 @@ import { Selection } from "./selection.ts";
 
 /** Attaches to a controller. It is called before the loop's own watches start. */
 export type Feature = (loop: Loop) => ControllerHooks;
-
-/** Ends a job that has had no run. */
-export function endJob(job: Job, type: "over" | "failed" = "over"): void {
-  job.finish({ type });
-  job.unlock();
-}
 
 /** One controller of a started operator. */
 export class Loop {

@@ -1,7 +1,8 @@
 // With leader election, a standby keeps its watches synced and runs nothing.
 import type { Cause } from "@trimtab/protocol/record";
 import { EVERYWHERE, keyOf } from "../cache/key.ts";
-import { endJob, type Feature } from "../controller/loop.ts";
+import type { Feature } from "../controller/loop.ts";
+import { endJob } from "../queue/queue.ts";
 import { deposed } from "../definition/outcome.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import type { RunHooks } from "../run/hooks.ts";

@@ -2,7 +2,8 @@
 import type { Cause, SubjectRef } from "@trimtab/protocol/record";
 import { keyOf } from "../cache/key.ts";
 import type { ControllerHooks } from "../controller/hooks.ts";
-import { endJob, type Loop } from "../controller/loop.ts";
+import type { Loop } from "../controller/loop.ts";
+import { endJob } from "../queue/queue.ts";
 import { mergeCause } from "../queue/cause.ts";
 
 /** Lets a plugin pause and resume a controller's objects. */

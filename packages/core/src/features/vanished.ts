@@ -6,8 +6,8 @@ import { parseKey, refOf } from "../cache/key.ts";
 import type { Change } from "../cache/overlay.ts";
 import type { Write } from "../cache/write.ts";
 import type { ControllerHooks } from "../controller/hooks.ts";
-import { endJob, type Loop } from "../controller/loop.ts";
-import type { Job } from "../queue/queue.ts";
+import type { Loop } from "../controller/loop.ts";
+import { endJob, type Job } from "../queue/queue.ts";
 import { hasFinalizer } from "../resource/metadata-edits.ts";
 import type { KubeObject } from "../resource/kind.ts";
 

@@ -27,6 +27,12 @@ export interface Job {
   readonly isBusy: () => boolean;
 }
 
+/** Ends a job that has no handler to wait for. */
+export function endJob(job: Job, type: "over" | "failed" = "over"): void {
+  job.finish({ type });
+  job.unlock();
+}
+
 /** How a queue behaves. Times are in milliseconds. */
 export interface QueueOptions {
   readonly clock: Clock;

@@ -1,16 +1,18 @@
 // `ctx.get` and `ctx.list`: reads from the cache, each of which runs the object again when its answer changes.
 import { EVERYWHERE } from "../cache/key.ts";
-import type { Reads } from "../cache/reads.ts";
+import type { Fallback, Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";
+import type { Client } from "../client/client.ts";
 import { formatLabels } from "../client/selector.ts";
 import type { InNamespace, ListOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import { TerminalError } from "../definition/outcome.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
+import type { Signal } from "../time/signal.ts";
 import type { RunAccess } from "./clients.ts";
 
 /** One run's reads. What they return is the cache's own, and must be copied before a user sees it. */
-export class Lookup {
+export class Lookup implements Fallback {
   /** Whether the run has listed a kind, or has asked for an object that is absent. */
   mayBeIncomplete = false;
   /** They outlive the run. */
@@ -21,6 +23,18 @@ export class Lookup {
   constructor(run: RunAccess, reads: Reads) {
     this.#run = run;
     this.#reads = this.subscriptions = reads;
+  }
+
+  get client(): Client {
+    return this.#run.clients.running;
+  }
+
+  get signal(): Signal {
+    return this.#run.signal;
+  }
+
+  foundUnserved(kind: Kind): void {
+    this.#run.dependencies.foundUnserved(kind);
   }
 
   async get(kind: Kind, name: string, options: InNamespace = {}): Promise<KubeObject | undefined> {
@@ -34,7 +48,7 @@ export class Lookup {
     const namespace = namespaceFor(this.#run, kind, options.namespace);
     dependencies.onNamespace(namespace);
     const [object] = await observer.read({ call: "get", place: { kind, namespace, name } }, async () => {
-      const found = await this.#reads.get(kind, namespace, name, this.#run);
+      const found = await this.#reads.get(kind, namespace, name, this);
       if (!found) this.mayBeIncomplete = true;
       return found ? [found] : [];
     });
@@ -51,7 +65,7 @@ export class Lookup {
     return observer.read(
       { call: "list", place: { kind, namespace }, labels: formatLabels(labels) },
       async () => {
-        const objects = await this.#reads.list(kind, namespace, labels, this.#run);
+        const objects = await this.#reads.list(kind, namespace, labels, this);
         this.mayBeIncomplete = true;
         return objects;
       },
@@ -60,6 +74,6 @@ export class Lookup {
 
   /** The whole object behind one that a watch of metadata has shown, unless it is gone by now. */
   bodyOf(view: View, key: string): Promise<KubeObject | undefined> {
-    return this.#reads.bodyOf(view, key, this.#run);
+    return this.#reads.bodyOf(view, key, this);
   }
 }

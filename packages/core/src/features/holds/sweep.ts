@@ -7,7 +7,7 @@ import type { Client } from "../../client/client.ts";
 import { ApiError, isForbidden } from "../../client/errors.ts";
 import { Multimap } from "../../collections/multimap.ts";
 import { Interruption } from "../../definition/outcome.ts";
-import { type Job, Queue } from "../../queue/queue.ts";
+import { endJob, type Job, Queue } from "../../queue/queue.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
 import type { HeldObjects } from "./held-objects.ts";
@@ -145,8 +145,7 @@ export class HoldSweep {
     for (const error of cluster.closing.aborted ? [] : errors)
       if (!(error instanceof Interruption)) faults.report(this, error as Error);
     if (errors.length === 0) faults.clear(this);
-    job.finish({ type: errors.length > 0 ? "failed" : "over" });
-    job.unlock();
+    endJob(job, errors.length > 0 ? "failed" : "over");
   }
 
   async #sweep(suspects: Set<string>, fail: (uids: string[], error: unknown) => undefined): Promise<void> {

@@ -2,7 +2,8 @@
 import type { Cause } from "@trimtab/protocol/record";
 import { EVERYWHERE, parseKey } from "../../cache/key.ts";
 import type { ControllerHooks } from "../../controller/hooks.ts";
-import { endJob, type Loop } from "../../controller/loop.ts";
+import type { Loop } from "../../controller/loop.ts";
+import { endJob } from "../../queue/queue.ts";
 import { mergeCause } from "../../queue/cause.ts";
 
 /** Lets each namespace's objects run as soon as that namespace's own watches have synced. */
