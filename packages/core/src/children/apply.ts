@@ -3,6 +3,8 @@ import { describeObject } from "@trimtab/protocol/record";
 import { keyOf } from "../cache/key.ts";
 import { Contention } from "../client/contention.ts";
 import { ApiError, isAbsence, isConflict, isFailedTest } from "../client/errors.ts";
+import { editGuarded } from "../client/guarded-edit.ts";
+import type { Edit } from "../json/diff.ts";
 import { clone, extended } from "../json/value.ts";
 import type { KubeBody, KubeObject } from "../resource/kind.ts";
 import { cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
@@ -10,7 +12,7 @@ import type { Declaration } from "./declaration.ts";
 import { isAbandoned, nameTaken } from "./name-taken.ts";
 import { checkOwnerStays } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
-import { patchObject, patchVersion } from "./patch-version.ts";
+import { patchVersion } from "./patch-version.ts";
 import { callsForRecreation, checkCreatable, isImmutability, makeRoom } from "./recreate.ts";
 import { byOwner, controllerOf, withAnnotations } from "./rules/marks.ts";
 import { claimOn, OURS_TO } from "./rules/ownership.ts";
@@ -153,10 +155,24 @@ async function finish(
   let live = applied;
   // The child is as declared, and the next write catches up on these.
   if (edits.length > 0) live = (await patchVersion(run, child, live, edits).catch(unlessOutrun)) ?? live;
-  if (note) live = (await patchObject(run, child, live, [note]).catch(unlessOutrun)) ?? live;
+  if (note) live = (await writeNote(run, child, live, note).catch(unlessOutrun)) ?? live;
   if (fingerprint) (run.state.fingerprints ??= new Map()).set(child.place, fingerprint);
   else run.state.fingerprints?.delete(child.place);
   return live;
+}
+
+function writeNote(
+  { clients, signal }: OwnerRun,
+  { kind, name, namespace, origin }: Declaration,
+  live: KubeObject,
+  note: Edit,
+): Promise<KubeObject | undefined> {
+  return editGuarded(live, {
+    plan: () => [note],
+    send: (patch) => clients.running.patch(kind, name, patch, { type: "json", namespace, "~origin": origin }),
+    reread: () => clients.running.get(kind, name, { namespace }),
+    signal,
+  });
 }
 
 function unlessOutrun(error: unknown): undefined {
