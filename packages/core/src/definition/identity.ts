@@ -23,6 +23,9 @@ export const TTL_ANNOTATION = "trimtab.dev/ttl";
 /** On a child that a webhook rewrites: a fingerprint of what the last apply left. */
 export const REWRITTEN_ANNOTATION = "trimtab.dev/rewritten";
 
+/** On an object that no controller may touch: `"true"`, or the reason. */
+export const PAUSED_ANNOTATION = "trimtab.dev/paused";
+
 /** On the pod template of a workload that rolls: a digest of the configuration that it uses. */
 export const CONFIG_ANNOTATION = "trimtab.dev/config";
 

@@ -4,7 +4,14 @@ import type { SourceLine, SubjectRef, ObjectRef } from "./run.ts";
 export interface Diagnosis {
   /** The same from its beginning to its end, and for all the objects that share it. */
   readonly id: string;
-  readonly type: "hot-loop" | "fight" | "stuck-finalizer" | "timeout" | "watch-down" | "watch-forbidden";
+  readonly type:
+    | "hot-loop"
+    | "fight"
+    | "stuck-finalizer"
+    | "timeout"
+    | "rollout-stopped"
+    | "watch-down"
+    | "watch-forbidden";
   /** The evidence, in a sentence or two. */
   readonly message: string;
   readonly fix: string;

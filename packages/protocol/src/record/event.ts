@@ -56,6 +56,20 @@ export interface ReplicaInfo {
   readonly leader?: string | undefined;
 }
 
+/** How far one controller's paced restarts have come. With nothing restarting and nothing waiting, none is under way. */
+export interface RolloutInfo {
+  readonly controller: string;
+  readonly atOnce: number;
+  /** The objects that have a place, each with when it got it, in milliseconds since 1970. */
+  readonly restarting: readonly { readonly object: ObjectRef; readonly since: number }[];
+  readonly waiting: number;
+  /** How many this process has seen become ready again, since none was under way. */
+  readonly done: number;
+}
+
+/** The `reason` of a run that has ended by waiting for a place in a rollout. */
+export const AWAITS_ROLLOUT = "AwaitingRollout";
+
 /** An error that ends the process. */
 export interface Crash {
   readonly error: ErrorInfo;
@@ -131,6 +145,11 @@ export type EventBody =
       /** Told after `started`, and whenever it changes. */
       readonly type: "replica";
       readonly replica: ReplicaInfo;
+    }
+  | {
+      /** Told when a controller that has a `rollout` begins to run, and on each change, at most five times a second. */
+      readonly type: "rollout";
+      readonly rollout: RolloutInfo;
     }
   | { readonly type: "admission"; readonly admission: AdmissionRecord }
   | {

@@ -1,7 +1,7 @@
 // What the core shares with everything that watches it. It depends on no library, so the core stays light.
 export type * from "./admission.ts";
 export type * from "./diagnosis.ts";
-export type * from "./event.ts";
+export * from "./event.ts";
 export * from "./names.ts";
 export * from "./record.ts";
 export type * from "./run.ts";

@@ -6,6 +6,7 @@ const TITLES: Record<Diagnosis["type"], string> = {
   fight: "Fight over a field",
   "stuck-finalizer": "Stuck finalizer",
   timeout: "Run past its timeout",
+  "rollout-stopped": "Rollout stopped",
   "watch-down": "Watch down",
   "watch-forbidden": "Watch forbidden",
 };
