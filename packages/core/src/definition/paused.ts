@@ -1,0 +1,19 @@
+// Whether an object is paused, and why. No I/O.
+import { PAUSED_ANNOTATION } from "./identity.ts";
+
+interface Annotated {
+  readonly metadata: { readonly annotations?: Readonly<Record<string, string>> | undefined };
+}
+
+/** What {@link pauseOf} answers for a pause that gives no reason. */
+export const NO_REASON = "true";
+
+/**
+ * The reason for which an object is paused, or {@link NO_REASON}, or `undefined` if it is not paused. It is never empty.
+ * Only `false` does not pause. An empty value does, since someone who has left out the reason still expects a pause.
+ */
+export function pauseOf({ metadata }: Annotated): string | undefined {
+  const value = metadata.annotations?.[PAUSED_ANNOTATION]?.trim();
+  if (value === undefined || /^false$/i.test(value)) return undefined;
+  return /^(true)?$/i.test(value) ? NO_REASON : value;
+}
