@@ -1,7 +1,8 @@
 // What looks the same in every command.
 import type { Diagnosis } from "@trimtab/protocol/record";
 import { describeSource, type Place } from "@trimtab/protocol/wording";
-import { styled, type Line } from "../terminal/output.ts";
+import type { DiffLine } from "@trimtab/protocol/yaml-diff";
+import { styled, type Line, type Piece } from "../terminal/output.ts";
 
 /** Names a line of the user's code from the working directory. */
 export const fromHere: Place = (source) => describeSource(source, process.cwd());
@@ -17,4 +18,18 @@ export function diagnosisLines(diagnosis: Diagnosis): Line[] {
     ["  ", styled("red", diagnosis.message)],
     ["    Fix: ", diagnosis.fix],
   ];
+}
+
+/** One line of a diff, behind its sign. */
+export function diffLine({ type, text }: DiffLine): Piece {
+  switch (type) {
+    case "added":
+      return styled("green", `+ ${text}`);
+    case "removed":
+      return styled("red", `- ${text}`);
+    case "same":
+      return `  ${text}`;
+    case "collapsed":
+      return styled("dim", `… ${text}`);
+  }
 }

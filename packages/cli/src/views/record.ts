@@ -10,9 +10,9 @@ import {
   outcomePiece,
   sourcePiece,
 } from "@trimtab/protocol/wording";
-import { diffOfWrite, type DiffLine } from "@trimtab/protocol/yaml-diff";
+import { diffOfWrite } from "@trimtab/protocol/yaml-diff";
 import { quoted, styled, type Line } from "../terminal/output.ts";
-import { fromHere, section } from "./pieces.ts";
+import { diffLine, fromHere, section } from "./pieces.ts";
 
 /** Why a run happened, what it read, wrote and said, and how it ended. `context` is that of the diffs. */
 export function recordView(record: RunRecord, context: number): Line[] {
@@ -75,20 +75,7 @@ function writeLines(write: RecordedWrite, namespace: string | undefined, context
   ];
   // An Event is told among what the run said, and a deleted object's text is seldom what the reader came for.
   const brief = context !== Infinity && (write.call === "event" || write.effect === "deleted");
-  return [heading, ...(brief ? [] : diffOfWrite(write, { context }).map(diffLine))];
-}
-
-function diffLine({ type, text }: DiffLine): Line {
-  switch (type) {
-    case "added":
-      return ["    ", styled("green", `+ ${text}`)];
-    case "removed":
-      return ["    ", styled("red", `- ${text}`)];
-    case "same":
-      return ["      ", text];
-    case "collapsed":
-      return ["    ", styled("dim", `… ${text}`)];
-  }
+  return [heading, ...(brief ? [] : diffOfWrite(write, { context }).map((line) => ["    ", diffLine(line)]))];
 }
 
 function dateOf(time: number): string {

@@ -1,6 +1,9 @@
 // The fields that change with every write, or that the writer did not set, and so tell a reader nothing.
 import type { RecordedWrite } from "../record/index.ts";
 
+/** What a write has both in a record and in a plan. */
+export type ShownWrite = Omit<RecordedWrite, "at" | "duration">;
+
 const ALWAYS = [
   ["metadata", "resourceVersion"],
   ["metadata", "generation"],
@@ -12,7 +15,7 @@ const ALWAYS = [
 ];
 
 /** The paths to leave out when a write is shown. */
-export function bookkeepingOf({ call, effect, target }: RecordedWrite): readonly (readonly string[])[] {
+export function bookkeepingOf({ call, effect, target }: ShownWrite): readonly (readonly string[])[] {
   // The status that comes back from such a write is another controller's work.
   const leavesStatus = !target.subresource && (call === "apply" || effect !== "updated");
   return leavesStatus ? [...ALWAYS, ["status"]] : ALWAYS;

@@ -9,14 +9,14 @@ import {
   type Target,
 } from "../record/index.ts";
 import type { WriteSummary } from "../messages/index.ts";
-import { bookkeepingOf } from "./bookkeeping.ts";
+import { bookkeepingOf, type ShownWrite } from "./bookkeeping.ts";
 import { describeCount, describeList, describeNeighbour } from "./phrases.ts";
 
 const LONGEST_VALUE = 40;
 const EFFECTS = { created: "Created", updated: "Updated", deleted: "Deleted" };
 
 /** A write's changes, less the server's bookkeeping. */
-export function notableChanges(write: RecordedWrite): FieldChange[] {
+export function notableChanges(write: ShownWrite): FieldChange[] {
   const hidden = bookkeepingOf(write);
   return (write.changes ?? []).filter(
     ({ path }) => !hidden.some((prefix) => prefix.every((step, index) => path[index] === step)),
@@ -58,8 +58,12 @@ export function describeWriteAction(
 
 /** `Updated Deployment web: spec.replicas 5 → 2`. */
 export function describeWrite(write: RecordedWrite, from?: string): string {
-  const changes = notableChanges(write).map(describeChange);
-  return describeWriteAction(write, from) + listed(changes, write.omitted);
+  return describeWriteAction(write, from) + listedChanges(write);
+}
+
+/** `: spec.replicas 5 → 2`, to follow the words for a write. It is empty if no change is known. */
+export function listedChanges(write: ShownWrite): string {
+  return listed(notableChanges(write).map(describeChange), write.omitted);
 }
 
 /** `Updated Deployment web: spec.replicas`, for a write whose values are not at hand. */
@@ -89,7 +93,8 @@ export function describeRead(read: RecordedRead, from?: string): string {
   return `${what}${place}${selector ? ` with ${selector}` : ""}: ${answer}`;
 }
 
-function describeTarget({ kind, namespace, name, subresource }: Target, from?: string): string {
+/** `Deployment web`, `the scale of Deployment web`, `a new Job`. */
+export function describeTarget({ kind, namespace, name, subresource }: Target, from?: string): string {
   const object = name ? describeNeighbour({ kind, namespace, name }, from) : `a new ${kind}`;
   return subresource ? `the ${subresource} of ${object}` : object;
 }

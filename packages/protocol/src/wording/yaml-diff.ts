@@ -1,8 +1,8 @@
 // A write as a diff of YAML. It has an entry point of its own, so that a browser loads its libraries on demand.
 import { diffArrays } from "diff";
 import { stringify } from "yaml";
-import { CUT, formatPath, REDACTED, type FieldChange, type RecordedWrite } from "../record/index.ts";
-import { bookkeepingOf } from "./bookkeeping.ts";
+import { CUT, formatPath, REDACTED, type FieldChange } from "../record/index.ts";
+import { bookkeepingOf, type ShownWrite } from "./bookkeeping.ts";
 import { notableChanges } from "./call.ts";
 import { describeCount } from "./phrases.ts";
 
@@ -23,13 +23,13 @@ const MOST_EDITS = 2000;
  * What a write did. Unchanged lines are collapsed, but for `context` of them around a change and the keys that lead
  * to it; `Infinity` keeps all. It is empty if nothing changed, or if the earlier object is not known.
  */
-export function diffOfWrite(write: RecordedWrite, { context = 1 } = {}): DiffLine[] {
+export function diffOfWrite(write: ShownWrite, { context = 1 } = {}): DiffLine[] {
   const [before, after] = versionsOf(write).map((version) =>
     version === undefined ? [] : yamlLines(version),
   );
   const lines = collapse(compare(before ?? [], after ?? []), context);
   if (!write.omitted) return lines;
-  const text = `${describeCount(write.omitted, "more change")}, which the record left out`;
+  const text = `${describeCount(write.omitted, "more change")}, not recorded`;
   return [...lines, { type: "collapsed", text }];
 }
 
@@ -44,7 +44,7 @@ export function yamlLines(value: unknown): string[] {
   return stringify(value, options).replace(/\n$/, "").split("\n");
 }
 
-function versionsOf(write: RecordedWrite): unknown[] {
+function versionsOf(write: ShownWrite): unknown[] {
   if (write.outcome !== "written") return [];
   const shown = (object: unknown) => withoutPaths(object, bookkeepingOf(write));
   if (write.effect === "created") return [undefined, shown(write.result ?? write.body)];
