@@ -331,7 +331,7 @@ test("a run is saved as a test and as a record, which opens with no operator", a
 
   const choose = async (files) => {
     const chooser = viewer.waitForEvent("filechooser");
-    await button(viewer, "Open a saved record").click();
+    await button(viewer, "Open a saved record or plan").click();
     await (await chooser).setFiles(files);
   };
   await choose({ name: "other.json", mimeType: "application/json", buffer: Buffer.from("{}") });

@@ -1,5 +1,12 @@
 // Every view is a URL. It lives in the fragment, so it survives a reload and reaches no server's log.
-import { admissionView, type LinkedObject, NO_NAMESPACE, objectView, runView } from "@trimtab/protocol/links";
+import {
+  admissionView,
+  type LinkedObject,
+  NO_NAMESPACE,
+  objectView,
+  PLAN_VIEW,
+  runView,
+} from "@trimtab/protocol/links";
 
 /** The filters of a list. */
 export type Query = Readonly<Record<string, string | undefined>>;
@@ -13,7 +20,9 @@ export interface ObjectPlace {
 
 /** What the page shows. */
 export type Route =
-  | { readonly view: "overview" | "record" | "unknown" }
+  | { readonly view: "overview" | "unknown" }
+  // `record` is a file that was opened in the browser, and `plan` one that the gateway serves.
+  | { readonly view: "record" | "plan"; readonly query: Query }
   | { readonly view: "runs" | "admissions"; readonly id?: string | undefined; readonly query: Query }
   | { readonly view: "objects"; readonly query: Query }
   | ({ readonly view: "object" } & ObjectPlace);
@@ -26,7 +35,7 @@ export function parseRoute(hash: string): Route {
     const [view, ...rest] = path.split("/").filter(Boolean).map(decodeURIComponent);
     const [first, namespace, name] = rest;
     if (view === undefined) return { view: "overview" };
-    if (view === "record" && rest.length === 0) return { view };
+    if ((view === "record" || view === PLAN_VIEW) && rest.length === 0) return { view, query };
     if ((view === "runs" || view === "admissions") && rest.length <= 1) return { view, id: first, query };
     if (view === "objects" && rest.length === 0) return { view, query };
     if (view === "objects" && first && name && rest.length === 3) {
@@ -61,6 +70,11 @@ export function objectsHref(query: Query = {}): string {
 /** The link to one object. */
 export function objectHref(subject: LinkedObject): string {
   return hrefOf(objectView(subject), {});
+}
+
+/** The link to a plan, with its filter. */
+export function planHref(view: "record" | "plan", query: Query): string {
+  return hrefOf(view, query);
 }
 
 function hrefOf(path: string, query: Query): string {

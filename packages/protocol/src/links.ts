@@ -5,6 +5,10 @@ import type { ObjectRef } from "./record/index.ts";
 /** Stands in a view for the namespace of a cluster-scoped object. No namespace can have this name. */
 export const NO_NAMESPACE = "_";
 
+/** The view of the plan that a gateway serves, and the path from which the dashboard fetches that plan. */
+export const PLAN_VIEW = "plan";
+export const PLAN_PATH = "plan.json";
+
 /** An object by what stays the same when it is deleted and made again. */
 export interface LinkedObject {
   readonly controller: string;

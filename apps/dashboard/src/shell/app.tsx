@@ -8,6 +8,7 @@ import { ObjectsView } from "../objects/objects-view.tsx";
 import { Overview } from "../overview/overview.tsx";
 import { Notice } from "../parts/layout.tsx";
 import { preloadYaml } from "../parts/yaml.tsx";
+import { ServedPlanView } from "../plan/served-view.tsx";
 import { objectHref, type Route } from "../route.ts";
 import { SavedView, useDroppedRecords } from "../run/saved-view.tsx";
 import { RunsView } from "../runs/runs-view.tsx";
@@ -28,7 +29,9 @@ export function App() {
     <>
       <Header view={route.view} session={current} />
       <main>
-        {current && route.view !== "record" && <ConnectionBanner session={current} />}
+        {current && route.view !== "record" && route.view !== "plan" && (
+          <ConnectionBanner session={current} />
+        )}
         <Boundary attempt={route}>
           <View route={route} current={current} />
         </Boundary>
@@ -38,12 +41,14 @@ export function App() {
 }
 
 function View({ route, current }: { route: Route; current: Session | undefined }) {
-  if (route.view === "record") return <SavedView />;
+  if (route.view === "record") return <SavedView query={route.query} />;
   if (!current || current.status.state === "closed") return <Refusal status={current?.status} />;
   if (current.mirror.version === 0) return <Connecting status={current.status} />;
   switch (route.view) {
     case "overview":
       return <Overview />;
+    case "plan":
+      return <ServedPlanView query={route.query} />;
     case "runs":
       return <RunsView id={route.id} query={route.query} />;
     case "admissions":

@@ -79,7 +79,7 @@ export function Refusal({ status }: { status: ClientStatus | undefined }) {
         <button className="primary">Connect</button>
       </form>
       <p>
-        A <a href="#/record">saved record</a> opens without one.
+        A <a href="#/record">saved record or plan</a> opens without one.
       </p>
     </Notice>
   );

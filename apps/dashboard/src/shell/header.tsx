@@ -1,5 +1,6 @@
 import { describeReplica, describeRole } from "@trimtab/protocol/wording";
 import type { Session } from "../live/session.ts";
+import { useHasPlan } from "../plan/served-view.tsx";
 import type { Route } from "../route.ts";
 import { OpenRecordButton } from "../run/saved-view.tsx";
 import { ThemeButton } from "./theme.tsx";
@@ -11,12 +12,16 @@ const TABS: readonly [label: string, href: string, views: readonly Route["view"]
   ["Admissions", "#/admissions", ["admissions"]],
 ];
 
+// A gateway that serves a plan has nothing else to show.
+const PLAN_TABS: typeof TABS = [["Plan", "#/plan", ["plan"]]];
+
 /** Whose dashboard this is, its views, and whether it is live. */
 export function Header({ view, session }: { view: Route["view"]; session: Session | undefined }) {
   const operator = session?.mirror.operator;
   const replica = operator?.replica;
   const role = describeRole(replica);
   const [word, tone] = livenessOf(session);
+  const tabs = useHasPlan() ? PLAN_TABS : TABS;
   return (
     <header className="top">
       <span className="brand" title={operator && `Operator ${operator.name}, on ${operator.server}`}>
@@ -25,7 +30,7 @@ export function Header({ view, session }: { view: Route["view"]; session: Sessio
         {operator && <span className="operator">{operator.name}</span>}
       </span>
       <nav aria-label="Views">
-        {TABS.map(([label, href, views]) => (
+        {tabs.map(([label, href, views]) => (
           <a key={href} href={href} aria-current={views.includes(view) ? "page" : undefined}>
             {label}
           </a>

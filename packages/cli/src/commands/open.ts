@@ -2,9 +2,9 @@ import type { GatewayClient } from "@trimtab/protocol";
 import { dashboardAddress, objectView, runView } from "@trimtab/protocol/links";
 import type { Command } from "commander";
 import { canOpenBrowser, openBrowser } from "../dashboard/browser.ts";
-import { serveRecord } from "../dashboard/serve-record.ts";
+import { serveSaved } from "../dashboard/serve-saved.ts";
 import { Failure } from "../failure.ts";
-import { isFileName, readRecordFile } from "../files/record.ts";
+import { isFileName, readSavedFile } from "../files/record.ts";
 import { locate, stateOf, type Wanted } from "../operator/locate.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling } from "../operator/spelling.ts";
@@ -19,14 +19,15 @@ const EXAMPLES = `
 Examples:
   trimtab open
   trimtab open website/hello
-  trimtab open hello.json        a saved record needs no operator`;
+  trimtab open hello.json        a saved record needs no operator
+  trimtab open plan.json         nor does the output of trimtab plan --json`;
 
 /** `trimtab open`. */
 export function define(command: Command): void {
   command
     .description("Print the dashboard's address, with its token, and on a terminal open it in a browser.")
     .usage("[KIND/NAME | RUN-ID | FILE] [options]")
-    .argument("[WHAT]", "an object, a run's id, or a saved record (- for standard input)")
+    .argument("[WHAT]", "an object, a run's id, or a saved record or plan (- for standard input)")
     .argument("[NAME]", "the name, in the form KIND NAME")
     .option("-n, --namespace <namespace>", "needed only if the name is in several")
     .option("--no-browser", "only print the address")
@@ -51,11 +52,10 @@ async function open(first: string | undefined, second: string | undefined, optio
 }
 
 async function openFile(path: string, options: Options): Promise<void> {
-  const record = await readRecordFile(path);
-  const server = await serveRecord(record);
+  const { server, view, what } = await serveSaved(await readSavedFile(path));
   const interrupted = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
-  await show(dashboardAddress(server, runView(record.run.id)), options);
-  tell([`Serving run ${record.run.id} until Ctrl-C.`]);
+  await show(dashboardAddress(server, view), options);
+  tell([`Serving ${what} until Ctrl-C.`]);
   await interrupted;
   await server.close();
 }

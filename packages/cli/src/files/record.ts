@@ -1,6 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import type { RunRecord } from "@trimtab/protocol/record";
-import { LARGEST_RECORD_BYTES, loadRecord, RecordFileError } from "@trimtab/protocol";
+import {
+  LARGEST_PLAN_BYTES,
+  LARGEST_RECORD_BYTES,
+  loadRecord,
+  loadSaved,
+  SavedFileError,
+  type Saved,
+} from "@trimtab/protocol";
 import { Failure } from "../failure.ts";
 import { nameOf, readBytes } from "./bytes.ts";
 
@@ -11,11 +18,20 @@ export function isFileName(text: string): boolean {
 }
 
 /** The saved record in a file, or on standard input for `-`. */
-export async function readRecordFile(path: string): Promise<RunRecord> {
-  const bytes = await readBytes(path, LARGEST_RECORD_BYTES);
+export function readRecordFile(path: string): Promise<RunRecord> {
+  return read(path, LARGEST_RECORD_BYTES, loadRecord);
+}
+
+/** As `readRecordFile`, for a file that may be a record or a plan. */
+export function readSavedFile(path: string): Promise<Saved> {
+  return read(path, LARGEST_PLAN_BYTES, loadSaved);
+}
+
+async function read<T>(path: string, limit: number, load: (bytes: Uint8Array) => T): Promise<T> {
+  const bytes = await readBytes(path, limit);
   try {
-    return loadRecord(bytes);
+    return load(bytes);
   } catch (error) {
-    throw error instanceof RecordFileError ? new Failure(`${nameOf(path)}: ${error.message}`) : error;
+    throw error instanceof SavedFileError ? new Failure(`${nameOf(path)}: ${error.message}`) : error;
   }
 }

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
+import { PLAN_PATH } from "@trimtab/protocol/links";
 import { SOCKET_PATH } from "@trimtab/protocol/messages";
 import type { OperatorEvent } from "@trimtab/protocol/record";
 import type { GatewayOptions } from "../options.ts";
@@ -11,6 +12,7 @@ import { Store } from "../store/store.ts";
 import { Files, packagedDashboard, sendText } from "./files.ts";
 import { foreignness, hostInUrl } from "./guard.ts";
 import { Inbox } from "./inbox.ts";
+import { sendPlan } from "./plan.ts";
 import type { Act } from "./session.ts";
 import type { Sockets } from "./sockets.ts";
 
@@ -20,6 +22,8 @@ export interface ServerOptions extends Omit<GatewayOptions, "actions"> {
   readonly act?: Act | undefined;
   /** The folder of the dashboard's files: by default, the package's own. */
   readonly dashboard?: string | undefined;
+  /** The JSON of a saved plan, for the dashboard to show. */
+  readonly plan?: string | undefined;
 }
 
 /** A gateway that listens. */
@@ -47,6 +51,9 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
     (request, response) => {
       const refusal = foreignness(request, allowedHosts);
       if (refusal) return sendText(response, 403, refusal);
+      if (options.plan !== undefined && request.method === "GET" && request.url === `/${PLAN_PATH}`) {
+        return sendPlan(request, response, options.plan, token);
+      }
       files.serve(request, response).catch(() => sendText(response, 500, "The file cannot be read."));
     },
   );

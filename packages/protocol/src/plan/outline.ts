@@ -61,6 +61,7 @@ function groupSections({ groups, objects }: Plan): PlanSection[] {
       text: `${countOf(group.count, group)}${controller}: ${group.title}`,
       tone: VERDICT_WORDS[verdict].tone,
       members: members[index] ?? [],
+      example: group.example.object,
       items: stepsOf(group.example),
     });
   });

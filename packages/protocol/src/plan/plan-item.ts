@@ -1,6 +1,6 @@
 // A plan in words, as a tree that each screen draws in its own way. The words hold text from the cluster, so whoever
 // shows them must escape them.
-import type { SourceLine } from "../record/index.ts";
+import type { ObjectRef, SourceLine } from "../record/index.ts";
 import type { PlannedObject, PlannedWrite } from "./plan.ts";
 
 /** How an item stands out. Its words say the same without it. */
@@ -15,8 +15,9 @@ export interface PlanItem {
   readonly write?: PlannedWrite;
   /** Set if that diff is seldom what the reader came for, and is best shown on demand. */
   readonly minor?: boolean;
-  /** The objects of a group. The items below it are those of the first. */
+  /** The objects of a group, and the one of them whose items are below it. */
   readonly members?: readonly PlannedObject[];
+  readonly example?: ObjectRef;
   readonly items?: readonly PlanItem[];
 }
 

@@ -1,31 +1,44 @@
-// A record as a file. Users keep these files for good, so every later release must open what this one saves.
-import { printable, type RunRecord, formatPath } from "../record/index.ts";
+// Records and plans as files.
+import * as z from "zod/mini";
+import { PLAN_FORMAT, PLAN_VERSION, type Plan } from "../plan/plan.ts";
+import { printable, type RunRecord } from "../record/index.ts";
 import { runRecordSchema } from "../schema/record.ts";
-import { decodeText } from "../text.ts";
-
-const FORMAT = "trimtab-record";
-const VERSION = 1;
-const DEEPEST = 200;
+import { load, type Format } from "./format.ts";
+import { planSchema } from "./plan-schema.ts";
 
 /** The most that `loadRecord` takes. A caller with a file can refuse a larger one before reading it. */
 export const LARGEST_RECORD_BYTES = 32 * 1024 * 1024;
+/** The most that `loadPlan` and `loadSaved` take. */
+export const LARGEST_PLAN_BYTES = 256 * 1024 * 1024;
 
-type Problem = "not-a-record" | "newer-version" | "damaged" | "too-large";
+const RECORD: Format<RunRecord> = {
+  name: "trimtab-record",
+  noun: "record",
+  version: 1,
+  largestBytes: LARGEST_RECORD_BYTES,
+  wanted: "a file that was saved from a run",
+  again: "save the run again",
+  schema: z.looseObject({ record: runRecordSchema }),
+  contentOf: (file) => (file as { record: RunRecord }).record,
+};
 
-/** Why a file cannot be opened as a record. Its message can be printed as it is. */
-export class RecordFileError extends Error {
-  override readonly name = "RecordFileError";
-  readonly problem: Problem;
+const PLAN: Format<Plan> = {
+  name: PLAN_FORMAT,
+  noun: "plan",
+  version: PLAN_VERSION,
+  largestBytes: LARGEST_PLAN_BYTES,
+  wanted: "the standard output of `trimtab plan --json`",
+  again: "make the plan again",
+  schema: planSchema,
+  contentOf: (file) => file as Plan,
+};
 
-  constructor(problem: Problem, message: string) {
-    super(printable(message));
-    this.problem = problem;
-  }
-}
+/** What a saved file holds. */
+export type Saved = { readonly record: RunRecord } | { readonly plan: Plan };
 
 /** The text of a record's file. */
 export function saveRecord(record: RunRecord): string {
-  const file = { format: FORMAT, version: VERSION, record };
+  const file = { format: RECORD.name, version: RECORD.version, record };
   const indented = JSON.stringify(file, undefined, 2);
   // Indenting deep objects can multiply their size, and a file must stay one that can be opened.
   const text = indented.length * 3 < LARGEST_RECORD_BYTES ? indented : JSON.stringify(file);
@@ -36,91 +49,21 @@ export function saveRecord(record: RunRecord): string {
 /**
  * The record in a file, which may be UTF-8, or UTF-16 with a byte order mark.
  *
- * @throws RecordFileError
+ * @throws SavedFileError
  */
 export function loadRecord(content: string | Uint8Array): RunRecord {
-  if (content.length > LARGEST_RECORD_BYTES) {
-    throw new RecordFileError("too-large", "The file is larger than 32 MiB, the limit for a record.");
-  }
-  const file = parse((typeof content === "string" ? content : decode(content)).trim());
-  if (typeof file !== "object" || file === null || !("format" in file) || file.format !== FORMAT) {
-    throw notARecord(`it is JSON, but lacks "format": "${FORMAT}"`);
-  }
-  const { version, record } = file as { version?: unknown; record?: unknown };
-  if (typeof version !== "number" || !Number.isInteger(version) || version < 1) {
-    throw damaged("its version is not a whole number of 1 or more");
-  }
-  if (version > VERSION) {
-    throw new RecordFileError(
-      "newer-version",
-      `The record has format version ${version}, from a newer Trimtab. This one reads up to version ${VERSION}. Upgrade Trimtab.`,
-    );
-  }
-  const issue = runRecordSchema.safeParse(record).error?.issues[0];
-  if (issue) {
-    const path = issue.path.map((step) => (typeof step === "number" ? step : String(step).slice(0, 100)));
-    const wanted = issue.code === "invalid_type" ? `is not of type ${issue.expected}` : "is not valid";
-    throw damaged(`${formatPath(["record", ...path])} is missing or ${wanted}`);
-  }
-  // The schema's own copy would lose the fields that a later release has added.
-  return record as RunRecord;
+  return load(content, [RECORD]);
 }
 
-function decode(bytes: Uint8Array): string {
-  try {
-    return decodeText(bytes);
-  } catch {
-    const problem = "it is not UTF-8, or UTF-16 with a byte order mark";
-    throw claimsToBeRecord(new TextDecoder().decode(bytes.subarray(0, 200)))
-      ? damaged(problem)
-      : notARecord(problem, "Give a file that was saved from a run, in UTF-8");
-  }
+/** As `loadRecord`, for what `trimtab plan --json` printed. */
+export function loadPlan(content: string | Uint8Array): Plan {
+  return load(content, [PLAN]);
 }
 
-function parse(text: string): unknown {
-  if (text === "") throw notARecord("it is empty");
-  if (isTooDeep(text)) {
-    throw new RecordFileError(
-      "too-large",
-      `The file nests deeper than ${DEEPEST} levels, the limit for a record.`,
-    );
-  }
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    // The parser's own words may quote the file, which could be anything, such as a kubeconfig.
-    const position = /at position (\d+)/.exec((error as Error).message)?.[1];
-    const where = position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : "";
-    throw claimsToBeRecord(text)
-      ? damaged(`its JSON is cut short or malformed${where}`)
-      : notARecord("it is not JSON");
-  }
-}
-
-function isTooDeep(text: string): boolean {
-  let depth = 0;
-  let isQuoted = false;
-  for (let index = 0; index < text.length && depth <= DEEPEST; index++) {
-    const character = text[index];
-    if (character === '"') isQuoted = !isQuoted;
-    else if (isQuoted) index += character === "\\" ? 1 : 0;
-    else if (character === "{" || character === "[") depth++;
-    else if (character === "}" || character === "]") depth--;
-  }
-  return depth > DEEPEST;
-}
-
-function claimsToBeRecord(text: string): boolean {
-  return text.slice(0, 200).includes(FORMAT);
-}
-
-function notARecord(why: string, fix = "Give a file that was saved from a run"): RecordFileError {
-  return new RecordFileError("not-a-record", `The file is not a Trimtab record: ${why}. ${fix}.`);
-}
-
-function damaged(why: string): RecordFileError {
-  return new RecordFileError(
-    "damaged",
-    `The record is damaged: ${why}. Undo the edit, or save the run again.`,
-  );
+/** As `loadRecord`, for a file that may be a record or a plan. */
+export function loadSaved(content: string | Uint8Array): Saved {
+  return load<Saved>(content, [
+    { ...RECORD, contentOf: (file) => ({ record: RECORD.contentOf(file) }) },
+    { ...PLAN, contentOf: (file) => ({ plan: PLAN.contentOf(file) }) },
+  ]);
 }

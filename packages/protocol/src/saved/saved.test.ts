@@ -51,13 +51,13 @@ test("a file holds nothing that a terminal would obey, and keeps fields from a l
 });
 
 test.each([
-  ["not-a-record", "it is empty", " \n"],
-  ["not-a-record", "it is not JSON", "token: hunter2"],
-  ["not-a-record", "lacks", "null"],
-  ["not-a-record", "lacks", JSON.stringify(record)],
-  ["not-a-record", "not UTF-8", Buffer.from([0x1f, 0x8b, 8])],
-  ["not-a-record", "UTF-16 with a byte order mark", utf16],
-  ["not-a-record", "UTF-16 with a byte order mark", Buffer.from(utf16).swap16()],
+  ["wrong-format", "it is empty", " \n"],
+  ["wrong-format", "it is not JSON", "token: hunter2"],
+  ["wrong-format", "lacks", "null"],
+  ["wrong-format", "lacks", JSON.stringify(record)],
+  ["wrong-format", "not UTF-8", Buffer.from([0x1f, 0x8b, 8])],
+  ["wrong-format", "UTF-16 with a byte order mark", utf16],
+  ["wrong-format", "UTF-16 with a byte order mark", Buffer.from(utf16).swap16()],
   ["newer-version", "version 2, from a newer Trimtab", withFile({ version: 2, record: "anything" })],
   ["damaged", "its version", withFile({ version: "1" })],
   ["damaged", "cut short", text.slice(0, 300)],
