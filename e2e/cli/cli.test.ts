@@ -110,7 +110,13 @@ test("why explains an object that waits, is paused, is gone, is unknown, is ambi
   await Promise.all([s.ended("waits", 1), s.ended("paused", 1), s.ended("gone", 1), s.ended("twin", 2)]);
   const client = connect((await findGateways())[0]!);
   onTestFinished(() => client.close());
-  await client.ask("act", { type: "pause", controller: "widget", namespace: s.namespace, name: "paused" });
+  await client.ask("act", {
+    type: "pause",
+    controller: "widget",
+    namespace: s.namespace,
+    name: "paused",
+    reason: "a repair",
+  });
   await s.patch(Widget, "paused", { spec: { size: 2 } });
   await s.delete(Widget, "gone");
   await waitFor(() => s.of("ignored", "paused").some(({ reason }) => reason === "paused"));
@@ -122,7 +128,9 @@ test("why explains an object that waits, is paused, is gone, is unknown, is ambi
     ),
   );
   expect(key.stdout).toMatch(/is read by Widget.*waits is waiting \(NoKey\).*Secret key does not exist/s);
-  expect(paused.stdout).toMatch(/is paused.*while it was paused \(spec\.size.*until it is resumed/s);
+  expect(paused.stdout).toMatch(
+    /is paused: a repair.*while it was paused \(spec\.size.*until it is resumed/s,
+  );
   expect(gone.stdout).toContain("gone is gone");
   expect(unknown).toMatchObject({
     code: 1,

@@ -126,6 +126,12 @@ test("an object whose cleanup fails is found, and one that waits for another's f
   expect(await failures("objects", { stuckAfter: 0 })).toMatchObject([
     failure("finalizers", /operator: Jar \S+\/tight \(\d+ s\)\.$/),
   ]);
+
+  const pause = (value) =>
+    client.patch(Jar, "tight", { metadata: { annotations: { "trimtab.dev/paused": value } } }, { namespace });
+  await pause("true");
+  expect(await failures("objects", { stuckAfter: 0 })).toEqual([]);
+  await pause(null);
 });
 
 test("objects are found whose shard is not running, once the operator is sharded", async () => {

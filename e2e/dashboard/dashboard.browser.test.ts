@@ -295,8 +295,16 @@ test("an object is reconciled, paused and resumed from its page", async () => {
   await button(page, "Reconcile now").click();
   await see(rows(page, "Someone asked for a run"));
 
+  s.proxy.inject({ match: { verb: "patch", resource: "widgets", subresource: "" }, status: 403, times: 1 });
+  await button(page, "Pause").click();
+  await see(page.getByRole("alert").filter({ hasText: "Could not pause the object" }));
+  await page.getByLabel("Why pause it").fill("<b>a repair</b>");
   await button(page, "Pause").click();
   await see(button(page, "Resume"));
+  await see(page.locator(".verdict").getByText("<b>a repair</b>"));
+  expect((await s.get(Widget, "a")).metadata.annotations).toEqual({
+    "trimtab.dev/paused": "<b>a repair</b>",
+  });
   await s.patch(Widget, "a", { spec: { text: "two" } });
   await see(region(page, "Changes that caused no run").getByText("made while it was paused"));
   const sawEdit = () => s.logs.some(({ message }) => message === "Saw two");

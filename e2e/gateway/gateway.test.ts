@@ -179,6 +179,9 @@ test("an object is reconciled, paused and resumed by hand", async () => {
   await s.patch(Widget, "a", { spec: { text: "two" } });
   await waitFor(async () => (await detail()).ignored.some(({ reason }) => reason === "paused"));
   expect(await detail()).toMatchObject({ paused: true, runs: 2 });
+  await expect(act("reconcile")).rejects.toThrow("Could not reconcile the object: It is paused.");
+  s.proxy.inject({ match: { verb: "patch", resource: "widgets", subresource: "" }, status: 403, times: 1 });
+  await expect(act("resume")).rejects.toThrow(/^Could not resume the object: .*patch/);
   await act("resume");
   await s.until(ConfigMap, "a", ({ data }) => data.text === "two");
   await waitFor(() => ends("a").length === 3);

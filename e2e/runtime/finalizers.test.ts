@@ -251,6 +251,27 @@ describe("an object whose deletion overtook the finalizer", () => {
     expect(s.events.findLast((it) => (it.run ?? it).object?.uid === uid).state).toBe("gone");
   });
 
+  test("is only named in the log if it was paused", async () => {
+    const s = await stage();
+    const [deleting, paused] = [gate(), gate()];
+    const slow = defineWebhook(Widget, {
+      operations: ["DELETE"],
+      validate: () => (deleting.open(), paused.opened),
+    });
+    await s.start([], { name: "slow", webhooks: [slow] });
+    await s.widget("a");
+    const deleted = s.delete(Widget, "a");
+    await deleting.opened;
+    await s.start(defineController(Widget, { reconcile() {}, finalize() {} }));
+    await s.ready("a");
+    await s.patch(Widget, "a", { metadata: { annotations: { "trimtab.dev/paused": "true" } } });
+    await waitFor(() => s.of("object", "a")[0]);
+    paused.open();
+    expect(await deleted).toBe("deleted");
+    await waitFor(() => s.problems().some(({ message }) => message.includes("and it was paused")));
+    expect(s.runs().map(({ handler }) => handler)).toEqual(["reconcile"]);
+  });
+
   test("is named in the log if the operator stops first", async () => {
     const { uid, operator, warnings, fail } = await overtaken(Infinity);
     fail();

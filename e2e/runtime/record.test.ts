@@ -372,25 +372,24 @@ test("ignored changes, watches, the queue and an object's end are told", async (
   });
 });
 
-test("a paused object runs only by hand, and then for everything that it missed", async () => {
+test("a resumed object runs for everything that it missed, and a namesake inherits no pause", async () => {
   const s = await stage();
   await s.start(defineController(Widget, { reconcile() {} }));
   await s.widget("a");
   await s.ended("a", 1);
-  const act = (type, name = "a") => s.host.act({ type, controller: "widget", namespace: s.namespace, name });
-  expect([act("pause"), act("pause", "nobody")]).toEqual([true, false]);
+  const annotate = (value) =>
+    s.patch(Widget, "a", { metadata: { annotations: { "trimtab.dev/paused": value } } });
+  await annotate("true");
   await s.patch(Widget, "a", { spec: { size: 2 } });
   await waitFor(() => s.of("ignored", "a").some(({ reason }) => reason === "paused"));
-  act("reconcile");
+  await annotate(null);
   await s.ended("a", 2);
-  act("resume");
-  await s.ended("a", 3);
-  expect(s.causes("a")).toEqual(["created", "manual", "edited"]);
+  expect(s.causes("a")).toEqual(["created", "resumed+edited"]);
 
-  act("pause");
+  await annotate("true");
   await s.delete(Widget, "a");
   await s.widget("a");
-  await s.ended("a", 4);
+  await s.ended("a", 3);
 });
 
 test("an object that is paused before its first run has its end told too", async () => {
@@ -399,6 +398,7 @@ test("an object that is paused before its first run has its end told too", async
   await s.start(defineController(Widget, { concurrency: 1, reconcile: () => busy.opened }));
   for (const name of "ab") await s.widget(name);
   await waitFor(() => s.host.act({ type: "pause", controller: "widget", namespace: s.namespace, name: "b" }));
+  await waitFor(() => s.of("object", "b")[0]);
   await s.delete(Widget, "b");
   await waitFor(() => s.of("object", "b").length === 2);
   expect([s.of("object", "b").map(({ state }) => state), s.runs("b")]).toEqual([["paused", "gone"], []]);

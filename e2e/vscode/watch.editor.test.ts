@@ -246,6 +246,16 @@ test("Reconcile Now runs an object, and Save as Test keeps that run", async () =
   expect(loadRecord(readFileSync(join(project, "test/hello.record.json"))).run).toEqual(run);
 });
 
+test("an object is paused with a reason, and resumed", async () => {
+  await editor.command("Trimtab: Pause Object");
+  await editor.pick("/empty");
+  await editor.answer("a repair", "Why it is paused");
+  await editor.see(row(/\/empty.*Paused: a repair/));
+  await editor.command("Trimtab: Resume Object");
+  await editor.pick("/empty");
+  await editor.see(row(/\/empty.*Ready/));
+});
+
 test("an object's tail has each of its runs once, across a reload and then a new gateway", async () => {
   await editor.page.setViewportSize({ width: 1280, height: 1100 });
   await tail("/hello");

@@ -90,6 +90,8 @@ const COMMANDS: Record<string, Entry> = {
   },
   validate: { summary: "check manifests against their CRDs", load: () => import("./commands/validate.ts") },
   why: { summary: "tell why an object ran, or did not", load: () => import("./commands/why.ts") },
+  pause: { summary: "have operators leave an object alone", load: () => import("./commands/pause.ts") },
+  resume: { summary: "end an object's pause", load: () => import("./commands/resume.ts") },
   logs: { summary: "show recent runs and log lines, and follow", load: () => import("./commands/logs.ts") },
   open: { summary: "open the dashboard, or a saved record in it", load: () => import("./commands/open.ts") },
   record: {

@@ -2,6 +2,7 @@
 import type { Log } from "@trimtab/core";
 import { announceGateway } from "@trimtab/protocol/announce";
 import { keepToken } from "@trimtab/protocol/kept-token";
+import { Actions } from "./actions.ts";
 import { type GatewayServer, type ServerOptions, startGateway } from "./server/server.ts";
 
 /** Starts and announces the gateway of the operator with this name. */
@@ -12,7 +13,9 @@ export async function hostGateway(
 ): Promise<GatewayServer> {
   // Where it cannot be kept, the server makes one up, and the announcement below fails and says why.
   const kept = options.token ? undefined : await keepToken(operator).catch(() => undefined);
-  const server = await startGateway({ ...options, token: options.token ?? kept?.token }).catch(
+  const actions = new Actions();
+  const act = options.act && actions.awaiting(options.act);
+  const server = await startGateway({ ...options, act, token: options.token ?? kept?.token }).catch(
     async (error: unknown) => {
       await kept?.release();
       throw error;
@@ -30,6 +33,10 @@ export async function hostGateway(
   );
   return {
     ...server,
+    publish(event) {
+      server.publish(event);
+      actions.hear(event);
+    },
     async close() {
       try {
         withdraw?.();

@@ -12,6 +12,7 @@ export function gateway(options: GatewayOptions = {}): Plugin {
   let server: GatewayServer | undefined;
   return {
     name: "gateway",
+    "~pauses": Boolean(options.actions),
     async start(host) {
       if (server) throw new Error("This gateway already serves an operator. Call gateway() once for each.");
       const { actions, ...rest } = options;

@@ -18,6 +18,7 @@ interface Tally {
   readonly states: Map<string, RunOutcome>;
   /** The objects that went while a run of theirs had yet to end. */
   readonly gone: Set<string>;
+  readonly paused: Set<string>;
   waiting: number;
   started: number;
   adds: number;
@@ -76,12 +77,14 @@ export function controllerMetrics(
   gauge("workqueue_longest_running_processor_seconds", "The age of the oldest run in progress.", (tally) =>
     Math.max(0, ...ages(tally)),
   );
+  gauge("trimtab_paused_objects", "Objects that are paused.", ({ paused }) => paused.size);
   new Gauge({
-    ...labelled("trimtab_objects", "Objects, by how their last run ended.", "state"),
+    ...labelled("trimtab_objects", "Objects that are not paused, by how their last run ended.", "state"),
     collect() {
-      for (const [controller, { states }] of tallies) {
+      for (const [controller, { states, paused }] of tallies) {
         const counts = new Map<RunOutcome, number>(STATES.map((state) => [state, 0]));
-        for (const state of states.values()) counts.set(state, (counts.get(state) ?? 0) + 1);
+        for (const [uid, state] of states)
+          if (!paused.has(uid)) counts.set(state, (counts.get(state) ?? 0) + 1);
         for (const [state, count] of counts) this.set({ controller, state }, count);
       }
     },
@@ -93,6 +96,7 @@ export function controllerMetrics(
       running: new Map(),
       states: new Map(),
       gone: new Set(),
+      paused: new Set(),
       waiting: 0,
       started: 0,
       adds: 0,
@@ -152,9 +156,12 @@ export function controllerMetrics(
       countAdds(controller, tally, ++tally.started);
     }
     if (event.type === "queue") countAdds(controller, tally, tally.started + (tally.waiting = event.waiting));
-    if (event.type === "object" && event.state === "gone") {
-      tally.states.delete(event.object.uid);
-      if (tally.running.has(event.object.uid)) tally.gone.add(event.object.uid);
-    }
+    if (event.type !== "object") return;
+    const { uid } = event.object;
+    if (event.state === "paused") tally.paused.add(uid);
+    else tally.paused.delete(uid);
+    if (event.state !== "gone") return;
+    tally.states.delete(uid);
+    if (tally.running.has(uid)) tally.gone.add(uid);
   };
 }

@@ -1,9 +1,9 @@
 import type { Action, ObjectState } from "@trimtab/protocol";
 import { Pause, Play, RefreshCw } from "lucide-react";
-import { useState } from "react";
+import { type SyntheticEvent, useState } from "react";
 import { useSession } from "../live/hooks.ts";
 
-/** "Reconcile now" and "Pause", when the gateway allows them. */
+/** "Reconcile now", "Pause" and "Resume", when the gateway allows them. */
 export function Actions({ state: { controller, object, paused } }: { state: ObjectState }) {
   const { client, status } = useSession();
   const [problem, setProblem] = useState<string>();
@@ -15,11 +15,16 @@ export function Actions({ state: { controller, object, paused } }: { state: Obje
       </span>
     );
   }
-  const act = (type: Action["type"]): void => {
+  const act = (type: Action["type"], reason?: string): void => {
     setProblem(undefined);
     client
-      .ask("act", { type, controller, namespace: object.namespace, name: object.name })
+      .ask("act", { type, controller, namespace: object.namespace, name: object.name, reason })
       .catch((error: Error) => setProblem(error.message));
+  };
+  const toggle = (event: SyntheticEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    if (paused) act("resume");
+    else act("pause", new FormData(event.currentTarget).get("reason") as string);
   };
   return (
     <div className="actions">
@@ -28,14 +33,26 @@ export function Actions({ state: { controller, object, paused } }: { state: Obje
           {problem}
         </span>
       )}
-      <button onClick={() => act("reconcile")}>
-        <RefreshCw aria-hidden />
-        Reconcile now
-      </button>
-      <button className={paused ? "primary" : undefined} onClick={() => act(paused ? "resume" : "pause")}>
-        {paused ? <Play aria-hidden /> : <Pause aria-hidden />}
-        {paused ? "Resume" : "Pause"}
-      </button>
+      {!paused && (
+        <button onClick={() => act("reconcile")}>
+          <RefreshCw aria-hidden />
+          Reconcile now
+        </button>
+      )}
+      <form className="actions" onSubmit={toggle}>
+        {!paused && (
+          <input
+            name="reason"
+            aria-label="Why pause it"
+            placeholder="Why pause it (optional)"
+            maxLength={512}
+          />
+        )}
+        <button className={paused ? "primary" : undefined}>
+          {paused ? <Play aria-hidden /> : <Pause aria-hidden />}
+          {paused ? "Resume" : "Pause"}
+        </button>
+      </form>
     </div>
   );
 }

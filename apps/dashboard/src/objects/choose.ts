@@ -37,6 +37,6 @@ function orderOf(row: ObjectState): string {
   ].join(" ");
 }
 
-function textOf({ object, last }: ObjectState): string {
-  return `${object.kind}/${object.name} ${object.namespace ?? ""}/${object.name} ${last?.reason ?? ""} ${last?.message ?? ""}`.toLowerCase();
+function textOf({ object, last, pause }: ObjectState): string {
+  return `${object.kind}/${object.name} ${object.namespace ?? ""}/${object.name} ${last?.reason ?? ""} ${last?.message ?? ""} ${pause?.reason ?? ""}`.toLowerCase();
 }

@@ -53,7 +53,9 @@ export function ObjectView({ place: { controller, namespace, name } }: { place: 
 function Detail({ detail }: { detail: ObjectDetail }) {
   const { mirror } = useSession();
   const now = useNow();
-  const { controller, object, last, gone, runs, ignored } = detail;
+  const { controller, object, last, gone, paused, pause, runs, ignored } = detail;
+  // What the last run said is not where a paused object stands.
+  const current = gone || paused ? undefined : last;
   const state = gone ? "absent" : stateOf(detail);
   const diagnoses = groupDiagnoses(mirror.diagnoses.values()).flatMap((rows) =>
     rows
@@ -78,10 +80,13 @@ function Detail({ detail }: { detail: ObjectDetail }) {
       <div className={`verdict ${lookOf(state).tone}`}>
         <p className="headline">
           <StateBadge state={state} />
-          {last?.message && !gone && <span>{describeReason(last.reason)}</span>}
-          {!gone && <SourceLink source={last?.source} />}
+          {current?.message && <span>{describeReason(current.reason)}</span>}
+          {pause?.holdsDeletion && <span>Its deletion waits</span>}
+          <SourceLink source={current?.source} />
         </p>
-        {last?.message && !gone && <p className="message">{last.message}</p>}
+        {(pause?.reason ?? current?.message) && (
+          <p className="message">{pause?.reason ?? current?.message}</p>
+        )}
         <p className="muted">
           {gone
             ? "It was deleted, is no longer this controller’s, or has not run since the restart"

@@ -99,11 +99,13 @@ function Cells({
   now: number;
   withController: boolean;
 }) {
-  const { object, controller, last, running, runs, children, readyChildren } = state;
+  const { object, controller, last, paused, pause, running, runs, children, readyChildren } = state;
+  const deletion = pause?.holdsDeletion ? "Its deletion waits. " : "";
+  const message = paused ? deletion + (pause?.reason ?? "") : last?.message;
   return (
     <>
       <Cell column="subject">
-        <a className="row-link" href={objectHref(state)} title={last?.message}>
+        <a className="row-link" href={objectHref(state)} title={message}>
           <ObjectName object={object} />
         </a>
         {withController && <span className="muted"> · {controller}</span>}
@@ -111,18 +113,20 @@ function Cells({
       <Cell column="outcome">
         <StateBadge state={stateOf(state)} />
       </Cell>
-      <Cell column={last?.message ? "cause" : "cause muted"}>
+      <Cell column={message ? "cause" : "cause muted"}>
         {diagnosis && (
           <span className="state stalled diagnosed" title={diagnosis.message}>
             <Stethoscope aria-hidden />
             {diagnosisTitle(diagnosis)}
           </span>
         )}
-        {last?.message || last?.reason}
+        {message || (!paused && last?.reason)}
       </Cell>
       <Cell column="children">{children > 0 ? `${readyChildren} of ${children}` : "–"}</Cell>
       <Cell column="count">{formatNumber(runs)}</Cell>
-      <Cell column="time">{running || !last ? "running" : describeAge(last.ended, now)}</Cell>
+      <Cell column="time">
+        {last && !running ? describeAge(last.ended, now) : paused && !running ? "–" : "running"}
+      </Cell>
     </>
   );
 }

@@ -2,8 +2,9 @@
 import { dashboardAddress, objectView, runView } from "@trimtab/protocol/links";
 import { describeObject, type SourceLine } from "@trimtab/protocol/record";
 import { env, Range, UIKind, Uri, window } from "vscode";
+import { answered } from "../command.ts";
 import type { Node } from "./nodes.ts";
-import { liveLink, pickObject, subjectOf } from "./pickers.ts";
+import { liveLink, pickObject, pickPaused, subjectOf } from "./pickers.ts";
 import type { Session } from "./session.ts";
 import { isLocal } from "./target.ts";
 import { briefAndInert } from "./text.ts";
@@ -19,6 +20,32 @@ export async function reconcileNow(session: Session, node?: Node): Promise<void>
     name: object.name,
   });
   window.setStatusBarMessage(briefAndInert(`Asked for a run of ${describeObject(object)}`), 3000);
+}
+
+/** Asks why, and has the operator set the annotation that pauses an object. */
+export async function pauseObject(session: Session, node?: Node): Promise<void> {
+  const link = liveLink(session);
+  const { controller, object } = subjectOf(node) ?? (await pickObject(link, "Pause Object"));
+  const title = briefAndInert(`Pause ${describeObject(object)}`);
+  const reason = answered(
+    await window.showInputBox({ title, prompt: "Why it is paused. This can be left empty." }),
+  );
+  const { namespace, name } = object;
+  await link.client.ask("act", { type: "pause", controller, namespace, name, reason });
+  window.setStatusBarMessage(briefAndInert(`Paused ${describeObject(object)}`), 3000);
+}
+
+/** Has the operator remove that annotation. */
+export async function resumeObject(session: Session, node?: Node): Promise<void> {
+  const link = liveLink(session);
+  const { controller, object } = subjectOf(node) ?? (await pickPaused(link));
+  await link.client.ask("act", {
+    type: "resume",
+    controller,
+    namespace: object.namespace,
+    name: object.name,
+  });
+  window.setStatusBarMessage(briefAndInert(`Resumed ${describeObject(object)}`), 3000);
 }
 
 /** Opens the dashboard in the browser, at a node's run or object. */

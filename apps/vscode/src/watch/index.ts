@@ -1,7 +1,7 @@
 // Watching a running operator. The socket, the schemas and YAML are loaded once there is one to watch.
 import type { ExtensionContext } from "vscode";
 import { registerCommand } from "../command.ts";
-import { goToSource, openDashboard, reconcileNow } from "./actions.ts";
+import { goToSource, openDashboard, pauseObject, reconcileNow, resumeObject } from "./actions.ts";
 import { Connector } from "./connector.ts";
 import { Diffs } from "./diffs.ts";
 import { showFailures } from "./failures.ts";
@@ -31,6 +31,8 @@ export function activateWatch(context: ExtensionContext): void {
   register("enterToken", () => connector.enterToken());
   register("disconnect", () => connector.disconnect());
   register("reconcileNow", (node) => reconcileNow(session, node));
+  register("pauseObject", (node) => pauseObject(session, node));
+  register("resumeObject", (node) => resumeObject(session, node));
   register("openDashboard", (node) => openDashboard(session, node));
   register("goToSource", (node) => goToSource(session, node));
   register("tail", async (node) => tail.show(await pickScope(session, node)));

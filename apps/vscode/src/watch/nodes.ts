@@ -14,6 +14,7 @@ import {
   describeCauses,
   describeCount,
   describeOutcome,
+  describePause,
   describeState,
   describeSource,
   describeWriteSummary,
@@ -24,7 +25,7 @@ import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState } from "vscod
 import { type Fleet, type Standing, standingOf, STANDINGS } from "./fleet.ts";
 import { brief } from "./text.ts";
 
-/** A row of the tree. Its `type` is its `viewItem` in menus. */
+/** A row of the tree. Its `type` is its `viewItem` in menus, but a paused object's is `paused`. */
 export type Node = { readonly id: string } & (
   | { readonly type: "controller"; readonly controller: ControllerInfo }
   | {
@@ -78,9 +79,16 @@ export function nameOf({ object: { namespace, name } }: ObjectState): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
+/** `Ready`, `Paused: mending the disk`. */
+export function describeStanding({ paused, pause, last }: ObjectState): string {
+  if (paused) return `Paused${describePause(pause)}`;
+  return last ? describeOutcome(last) : "In its first run";
+}
+
 /** How a node looks. */
 export function itemOf(node: Node, fleet: Fleet): TreeItem {
-  return Object.assign(lookOf(node, fleet), { id: node.id, contextValue: node.type });
+  const contextValue = node.type === "object" && node.state.paused ? "paused" : node.type;
+  return Object.assign(lookOf(node, fleet), { id: node.id, contextValue });
 }
 
 function lookOf(node: Node, fleet: Fleet): TreeItem {
@@ -96,15 +104,10 @@ function lookOf(node: Node, fleet: Fleet): TreeItem {
       const standing = standingOf(state);
       const atRest = diagnoses.length > 0 && standing !== "failing" ? DIAGNOSED : LOOKS[standing];
       const look: Look = state.running ? ["sync~spin"] : atRest;
-      const description = state.paused
-        ? "Paused"
-        : state.last
-          ? describeOutcome(state.last)
-          : "In its first run";
       return {
         ...row(
           nameOf(state),
-          [...diagnoses.map(diagnosisTitle), description].join(" · "),
+          [...diagnoses.map(diagnosisTitle), describeStanding(state)].join(" · "),
           look,
           [
             describeState(state),

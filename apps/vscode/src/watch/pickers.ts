@@ -6,11 +6,10 @@ import {
   type RunRecord,
   type SubjectRef,
 } from "@trimtab/protocol/record";
-import { describeOutcome } from "@trimtab/protocol/wording";
 import { window } from "vscode";
 import { answered } from "../command.ts";
 import { standingOf } from "./fleet.ts";
-import { LOOKS, type Node } from "./nodes.ts";
+import { describeStanding, LOOKS, type Node } from "./nodes.ts";
 import type { Link, Session } from "./session.ts";
 import { EVERYTHING, type Scope } from "./tail.ts";
 import { briefAndInert } from "./text.ts";
@@ -26,6 +25,14 @@ export async function pickObject(link: Link, title: string, controller?: string)
   const items = objectItems(link, controller);
   if (items.length === 0) throw new Error("No object has run yet. Create one, as from the samples folder.");
   return answered(await window.showQuickPick(items, { title, matchOnDescription: true })).state;
+}
+
+/** Asks for one of the paused objects. */
+export async function pickPaused(link: Link): Promise<ObjectState> {
+  const items = objectItems(link).filter(({ state }) => state.paused);
+  if (items.length === 0) throw new Error("No object is paused.");
+  return answered(await window.showQuickPick(items, { title: "Resume Object", matchOnDescription: true }))
+    .state;
 }
 
 /** The object that a node belongs to. */
@@ -72,9 +79,7 @@ function objectItems({ mirror, fleet }: Link, controller?: string) {
     .flatMap((name) => fleet.first(name))
     .map((state) => ({
       label: `$(${LOOKS[standingOf(state)][0]}) ${briefAndInert(describeObject(state.object))}`,
-      description: briefAndInert(
-        `${state.controller}${state.last ? `: ${describeOutcome(state.last)}` : ""}`,
-      ),
+      description: briefAndInert(`${state.controller}: ${describeStanding(state)}`),
       state,
     }));
 }

@@ -1,7 +1,10 @@
 // Objects that the operator holds up, or that no process runs.
+import type { Kind } from "@trimtab/core";
+import { kindId } from "@trimtab/core/client";
 import { DEFAULT_SHARD, describeOperator, SHARD_LABEL } from "@trimtab/core/description";
+import { pauseOf } from "@trimtab/core/pause";
 import { describeSome, describeObject } from "@trimtab/protocol/record";
-import { type Charges, listCharges } from "../cluster/objects.ts";
+import { type Charge, type Charges, listCharges, metadataClient } from "../cluster/objects.ts";
 import { shardOfLabel } from "../shards/names.ts";
 import { type Chain, failed, type Finding, passed, type Installation, unchecked } from "./check.ts";
 
@@ -19,19 +22,27 @@ export function examineObjects(installation: Installation): Chain[] {
   return [{ name: "objects", title: "Objects", checks, areIndependent: true }];
 }
 
-function checkFinalizers({ stuckAfter }: Installation, charges: readonly Charges[]): Finding {
-  const waiting = charges.flatMap(({ kind, objects }) =>
+async function checkFinalizers(installation: Installation, charges: readonly Charges[]): Promise<Finding> {
+  const { stuckAfter } = installation;
+  const deleted = charges.flatMap(({ kind, objects }) =>
     objects.flatMap((object) => {
       if (!object.deletionTimestamp || object.finalizers.length === 0) return [];
       const seconds = Math.max(0, Math.floor((Date.now() - Date.parse(object.deletionTimestamp)) / 1000));
       return { kind, object, seconds };
     }),
   );
+  const pausedUids = await pausedAmong(installation, deleted);
+  const waiting = deleted.filter(({ object }) => !pausedUids.has(object.uid));
+  const paused = deleted
+    .filter(({ object }) => pausedUids.has(object.uid))
+    .map(({ kind, object }) => describeObject({ ...object, kind: kind.kind }));
+  const held =
+    paused.length > 0 ? ` Deleted, and paused until \`trimtab resume\`: ${describeSome(paused)}.` : "";
   const stuck = waiting.filter(({ seconds }) => seconds >= stuckAfter).sort((a, b) => b.seconds - a.seconds);
   const [oldest] = stuck;
   if (!oldest) {
     const recent = waiting.length > 0 ? ` Deleted in the last ${stuckAfter} s: ${waiting.length}.` : "";
-    return passed(`No object is stuck on the operator's finalizer.${recent}`);
+    return passed(`No object is stuck on the operator's finalizer.${recent}${held}`);
   }
   const { kind, object } = oldest;
   const named = stuck.map(
@@ -39,10 +50,27 @@ function checkFinalizers({ stuckAfter }: Installation, charges: readonly Charges
   );
   const where = object.namespace ? ` -n ${object.namespace}` : "";
   return failed(
-    `Deleted, and still waiting for the operator: ${describeSome(named)}.`,
+    `Deleted, and still waiting for the operator: ${describeSome(named)}.${held}`,
     `See that it runs, and why its cleanup does not end: trimtab why ${kind.kind.toLowerCase()}/${object.name}${where}. ` +
       `Removing the finalizer ${object.finalizers.join(" and ")} by hand skips the cleanup.`,
   );
+}
+
+// The uids of the paused objects of these kinds, in these namespaces.
+async function pausedAmong(
+  { connection, signal }: Installation,
+  objects: readonly { kind: Kind; object: Charge }[],
+): Promise<Set<string>> {
+  const client = metadataClient(connection);
+  const places = new Map(
+    objects.map(({ kind, object: { namespace } }) => [`${kindId(kind)} ${namespace}`, { kind, namespace }]),
+  );
+  const uids = new Set<string>();
+  for (const { kind, namespace } of places.values()) {
+    for await (const { items } of client.pages(kind, { namespace, signal }))
+      for (const item of items) if (pauseOf(item) !== undefined) uids.add(item.metadata.uid);
+  }
+  return uids;
 }
 
 async function checkShards({ operator, fleet }: Installation, charges: readonly Charges[]): Promise<Finding> {

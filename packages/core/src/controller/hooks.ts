@@ -1,5 +1,4 @@
 // The loop and the routing know no feature by name. Each one in `features/` gives some of these hooks instead.
-import type { Action } from "@trimtab/protocol/record";
 import type { Change } from "../cache/overlay.ts";
 import type { View } from "../cache/view.ts";
 import type { Write } from "../cache/write.ts";
@@ -35,10 +34,11 @@ export interface ControllerHooks {
   /** All that was known of an object is being dropped. */
   forgot?(key: string): void;
 
-  /** An object's turn has come. A feature that says yes has the job, and must end it. */
-  intercept?(job: Job): boolean;
+  /**
+   * An object's turn has come. A feature that says yes has the job, and must end it. For a deselected object it is
+   * asked once more, with the server's `answer`.
+   */
+  intercept?(job: Job, answer?: KubeObject): boolean;
   /** A run is about to start. */
   run?(run: OwnerRun): RunHooks;
-  /** Does what a plugin asks for one of the controller's objects. */
-  act?(type: Action["type"], object: KubeObject): void;
 }

@@ -1,5 +1,5 @@
 // A running controller: changes go into its queue, and the queue's jobs become runs.
-import type { Action, Cause, SubjectRef } from "@trimtab/protocol/record";
+import type { Cause, SubjectRef } from "@trimtab/protocol/record";
 import { EVERYWHERE, keyOf, kindId, parseKey } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import { Bag } from "../collections/bag.ts";
@@ -118,15 +118,28 @@ export class Loop {
     for (const [key, { topics }] of this.#states) if (topics?.has(topic)) this.queue.add(key, cause);
   }
 
-  /** Does what a plugin asks, and says whether the object is this controller's. */
-  act(type: Action["type"], key: string): boolean {
-    const object = this.selection.matching.get(key);
-    if (!object || this.#phase === "stopped" || !this.#mayRun()) return false;
-    if (type === "reconcile") return this.enqueue(key, { type: "manual" });
-    // Plugins are about to hear of the object, and only one that is remembered has its end told.
-    this.#stateOf(key, object.metadata.uid);
-    for (const hooks of this.#hooks) hooks.act?.(type, object);
-    return true;
+  /** Whether an object has a run in progress. */
+  isRunningObject(key: string): boolean {
+    return this.#runsOf(key).length > 0;
+  }
+
+  /** Cuts an object's run short. Once that has ended, so do its diagnoses and faults, which no next run will end. */
+  async halt(key: string, reason: Interruption): Promise<void> {
+    const { definition, detector, faults } = this.host;
+    const state = this.#states.get(key);
+    const runs = this.#runsOf(key);
+    for (const run of runs) run.interrupt(reason);
+    await Promise.all(runs.map((run) => run.ended));
+    if (!state) return;
+    faults.clear(state);
+    detector.forget(definition.name, state);
+  }
+
+  /** What is remembered of an object from now on. Plugins are told of its end. */
+  stateOf(key: string, uid: string): ReconcileState {
+    const state = this.#states.get(key) ?? { uid, runs: 0 };
+    this.#states.set(key, state);
+    return state;
   }
 
   /** Starts a run. Only a feature that has intercepted the job needs this. */
@@ -148,7 +161,7 @@ export class Loop {
 
   /** Drops all that is known of an object. `deleted` cuts its run short. */
   forget(key: string, deleted: boolean): void {
-    for (const run of deleted ? this.#runs.filter((each) => each.key === key) : []) run.interrupt(gone());
+    for (const run of deleted ? this.#runsOf(key) : []) run.interrupt(gone());
     this.queue.forget(key);
     for (const hooks of this.#hooks) hooks.forgot?.(key);
     this.#dropState(key);
@@ -196,10 +209,12 @@ export class Loop {
     if (!selection.isDeselected(key)) return this.#run(job, selection.due(key));
     selection
       .dueAsDeselected(key)
-      .then((due) => this.#run(job, due))
+      .then((due) => {
+        if (!due || !this.#hooks.some((hooks) => hooks.intercept?.(job, due.object))) this.#run(job, due);
+      })
       .catch((error: Error) => {
         if (this.#phase !== "stopped")
-          this.host.faults.report(this.#stateOf(key, selection.all?.get(key)?.metadata.uid ?? ""), error);
+          this.host.faults.report(this.stateOf(key, selection.all?.get(key)?.metadata.uid ?? ""), error);
         endJob(job, "failed");
       });
   }
@@ -209,7 +224,7 @@ export class Loop {
     const known = this.#states.get(key);
     const isNamesake = due && known && known.uid !== due.object.metadata.uid;
     if (due && !isNamesake && this.isRunning)
-      return this.start(job, due, this.#stateOf(key, due.object.metadata.uid));
+      return this.start(job, due, this.stateOf(key, due.object.metadata.uid));
     if (isNamesake) {
       this.forget(key, true);
       this.queue.add(key, { type: "created" });
@@ -220,10 +235,8 @@ export class Loop {
     endJob(job);
   }
 
-  #stateOf(key: string, uid: string): ReconcileState {
-    const state = this.#states.get(key) ?? { uid, runs: 0 };
-    this.#states.set(key, state);
-    return state;
+  #runsOf(key: string): Run[] {
+    return this.#runs.filter((run) => run.key === key);
   }
 
   #dropState(key: string): void {

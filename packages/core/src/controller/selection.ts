@@ -34,6 +34,11 @@ export class Selection {
     return !this.matching.get(key) && this.#needsFinalizing(this.all?.get(key));
   }
 
+  /** The object if it matches, or some of its metadata if it is deselected. */
+  get(key: string): KubeObject | undefined {
+    return this.matching.get(key) ?? (this.isDeselected(key) ? this.all?.get(key) : undefined);
+  }
+
   /** What is to be done for a matching object, if anything. */
   due(key: string): Due | undefined {
     const object = this.matching.get(key);

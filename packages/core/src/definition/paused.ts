@@ -17,3 +17,10 @@ export function pauseOf({ metadata }: Annotated): string | undefined {
   if (value === undefined || /^false$/i.test(value)) return undefined;
   return /^(true)?$/i.test(value) ? NO_REASON : value;
 }
+
+/** The annotation's value that pauses for a reason, if one is given. */
+export function pauseFor(reason: string | undefined): string {
+  const pause = pauseOf({ metadata: { annotations: { [PAUSED_ANNOTATION]: reason ?? "" } } });
+  if (pause !== undefined) return pause;
+  throw new TypeError(`The reason "false" would mean that the object is not paused. Give other words.`);
+}

@@ -7,6 +7,7 @@ import type { Change } from "../cache/overlay.ts";
 import type { Write } from "../cache/write.ts";
 import type { ControllerHooks } from "../controller/hooks.ts";
 import type { Loop } from "../controller/loop.ts";
+import { pauseOf } from "../definition/paused.ts";
 import { endJob, type Job } from "../queue/queue.ts";
 import { hasFinalizer } from "../resource/metadata-edits.ts";
 import type { KubeObject } from "../resource/kind.ts";
@@ -88,6 +89,11 @@ export class Vanished implements ControllerHooks {
       }
     };
     if (!object || live?.metadata.uid === object.metadata.uid) return void release();
+    // Nothing is left that could be resumed.
+    if (pauseOf(object) !== undefined) {
+      this.#giveUp(object, "it was paused");
+      return void release();
+    }
     // Another replica has run the namesake. What `finalize` would remove by name is now that one's.
     if (definition.handlers.finalize && hasFinalizer(live, identity.finalizer)) {
       this.#giveUp(object, "another of its name is already in use");

@@ -12,6 +12,7 @@ import { followNamespaces } from "../features/namespaces/follow.ts";
 import { CustomResourceDefinition } from "../kinds/control-plane.ts";
 import type { Kind } from "../resource/kind.ts";
 import { systemClock as clock } from "../time/clock.ts";
+import { act } from "./actions.ts";
 import type { EnqueueOptions } from "./options.ts";
 import type { Shared } from "./shared.ts";
 
@@ -87,9 +88,9 @@ export class Controllers {
   }
 
   /** Does what a plugin asks, and says whether the controller has the object. */
-  act({ type, controller, namespace, name }: Action): boolean {
-    const loop = this.#loops?.find(({ host }) => host.definition.name === controller);
-    return loop?.act(type, keyFor(namespace, name)) ?? false;
+  act(action: Action): boolean {
+    const loop = this.#loops?.find(({ host }) => host.definition.name === action.controller);
+    return loop !== undefined && act(loop, action);
   }
 
   /** Starts nothing more, and resolves when the runs in progress have ended. */

@@ -12,6 +12,7 @@ import { logTo } from "../events/logger.ts";
 import { describeError } from "../events/serialize.ts";
 import { EventStream } from "../events/stream.ts";
 import type { Suspect } from "../events/suspects.ts";
+import { refusePausedWrites } from "../features/pausing/gate.ts";
 import { partitionOf } from "../features/shards/label.ts";
 import { teaching } from "../record/secrets.ts";
 import type { Redactor } from "../redaction/redactor.ts";
@@ -108,7 +109,7 @@ export class Manager {
       deposed: () => this.controllers.standBy(),
     });
     const { gate } = this.replica;
-    this.#cluster = openCluster(shared, gate ? [gate] : [], {
+    this.#cluster = openCluster(shared, [refusePausedWrites, ...(gate ? [gate] : [])], {
       progressed: () => this.controllers.advance(),
       servedChanged: (kind, served) => this.controllers.noteServed(kind, served),
     });

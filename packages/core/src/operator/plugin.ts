@@ -16,7 +16,10 @@ export interface PluginHost {
   subscribe(listener: EventListener, options?: { readonly details?: boolean }): () => void;
   /** @internal For Trimtab's own plugins. */
   "~instrument"(instrument: Instrument): void;
-  /** Runs, pauses or resumes one object. Says whether the controller has it. */
+  /**
+   * Runs one object, or sets or removes the annotation that pauses it. Says whether the controller has it. If so, an
+   * `action-ended` event follows, with the error if it could not be done.
+   */
   act(action: Action): boolean;
   readonly log: Log;
 }
@@ -26,6 +29,8 @@ export interface Plugin {
   readonly name: string;
   /** @internal The port that it serves, for `trimtab manifests`. */
   readonly "~port"?: number;
+  /** @internal Whether it pauses objects, for which the operator must be allowed to patch them. */
+  readonly "~pauses"?: boolean;
   /** Called before the first event. If it throws, the operator does not start. */
   start(host: PluginHost): void | Promise<void>;
   /** Called after the last event. */

@@ -49,6 +49,8 @@ export function rbacOf(
   const { namespaces } = options;
   const follows = namespaces !== undefined && "labels" in namespaces;
   const rules = [...options.controllers.map(definitionOf).flatMap(rulesOf), ...(options.rules ?? [])];
+  if (options.plugins?.some((plugin) => plugin["~pauses"]))
+    rules.push(...options.controllers.map(({ kind }) => ({ kind, verbs: ["patch"] })));
   const { leaderElection } = options;
   if (leaderElection) {
     const names = [options.shard, ...shards].map((shard) => leaseNameOf(options.name, leaderElection, shard));

@@ -93,7 +93,7 @@ function detail(
   const record = json ? (JSON.parse(json) as RunRecord) : undefined;
   return {
     ...subject,
-    ...(gone && { running: undefined, next: undefined, paused: false }),
+    ...(gone && { running: undefined, next: undefined, paused: false, pause: undefined }),
     gone,
     snapshot: record?.object,
     status: record?.status,

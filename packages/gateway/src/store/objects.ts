@@ -88,9 +88,10 @@ export class Objects {
     tracked.ignored = others.concat({ reason, count, time, changed, paths });
   }
 
-  pause(subject: SubjectRef, paused: boolean): Tracked {
-    const tracked = paused ? this.#track(subject) : this.find(subject);
-    tracked.subject.paused = paused;
+  pause(event: Extract<OperatorEvent, { type: "object" }>): Tracked {
+    const paused = event.state === "paused";
+    const tracked = paused ? this.#track(event) : this.find(event);
+    Object.assign(tracked.subject, { paused, pause: event.pause });
     return this.#publish(tracked);
   }
 
@@ -145,6 +146,7 @@ function blank({ controller, object }: SubjectRef): ObjectState {
     last: undefined,
     next: undefined,
     paused: false,
+    pause: undefined,
     runs: 0,
     children: 0,
     readyChildren: 0,

@@ -54,11 +54,12 @@ export class Store {
       case "ignored":
         return this.objects.ignored(event);
       case "object": {
-        const { type, state, controller, object } = event;
-        const source =
-          state === "gone" ? this.objects.remove(event) : this.objects.pause(event, state === "paused");
-        return this.history.add(source, time, "info", { type, state, controller, object });
+        const { type, state, controller, object, pause } = event;
+        const source = state === "gone" ? this.objects.remove(event) : this.objects.pause(event);
+        return this.history.add(source, time, "info", { type, state, controller, object, pause });
       }
+      case "action-ended":
+        return;
       case "admission":
         return this.#admitted(event);
       case "conversion": {
@@ -76,6 +77,12 @@ export class Store {
           waiting: event.waiting,
           running: event.running,
         });
+      case "rollout": {
+        const { rollout } = event;
+        return rollout.restarting.length + rollout.waiting > 0
+          ? this.tables.set("rollouts", rollout.controller, rollout)
+          : this.tables.delete("rollouts", rollout.controller);
+      }
       case "watch": {
         const { type, watch } = event;
         if (watch.state === "closed") this.tables.delete("watches", watch.id);
@@ -132,6 +139,9 @@ export class Store {
   #replicaChanged({ type, time, replica }: EventOf<"replica">) {
     const operator = this.tables.get("operator", "operator");
     if (operator) this.tables.set("operator", "operator", { ...operator, replica });
+    // Another replica carries them on.
+    if (replica.role === "standby")
+      for (const name of this.stats.keys()) this.tables.delete("rollouts", name);
     // That an operator is one process is no news.
     if (replica.role !== "alone" || replica.shard) this.#note(time, "info", { type, replica });
   }

@@ -15,6 +15,7 @@ export class MirrorTables {
     diagnoses: new Map(),
     faults: new Map(),
     queues: new Map(),
+    rollouts: new Map(),
   };
   /** By `subjectKey`. */
   readonly objects: ReadonlyMap<string, Rows["objects"]> = this.#tables.objects;
@@ -23,6 +24,8 @@ export class MirrorTables {
   readonly faults: ReadonlyMap<string, Rows["faults"]> = this.#tables.faults;
   /** By controller. */
   readonly queues: ReadonlyMap<string, Rows["queues"]> = this.#tables.queues;
+  /** Those under way, by controller. */
+  readonly rollouts: ReadonlyMap<string, Rows["rollouts"]> = this.#tables.rollouts;
   readonly stop: () => void;
   /** Whether a whole snapshot has arrived. After a lost connection the old rows stay until the next is whole. */
   loaded = false;

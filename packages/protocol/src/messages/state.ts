@@ -4,8 +4,10 @@ import type {
   IgnoreReason,
   NextRun,
   ObjectRef,
+  PauseInfo,
   Related,
   ReplicaInfo,
+  RolloutInfo,
   Snapshot,
   SubjectRef,
   WatchInfo,
@@ -27,7 +29,7 @@ interface LastRun extends Pick<
   readonly ended: number;
 }
 
-/** One object of one controller, from its first run until it is gone. */
+/** One object of one controller, from its first run or its pause until it is gone. */
 export interface ObjectState extends SubjectRef {
   /** The run in progress. */
   readonly running?: { readonly id: string; readonly started: number } | undefined;
@@ -36,6 +38,8 @@ export interface ObjectState extends SubjectRef {
   /** When it will run if nothing changes, in milliseconds since 1970. */
   readonly next?: { readonly cause: NextRun["cause"]; readonly at: number } | undefined;
   readonly paused: boolean;
+  /** Only while it is paused. */
+  readonly pause?: PauseInfo | undefined;
   /** How many runs have ended since the operator started. */
   readonly runs: number;
   readonly children: number;
@@ -50,7 +54,7 @@ export interface FaultState extends Pick<EventOf<"fault-began">, "level" | "erro
   readonly since: number;
 }
 
-/** The row of each table. Keys: `operator`, `subjectKey(…)`, an id, an id, the fault's name, the controller's name. */
+/** The row of each table. Keys: `operator`, `subjectKey(…)`, an id, an id, the fault's name, and twice the controller's name. */
 export interface Rows {
   readonly operator: OperatorState;
   readonly objects: ObjectState;
@@ -59,6 +63,8 @@ export interface Rows {
   readonly diagnoses: Diagnosis & { readonly since: number };
   readonly faults: FaultState;
   readonly queues: QueueState;
+  /** Only while one is under way. */
+  readonly rollouts: RolloutInfo;
 }
 
 /** A row's new value. One without `value` was removed. */

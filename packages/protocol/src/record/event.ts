@@ -70,6 +70,14 @@ export interface RolloutInfo {
 /** The `reason` of a run that has ended by waiting for a place in a rollout. */
 export const AWAITS_ROLLOUT = "AwaitingRollout";
 
+/** What is known of an object's pause. */
+export interface PauseInfo {
+  /** The words in the annotation, unless it is only `"true"`. */
+  readonly reason?: string | undefined;
+  /** Whether the object is being deleted, and waits to be finalized. */
+  readonly holdsDeletion?: boolean | undefined;
+}
+
 /** An error that ends the process. */
 export interface Crash {
   readonly error: ErrorInfo;
@@ -133,7 +141,15 @@ export type EventBody =
       /** `gone`: it was deleted, or is no longer this controller's. Its last run may end after that. */
       readonly type: "object";
       readonly state: "paused" | "resumed" | "gone";
+      /** With `paused`, which is told again when this changes. */
+      readonly pause?: PauseInfo | undefined;
     } & SubjectRef)
+  | {
+      /** What a plugin asked for has been done, or with `error` has failed. A run has only been queued. */
+      readonly type: "action-ended";
+      readonly action: Action;
+      readonly error?: ErrorInfo;
+    }
   | {
       /** Told when it has changed, at most five times a second. */
       readonly type: "queue";
@@ -195,10 +211,12 @@ export type EventBody =
 /** Something that happened in an operator. `time` is in milliseconds since 1970. Later releases add types. */
 export type OperatorEvent = EventBody & { readonly time: number };
 
-/** What a plugin can ask of an operator. A pause lasts until it is resumed, or the operator restarts. */
+/** What a plugin can ask of an operator. `pause` and `resume` set and remove the annotation `trimtab.dev/paused`. */
 export interface Action {
   readonly type: "reconcile" | "pause" | "resume";
   readonly controller: string;
   readonly namespace?: string | undefined;
   readonly name: string;
+  /** Why it is paused. */
+  readonly reason?: string | undefined;
 }

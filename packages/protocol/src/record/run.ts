@@ -47,7 +47,7 @@ export interface ErrorInfo {
  * - `failed`: it threw or timed out, and is retried with backoff.
  * - `stalled`: it threw a `TerminalError`, or the object is invalid.
  * - `conflict`: a write lost a race, and the run is repeated.
- * - `cancelled`: the object went away, or the operator stopped.
+ * - `cancelled`: the object went away or was paused, or the operator stopped.
  */
 export type RunOutcome = "ready" | "finalized" | "waiting" | "failed" | "stalled" | "conflict" | "cancelled";
 
@@ -67,6 +67,7 @@ export interface Cause {
    * - `watch`: something in `watches` changed.
    * - `external`: `operator.enqueue` asked for it.
    * - `manual`: someone asked for it through the gateway.
+   * - `resumed`: its pause has ended.
    * - `retry`, `timer`, `resync`: the last run failed, asked for this, or was long ago.
    */
   readonly type:
@@ -80,6 +81,7 @@ export interface Cause {
     | "watch"
     | "external"
     | "manual"
+    | "resumed"
     | "retry"
     | "timer"
     | "resync";

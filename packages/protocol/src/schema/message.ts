@@ -57,6 +57,8 @@ const replica = z.looseObject({
   leader: z.optional(text),
 });
 
+const pause = z.optional(z.looseObject({ reason: z.optional(text), holdsDeletion: z.optional(z.boolean()) }));
+
 const stamp = { seq: number, time: number, level: word };
 const operator = { name: text, instance: text, state: word };
 const start = {
@@ -101,7 +103,7 @@ const entries = listOfKnown<Entry>(
     }),
     tagged("operator", { ...stamp, ...operator }),
     tagged("replica", { ...stamp, replica }),
-    tagged("object", { ...stamp, ...subjectShape, state: word }),
+    tagged("object", { ...stamp, ...subjectShape, state: word, pause }),
     tagged("admission", { ...stamp, admission: admissionSchema }),
     tagged("conversion-failed", { ...stamp, webhook: text, error: errorSchema }),
     tagged("watch", { ...stamp, watch }),
@@ -118,6 +120,7 @@ const objectState = {
   last: z.optional(z.looseObject({ ...end, id: text, ended: number, attempt: number })),
   next: z.optional(z.looseObject({ cause: word, at: number })),
   paused: z.boolean(),
+  pause,
   runs: number,
   children: number,
   readyChildren: number,
@@ -153,6 +156,16 @@ const rows = listOfKnown<RowChange>(
     row("diagnoses", z.intersection(diagnosisSchema, z.object({ since: number }))),
     row("faults", z.looseObject({ level: word, error: errorSchema, since: number })),
     row("queues", z.looseObject({ waiting: number, running: number })),
+    row(
+      "rollouts",
+      z.looseObject({
+        controller: text,
+        atOnce: number,
+        restarting: z.array(z.looseObject({ object: objectRefSchema, since: number })),
+        waiting: number,
+        done: number,
+      }),
+    ),
   ]),
 );
 

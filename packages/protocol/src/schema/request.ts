@@ -76,5 +76,6 @@ export const requestSchemas: { readonly [Type in Request["type"]]: z.ZodMiniType
       controller: name,
       namespace: z.optional(name),
       name,
+      reason: z.optional(name),
     }),
   };

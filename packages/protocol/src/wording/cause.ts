@@ -52,6 +52,8 @@ function happening(cause: Cause, subject: ObjectRef): string {
       return `The operator's code asked for it${cause.reason ? `: ${cause.reason}` : ""}`;
     case "manual":
       return "Someone asked for a run";
+    case "resumed":
+      return `The ${subject.kind} was resumed`;
     case "retry":
       return "A retry was due";
     case "timer":

@@ -10,6 +10,7 @@ import { styled, type Line } from "./line.ts";
 import { describeNextRun } from "./outcome.ts";
 import { fieldsPiece, levelPiece, outcomePiece, sourcePiece, writeLine, type Place } from "./pieces.ts";
 import { describeReplica } from "./replica.ts";
+import { describePause } from "./state.ts";
 
 /** The entries that a log shows by default: all but the start of a run, which its end repeats. */
 export const NEWS: readonly Entry["type"][] = [
@@ -62,7 +63,7 @@ function bodyOf(entry: Entry, place: Place): Line[] {
     case "log":
       return [[...label(entry.run), entry.message, fieldsPiece(entry.fields)]];
     case "object":
-      return [[...label(entry), OBJECT[entry.state]]];
+      return [[...label(entry), entry.pause ? `Paused${describePause(entry.pause)}` : OBJECT[entry.state]]];
     case "admission": {
       const [verdict = [], ...rest] = admissionLines(entry.admission, place);
       return [[describeObject(entry.admission.object), "  ", ...verdict], ...rest];

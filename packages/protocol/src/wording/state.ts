@@ -1,6 +1,6 @@
 // Where an object stands, and what will happen to it.
 import type { ObjectState } from "../messages/index.ts";
-import { describeObject, type Related, type RunOutcome } from "../record/index.ts";
+import { describeObject, type PauseInfo, type Related, type RunOutcome } from "../record/index.ts";
 import { describeNextRun } from "./outcome.ts";
 import { describeNeighbour, describeSpan } from "./phrases.ts";
 
@@ -17,10 +17,10 @@ const STATES: Record<RunOutcome, string> = {
 };
 
 /** `Website shop/home is waiting (SecretMissing): Secret tls does not exist`. */
-export function describeState({ object, last, paused, gone }: State): string {
+export function describeState({ object, last, paused, pause, gone }: State): string {
   const name = describeObject(object);
   if (gone) return `${name} is gone: it was deleted, or is no longer this controller's`;
-  if (paused) return `${name} is paused`;
+  if (paused) return `${name} is paused${describePause(pause)}`;
   if (!last) return `${name} is in its first run`;
   const state = `${name} ${Object.hasOwn(STATES, last.outcome) ? STATES[last.outcome] : `is ${last.outcome}`}`;
   const message = last.message ? `: ${last.message}` : "";
@@ -31,11 +31,16 @@ export function describeState({ object, last, paused, gone }: State): string {
     : state;
 }
 
+/** What follows the word "paused": `, which holds up its deletion: mending the disk`. */
+export function describePause({ reason, holdsDeletion }: PauseInfo = {}): string {
+  return `${holdsDeletion ? ", which holds up its deletion" : ""}${reason ? `: ${reason}` : ""}`;
+}
+
 /** What happens to an object next. `now` is the gateway's time. */
-export function describeProspect({ running, next, last, paused, gone }: State, now: number): string {
+export function describeProspect({ running, next, last, paused, pause, gone }: State, now: number): string {
   if (running) return `Run ${running.id} has been in progress for ${describeSpan(now - running.started)}`;
   if (gone) return "Nothing";
-  if (paused) return "Nothing, until it is resumed or the operator restarts";
+  if (paused) return `Nothing, until it is resumed${pause?.holdsDeletion ? ". Then it is finalized" : ""}`;
   const change = "it, a child or something that it read changes";
   if (next) return `${describeNextRun({ cause: next.cause, delay: next.at - now })}, or a run when ${change}`;
   return `${last?.outcome === "stalled" ? "No retry, and no" : "No"} run until ${change}`;

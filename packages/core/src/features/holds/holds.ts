@@ -5,6 +5,7 @@ import type { Change } from "../../cache/overlay.ts";
 import type { Client } from "../../client/client.ts";
 import type { Selection } from "../../controller/selection.ts";
 import { claimsAnnotationOf } from "../../definition/identity.ts";
+import { pauseOf } from "../../definition/paused.ts";
 import { hasFinalizer } from "../../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
@@ -72,10 +73,12 @@ export class Holds {
     matching.onNamespace(EVERYWHERE, (change) => this.#onHolder(change));
   }
 
-  /** One of the controller's objects has changed, and may be a holder that is going. */
+  /** One of the controller's objects has changed, and may be a holder that is going or has been resumed. */
   noteChange({ previous, current }: Change<unknown>): void {
-    const uid = previous?.metadata.uid;
-    if (uid && (uid !== current?.metadata.uid || current.metadata.deletionTimestamp)) this.#suspect(uid);
+    if (!previous) return;
+    const { uid } = previous.metadata;
+    const isGoing = uid !== current?.metadata.uid || current.metadata.deletionTimestamp;
+    if (isGoing || pauseOf(previous) !== undefined) this.#suspect(uid);
   }
 
   /** Whether an object has the hold with this uid. */

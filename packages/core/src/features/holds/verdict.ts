@@ -1,6 +1,7 @@
 // Whether a hold is still needed. docs/reference/holds.md shows these rules as a table. No I/O.
 import { parsePlace } from "../../cache/key.ts";
 import { claimsAnnotationOf, type Identity } from "../../definition/identity.ts";
+import { pauseOf } from "../../definition/paused.ts";
 import { hasFinalizer } from "../../resource/metadata-edits.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import { claimsOf } from "./claims.ts";
@@ -48,8 +49,9 @@ export function judgeHold(hold: Hold, { objects, searched }: Finding, identity: 
   return searched === "install" && parsePlace(place).namespace ? { type: "stale" } : { type: "unknown" };
 }
 
-/** Whether the object with a hold's uid may still need it. */
+/** Whether the object with a hold's uid may still need it. One that is paused keeps all that it has. */
 export function vouchesFor(holder: KubeObject, hold: Hold, identity: Identity): boolean {
+  if (pauseOf(holder) !== undefined) return true;
   if (hold.isDisowned || !needsHolds(holder, identity)) return false;
   if (!mayBeCopy(holder, hold, identity)) return true;
   // A holder that lists no hold of its own cannot say that this is none of them.

@@ -7,6 +7,7 @@ import type { Client } from "../../client/client.ts";
 import { ApiError, isAbsence } from "../../client/errors.ts";
 import type { Feature } from "../../controller/loop.ts";
 import { CONTROLLER_LABEL, OPERATOR_LABEL, OWNER_UID_LABEL } from "../../definition/identity.ts";
+import { pauseOf } from "../../definition/paused.ts";
 import { isClusterFault } from "../../events/faults.ts";
 import { hasFinalizer } from "../../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../../resource/kind.ts";
@@ -29,8 +30,19 @@ export function handOverChildren(shard: string): Feature {
     if (host.definition.owns.length === 0) return {};
     const handoff = new ShardHandoff(host, selection.matching, shard);
     const runHooks: RunHooks = { preparing: (object) => handoff.settle(object) };
-    return { run: () => runHooks, forgot: (key) => handoff.forget(key) };
+    return {
+      run: () => runHooks,
+      forgot: (key) => handoff.forget(key),
+      // A search that is under way passes over the children of an object that has just been paused.
+      changed({ key, current }) {
+        if (current && !isMovable(current)) handoff.forget(key);
+      },
+    };
   };
+}
+
+function isMovable(owner: KubeObject | undefined): boolean {
+  return owner !== undefined && pauseOf(owner) === undefined;
 }
 
 /** The objects of one controller whose children are known to be in this shard. One search serves all who wait. */
@@ -92,7 +104,9 @@ class ShardHandoff {
     this.#next = undefined;
     const owners = this.#view
       .inNamespace(EVERYWHERE)
-      .filter((object) => !this.#settled.has(keyOf(object)) && this.#isSearchable(object));
+      .filter(
+        (object) => !this.#settled.has(keyOf(object)) && isMovable(object) && this.#isSearchable(object),
+      );
     const keys = new Map(owners.map((owner) => [owner.metadata.uid, keyOf(owner)]));
     const search = this.#fetchOver(keys);
     for (const key of keys.values()) this.#settled.set(key, search);
@@ -117,8 +131,8 @@ class ShardHandoff {
       ...(keys.size > MOST_NAMED_OWNERS ? [] : [`${OWNER_UID_LABEL} in (${[...keys.keys()].join()})`]),
     ].join();
     const ownerOf = (child: KubeObject): string => keys.get(byOwner(child) ?? "") ?? "";
-    // An owner may have moved on meanwhile.
-    const isOurs = (child: KubeObject): boolean => this.#view.get(ownerOf(child)) !== undefined;
+    // An owner may have moved on, or been paused, meanwhile.
+    const isOurs = (child: KubeObject): boolean => isMovable(this.#view.get(ownerOf(child)));
     const fetch = (kind: Kind, child: KubeObject): Promise<void> =>
       this.#relabel(kind, child).catch((error: unknown) => {
         if (!(error instanceof ApiError) || isClusterFault(error)) throw error;
@@ -133,8 +147,10 @@ class ShardHandoff {
         const place = namespace === EVERYWHERE ? { allNamespaces: true } : { namespace };
         for await (const { items } of this.#client.pages(kind, { ...place, labels })) {
           const foreign = items.filter(isOurs);
-          while (foreign.length > 0)
-            await Promise.all(foreign.splice(0, AT_ONCE).map((child) => fetch(kind, child)));
+          while (foreign.length > 0) {
+            const batch = foreign.splice(0, AT_ONCE).filter(isOurs);
+            await Promise.all(batch.map((child) => fetch(kind, child)));
+          }
         }
       }
     }
