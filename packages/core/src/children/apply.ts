@@ -118,17 +118,17 @@ async function update(
   for (; write.type !== "none"; write = nextWrite(situation)) {
     const { live, prepared = [] } = situation;
     if (write.type === "patch") {
-      const patched = dryRun ? live : await patchVersion(run, child, live, write.edits);
+      const patched = dryRun ? live : await prepare(run, child, live, write.edits);
       situation = { ...situation, live: patched, prepared: [...prepared, write.rule], refusal: undefined };
       continue;
     }
     try {
-      const applied = await client.apply(kind, withCopies(run, write.body, live), {
-        force: true,
-        dryRun,
-        "~origin": origin,
-      });
-      return dryRun ? applied : await finish(run, situation, applied);
+      const body = withCopies(run, write.body, live);
+      const options = { force: true, "~origin": origin };
+      const rehearse = (): Promise<KubeObject> => client.apply(kind, body, { ...options, dryRun: true });
+      if (dryRun) return await rehearse();
+      await run.beforeWrite({ verb: "apply", kind, live, rehearse });
+      return await finish(run, situation, await client.apply(kind, body, options));
     } catch (error) {
       if (!isRefusal(error)) throw error;
       situation = { ...situation, refusal: error.causes };
@@ -143,6 +143,19 @@ async function update(
     }
   }
   return clone(situation.live);
+}
+
+async function prepare(
+  run: OwnerRun,
+  { kind, origin }: Declaration,
+  live: KubeObject,
+  edits: readonly Edit[],
+): Promise<KubeObject> {
+  const rehearse = (): Promise<KubeObject> => patchVersion(run, { kind, origin, dryRun: true }, live, edits);
+  // Most of these only change who owns what.
+  if (edits.some(({ path }) => path[0] !== "metadata"))
+    await run.beforeWrite({ verb: "apply", kind, live, rehearse });
+  return patchVersion(run, { kind, origin }, live, edits);
 }
 
 async function finish(

@@ -16,6 +16,12 @@ export interface CachedChild {
   readonly view: View;
 }
 
+/** As much of a run as it takes to find an object's children. */
+export interface Owner extends Pick<OwnerRun, "cluster" | "definition" | "identity"> {
+  readonly subject: { readonly latest: KubeObject };
+  readonly state?: OwnerRun["state"];
+}
+
 /** The views that show a controller's children of one kind: those with the operator's label, and those without. */
 export function childViewsOf(
   { cluster, definition, identity }: Pick<OwnerRun, "cluster" | "definition" | "identity">,
@@ -27,9 +33,9 @@ export function childViewsOf(
 }
 
 /** Who asks whose an object is, in this run. */
-export function claimantOf({ definition, identity, state, subject }: OwnerRun): Claimant {
+export function claimantOf({ definition, identity, state, subject }: Owner): Claimant {
   const formerManagers = definition.takeOver.fieldManagers;
-  return { owner: subject.latest, identity, formerManagers, unmarked: state.unmarked };
+  return { owner: subject.latest, identity, formerManagers, unmarked: state?.unmarked };
 }
 
 /** The whole object at a key, if it has the operator's label. It need not be this owner's. */
@@ -38,7 +44,7 @@ export function childAt({ cluster }: OwnerRun, kind: Kind, key: string): KubeObj
 }
 
 /** The owner's children of one kind, sorted by namespace and name. */
-export function cachedChildrenOf(run: OwnerRun, kind: Kind): CachedChild[] {
+export function cachedChildrenOf(run: Owner, kind: Kind): CachedChild[] {
   const claimant = claimantOf(run);
   const { owner } = claimant;
   const found = new Map<string, CachedChild>();

@@ -31,6 +31,17 @@ export interface ChildrenState {
   isGone?: boolean;
 }
 
+/** A write of the handler's to an object that exists, just before it is sent. */
+export type IntendedWrite = { readonly kind: Kind; readonly live: KubeObject } & (
+  | { readonly verb: "delete" | "recreate" }
+  | {
+      /** `apply` is to a child, and `patch` is `ctx.patch`. */
+      readonly verb: "apply" | "patch";
+      /** Sends it as a dry run, and gives what would be stored. */
+      rehearse(): Promise<KubeObject>;
+    }
+);
+
 /** The run of an object, as its children see it. The files in `run/` that have these names say more. */
 export interface OwnerRun {
   readonly definition: ControllerDefinition;
@@ -43,6 +54,9 @@ export interface OwnerRun {
   /** `first` when no run can have made a child yet. */
   readonly stage: "first" | "later" | "finalizing";
   readonly signal: Signal;
+  readonly lifetime: { interrupt(reason: Interruption): void };
+  /** Lets the features delay a write. If it rejects, the write must not be sent. */
+  beforeWrite(write: IntendedWrite): Promise<void>;
   readonly clients: {
     readonly running: Client;
     for(origin: Origin, phase?: Phase): Client;
@@ -58,6 +72,7 @@ export interface OwnerRun {
     bodyOf(view: View, key: string): Promise<KubeObject | undefined>;
   };
   readonly dependencies: {
+    readonly outdated: boolean;
     readonly unanswered: Interruption | undefined;
     obstruction: Interruption | undefined;
     isAbsent(kind: Kind): boolean;

@@ -7,12 +7,12 @@ import type { OwnerRun } from "./owner-run.ts";
 /** Sends edits for the version that they were worked out from. List positions mean nothing in another. */
 export function patchVersion(
   { clients }: OwnerRun,
-  { kind, origin }: { kind: Kind; origin: Origin },
+  { kind, origin, dryRun }: { kind: Kind; origin: Origin; dryRun?: boolean },
   live: KubeObject,
   edits: readonly Edit[],
 ): Promise<KubeObject> {
   const { name, namespace } = live.metadata;
-  const options = { type: "json", namespace, "~origin": origin } as const;
+  const options = { type: "json", namespace, dryRun, "~origin": origin } as const;
   return clients.running.patch(kind, name, toJsonPatch([...edits, onlyVersion(live)]), options);
 }
 

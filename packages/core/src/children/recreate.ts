@@ -61,6 +61,7 @@ export async function checkCreatable(run: OwnerRun, { kind, body }: Declaration)
 export async function makeRoom(run: OwnerRun, child: Declaration, live: KubeObject): Promise<void> {
   const { kind, name, namespace } = child;
   const { uid, resourceVersion, deletionTimestamp } = live.metadata;
+  if (!deletionTimestamp) await run.beforeWrite({ verb: "recreate", kind, live });
   const isNoted = isStatefulSet(kind) && (await noteSuccession(run, child, live));
   // A StatefulSet would take all its Pods along at once, and perhaps their volumes. The next one adopts them.
   const propagation = isStatefulSet(kind) ? "Orphan" : "Background";

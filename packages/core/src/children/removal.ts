@@ -144,6 +144,7 @@ export class Removal {
         if (run.state.isGone) break;
         await subject.refresh();
       }
+      if (!deletionTimestamp) await run.beforeWrite({ verb: "delete", kind, live: child });
       try {
         const preconditions = { uid, resourceVersion };
         const result = deletionTimestamp

@@ -65,6 +65,13 @@ export interface ControllerOptions<
     /** These are removed. For an object that is already being deleted, `finalize` runs first. */
     readonly finalizers?: readonly string[];
   };
+  /** Restarts that no edit of an object's spec asked for, such as those of a new version, reach a few objects at a time. */
+  readonly rollout?: {
+    /** How many. The next object starts when one of them is ready again. With shards, it is for each shard. */
+    readonly atOnce: number;
+    /** How long they may all go without progress before a diagnosis says so. By default 5 minutes. */
+    readonly progressDeadline?: Duration;
+  };
   /** How many objects run at once. By default 16. */
   readonly concurrency?: number;
   /** How long a run may take. By default 2 minutes. */
@@ -105,6 +112,7 @@ export interface ControllerDefinition extends Controller {
   readonly condition: string | undefined;
   readonly finalizer: string | undefined;
   readonly takeOver: Required<NonNullable<ControllerOptions["takeOver"]>>;
+  readonly rollout: { readonly atOnce: number; readonly progressDeadline: number } | undefined;
   readonly concurrency: number;
   readonly timeout: number;
   readonly resync: number | undefined;
@@ -124,6 +132,7 @@ const OPTIONS: Record<keyof ControllerOptions, true> = {
   condition: true,
   finalizer: true,
   takeOver: true,
+  rollout: true,
   concurrency: true,
   timeout: true,
   resync: true,
@@ -140,7 +149,7 @@ export function defineController<
   TWrites extends Kind = never,
 >(kind: TKind, options: ControllerOptions<TKind, TOwns, TReads, TWrites>): Controller {
   checkKinds([kind], "The first argument of defineController");
-  const { name = kind.kind.toLowerCase(), concurrency = 16, condition, finalizer } = options;
+  const { name = kind.kind.toLowerCase(), concurrency = 16, condition, finalizer, rollout } = options;
   const label = `The ${name} controller`;
   checkName(name, "The controller's name");
   checkOptionNames(options, OPTIONS, label);
@@ -155,6 +164,7 @@ export function defineController<
   }
   if (condition !== undefined) checkConditionType(condition);
   if (finalizer !== undefined) checkFinalizer(finalizer);
+  if (rollout !== undefined) checkRollout(rollout, `${label}'s rollout`);
 
   const period = (option: string, duration: Duration): number => {
     const milliseconds = toMilliseconds(duration, `${label}'s ${option}`);
@@ -200,6 +210,10 @@ export function defineController<
     condition: condition ?? (managesStatus ? "Ready" : undefined),
     finalizer,
     takeOver: checkTakeOver(options, `${label}'s takeOver`),
+    rollout: rollout && {
+      atOnce: rollout.atOnce,
+      progressDeadline: period("rollout.progressDeadline", rollout.progressDeadline ?? { minutes: 5 }),
+    },
     concurrency,
     timeout: period("timeout", options.timeout ?? { minutes: 2 }),
     resync: options.resync === undefined ? undefined : period("resync", options.resync),
@@ -256,6 +270,14 @@ function checkTakeOver(
       throw new TypeError(`${label} cannot retire ${name}, which is the garbage collector's. Leave it out.`);
   }
   return { fieldManagers, finalizers };
+}
+
+function checkRollout(rollout: unknown, label: string): void {
+  if (isJsonObject(rollout)) checkOptionNames(rollout, { atOnce: true, progressDeadline: true }, label);
+  if (isJsonObject(rollout) && Number.isInteger(rollout.atOnce) && Number(rollout.atOnce) >= 1) return;
+  throw new TypeError(
+    `${label} must say how many objects restart at a time, as a whole number of 1 or more: { atOnce: 2 }.`,
+  );
 }
 
 function checkSelector(selector: Selector | undefined, label: string): Selector | undefined {

@@ -81,6 +81,21 @@ export function holdPrefixOf(identity: Identity): string {
   return `${privatePrefixOf(identity)}held-by-`;
 }
 
+/** The annotation of an object that has a place in a rollout. */
+export function placeAnnotationOf(identity: Identity): string {
+  return `${privatePrefixOf(identity)}rollout-place`;
+}
+
+/** The annotation that says with which spec an object was last ready, where its status cannot. */
+export function specAnnotationOf(identity: Identity): string {
+  return `${privatePrefixOf(identity)}rollout-spec`;
+}
+
+/** The type of the condition that says whether an object waits for a place. A kind may have several controllers. */
+export function rolloutConditionOf(identity: Identity, condition: string): string {
+  return `${condition === "Ready" ? "" : privatePrefixOf(identity)}RolloutPending`;
+}
+
 /** The annotation in which an object lists what it holds. */
 export function claimsAnnotationOf(identity: Identity): string {
   return `${privatePrefixOf(identity)}holds`;

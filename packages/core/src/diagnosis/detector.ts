@@ -39,12 +39,13 @@ const MISSED_TURNS = 3;
 
 /** One for each started operator, since a loop can pass through several controllers. */
 export class Detector {
-  readonly #diagnoses: Diagnoses;
+  /** Features raise theirs here too. */
+  readonly diagnoses: Diagnoses;
   readonly #clock: Clock;
   readonly #running = new WeakMap<RunRef, Beginning>();
 
   constructor(diagnoses: Diagnoses, clock: Clock) {
-    this.#diagnoses = diagnoses;
+    this.diagnoses = diagnoses;
     this.#clock = clock;
   }
 
@@ -78,8 +79,8 @@ export class Detector {
     const { run, outcome, reason, next, deleting, controller } = ended;
     const timeoutId = diagnosisId(run.controller, state, "timeout");
     const isTimeout = reason === "Timeout" && outcome === "failed";
-    if (isTimeout) this.#diagnoses.raise(timedOut(timeoutId, ended));
-    else if (state.diagnosed) this.#diagnoses.end(timeoutId);
+    if (isTimeout) this.diagnoses.raise(timedOut(timeoutId, ended));
+    else if (state.diagnosed) this.diagnoses.end(timeoutId);
 
     const stuckId = diagnosisId(run.controller, state, "stuck-finalizer");
     // A run that was cut short says nothing either way.
@@ -87,13 +88,13 @@ export class Detector {
     const lingers = deleting !== undefined && outcome !== "finalized" && !isCutShort;
     if (lingers) {
       const delay = Date.parse(deleting) + 2 * controller.timeout - Date.now();
-      this.#diagnoses.expect(
+      this.diagnoses.expect(
         stuckId,
         Math.max(0, delay),
         stuck(stuckId, { ...ended, trace: undefined }, ended.trace?.last),
       );
     } else if (state.diagnosed && !isCutShort) {
-      this.#diagnoses.end(stuckId);
+      this.diagnoses.end(stuckId);
     }
     if (!isCutShort && (state.diagnosed || isTimeout || lingers)) state.diagnosed = isTimeout || lingers;
 
@@ -103,9 +104,9 @@ export class Detector {
 
   /** Ends the diagnoses of an object that is gone. */
   forget(controller: string, state: DetectorState): void {
-    for (const type of SHARED) this.#diagnoses.shared[type].leave(state);
+    for (const type of SHARED) this.diagnoses.shared[type].leave(state);
     for (const type of ["stuck-finalizer", "timeout"] as const)
-      this.#diagnoses.end(diagnosisId(controller, state, type));
+      this.diagnoses.end(diagnosisId(controller, state, type));
   }
 
   #examineWrites(state: DetectorState, ended: EndedRun, isCutShort: boolean): void {
@@ -130,7 +131,7 @@ export class Detector {
       }),
     );
     for (const type of SHARED)
-      this.#diagnoses.shared[type].note(
+      this.diagnoses.shared[type].note(
         state,
         finding?.type === type ? symptomOf(finding, ended, descent) : undefined,
       );

@@ -4,6 +4,7 @@ import { withHolds } from "../features/holds/feature.ts";
 import { whileLeading } from "../features/leadership.ts";
 import { parkUntilSynced } from "../features/namespaces/parking.ts";
 import { pauses } from "../features/pauses.ts";
+import { pacedRollouts } from "../features/rollout/feature.ts";
 import { handOverChildren } from "../features/shards/handoff.ts";
 import { Vanished } from "../features/vanished.ts";
 import type { RunOptions } from "./options.ts";
@@ -16,6 +17,7 @@ export function featuresOf({ namespaces, shard }: RunOptions, leads: (() => bool
     pauses,
     (loop) => new Vanished(loop),
     withHolds,
+    pacedRollouts,
     ...(shard === undefined ? [] : [handOverChildren(shard)]),
   ];
 }

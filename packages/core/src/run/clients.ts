@@ -4,6 +4,7 @@ import type { OwnerRun, Phase } from "../children/owner-run.ts";
 import type { Client } from "../client/client.ts";
 import type { ApiRequest, Caller, Observer, Origin } from "../client/request.ts";
 import type { Dependencies } from "./dependencies.ts";
+import type { RunHooks } from "./hooks.ts";
 import type { ControllerHost } from "./host.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { RunObserver } from "./observer.ts";
@@ -13,13 +14,24 @@ export class RunClients {
   readonly #host: ControllerHost;
   readonly #namespace: string | undefined;
   readonly #callers: Record<Phase, Caller>;
+  readonly #observer: RunObserver;
+  readonly #hooks: () => readonly RunHooks[];
   #running: Client | undefined;
   #closing: Client | undefined;
 
-  constructor(host: ControllerHost, ref: RunRef, writer: object, lifetime: Lifetime, observer: Observer) {
+  constructor(
+    host: ControllerHost,
+    ref: RunRef,
+    writer: object,
+    lifetime: Lifetime,
+    observer: RunObserver,
+    hooks: () => readonly RunHooks[],
+  ) {
     const checkOpen = ({ verb, kind }: ApiRequest): void => lifetime.checkOpen(`A ${verb} of ${kind.kind}`);
     this.#host = host;
     this.#namespace = ref.object.namespace;
+    this.#observer = observer;
+    this.#hooks = hooks;
     this.#callers = {
       running: { writer, run: ref.id, observer, signal: lifetime.signal, checkOpen },
       closing: { writer, run: ref.id, observer, signal: host.cluster.closing },
@@ -43,9 +55,22 @@ export class RunClients {
     return cluster.client({
       fieldManager: identity.fieldManager,
       namespace: this.#namespace,
-      caller,
+      caller: origin?.call === "client" ? { ...caller, observer: this.#askingFeatures() } : caller,
       origin,
     });
+  }
+
+  // The runtime's own writes ask through `beforeWrite`, which knows more.
+  #askingFeatures(): Observer {
+    const observer = this.#observer;
+    return {
+      learn: (kind, body) => observer.learn(kind, body),
+      warn: (text, origin) => observer.warn(text, origin),
+      record: async (request, next) => {
+        for (const feature of this.#hooks()) if (feature.requesting) await feature.requesting(request);
+        return observer.record(request, next);
+      },
+    };
   }
 }
 

@@ -18,10 +18,8 @@ export async function conclude(
   if (ended.outcome === "conflict") await catchUp(parts);
   const handled = countConflict(parts, ended);
 
-  let result = await writeStatus(
-    parts,
-    handled.outcome === "ready" ? await tellSuccess(parts, handled) : handled,
-  );
+  const told = handled.outcome === "ready" ? await tellSuccess(parts, handled) : handled;
+  let result = await writeStatus(parts, await tellResult(parts, told));
   if (observer.copies.changed) await noteCopies(parts);
   const notices = [...effects.notices];
   if (handled.outcome === "finalized") {
@@ -94,6 +92,15 @@ async function tellSuccess({ observer, hooks }: RunParts, ready: Result): Promis
     return ready;
   } catch (error) {
     return observer.resultOf(error);
+  }
+}
+
+async function tellResult({ observer, hooks, status }: RunParts, result: Result): Promise<Result> {
+  try {
+    for (const feature of hooks) if (feature.concluding) await feature.concluding(result, status);
+    return result;
+  } catch (error) {
+    return result.outcome === "failed" ? result : observer.resultOf(error);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Cause, RunRef } from "@trimtab/protocol/record";
 import { type ReadListener, Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";
 import { Children } from "../children/children.ts";
-import type { OwnerRun } from "../children/owner-run.ts";
+import type { IntendedWrite, OwnerRun } from "../children/owner-run.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Controller, ControllerDefinition } from "../definition/definition.ts";
 import type { Identity } from "../definition/identity.ts";
@@ -94,12 +94,16 @@ export class RunParts implements OwnerRun {
     this.observer = new RunObserver(host, state, this.dependencies, start, object);
     this.lifetime = new Lifetime(this.observer);
     this.signal = this.lifetime.signal;
-    this.clients = new RunClients(host, this.ref, state, this.lifetime, this.observer);
+    this.clients = new RunClients(host, this.ref, state, this.lifetime, this.observer, () => this.hooks);
     this.subject = new Subject(this, view, object);
     this.lookup = new Lookup(this, new Reads(host.cluster.cache, onRead));
     this.children = new Children(this);
     this.status = new StatusDraft(host.definition, this.observer.redactor);
     this.hooks = assignment.hooksFor(this);
+  }
+
+  async beforeWrite(write: IntendedWrite): Promise<void> {
+    for (const feature of this.hooks) if (feature.writing) await feature.writing(write);
   }
 }
 

@@ -40,8 +40,12 @@ export async function patchObject(
       observer.skipped(origin, "patch", { kind, namespace, name }, live);
       return clone(live);
     }
+    const judged = live;
+    const send = (dryRun: boolean): Promise<KubeObject> =>
+      patchVersion(run, { kind, origin, dryRun }, judged, edits);
     try {
-      return await patchVersion(run, { kind, origin }, live, edits);
+      await run.beforeWrite({ verb: "patch", kind, live, rehearse: () => send(true) });
+      return await send(false);
     } catch (error) {
       if (!isConflict(error) && !isFailedTest(error) && !(error instanceof ApiError && error.code === 404))
         throw error;

@@ -28,6 +28,7 @@ export class StatusDraft {
   readonly #redactor: Redactor;
   readonly #fields = new Map<string, unknown>();
   readonly #conditions = new Map<string, ConditionState | null>();
+  #isWithdrawn = false;
 
   constructor(rules: Rules, redactor: Redactor) {
     this.#rules = rules;
@@ -67,10 +68,22 @@ export class StatusDraft {
     });
   }
 
+  /** Sets a condition of the runtime's own, or with `null` removes it. */
+  note(type: string, state: Omit<ConditionState, "type"> | null): void {
+    if (state) this.#put({ type, ...state });
+    else this.#conditions.set(type, null);
+  }
+
+  /** Drops what the handler has drafted, and has the run's end say nothing. The status stays that of the last run. */
+  withdraw(): void {
+    this.clear();
+    this.#isWithdrawn = true;
+  }
+
   /** Adds what the run's end says, if this controller reports it in a condition. */
   conclude(result: Result): void {
     const { condition, managesStatus } = this.#rules;
-    const changes = condition === undefined ? [] : conditionsFor(condition, result);
+    const changes = condition === undefined || this.#isWithdrawn ? [] : conditionsFor(condition, result);
     for (const [type, state] of changes) {
       if (state) this.#put(state);
       else this.#conditions.set(type, null);
@@ -84,6 +97,7 @@ export class StatusDraft {
   clear(): void {
     this.#fields.clear();
     this.#conditions.clear();
+    this.#isWithdrawn = false;
   }
 
   /** The edits that bring `object` in line with the draft. None if it is. */

@@ -2,9 +2,10 @@
 // So fields change hands by an edit of `managedFields`, as in client-go's csaupgrade, and the next apply does the
 // rest in one step. No I/O.
 import { cut, only, subtract, union, type FieldPath } from "../../cache/field-sets.ts";
+import { isLeaf, itemName } from "../../cache/managed-fields.ts";
 import type { Edit } from "../../json/diff.ts";
-import { equal, type JsonObject } from "../../json/value.ts";
-import type { KubeObject, ManagedFieldsEntry } from "../../resource/kind.ts";
+import { equal, isJsonObject, type JsonObject } from "../../json/value.ts";
+import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
 
@@ -21,6 +22,26 @@ const FINALIZERS = ["f:metadata", "f:finalizers"];
 /** The fields of one entry. */
 export function fieldsOf(entry: ManagedFieldsEntry | undefined): JsonObject | undefined {
   return entry?.fieldsV1 as JsonObject | undefined;
+}
+
+/** What `manager` last applied, as far as it is still that one's, with the values that the object has. */
+export function appliedPart(live: KubeObject, manager: string): KubeBody | undefined {
+  const fields = fieldsOf(applyEntry(live, manager));
+  if (!fields) return undefined;
+  const { name, namespace } = live.metadata;
+  const part = partIn(live, fields) as KubeBody;
+  return { ...part, metadata: { ...part.metadata, name, namespace } };
+}
+
+function partIn(value: unknown, node: JsonObject): unknown {
+  if (isLeaf(node)) return value;
+  const below = (item: unknown, name = ""): unknown[] =>
+    Object.hasOwn(node, name) ? [partIn(item, node[name] as JsonObject)] : [];
+  if (Array.isArray(value)) return value.flatMap((item) => below(item, itemName(node, item)));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, item]) => below(item, `f:${key}`).map((part) => [key, part])),
+  );
 }
 
 /** The entries that share an object's fields with ours. A status that has its own subresource is not shared. */

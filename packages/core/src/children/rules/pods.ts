@@ -1,6 +1,7 @@
 // Which changes of an object take running Pods away. No I/O.
 import { equal, valueAt } from "../../json/value.ts";
 import { groupOf, type KubeBody } from "../../resource/kind.ts";
+import { count, entries, fields } from "../../resource/verdict.ts";
 
 type Typed = KubeBody & { readonly apiVersion?: string; readonly kind?: string };
 
@@ -21,10 +22,10 @@ export function replacesPods(before: Typed, after: Typed): boolean {
   if (nameOf(before) === "/Pod") return !equal(imagesOf(before), imagesOf(after));
   if (!isWorkload(before) || [before, after].some((each) => valueAt(each, ["spec", "replicas"]) === 0))
     return false;
-  const isManual =
-    valueAt(after, ["spec", "paused"]) === true ||
-    valueAt(after, ["spec", "updateStrategy", "type"]) === "OnDelete";
-  return !isManual && !equal(valueAt(before, TEMPLATE), valueAt(after, TEMPLATE));
+  if (isManual(after)) return false;
+  if (!equal(valueAt(before, TEMPLATE), valueAt(after, TEMPLATE))) return true;
+  // Pods that were held back from an earlier template now get it.
+  return (isManual(before) || partitionOf(after) < partitionOf(before)) && hasOldPods(before);
 }
 
 /** Whether deleting an object, with its dependents, stops Pods that were meant to go on running. */
@@ -37,6 +38,24 @@ function nameOf({ apiVersion = "", kind }: Typed): string {
   return `${groupOf(apiVersion)}/${kind}`;
 }
 
+function isManual(workload: Typed): boolean {
+  return (
+    valueAt(workload, ["spec", "paused"]) === true ||
+    valueAt(workload, ["spec", "updateStrategy", "type"]) === "OnDelete"
+  );
+}
+
+function partitionOf(workload: Typed): number {
+  return count(valueAt(workload, ["spec", "updateStrategy", "rollingUpdate", "partition"]));
+}
+
+function hasOldPods(workload: Typed): boolean {
+  const status = fields(valueAt(workload, ["status"]));
+  const updated = status.updatedReplicas ?? status.updatedNumberScheduled;
+  return count(updated) < count(status.replicas ?? status.currentNumberScheduled);
+}
+
 function imagesOf(pod: Typed): unknown[] {
-  return (valueAt(pod, ["spec", "containers"]) as { image?: string }[]).map(({ image }) => image);
+  const spec = fields(valueAt(pod, ["spec"]));
+  return [...entries(spec.initContainers), ...entries(spec.containers)].map(({ image }) => image);
 }

@@ -1,0 +1,73 @@
+// What counts as a workload in a rollout, and what a write does to one. No I/O.
+import { changesBetween, owns } from "../../cache/managed-fields.ts";
+import { applyEntry } from "../../children/rules/applied.ts";
+import { replacesPods, runsPods } from "../../children/rules/pods.ts";
+import { messageOf } from "../../client/errors.ts";
+import type { Controller } from "../../definition/definition.ts";
+import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
+import { equal, valueAt } from "../../json/value.ts";
+import { isBuiltIn } from "../../resource/built-in.ts";
+import { groupOf, type Kind, type KubeObject } from "../../resource/kind.ts";
+import { readiness } from "../../resource/readiness.ts";
+import type { Standing } from "./place.ts";
+
+const WORKLOAD_KINDS = ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "/Pod"];
+
+/** `restart` replaces Pods. `change` does not, but may be the first part of a version that does. */
+export type Effect = "restart" | "change" | "none";
+
+/** Whether a kind is one of Kubernetes' own that run Pods for good. */
+export function isWorkloadKind({ apiVersion, kind }: Pick<Kind, "apiVersion" | "kind">): boolean {
+  return WORKLOAD_KINDS.includes(`${groupOf(apiVersion)}/${kind}`);
+}
+
+/**
+ * Whether one of the operator's controllers may run Pods for the objects of a kind. That one takes its parent's write
+ * for a user's edit, so the parent must do the pacing.
+ */
+export function isDelegated(kind: Kind, controllers: readonly Controller[]): boolean {
+  const mayRunPods = (owned: Kind): boolean => isWorkloadKind(owned) || !isBuiltIn(owned);
+  return (
+    !isBuiltIn(kind) &&
+    controllers.some(
+      (it) => it.kind.group === kind.group && it.kind.kind === kind.kind && it.owns.some(mayRunPods),
+    )
+  );
+}
+
+/** Whether an object has Pods now. Of an earlier operator's child, the cache may have only the metadata. */
+export function hasPods(object: KubeObject): boolean {
+  if (!("spec" in object)) return isWorkloadKind(object);
+  // Such a Pod is a task, which ends by itself.
+  const isTask = object.kind === "Pod" && valueAt(object, ["spec", "restartPolicy"]) !== "Always";
+  return !isTask && runsPods(object);
+}
+
+/** What an apply does to a child. `after` is the answer to its dry run. */
+export function effectOf(
+  before: KubeObject,
+  after: KubeObject,
+  { manager, delegated }: { manager: string; delegated: boolean },
+): Effect {
+  if (replacesPods(before, after)) return "restart";
+  const edits = changesBetween(before, after).filter(
+    ({ path }) => path[0] !== "metadata" && path[0] !== "status" && !equal(path, ["spec", "replicas"]),
+  );
+  if (edits.length === 0) return "none";
+  if (delegated) return "restart";
+  const hashIn = ({ metadata }: KubeObject): unknown => metadata.annotations?.[APPLIED_ANNOTATION];
+  if (hashIn(before) !== hashIn(after)) return "change";
+  // A Secret's values are no part of the hash. But whoever else changes a field takes it from us.
+  const entry = applyEntry(before, manager);
+  const isOurs = edits.some(({ op, path }) => op === "replace" && entry && owns(entry, before, path));
+  return isOurs ? "change" : "none";
+}
+
+/** How a workload is doing. A kind's readyWhen is the user's code, and may throw. */
+export function standingOf(workload: KubeObject | undefined): Standing {
+  try {
+    return workload && readiness(workload);
+  } catch (error) {
+    return { state: "failed", message: `Its kind's readyWhen threw: ${messageOf(error)}` };
+  }
+}
