@@ -35,10 +35,11 @@ const PACKAGES = {
   crd: ["protocol", "yaml"],
   core: ["protocol", "yaml"],
   gateway: ["protocol", "core"],
-  testing: ["protocol", "crd", "core"],
+  plan: ["protocol", "crd", "core"],
+  testing: ["protocol", "crd", "core", "plan"],
   compat: ["protocol", "crd", "core", "gateway"],
   telemetry: ["protocol", "core"],
-  cli: ["protocol", "yaml", "crd", "core", "gateway", "testing"],
+  cli: ["protocol", "yaml", "crd", "core", "gateway", "plan", "testing"],
 };
 
 const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "**/test/**", "e2e/**", "**/{vite,vitest}.config.ts"];

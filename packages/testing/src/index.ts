@@ -16,3 +16,6 @@ export { given, type Given } from "./replay/given.ts";
 export type { ReplayOptions } from "./replay/options.ts";
 export { replay } from "./replay/replay.ts";
 export type { Replayed, ReplayedWrite } from "./replay/result.ts";
+export { plan } from "./plan.ts";
+export type { PlanOptions } from "@trimtab/plan";
+export type { Plan, PlanGroup, PlannedCrd, PlannedObject, PlannedWrite, Verdict } from "@trimtab/protocol/plan";

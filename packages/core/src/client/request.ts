@@ -69,6 +69,8 @@ export interface Origin {
 export interface ApiResponse {
   readonly status: number;
   readonly body: unknown;
+  /** @internal The object as it was before a write, which only a plan's channel knows. */
+  readonly before?: KubeObject | undefined;
 }
 
 /** One line of a watch. A bookmark's object holds only `metadata.resourceVersion`. */

@@ -6,6 +6,7 @@ import { diagnose, doubt, networkError, type Prober } from "./advice.ts";
 import type { Credential, Credentials } from "./config/credentials.ts";
 import type { Configuration } from "./config/load.ts";
 import { Deadline } from "./deadline.ts";
+import { checkDryRun, planning } from "./dry-run-guard.ts";
 import { ApiError, messageOf } from "./errors.ts";
 import { logLines } from "./log-stream.ts";
 import { type ApiRequest, type ApiResponse, type Channel, isRead, type WatchEvent } from "./request.ts";
@@ -132,6 +133,7 @@ export class ServerChannel implements Channel {
   }
 
   #begin(request: ApiRequest): Deadline {
+    if (planning.getStore()) checkDryRun(request);
     request.signal?.throwIfAborted();
     if (this.#lifetime.signal.aborted) throw closedError(request);
     const deadline = new Deadline(request.timeout ?? this.#limits.defaultTimeout, request.signal);

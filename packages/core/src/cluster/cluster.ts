@@ -18,6 +18,8 @@ export interface ClusterOptions {
   readonly closing: AbortSignal;
   /** The last steps before the connection, which may refuse a write, as the leader's gate does. */
   readonly gates?: readonly Middleware[];
+  /** Whether the connection is a plan's, which stores nothing. */
+  readonly dryRun?: boolean | undefined;
 }
 
 /** The client, the cache and the discovery of one API server. */
@@ -27,9 +29,11 @@ export class Cluster {
   readonly closing: AbortSignal;
   /** For the runtime's reads that must not come from the cache, nor go into it. */
   readonly reader: Client;
+  readonly dryRun: boolean;
   readonly #channel: Channel;
 
-  constructor({ connection, cache, closing, gates = [] }: ClusterOptions) {
+  constructor({ connection, cache, closing, gates = [], dryRun = false }: ClusterOptions) {
+    this.dryRun = dryRun;
     this.cache = new Cache({ ...cache, channel: connection });
     this.closing = closing;
     this.#channel = withMiddleware(connection, [

@@ -176,6 +176,9 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
   /** Aborted when the run times out, the object goes away or the operator gives up draining. */
   readonly signal: AbortSignal;
 
+  /** True in `trimtab plan`, where nothing is stored. Leave out calls to anything outside the cluster then. */
+  readonly dryRun: boolean;
+
   /** The uncached client, for any kind. Its reads are no subscriptions; its writes are read back. */
   readonly client: Client;
 }

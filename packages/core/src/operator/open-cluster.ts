@@ -23,6 +23,7 @@ export function openCluster(
     connection,
     closing,
     gates,
+    dryRun: shared.dryRun,
     cache: {
       clock: systemClock,
       followsNamespaces,

@@ -1,5 +1,6 @@
 import { kindId } from "../cache/key.ts";
-import type { Client } from "../client/client.ts";
+import { Client } from "../client/client.ts";
+import { planning } from "../client/dry-run-guard.ts";
 import { defaultLogger } from "../events/logger.ts";
 import { Redactor } from "../redaction/redactor.ts";
 import { describeError } from "../events/serialize.ts";
@@ -180,6 +181,8 @@ export function createOperator(options: OperatorOptions): Operator {
     "~options": options,
     "~guard": () => guardProcess(guarded),
     get client() {
+      const planned = planning.getStore();
+      if (planned instanceof Client) return planned;
       if (current) return current.client;
       throw new Error(`The ${name} operator has no client while it is not running. Await start() first.`);
     },

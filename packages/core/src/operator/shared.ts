@@ -19,7 +19,7 @@ export interface ManagerOptions extends RunOptions {
 }
 
 /** What the manager shares with its replica, its cluster and its controllers. */
-export interface Shared extends ManagerOptions {
+export interface Shared extends Omit<ManagerOptions, "resources" | "webhooks" | "logger"> {
   /** Tells this start from others. */
   readonly instance: string;
   readonly connection: Channel;
@@ -28,4 +28,6 @@ export interface Shared extends ManagerOptions {
   readonly events: EventStream;
   readonly faults: Faults;
   readonly diagnoses: Diagnoses;
+  /** True in a plan. */
+  readonly dryRun?: boolean;
 }

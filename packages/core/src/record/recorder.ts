@@ -193,8 +193,8 @@ function noteExchange(
       outcome: "written",
       effect: deleted ? "deleted" : response.status === 201 ? "created" : "updated",
       body: origin.call === "client" ? sent() : origin.body,
-      before,
-      result: isCached ? after : isObject ? retain(response.body) : before,
+      before: response.before ?? before,
+      result: isCached ? after : isObject ? retain(response.body) : (response.before ?? before),
     });
   }
 }

@@ -18,7 +18,7 @@ import { type Alteration, patchObject } from "./patch.ts";
 type AnyContext = Context<Kind, Kind, Kind, Kind>;
 // Only a handler's own kinds can satisfy the types of these, so here the compiler just sees that they are there.
 type ByKind = "get" | "list" | "apply" | "applyAll" | "isServed" | "children" | "delete" | "patch";
-type Calls = Omit<AnyContext, ByKind | "log" | "signal" | "client"> & Record<ByKind, unknown>;
+type Calls = Omit<AnyContext, ByKind | "log" | "signal" | "client" | "dryRun"> & Record<ByKind, unknown>;
 
 const DEMAND = Symbol("demand");
 type Demanding = { [DEMAND]: { run: RunParts; client?: Client } };
@@ -128,7 +128,8 @@ export function createContext(run: RunParts): AnyContext {
   };
 
   if (sources) for (const functions of [calls, log]) traceCallers(sources, functions);
-  const context = Object.defineProperty(Object.assign(calls, { log }), DEMAND, { value: { run } });
+  const { dryRun } = run.cluster;
+  const context = Object.defineProperty(Object.assign(calls, { log, dryRun }), DEMAND, { value: { run } });
   return Object.defineProperties(context, ON_DEMAND) as AnyContext;
 }
 

@@ -30,6 +30,7 @@ export async function recordEvents(
   routine: boolean,
 ): Promise<void> {
   const { definition, cluster, subject, observer } = run;
+  if (cluster.dryRun) return;
   const object = subject.latest;
   try {
     for (const notice of notices) {

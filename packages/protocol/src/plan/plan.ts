@@ -78,6 +78,8 @@ export interface PlannedCrd {
   readonly effect: "created" | "updated";
   /** An `error` breaks stored objects or clients, and a `warning` may. Harmless changes are not listed. */
   readonly changes: readonly { readonly severity: "error" | "warning"; readonly message: string }[];
+  /** Set if the API server refuses it. Its words are among the changes. */
+  readonly refused?: true;
   /** The stored objects that are valid now, and would not be. */
   readonly invalid: readonly { readonly object: ObjectRef; readonly problems: readonly string[] }[];
 }
@@ -117,6 +119,8 @@ export interface Plan {
   readonly crds: readonly PlannedCrd[];
   /** One for each controller that would restart anything. */
   readonly pacing: readonly Pacing[];
+  /** Set if some objects were not planned, though they are not paused. Their ends, or `unknowns`, say why. */
+  readonly incomplete?: true;
   /** What the plan could not know, beyond what its objects say. Each is a whole sentence or two. */
   readonly unknowns: readonly string[];
 }

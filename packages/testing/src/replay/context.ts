@@ -70,6 +70,7 @@ export function replayContext(stage: Stage, ctx: AnyContext, pending: Pending): 
   const calls: Members = {
     log,
     signal,
+    dryRun: false,
     setStatus,
     setCondition,
     wait,

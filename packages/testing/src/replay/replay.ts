@@ -2,6 +2,7 @@ import type { BodyOf, Condition, Controller, Kind, Operator } from "@trimtab/cor
 import { isResource } from "@trimtab/core/description";
 import { isJsonObject, valueAt } from "@trimtab/core/json";
 import { type ControllerDefinition, identityOf, Pending, runSingle } from "@trimtab/core/replay";
+import { withoutNetwork } from "@trimtab/plan/network";
 import { formatPath, type RunRecord } from "@trimtab/protocol";
 import { RecordedClock, withClock } from "./clock.ts";
 import { Cluster } from "./cluster.ts";
@@ -9,7 +10,6 @@ import { guarded, replayContext, type Stage } from "./context.ts";
 import { Gaps } from "./gaps.ts";
 import { Journal } from "./journal.ts";
 import { marksIn, noteMark } from "./marks.ts";
-import { withoutNetwork } from "./network.ts";
 import { Objects, targetOf } from "./objects.ts";
 import type { ReplayOptions } from "./options.ts";
 import { Recording } from "./recording.ts";
@@ -61,7 +61,13 @@ export async function replay(code: Operator | Controller, options: ReplayOptions
         object: stage.objects.subject,
         handler,
       });
-    const ended = await (options.network ? run() : withoutNetwork(stage.gaps, run));
+    const refuse = (destination: string): Error =>
+      stage.gaps.note(
+        "network",
+        `The run tried to reach ${destination}, and a replay blocks the network. Stub that call, or ` +
+          `point it at a stand-in and pass network: true.`,
+      );
+    const ended = await (options.network ? run() : withoutNetwork({ refuse }, run));
     stage.gaps.check();
     return resultOf(stage, ended, thrown);
   });

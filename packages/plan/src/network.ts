@@ -1,6 +1,7 @@
-// Keeps a replayed handler off the network. Each way out asks whose call it is, so other code is not affected.
-// The hooks stay for good, since a handler may leave work running after its replay has ended.
+// Keeps a handler that is planned or replayed off the network. Each way out asks whose call it is, so other code is not affected.
+// The hooks stay for good, since a handler may leave work running after its run has ended.
 import { AsyncLocalStorage } from "node:async_hooks";
+import childProcess from "node:child_process";
 import dgram from "node:dgram";
 import dns from "node:dns";
 import http from "node:http";
@@ -9,7 +10,6 @@ import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import { PassThrough } from "node:stream";
 import { isJsonObject } from "@trimtab/core/json";
-import type { Gaps } from "./gaps.ts";
 
 type Refuse = (destination: unknown) => Error;
 /** Stands in for a method while the network is blocked. */
@@ -20,22 +20,28 @@ type Block<TSelf> = (call: {
   proceed: (instead?: unknown[]) => unknown;
 }) => unknown;
 
-const refusals = new AsyncLocalStorage<Refuse>();
+const blockades = new AsyncLocalStorage<Blockade | undefined>();
 const hooks = new WeakSet<object>();
 let isInstalled = false;
 
+/** What is blocked. Each function is told what was tried, and gives the error that the call fails with. */
+export interface Blockade {
+  readonly refuse: (destination: string) => Error;
+  /** Without it, other programs may be started. */
+  readonly refuseProgram?: (command: string) => Error;
+}
+
 /** Runs `work`, and refuses whatever it sends to the network, then or later. */
-export function withoutNetwork<T>(gaps: Gaps, work: () => T): T {
+export function withoutNetwork<T>(blockade: Blockade, work: () => T): T {
   if (!isInstalled) install();
   isInstalled = true;
   hookFetch();
-  const refuse: Refuse = (destination) =>
-    gaps.note(
-      "network",
-      `The run tried to reach ${String(destination)}, and a replay blocks the network. Stub that call, or ` +
-        `point it at a stand-in and pass network: true.`,
-    );
-  return refusals.run(refuse, work);
+  return blockades.run(blockade, work);
+}
+
+/** Lets `work` through, though its caller is blocked. */
+export function withNetwork<T>(work: () => T): T {
+  return blockades.run(undefined, work);
 }
 
 function hook<TSelf extends object>(owner: TSelf, name: string, block: Block<TSelf>): void {
@@ -43,7 +49,8 @@ function hook<TSelf extends object>(owner: TSelf, name: string, block: Block<TSe
   if (typeof original !== "function" || hooks.has(original)) return;
   const hooked = new Proxy(original, {
     apply(_original, self: TSelf, given: unknown[]): unknown {
-      const refuse = refusals.getStore();
+      const blockade = blockades.getStore();
+      const refuse: Refuse | undefined = blockade && ((destination) => blockade.refuse(String(destination)));
       const proceed = (instead = given): unknown => Reflect.apply(original, self, instead);
       return refuse ? block({ self, given, refuse, proceed }) : proceed();
     },
@@ -67,6 +74,7 @@ function install(): void {
     });
   }
   hookDns();
+  hookPrograms();
   syncBuiltinESMExports();
 }
 
@@ -105,6 +113,17 @@ function hookDns(): void {
       });
     }
   }
+}
+
+// Another program, such as helm or psql, has the network whatever is hooked here.
+function hookPrograms(): void {
+  const block: Block<object> = ({ given: [command], proceed }) => {
+    const error = blockades.getStore()?.refuseProgram?.(String(isJsonObject(command) ? command.file : command));
+    if (error) throw error;
+    return proceed();
+  };
+  hook<object>(childProcess.ChildProcess.prototype, "spawn", block);
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) hook<object>(childProcess, name, block);
 }
 
 // The hook is below `fetch`, so that a test's own stub of it still answers.

@@ -1,0 +1,104 @@
+// All that one controller would do for one object, gathered from the records of its runs. No I/O.
+import { equal } from "@trimtab/core/json";
+import type { PlannedEnd, PlannedObject, PlannedWrite, Verdict } from "@trimtab/protocol/plan";
+import type { ObjectRef, RecordedWrite, RunRecord } from "@trimtab/protocol/record";
+import { lacksPermission } from "./sandbox/excuses.ts";
+import type { Forecast } from "./sandbox/sandbox.ts";
+
+/** An object's part of a plan, before it is given a group. */
+export type Finding = Omit<PlannedObject, "group">;
+
+// A handler expects these answers, as it does that an object is gone.
+const ORDINARY_REASONS: readonly unknown[] = ["AlreadyExists", "DisruptionBudget"];
+
+/** The account of one object. */
+export class Account {
+  readonly controller: string;
+  readonly object: ObjectRef;
+  /** How many planned writes of other objects lie between the cluster as it is and this object's last run. */
+  depth = 0;
+  after: ObjectRef | undefined;
+  runs = 0;
+  /** The generation of the version that it last ran with. */
+  generation: number | undefined;
+  /** Whether a restart of its Pods would wait for its turn. */
+  isPaced = false;
+  /** Why its handler cannot be followed. From then on it writes nothing. */
+  halt: PlannedEnd | undefined;
+  end: PlannedEnd | undefined;
+  #handler: Finding["handler"] = "reconcile";
+  #forecasts: Forecast[] = [];
+  #written: PlannedWrite[] = [];
+  #refused: PlannedWrite[] = [];
+
+  constructor(controller: string, object: ObjectRef) {
+    this.controller = controller;
+    this.object = object;
+  }
+
+  /** Says that it is not planned, unless there is a reason already. */
+  giveUp(reason: string, message: string): void {
+    this.halt ??= { type: "unplanned", reason, message };
+  }
+
+  /** The run in progress has made a write. They come in the order in which its record will have them. */
+  wrote(forecast: Forecast): void {
+    this.#forecasts.push(forecast);
+  }
+
+  ended(record: RunRecord): void {
+    const forecasts = this.#forecasts.splice(0);
+    const { outcome, reason, message, error, source } = record;
+    this.#handler = record.handler;
+    for (const write of record.writes.filter((each) => each.outcome === "written")) {
+      const { isIdle, ...forecast } = forecasts.shift() ?? {};
+      if (!isIdle) this.#written.push(plannedWrite(write, forecast));
+    }
+    this.#refused = record.writes.filter(isRefusal).map((write) => plannedWrite(write));
+    if (record.omitted?.writes) this.giveUp("TooManyWrites", "It has more than 500 writes, and the rest are not shown");
+    if (reason === "Timeout" || reason === "ClusterFault" || lacksPermission(error)) this.giveUp(reason, message);
+    if (this.halt && source) this.halt = { source, ...this.halt };
+    const type = outcome === "waiting" ? outcome : outcome === "failed" || outcome === "stalled" ? "failing" : undefined;
+    this.end = type && { type, reason, message, error, source };
+  }
+
+  /** What would happen, unless that is nothing. */
+  get finding(): Finding | undefined {
+    const { controller, object, after, halt } = this;
+    const all = [...this.#written, ...(halt ? [] : this.#refused)];
+    if (all.length === 0 && !halt && this.end?.type !== "failing") return undefined;
+    const isStatus = ({ call, outcome }: PlannedWrite): boolean => call === "status" && outcome === "written";
+    const writes = all.filter((write) => !isStatus(write));
+    const refused = writes.filter(({ outcome }) => outcome === "failed");
+    // The error of a refused write says all that its handler's failure would.
+    const isTold = refused.some(({ error }) => error?.message === this.end?.message);
+    const end = halt ?? (isTold ? undefined : this.end);
+    const facts: [Verdict, boolean][] = [
+      ["restart", writes.some(({ restarts }) => restarts)],
+      ["delete", writes.some(({ effect }) => effect === "deleted")],
+      ["refused", refused.length > 0],
+      ["failing", end?.type === "failing" && refused.length === 0],
+      ["unplanned", end?.type === "unplanned"],
+    ];
+    const verdicts = facts.flatMap(([verdict, holds]) => (holds ? [verdict] : []));
+    if (verdicts.length === 0) verdicts.push(writes.length > 0 ? "change" : "status");
+    const status = halt ? [] : all.filter(isStatus);
+    return { controller, object, handler: this.#handler, verdicts, writes, status, end, after };
+  }
+}
+
+/** A recorded write as a plan has it. */
+export function plannedWrite(write: RecordedWrite, forecast: Omit<Forecast, "isIdle"> = {}): PlannedWrite {
+  const { at: _at, duration: _duration, outcome, body, ...rest } = write;
+  return outcome === "written" ? { ...rest, outcome, ...forecast } : { ...rest, outcome: "failed", body };
+}
+
+// One that a later write has got round, as by making the object again, is none.
+function isRefusal(write: RecordedWrite, index: number, all: readonly RecordedWrite[]): boolean {
+  const { outcome, verb, error, target } = write;
+  const isAbsent = error?.code === 404 && verb !== "create" && verb !== "apply";
+  if (outcome !== "failed" || isAbsent || ORDINARY_REASONS.includes(error?.reason)) return false;
+  const isOvercome = (later: RecordedWrite): boolean =>
+    later.outcome === "written" && later.call !== "status" && equal(later.target, target);
+  return !all.slice(index + 1).some(isOvercome);
+}

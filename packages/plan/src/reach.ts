@@ -1,0 +1,38 @@
+// Which namespaces a plan watches, and which shards it plans in turn.
+import type { KubeObject } from "@trimtab/core";
+import { type Channel, Client, kindId } from "@trimtab/core/client";
+import { DEFAULT_SHARD, type OperatorDescription, SHARD_LABEL } from "@trimtab/core/description";
+import { lacksPermission } from "./sandbox/excuses.ts";
+
+/** Adds to `unknowns` if it must keep to `narrowedTo`. A Deployment's environment names its shard, so only labels can tell of those. */
+export async function reachOf(
+  { controllers, namespaces, shard }: OperatorDescription,
+  sandbox: Channel,
+  narrowedTo: string | undefined,
+  unknowns: Set<string>,
+): Promise<{ namespaces: OperatorDescription["namespaces"]; shards: (string | undefined)[] }> {
+  const client = new Client(sandbox, { metadataOnly: true, caller: {} });
+  const places = namespaces && !("labels" in namespaces) ? namespaces : [undefined];
+  const kinds = [...new Map(controllers.map(({ kind }) => [kindId(kind), kind])).values()];
+  const shards = new Set<string>();
+  let isConfined = false;
+  for (const kind of kinds) {
+    for (const place of kind.scope === "Cluster" ? [undefined] : places) {
+      const list = (namespace: string | undefined): Promise<KubeObject[]> =>
+        client.list(kind, { labels: SHARD_LABEL, ...(namespace ? { namespace } : { allNamespaces: true }) });
+      // Any other error is met again by the cache, and told from there.
+      const objects = await list(place).catch((error: unknown) => {
+        if (!lacksPermission(error) || narrowedTo === undefined || kind.scope === "Cluster") return [];
+        isConfined = true;
+        return list(narrowedTo).catch(() => []);
+      });
+      for (const { metadata } of objects) shards.add(metadata.labels?.[SHARD_LABEL] ?? DEFAULT_SHARD);
+    }
+  }
+  if (isConfined)
+    unknowns.add(`You may not list in all the operator's namespaces, so it was planned as if it worked only in ${narrowedTo}.`);
+  return {
+    namespaces: isConfined && narrowedTo ? [narrowedTo] : namespaces,
+    shards: shard !== undefined || shards.size === 0 ? [shard] : [...new Set([DEFAULT_SHARD, ...shards])],
+  };
+}

@@ -1,0 +1,36 @@
+// Refusals that say nothing of the write itself, because the real operator would not meet them. No I/O.
+import { ApiError } from "@trimtab/core";
+
+// The first is the client's wording of an RBAC denial. The others are further checks of who is asking.
+const NO_PERMISSION =
+  /" may not \S+ \S+ (in namespace|at the cluster scope)|RBAC permissions not currently held|Add (the|this) rule/;
+
+/** Whether the server refused for who was asking, and not for what was asked. */
+export function lacksPermission(error: unknown): boolean {
+  const { code, message } = (error ?? {}) as Partial<ApiError>;
+  return code === 403 && NO_PERMISSION.test(message ?? "");
+}
+
+/** What the plan has done that the server does not know of. */
+export interface Pretences {
+  /** The names of the objects that exist only in the plan. */
+  readonly created: ReadonlySet<string>;
+  /** Whether the kind's CRD is one that this version changes. */
+  readonly hasOtherCrd: boolean;
+}
+
+/** Why a refusal does not count, as a sentence. It is `undefined` if it does. */
+export function excuseFor(error: unknown, { created, hasOtherCrd }: Pretences): string | undefined {
+  if (!(error instanceof ApiError)) return undefined;
+  const { code, reason, message, request } = error;
+  if (error.kindMissing) return `The cluster does not serve ${request.kind} yet.`;
+  if (lacksPermission(error)) return `You lack the permission to try it. ${message}`;
+  if (code === 400 && message.includes("does not support dry run"))
+    return "An admission webhook does not take dry runs.";
+  if (hasOtherCrd && (code === 400 || (reason === "Invalid" && (code === 500 || error.causes.length > 0))))
+    return `The cluster has an older CRD of ${request.kind}, so the write was checked offline against the new one.`;
+  const needed = /(?:"([^"]+)" not found|namespace (\S+) does not exist)/.exec(message)?.slice(1).find(Boolean);
+  if (needed && created.has(needed) && (code === 403 || code === 404))
+    return `It needs ${needed}, which only this plan has made.`;
+  return undefined;
+}

@@ -1,0 +1,74 @@
+// What a group of objects shares, in a few words. No I/O.
+import { equal } from "@trimtab/core/json";
+import type { PlannedWrite } from "@trimtab/protocol/plan";
+import { type FieldChange, formatPath, REDACTED } from "@trimtab/protocol/record";
+import { describeList, notableChanges } from "@trimtab/protocol/wording";
+import type { Finding } from "./account.ts";
+
+const LONGEST_VALUE = 40;
+const CONFIG_DIGEST = "trimtab.dev/config";
+
+/** The title of a group. It shows a value only if every member has it. */
+export function titleOf(example: Finding, members: readonly Finding[]): string {
+  const { verdicts, writes, status, end } = example;
+  if (verdicts[0] === "status") {
+    const paths = status.flatMap(notableChanges).map(({ path }) => formatPath(path.slice(0, 2)));
+    return describeList([...new Set(paths)]);
+  }
+  const isShared = (change: FieldChange): boolean =>
+    members.every((member) => member.writes.some(({ changes }) => changes?.some((other) => equal(other, change))));
+  const weight = ({ restarts, effect, outcome }: PlannedWrite): number =>
+    restarts ? 0 : effect === "deleted" || outcome === "failed" ? 1 : 2;
+  const parts = writes
+    .toSorted((left, right) => weight(left) - weight(right))
+    .flatMap((write) => partsOf(write, example, isShared));
+  if (end?.type === "failing" && verdicts.includes("failing")) parts.unshift(`the handler fails (${end.reason})`);
+  if (end?.type === "unplanned") parts.unshift(end.reason === "Paused" ? "paused" : `not planned (${end.reason})`);
+  return describeList([...new Set(parts)], 2);
+}
+
+function partsOf(write: PlannedWrite, { writes }: Finding, isShared: (change: FieldChange) => boolean): string[] {
+  const { call, outcome, effect, target, adopts } = write;
+  const { kind } = target;
+  const isRemade = (as: PlannedWrite["effect"]): boolean =>
+    writes.some((other) => other.effect === as && equal(other.target, target));
+  if (outcome === "failed") return [`${kind}${target.subresource ? ` ${target.subresource}` : ""} refused`];
+  if (effect === "deleted") return [`${kind} ${isRemade("created") ? "recreated" : "deleted"}`];
+  if (effect === "created") return isRemade("deleted") ? [] : [`${kind} ${target.subresource ?? "created"}`];
+  if (call === "hold") return [`a hold on a ${kind}`];
+  const changes = notableChanges(write).filter(({ path }) => path.at(-1) === CONFIG_DIGEST || !isMark(path));
+  if (changes.length === 0) return [adopts ? `${kind} adopted` : `Trimtab's marks on ${kind}`];
+  return changes.map((change) => describe(kind, change, isShared(change)));
+}
+
+function isMark(path: FieldChange["path"]): boolean {
+  return path[0] === "metadata" && String(path[2]).includes("trimtab.dev/");
+}
+
+function describe(kind: string, { path, before, after }: FieldChange, isShared: boolean): string {
+  if (path.at(-1) === CONFIG_DIGEST) return "the Pods' configuration changed";
+  const isImage = path.at(-1) === "image";
+  const field = isImage ? "image" : `${kind} ${formatPath(shortened(path))}`;
+  if (after === undefined) return `${field} removed`;
+  const [was, is] = (isImage ? withoutRepository(before, after) : [before, after]).map(shown);
+  if (before === undefined) return isShared && is ? `${field} set to ${is}` : `${field} added`;
+  return isShared && was && is ? `${field} ${was} → ${is}` : `${field} changed`;
+}
+
+// The way down to a container, or to the Pod, goes without saying.
+function shortened(path: FieldChange["path"]): FieldChange["path"] {
+  const inContainer = path.findIndex((step) => step === "containers") + 2;
+  if (inContainer > 1 && inContainer < path.length) return path.slice(inContainer);
+  return path[0] === "spec" && path.length > 1 ? path.slice(1) : path;
+}
+
+function withoutRepository(before: unknown, after: unknown): unknown[] {
+  const [was, is] = [before, after].map((image) => /^([^@]*):([^:/@]+)$/.exec(String(image)));
+  return was && is && was[1] === is[1] ? [was[2], is[2]] : [before, after];
+}
+
+function shown(value: unknown): string | undefined {
+  if (value === undefined || typeof value === "object") return undefined;
+  const text = typeof value === "string" && /^[\w./:@-]+$/.test(value) ? value : JSON.stringify(value);
+  return text.length > LONGEST_VALUE || text.includes(REDACTED) ? undefined : text;
+}
