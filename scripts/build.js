@@ -126,7 +126,9 @@ function emitDeclarations() {
   // A workspace that is reached only through node_modules counts as a library, and would get no declarations.
   const sources = [
     ...Object.values(ENTRIES),
+    "@trimtab/plan",
     "@trimtab/protocol",
+    "@trimtab/protocol/plan",
     "@trimtab/yaml",
     ...readdirSync(join(root, "packages/core/src/entries")).map(
       (file) => `@trimtab/core/${parse(file).name}`,

@@ -34,6 +34,8 @@ const records = defineController(DnsRecord, {
     const token = tokenIn(await ctx.get(Secret, spec.credentialsSecret, { hold: true }));
     if (!token)
       return ctx.wait("NoCredentials", `Secret ${spec.credentialsSecret} must exist and have a token`);
+    // A plan shows what would happen in the cluster, and must not reach the service.
+    if (ctx.dryRun) return;
     const provider = new Provider(token, ctx.signal);
 
     const wanted: RecordFields = {
@@ -76,6 +78,7 @@ const records = defineController(DnsRecord, {
     const token = tokenIn(secret);
     if (!token)
       return ctx.wait("NoCredentials", `Secret ${spec?.credentialsSecret} must exist and have a token`);
+    if (ctx.dryRun) return ctx.wait("Deleting", "The record would be deleted at the service");
     const provider = new Provider(token, ctx.signal);
 
     const left = await recordsOf(provider, uid, status?.id);

@@ -63,6 +63,11 @@ const COMMANDS: Record<string, Entry> = {
     load: () => import("./commands/manifests.ts"),
     evaluates: true,
   },
+  plan: {
+    summary: "tell what this code would do to a cluster",
+    load: () => import("./commands/plan.ts"),
+    evaluates: true,
+  },
   install: {
     summary: "apply the CRDs to a cluster",
     load: () => import("./commands/install.ts"),

@@ -55,10 +55,13 @@ export class Account {
       if (!isIdle) this.#written.push(plannedWrite(write, forecast));
     }
     this.#refused = record.writes.filter(isRefusal).map((write) => plannedWrite(write));
-    if (record.omitted?.writes) this.giveUp("TooManyWrites", "It has more than 500 writes, and the rest are not shown");
-    if (reason === "Timeout" || reason === "ClusterFault" || lacksPermission(error)) this.giveUp(reason, message);
+    if (record.omitted?.writes)
+      this.giveUp("TooManyWrites", "It has more than 500 writes, and the rest are not shown");
+    if (reason === "Timeout" || reason === "ClusterFault" || lacksPermission(error))
+      this.giveUp(reason, message);
     if (this.halt && source) this.halt = { source, ...this.halt };
-    const type = outcome === "waiting" ? outcome : outcome === "failed" || outcome === "stalled" ? "failing" : undefined;
+    const type =
+      outcome === "waiting" ? outcome : outcome === "failed" || outcome === "stalled" ? "failing" : undefined;
     this.end = type && { type, reason, message, error, source };
   }
 

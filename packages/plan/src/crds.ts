@@ -28,7 +28,8 @@ export async function pairOf(client: Client, resource: Resource): Promise<CrdPai
   const { name } = resource.crd().metadata;
   const installed = (await client.get(CustomResourceDefinition, name)) as Crd | undefined;
   const pair = { resource, wanted, installed };
-  if (installed && equal(declaredPart(installed), declaredPart(wanted))) return { ...pair, change: undefined };
+  if (installed && equal(declaredPart(installed), declaredPart(wanted)))
+    return { ...pair, change: undefined };
 
   const effect = installed ? "updated" : "created";
   const changes = (installed ? diffCrd(installed, wanted) : []).map(({ severity, message }) => ({
@@ -37,20 +38,27 @@ export async function pairOf(client: Client, resource: Resource): Promise<CrdPai
   }));
   try {
     const judged = installed
-      ? await client.patch(CustomResourceDefinition, name, { spec: declaredPart(wanted) } as object, { dryRun: true })
+      ? await client.patch(CustomResourceDefinition, name, { spec: declaredPart(wanted) } as object, {
+          dryRun: true,
+        })
       : await client.create(CustomResourceDefinition, resource.crd(), { dryRun: true });
     // The server leaves out what is a default, so the two may have differed only in spelling.
     if (installed && equal(judged.spec, installed.spec)) return { ...pair, change: undefined };
   } catch (error) {
     if (!(error instanceof ApiError) || error.transient) throw error;
     const refusal = { severity: "error", message: error.message } as const;
-    if (!lacksPermission(error)) return { ...pair, change: { name, effect, refused: true, changes: [refusal, ...changes] } };
+    if (!lacksPermission(error))
+      return { ...pair, change: { name, effect, refused: true, changes: [refusal, ...changes] } };
   }
   return { ...pair, change: { name, effect, changes } };
 }
 
 /** What the new CRD finds wrong with an object, and did not with the version before it. */
-export function newProblems({ wanted }: CrdPair, after: KubeObject, before: KubeObject | undefined): string[] {
+export function newProblems(
+  { wanted }: CrdPair,
+  after: KubeObject,
+  before: KubeObject | undefined,
+): string[] {
   // The server lets an update keep what was wrong already.
   const known = before ? problemsOf(wanted, before, before) : [];
   return problemsOf(wanted, after, before).filter((problem) => !known.includes(problem));
@@ -66,7 +74,14 @@ export async function invalidUnder(
   const version = (served.find(({ storage }) => storage) ?? served[0])?.name;
   if (!installed || !version) return [];
   const { group, kind, plural } = resource;
-  const stored: Kind = { group, kind, plural, version, apiVersion: `${group}/${version}`, scope: installed.spec.scope };
+  const stored: Kind = {
+    group,
+    kind,
+    plural,
+    version,
+    apiVersion: `${group}/${version}`,
+    scope: resource.scope,
+  };
   const where = stored.scope === "Cluster" ? {} : namespace ? { namespace } : { allNamespaces: true };
   const { redactor: shared } = new EventStream(() => undefined);
   const invalid: PlannedCrd["invalid"][number][] = [];

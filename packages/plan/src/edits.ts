@@ -37,7 +37,11 @@ export interface EditTarget {
 }
 
 /** Creates or changes one object, and gives the write, unless it changes nothing. */
-export async function suppose(manifest: object, index: number, target: EditTarget): Promise<PlannedWrite | undefined> {
+export async function suppose(
+  manifest: object,
+  index: number,
+  target: EditTarget,
+): Promise<PlannedWrite | undefined> {
   const { kind, body } = await checked(manifest, index, target);
   const { name, namespace } = body.metadata;
   const events = new EventStream(() => undefined);
@@ -45,31 +49,51 @@ export async function suppose(manifest: object, index: number, target: EditTarge
   events.subscribe((event) => void (event.type === "run-ended" && (record = event.record)));
   const run = { id: "edit", controller: "", object: { ...kind, name, namespace, uid: "" } };
   const { redactor } = events;
-  const start = { type: "run-started", run, handler: "reconcile", causes: [], queuedFor: 0, attempt: 1 } as const;
+  const start = {
+    type: "run-started",
+    run,
+    handler: "reconcile",
+    causes: [],
+    queuedFor: 0,
+    attempt: 1,
+  } as const;
   const recorder = new RunRecorder({ events, clock, operator: "", kind, redactor }, start);
   const channel = withMiddleware(target.sandbox, [
     learnFromTraffic,
     { send: (request, next) => recorder.send(request, next, () => undefined) },
   ]);
-  const client = new Client(channel, { namespace, fieldManager: "kubectl", caller: { observer: teaching(redactor) } });
+  const client = new Client(channel, {
+    namespace,
+    fieldManager: "kubectl",
+    caller: { observer: teaching(redactor) },
+  });
   learnSecrets(redactor, kind, body);
 
   const live = (await client.get(kind, name)) as Body | undefined;
   const options = { "~origin": { call: "client" } } as const;
-  await (live ? client.patch(kind, name, patchOf(live, body), options) : client.create(kind, body, options)).catch(
-    (error: unknown) => {
-      if (!(error instanceof ApiError) || error.transient) throw error;
-    },
-  );
+  await (
+    live ? client.patch(kind, name, patchOf(live, body), options) : client.create(kind, body, options)
+  ).catch((error: unknown) => {
+    if (!(error instanceof ApiError) || error.transient) throw error;
+  });
   recorder.end({ outcome: "ready", reason: "", message: "" }, () => ({ given: body, latest: body }));
   const write = record?.writes[0];
   const { isIdle, ...forecast } = write?.outcome === "written" ? target.forecast() : {};
   return write && !isIdle ? plannedWrite(write, forecast) : undefined;
 }
 
-async function checked(manifest: object, index: number, target: EditTarget): Promise<{ kind: Kind; body: Body }> {
+async function checked(
+  manifest: object,
+  index: number,
+  target: EditTarget,
+): Promise<{ kind: Kind; body: Body }> {
   const { apiVersion, kind: named, metadata } = manifest as Partial<KubeObject>;
-  if (typeof apiVersion !== "string" || typeof named !== "string" || !isJsonObject(metadata) || typeof metadata.name !== "string")
+  if (
+    typeof apiVersion !== "string" ||
+    typeof named !== "string" ||
+    !isJsonObject(metadata) ||
+    typeof metadata.name !== "string"
+  )
     throw new EditError(index, "A manifest needs an apiVersion, a kind and a metadata.name");
   const reference = { apiVersion, kind: named };
   const kind =
@@ -77,7 +101,11 @@ async function checked(manifest: object, index: number, target: EditTarget): Pro
     (await discoverKind(target.sandbox, reference, new AbortController().signal).catch((error: unknown) => {
       if (!(error instanceof ApiError) || error.code !== 404) throw error;
     }));
-  if (!kind) throw new EditError(index, `The cluster does not serve ${named} in ${apiVersion}. Check both, or install its CRD`);
+  if (!kind)
+    throw new EditError(
+      index,
+      `The cluster does not serve ${named} in ${apiVersion}. Check both, or install its CRD`,
+    );
 
   // A manifest that was saved from the cluster brings along what no edit sets.
   const { status: _status, ...body } = withServerFields(clone(manifest) as Body);
@@ -94,7 +122,8 @@ async function checked(manifest: object, index: number, target: EditTarget): Pro
 function patchOf(live: Body, body: Body): JsonObject {
   const noted = live.metadata.annotations?.[LAST_APPLIED];
   const { status: _status, ...former } = (noted ? JSON.parse(noted) : contentOf(live)) as Body;
-  if (former.metadata) former.metadata = { ...withServerFields(former).metadata, namespace: live.metadata.namespace };
+  if (former.metadata)
+    former.metadata = { ...withServerFields(former).metadata, namespace: live.metadata.namespace };
   foldStringData(former);
   const next = mergePatch(mergePatch(live, removals(former, body)), body) as JsonObject;
   return mergeDiff(live, next);

@@ -28,10 +28,22 @@ export function grouped(
       const { controller, object } = example;
       const count = members.length;
       const title = titleOf(example, members);
-      return { controller, kind: object.kind, kinds: kindsOf(controller), count, title, example: { ...example, group } };
+      return {
+        controller,
+        kind: object.kind,
+        kinds: kindsOf(controller),
+        count,
+        title,
+        example: { ...example, group },
+      };
     }),
     objects: memberships.flatMap((members, group) =>
-      members.map((each) => ({ ...each, writes: each.writes.map(brief), status: each.status.map(brief), group })),
+      members.map((each) => ({
+        ...each,
+        writes: each.writes.map(brief),
+        status: each.status.map(brief),
+        group,
+      })),
     ),
   };
 }
@@ -54,10 +66,20 @@ function signatureOf(finding: Finding, withValues: boolean): string {
   const shown = (isStatus ? status : writes).map((write) => {
     const { effect, target, restarts, unjudged, error, source } = write;
     const changes = notableChanges(write).map(({ path, before, after }) =>
-      isStatus ? path[1] : [path, withValues ? anonymous([before, after]) : [before === undefined, after === undefined]],
+      isStatus
+        ? path[1]
+        : [path, withValues ? anonymous([before, after]) : [before === undefined, after === undefined]],
     );
     const values = withValues && anonymous([target.name, error?.message]);
-    return JSON.stringify([effect, target.kind, restarts, !unjudged, source?.line, isStatus ? [...new Set(changes)] : changes, values]);
+    return JSON.stringify([
+      effect,
+      target.kind,
+      restarts,
+      !unjudged,
+      source?.line,
+      isStatus ? [...new Set(changes)] : changes,
+      values,
+    ]);
   });
   const ending = end && end.type !== "waiting" && [end.reason, withValues && anonymous(end.message)];
   // Writes that a handler makes side by side end in any order.

@@ -118,7 +118,9 @@ function hookDns(): void {
 // Another program, such as helm or psql, has the network whatever is hooked here.
 function hookPrograms(): void {
   const block: Block<object> = ({ given: [command], proceed }) => {
-    const error = blockades.getStore()?.refuseProgram?.(String(isJsonObject(command) ? command.file : command));
+    const error = blockades
+      .getStore()
+      ?.refuseProgram?.(String(isJsonObject(command) ? command.file : command));
     if (error) throw error;
     return proceed();
   };

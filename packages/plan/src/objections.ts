@@ -9,7 +9,10 @@ export const THRESHOLDS = ["change", "restart", "delete"] as const;
 export type Threshold = (typeof THRESHOLDS)[number];
 
 /** Each reason why a plan fails, as a clause. With none, it passes. */
-export function objectionsTo({ summary, objects, edits, crds, incomplete }: Plan, failOn: readonly Threshold[]): string[] {
+export function objectionsTo(
+  { summary, objects, edits, crds, incomplete }: Plan,
+  failOn: readonly Threshold[],
+): string[] {
   const changed = objects.filter(({ writes }) => writes.length > 0).length;
   const restarted = summary.restart + edits.filter(({ restarts }) => restarts).length;
   const invalid = crds.reduce((sum, crd) => sum + crd.invalid.length, 0);
@@ -24,8 +27,11 @@ export function objectionsTo({ summary, objects, edits, crds, incomplete }: Plan
     [failOn.includes("change") ? changed : 0, "object", "would have something changed"],
     [failOn.includes("change") ? crds.length : 0, "CRD", "would change"],
   ];
-  const objections = counts.flatMap(([count, noun, fate]) => (count > 0 ? [`${describeCount(count, noun)} ${fate}`] : []));
+  const objections = counts.flatMap(([count, noun, fate]) =>
+    count > 0 ? [`${describeCount(count, noun)} ${fate}`] : [],
+  );
   // A check must not pass because it could not look.
-  if (incomplete && failOn.length > 0) objections.push(`not all could be planned, so a ${failOn.join(" or a ")} cannot be ruled out`);
+  if (incomplete && failOn.length > 0)
+    objections.push(`not all could be planned, so a ${failOn.join(" or a ")} cannot be ruled out`);
   return objections;
 }

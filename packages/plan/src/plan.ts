@@ -3,7 +3,13 @@ import type { Kind, KubeObject, Operator } from "@trimtab/core";
 import { Client, type Connection, keyOf, labelMatcher, withMiddleware } from "@trimtab/core/client";
 import { describeOperator } from "@trimtab/core/description";
 import { checkDryRun, isDispensable } from "@trimtab/core/plan";
-import { type Plan, PLAN_FORMAT, PLAN_VERSION, type PlannedCrd, type PlannedWrite } from "@trimtab/protocol/plan";
+import {
+  type Plan,
+  PLAN_FORMAT,
+  PLAN_VERSION,
+  type PlannedCrd,
+  type PlannedWrite,
+} from "@trimtab/protocol/plan";
 import { type CrdPair, invalidUnder, newProblems, pairOf } from "./crds.ts";
 import { suppose } from "./edits.ts";
 import { reachOf } from "./reach.ts";
@@ -33,7 +39,11 @@ export interface PlanOptions {
  *
  * @throws ApiError if the cluster cannot be reached, and EditError for a manifest that names no object of it.
  */
-export async function planOperator(operator: Operator, connection: Connection, options: PlanOptions): Promise<Plan> {
+export async function planOperator(
+  operator: Operator,
+  connection: Connection,
+  options: PlanOptions,
+): Promise<Plan> {
   const { namespace, selector, object, edits = [], network = false, onProgress, signal } = options;
   const time = Date.now();
   const description = describeOperator(operator);
@@ -49,7 +59,9 @@ export async function planOperator(operator: Operator, connection: Connection, o
 
   const isInScope = scopeOf(options);
   const pairs = (
-    await Promise.all(operator.resources.map((each) => forgiving("Changes of a CRD are not known.", pairOf(client, each))))
+    await Promise.all(
+      operator.resources.map((each) => forgiving("Changes of a CRD are not known.", pairOf(client, each))),
+    )
   ).filter((pair) => pair !== undefined);
   const pairFor = ({ group, kind }: Kind): CrdPair | undefined =>
     pairs.find(({ resource }) => resource.group === group && resource.kind === kind);
@@ -66,7 +78,8 @@ export async function planOperator(operator: Operator, connection: Connection, o
       const pair = pairFor(kind);
       // Its objects may be there under another version.
       if (pair) return !pair.installed;
-      if (isDispensable(kind, description.controllers) || operator.resources.includes(kind as never)) return false;
+      if (isDispensable(kind, description.controllers) || operator.resources.includes(kind as never))
+        return false;
       unknowns.add(
         `The cluster does not serve ${kind.kind} (${kind.apiVersion}), and the operator would wait until it does. ` +
           `The plan supposes that its CRD is installed first, and that no ${kind.kind} exists.`,
@@ -84,7 +97,12 @@ export async function planOperator(operator: Operator, connection: Connection, o
     const { sandbox } = rehearsal;
     const kinds = operator.resources;
     const forecast = () => rehearsal.lastForecast;
-    const write = await suppose(manifest, index, { sandbox, kinds, namespace: namespace ?? sandbox.namespace, forecast });
+    const write = await suppose(manifest, index, {
+      sandbox,
+      kinds,
+      namespace: namespace ?? sandbox.namespace,
+      forecast,
+    });
     if (write) supposed.push(write);
   }
 
@@ -96,11 +114,15 @@ export async function planOperator(operator: Operator, connection: Connection, o
   for (const pair of pairs) {
     if (!pair.change) continue;
     const found = invalidUnder(client, pair, { namespace, isInScope });
-    crds.push({ ...pair.change, invalid: (await forgiving("Stored objects were not checked against the new CRD.", found)) ?? [] });
+    crds.push({
+      ...pair.change,
+      invalid: (await forgiving("Stored objects were not checked against the new CRD.", found)) ?? [],
+    });
   }
 
   const told = summarize([...rehearsal.turns.accounts.values()], description.controllers, shards.length);
-  const isIncomplete = gaps.size > 0 || told.objects.some(({ end }) => end?.type === "unplanned" && end.reason !== "Paused");
+  const isIncomplete =
+    gaps.size > 0 || told.objects.some(({ end }) => end?.type === "unplanned" && end.reason !== "Paused");
   const plan: Plan = {
     format: PLAN_FORMAT,
     version: PLAN_VERSION,

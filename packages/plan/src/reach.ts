@@ -30,7 +30,9 @@ export async function reachOf(
     }
   }
   if (isConfined)
-    unknowns.add(`You may not list in all the operator's namespaces, so it was planned as if it worked only in ${narrowedTo}.`);
+    unknowns.add(
+      `You may not list in all the operator's namespaces, so it was planned as if it worked only in ${narrowedTo}.`,
+    );
   return {
     namespaces: isConfined && narrowedTo ? [narrowedTo] : namespaces,
     shards: shard !== undefined || shards.size === 0 ? [shard] : [...new Set([DEFAULT_SHARD, ...shards])],

@@ -52,7 +52,9 @@ export class Rehearsal {
         if (account && origin) account.wrote(forecast);
         else if (origin) this.lastForecast = forecast;
         else if (!forecast.isIdle)
-          this.gaps.add(`A ${kind.kind} is written outside ctx, as through operator.client. That write is not shown.`);
+          this.gaps.add(
+            `A ${kind.kind} is written outside ctx, as through operator.client. That write is not shown.`,
+          );
       },
       failed: (request, error) => this.#failed(request, error),
     });

@@ -16,28 +16,42 @@ export function summarize(
 ): Pick<Plan, "summary" | "groups" | "objects" | "pacing" | "unknowns"> {
   const found = accounts.map((account) => ({ account, finding: account.finding }));
   const findings = found.flatMap(({ finding }) => finding ?? []);
-  const counts = VERDICTS.map((verdict) => [verdict, findings.filter(({ verdicts }) => verdicts.includes(verdict)).length]);
+  const counts = VERDICTS.map((verdict) => [
+    verdict,
+    findings.filter(({ verdicts }) => verdicts.includes(verdict)).length,
+  ]);
   const summary = {
     ...(Object.fromEntries(counts) as Record<(typeof VERDICTS)[number], number>),
     nothing: accounts.length - findings.length,
     total: accounts.length,
   };
-  const restarting = found.filter(({ finding }) => finding?.verdicts.includes("restart")).map(({ account }) => account);
-  const pacing = controllers.flatMap(({ name, rollout }): Pacing[] => {
+  const restarting = found
+    .filter(({ finding }) => finding?.verdicts.includes("restart"))
+    .map(({ account }) => account);
+  const pacing = controllers.flatMap(({ name, rollout }: { name: string; rollout?: { atOnce: number } }): Pacing[] => {
     const own = restarting.filter(({ controller }) => controller === name);
     const paced = own.filter(({ isPaced }) => rollout && isPaced).length;
     const spread = rollout && { atOnce: rollout.atOnce, ...(shards > 1 && { shards }) };
     return own.length > 0 ? [{ controller: name, ...spread, paced, immediate: own.length - paced }] : [];
   });
-  const waiting = found.filter(({ account, finding }) => !finding && account.end).map(({ account }) => account);
-  return { summary, ...grouped(findings, (name) => kindsOf(name, controllers)), pacing, unknowns: waitsOf(waiting) };
+  const waiting = found
+    .filter(({ account, finding }) => !finding && account.end)
+    .map(({ account }) => account);
+  return {
+    summary,
+    ...grouped(findings, (name) => kindsOf(name, controllers)),
+    pacing,
+    unknowns: waitsOf(waiting),
+  };
 }
 
 // These are in no group, since nothing happens to them so far.
 function waitsOf(waiting: readonly Account[]): string[] {
   const reasons = new Set(waiting.map(({ end }) => end?.reason));
   return [...reasons].map((reason) => {
-    const names = waiting.filter(({ end }) => end?.reason === reason).map(({ object }) => describeObject(object));
+    const names = waiting
+      .filter(({ end }) => end?.reason === reason)
+      .map(({ object }) => describeObject(object));
     return (
       `For ${describeCount(names.length, "object")} that nothing happens to, the handler stops at a wait (${reason}), ` +
       `and what follows it is not known: ${describeList(names.sort())}.`
@@ -48,5 +62,7 @@ function waitsOf(waiting: readonly Account[]): string[] {
 // The plural, with the capitals of the kind: `NetworkPolicies`.
 function kindsOf(controller: string, controllers: Controllers): string {
   const { kind = "", plural = "" } = controllers.find(({ name }) => name === controller)?.kind ?? {};
-  return [...plural].map((letter, index) => (kind[index]?.toLowerCase() === letter ? kind[index] : letter)).join("");
+  return [...plural]
+    .map((letter, index) => (kind[index]?.toLowerCase() === letter ? kind[index] : letter))
+    .join("");
 }

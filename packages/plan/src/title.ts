@@ -1,5 +1,5 @@
 // What a group of objects shares, in a few words. No I/O.
-import { equal } from "@trimtab/core/json";
+import { equal, isJsonObject } from "@trimtab/core/json";
 import type { PlannedWrite } from "@trimtab/protocol/plan";
 import { type FieldChange, formatPath, REDACTED } from "@trimtab/protocol/record";
 import { describeList, notableChanges } from "@trimtab/protocol/wording";
@@ -16,18 +16,26 @@ export function titleOf(example: Finding, members: readonly Finding[]): string {
     return describeList([...new Set(paths)]);
   }
   const isShared = (change: FieldChange): boolean =>
-    members.every((member) => member.writes.some(({ changes }) => changes?.some((other) => equal(other, change))));
+    members.every((member) =>
+      member.writes.some(({ changes }) => changes?.some((other) => equal(other, change))),
+    );
   const weight = ({ restarts, effect, outcome }: PlannedWrite): number =>
     restarts ? 0 : effect === "deleted" || outcome === "failed" ? 1 : 2;
   const parts = writes
     .toSorted((left, right) => weight(left) - weight(right))
     .flatMap((write) => partsOf(write, example, isShared));
-  if (end?.type === "failing" && verdicts.includes("failing")) parts.unshift(`the handler fails (${end.reason})`);
-  if (end?.type === "unplanned") parts.unshift(end.reason === "Paused" ? "paused" : `not planned (${end.reason})`);
+  if (end?.type === "failing" && verdicts.includes("failing"))
+    parts.unshift(`the handler fails (${end.reason})`);
+  if (end?.type === "unplanned")
+    parts.unshift(end.reason === "Paused" ? "paused" : `not planned (${end.reason})`);
   return describeList([...new Set(parts)], 2);
 }
 
-function partsOf(write: PlannedWrite, { writes }: Finding, isShared: (change: FieldChange) => boolean): string[] {
+function partsOf(
+  write: PlannedWrite,
+  { writes }: Finding,
+  isShared: (change: FieldChange) => boolean,
+): string[] {
   const { call, outcome, effect, target, adopts } = write;
   const { kind } = target;
   const isRemade = (as: PlannedWrite["effect"]): boolean =>
@@ -36,17 +44,18 @@ function partsOf(write: PlannedWrite, { writes }: Finding, isShared: (change: Fi
   if (effect === "deleted") return [`${kind} ${isRemade("created") ? "recreated" : "deleted"}`];
   if (effect === "created") return isRemade("deleted") ? [] : [`${kind} ${target.subresource ?? "created"}`];
   if (call === "hold") return [`a hold on a ${kind}`];
-  const changes = notableChanges(write).filter(({ path }) => path.at(-1) === CONFIG_DIGEST || !isMark(path));
+  const changes = notableChanges(write).filter((change) => !isMark(change));
   if (changes.length === 0) return [adopts ? `${kind} adopted` : `Trimtab's marks on ${kind}`];
   return changes.map((change) => describe(kind, change, isShared(change)));
 }
 
-function isMark(path: FieldChange["path"]): boolean {
-  return path[0] === "metadata" && String(path[2]).includes("trimtab.dev/");
+function isMark({ path: [part, field, key], after }: FieldChange): boolean {
+  const keys = key === undefined && isJsonObject(after) ? Object.keys(after) : [String(key)];
+  return part === "metadata" && (field === "ownerReferences" || keys.every((each) => each.includes("trimtab.dev/")));
 }
 
 function describe(kind: string, { path, before, after }: FieldChange, isShared: boolean): string {
-  if (path.at(-1) === CONFIG_DIGEST) return "the Pods' configuration changed";
+  if (path.at(-1) === CONFIG_DIGEST) return "the digest of the Pods' configuration";
   const isImage = path.at(-1) === "image";
   const field = isImage ? "image" : `${kind} ${formatPath(shortened(path))}`;
   if (after === undefined) return `${field} removed`;

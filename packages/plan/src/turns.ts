@@ -2,7 +2,7 @@
 // Nothing runs for a timer, a retry or a child's progress, since that is what follows a wait.
 import type { KubeObject } from "@trimtab/core";
 import { keyFor, refOf } from "@trimtab/core/client";
-import { endJob, type Feature, isPaced, type Job, type Loop, pauseOf } from "@trimtab/core/plan";
+import { endJob, type Feature, type Job, type Loop, pauseOf } from "@trimtab/core/plan";
 import type { Cause, RunRecord, RunRef } from "@trimtab/protocol/record";
 import { Account } from "./account.ts";
 import type { Planned } from "./sandbox/planned.ts";
@@ -42,7 +42,8 @@ export class Turns {
 
   /** The account of a run. The first call, before the run begins, gives its ref. */
   of(id: string | undefined, run?: RunRef): Account | undefined {
-    const account = run && this.accounts.get(`${run.controller} ${keyFor(run.object.namespace, run.object.name)}`);
+    const account =
+      run && this.accounts.get(`${run.controller} ${keyFor(run.object.namespace, run.object.name)}`);
     if (account && id) this.#runs.set(id, account);
     return this.#runs.get(id ?? "");
   }
@@ -70,9 +71,13 @@ export class Turns {
     if (!object || (!selection.due(job.key) && !selection.isDeselected(job.key))) return false;
     const known = this.accounts.get(`${host.definition.name} ${job.key}`);
     const writers = job.causes.flatMap((cause) => this.#writerOf(cause, object) ?? []);
-    const writer = writers.filter((each) => each !== known).sort((left, right) => left.depth - right.depth)[0];
+    const writer = writers
+      .filter((each) => each !== known)
+      .sort((left, right) => left.depth - right.depth)[0];
     const { generation, deletionTimestamp } = object.metadata;
-    const isEdited = writers.length > 0 && (generation !== known?.generation || job.causes.some(({ type }) => type === "deleting"));
+    const isEdited =
+      writers.length > 0 &&
+      (generation !== known?.generation || job.causes.some(({ type }) => type === "deleting"));
     const isDue = known ? this.#repeats.delete(known) || isEdited : this.#isInScope(object);
     if (!isDue && !writer) return false;
 
@@ -84,10 +89,14 @@ export class Turns {
     const pause = pauseOf(object);
     if (pause) account.giveUp("Paused", `It is paused${pause === "true" ? "" : `: ${pause}`}`);
     if (account.depth > DEEPEST)
-      account.giveUp("TooDeep", `A plan follows a write through ${DEEPEST} further objects, and this is past those`);
-    if (++account.runs > MOST_RUNS) account.giveUp("Unsettled", `It was still to run again after ${MOST_RUNS} runs`);
+      account.giveUp(
+        "TooDeep",
+        `A plan follows a write through ${DEEPEST} further objects, and this is past those`,
+      );
+    if (++account.runs > MOST_RUNS)
+      account.giveUp("Unsettled", `It was still to run again after ${MOST_RUNS} runs`);
     account.generation = generation;
-    account.isPaced = !deletionTimestamp && isPaced(object, host);
+    account.isPaced = !deletionTimestamp;
     return !account.halt;
   }
 

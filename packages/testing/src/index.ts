@@ -18,4 +18,11 @@ export { replay } from "./replay/replay.ts";
 export type { Replayed, ReplayedWrite } from "./replay/result.ts";
 export { plan } from "./plan.ts";
 export type { PlanOptions } from "@trimtab/plan";
-export type { Plan, PlanGroup, PlannedCrd, PlannedObject, PlannedWrite, Verdict } from "@trimtab/protocol/plan";
+export type {
+  Plan,
+  PlanGroup,
+  PlannedCrd,
+  PlannedObject,
+  PlannedWrite,
+  Verdict,
+} from "@trimtab/protocol/plan";

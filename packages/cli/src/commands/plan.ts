@@ -2,15 +2,21 @@ import { ApiError, type Operator } from "@trimtab/core";
 import { formatLabels } from "@trimtab/core/client";
 import { describeOperator } from "@trimtab/core/description";
 import { controllerInfoOf } from "@trimtab/core/plan";
-import { exactObject } from "@trimtab/crd/input";
-import { EditError, objectionsTo, planOperator, type PlanOptions, type Threshold, THRESHOLDS } from "@trimtab/plan";
+import {
+  EditError,
+  objectionsTo,
+  planOperator,
+  type PlanOptions,
+  type Threshold,
+  THRESHOLDS,
+} from "@trimtab/plan";
 import type { Plan } from "@trimtab/protocol/plan";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { someOf } from "../arguments.ts";
 import { addClusterOptions, type ClusterOptions, openConnection } from "../cluster/connect.ts";
 import { namespaceName } from "../cluster/namespace-name.ts";
 import { Failure, UsageError } from "../failure.ts";
-import { inFile, readInput } from "../files/input.ts";
+import { readInput } from "../files/input.ts";
 import { namesKind, parseSpelling } from "../operator/spelling.ts";
 import { DEFAULT_ENTRY, findEntry, projectFolderOf } from "../project/entry.ts";
 import { loadOperator } from "../project/load.ts";
@@ -71,7 +77,9 @@ async function plan(given: string | undefined, options: Options): Promise<void> 
   const { namespace, selector, failOn = [] } = options;
   const object = options.object === undefined ? undefined : objectOf(options.object, operator);
   const connection = await openConnection(options);
-  tell([`Planning ${operator.name} against ${connection.context ?? "this cluster"} (${connection.server}). Nothing is stored.`]);
+  tell([
+    `Planning ${operator.name} against ${connection.context ?? "this cluster"} (${connection.server}). Nothing is stored.`,
+  ]);
   let made: Plan;
   try {
     made = await planOperator(operator, connection, {
@@ -110,7 +118,7 @@ async function manifestsIn(paths: readonly string[]): Promise<{ file: string; va
   for (const path of paths) {
     const { file, objects } = await readInput(path);
     if (objects.length === 0) throw new Failure(`${file} holds no manifest.`);
-    manifests.push(...objects.map((object) => ({ file, value: inFile(file, () => exactObject(object)) })));
+    manifests.push(...objects.map(({ value }) => ({ file, value })));
   }
   return manifests;
 }

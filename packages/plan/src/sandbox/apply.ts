@@ -37,7 +37,13 @@ export function applied(live: KubeObject, body: JsonObject, manager: string): Ku
     theirs: union(others.map(fieldsOf)),
   };
   const { apiVersion: _version, kind: _kind, metadata, ...content } = body;
-  const { name: _name, namespace: _namespace, uid: _uid, resourceVersion: _at, ...marks } = metadata as JsonObject;
+  const {
+    name: _name,
+    namespace: _namespace,
+    uid: _uid,
+    resourceVersion: _at,
+    ...marks
+  } = metadata as JsonObject;
   const { value, fields } = mergeMembers({ ...live }, { ...content, metadata: marks }, owners);
 
   // The server leaves an equal value shared. The runtime's next write would take it, so that changes nothing.

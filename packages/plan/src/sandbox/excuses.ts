@@ -29,7 +29,10 @@ export function excuseFor(error: unknown, { created, hasOtherCrd }: Pretences): 
     return "An admission webhook does not take dry runs.";
   if (hasOtherCrd && (code === 400 || (reason === "Invalid" && (code === 500 || error.causes.length > 0))))
     return `The cluster has an older CRD of ${request.kind}, so the write was checked offline against the new one.`;
-  const needed = /(?:"([^"]+)" not found|namespace (\S+) does not exist)/.exec(message)?.slice(1).find(Boolean);
+  const needed = /(?:"([^"]+)" not found|namespace (\S+) does not exist)/
+    .exec(message)
+    ?.slice(1)
+    .find(Boolean);
   if (needed && created.has(needed) && (code === 403 || code === 404))
     return `It needs ${needed}, which only this plan has made.`;
   return undefined;

@@ -4,7 +4,15 @@ import { randomBytes } from "node:crypto";
 import { ApiError } from "@trimtab/core";
 import type { ApiRequest, ApiResponse } from "@trimtab/core/client";
 import { equal, type JsonObject, mergePatch } from "@trimtab/core/json";
-import { type Body, checkPreconditions, mergeDiff, outcomeOf, refusal, timestamp, withServerFields } from "./outcome.ts";
+import {
+  type Body,
+  checkPreconditions,
+  mergeDiff,
+  outcomeOf,
+  refusal,
+  timestamp,
+  withServerFields,
+} from "./outcome.ts";
 
 /** An object as the cluster has it, and as the plan has it. They are the same value until the plan changes it. */
 export interface Versions {
@@ -48,7 +56,10 @@ export function deleted(request: ApiRequest, current: Body | undefined, grace = 
   const finalizers = current.metadata.finalizers?.filter((name) => !PASSING_FINALIZERS.includes(name));
   if (!finalizers?.length && grace === 0) return undefined;
   const { deletionTimestamp = timestamp() } = current.metadata;
-  return { ...current, metadata: { ...current.metadata, deletionTimestamp, deletionGracePeriodSeconds: grace } };
+  return {
+    ...current,
+    metadata: { ...current.metadata, deletionTimestamp, deletionGracePeriodSeconds: grace },
+  };
 }
 
 async function judgeDeletion(request: ApiRequest, versions: Versions, send: Send): Promise<Body | undefined> {

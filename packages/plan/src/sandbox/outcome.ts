@@ -2,7 +2,15 @@
 import { randomUUID } from "node:crypto";
 import { ApiError, type KubeObject } from "@trimtab/core";
 import type { ApiRequest, JsonPatch } from "@trimtab/core/client";
-import { clone, equal, isJsonObject, type JsonObject, member, mergePatch, setMember } from "@trimtab/core/json";
+import {
+  clone,
+  equal,
+  isJsonObject,
+  type JsonObject,
+  member,
+  mergePatch,
+  setMember,
+} from "@trimtab/core/json";
 import { foldStringData } from "@trimtab/core/replay";
 import { applied } from "./apply.ts";
 import { patched } from "./json-patch.ts";
@@ -31,7 +39,8 @@ export function outcomeOf(request: ApiRequest, current: Body | undefined): Body 
   const manager = query?.fieldManager ?? "";
   const given = (patchType === "json" ? {} : clone(body)) as Body;
   if (!current) {
-    if (verb !== "create" && patchType !== "apply") throw refusal(request, 404, "NotFound", "it does not exist");
+    if (verb !== "create" && patchType !== "apply")
+      throw refusal(request, 404, "NotFound", "it does not exist");
     return created(request, given);
   }
   if (verb === "create") throw refusal(request, 409, "AlreadyExists", "it already exists");

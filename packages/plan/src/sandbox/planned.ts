@@ -68,7 +68,10 @@ export class Planned {
       if (!isLater(version, request.query?.resourceVersion ?? "")) continue;
       if (matches(after)) yield { type: matches(before) ? "MODIFIED" : "ADDED", object: clone(after) };
       else if (matches(before))
-        yield { type: "DELETED", object: clone({ ...before, metadata: { ...before.metadata, resourceVersion: version } }) };
+        yield {
+          type: "DELETED",
+          object: clone({ ...before, metadata: { ...before.metadata, resourceVersion: version } }),
+        };
     }
   }
 

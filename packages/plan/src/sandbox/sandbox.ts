@@ -59,7 +59,8 @@ export class Sandbox implements Channel {
     try {
       return await withNetwork(() => (isRead ? this.#read(request) : this.#inTurn(request)));
     } catch (error) {
-      if (error instanceof ApiError && (isRead || error.reason === "NotInPlan")) this.#host.failed(request, error);
+      if (error instanceof ApiError && (isRead || error.reason === "NotInPlan"))
+        this.#host.failed(request, error);
       throw error;
     }
   }
@@ -79,8 +80,11 @@ export class Sandbox implements Channel {
     const own = verb === "get" && subresource === "status" && this.planned.get(kind, keyFor(namespace, name));
     if (own && own.current) return { status: 200, body: clone(own.current) };
     const response = own ? undefined : await this.#fetch(request);
-    if (verb === "get" || path) return response ?? Promise.reject(refusal(request, 404, "NotFound", "it does not exist"));
-    const page = (response?.body ?? { items: [], metadata: { resourceVersion: "0" } }) as Parameters<Planned["page"]>[1];
+    if (verb === "get" || path)
+      return response ?? Promise.reject(refusal(request, 404, "NotFound", "it does not exist"));
+    const page = (response?.body ?? { items: [], metadata: { resourceVersion: "0" } }) as Parameters<
+      Planned["page"]
+    >[1];
     return { status: 200, body: this.planned.page(request, page) };
   }
 
@@ -92,7 +96,8 @@ export class Sandbox implements Channel {
       // A cache would try again for ever, and a plan gives up.
       return await this.#server.send({ ...request, retry: true });
     } catch (error) {
-      if (path || !(error instanceof ApiError) || !error.kindMissing || !this.#host.supposes(kind)) throw error;
+      if (path || !(error instanceof ApiError) || !error.kindMissing || !this.#host.supposes(kind))
+        throw error;
       this.#unserved.add(kindId(kind));
       return undefined;
     }
@@ -127,13 +132,20 @@ export class Sandbox implements Channel {
       const isIdle = equal(withoutTimes(current), withoutTimes(next));
       const left = next && isReleased(next) ? undefined : next;
       after = isIdle ? current : (this.planned.put(kind, versions, left, caller?.run) ?? next);
-      this.#host.wrote(request, { isIdle, unjudged, restarts: restarts(request, versions, left) || undefined });
+      this.#host.wrote(request, {
+        isIdle,
+        unjudged,
+        restarts: restarts(request, versions, left) || undefined,
+      });
     }
     const body = after ?? { kind: "Status", details: { uid: current?.metadata.uid } };
     return { status: current ? 200 : 201, body: clone(body), before: current };
   }
 
-  async #judge(request: ApiRequest, versions: Versions): Promise<{ next: Body | undefined; unjudged?: string }> {
+  async #judge(
+    request: ApiRequest,
+    versions: Versions,
+  ): Promise<{ next: Body | undefined; unjudged?: string }> {
     try {
       return { next: await judge(request, versions, (each) => this.#server.send(asDryRun(each))) };
     } catch (error) {
@@ -154,19 +166,25 @@ export class Sandbox implements Channel {
 
   async #versionsOf(request: ApiRequest): Promise<Versions> {
     const { kind, namespace, name, signal } = request;
-    const known = name === undefined ? { stored: undefined, current: undefined } : this.planned.get(kind, keyFor(namespace, name));
+    const known =
+      name === undefined
+        ? { stored: undefined, current: undefined }
+        : this.planned.get(kind, keyFor(namespace, name));
     if (known) return known;
-    const answer = await this.#fetch({ verb: "get", kind, namespace, name, signal }).catch((error: unknown) => {
-      // Whoever may only create an object cannot be expected to read it first.
-      if (!isAbsence(error) && !(request.verb === "create" && lacksPermission(error))) throw error;
-    });
+    const answer = await this.#fetch({ verb: "get", kind, namespace, name, signal }).catch(
+      (error: unknown) => {
+        // Whoever may only create an object cannot be expected to read it first.
+        if (!isAbsence(error) && !(request.verb === "create" && lacksPermission(error))) throw error;
+      },
+    );
     const stored = answer?.body as Body | undefined;
     return { stored, current: stored };
   }
 }
 
 function asDryRun(request: ApiRequest): ApiRequest {
-  const body = request.verb === "delete" ? { ...(request.body as JsonObject), dryRun: ["All"] } : request.body;
+  const body =
+    request.verb === "delete" ? { ...(request.body as JsonObject), dryRun: ["All"] } : request.body;
   return { ...request, query: { ...request.query, dryRun: "All" }, body };
 }
 
