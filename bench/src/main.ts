@@ -10,6 +10,7 @@ import { editor } from "./editor/editor.ts";
 import { gateway } from "./gateway/gateway.ts";
 import { handover } from "./handover/handover.ts";
 import { importing } from "./import/import.ts";
+import { plan } from "./plan/plan.ts";
 import { secrets } from "./secrets/secrets.ts";
 import { shards } from "./shards/shards.ts";
 import { webhook } from "./webhook/webhook.ts";
@@ -26,6 +27,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   webhook,
   handover,
   shards,
+  plan,
 ];
 
 const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 3] [--contenders ${CONTENDERS.join()}]

@@ -18,7 +18,11 @@ import { childrenOf, operatorOf, versionsOf } from "./versions.ts";
 
 const root = join(import.meta.dirname, "../..");
 const examples = { website, backstage, minicluster, dns };
-const plane = await startStillPlane([Widget, Part, ...Object.values(examples).flatMap(({ resources }) => resources)]);
+const plane = await startStillPlane([
+  Widget,
+  Part,
+  ...Object.values(examples).flatMap(({ resources }) => resources),
+]);
 afterAll(() => plane.stop());
 
 // More, or one: PLAN_SEEDS=1-300 or PLAN_SEEDS=17.
@@ -32,7 +36,9 @@ test.each(SEEDS)("the plan of seeded code change %i comes true", async (seed) =>
   await expectPlanToHold(plane, operatorOf(before), namespace, ["Widget/db"]);
   await expectEmptyPlan(plane, operatorOf(before), namespace);
   const planned = await expectPlanToHold(plane, operatorOf(after), namespace, ["Widget/db"]);
-  expect(JSON.stringify(planned)).not.toMatch(new RegExp(`(first|second)-password|${btoa("first-password")}`));
+  expect(JSON.stringify(planned)).not.toMatch(
+    new RegExp(`(first|second)-password|${btoa("first-password")}`),
+  );
 });
 
 test.each(SEEDS)("the plan of seeded takeover %i comes true", async (seed) => {
@@ -47,13 +53,18 @@ test.each(SEEDS)("the plan of seeded takeover %i comes true", async (seed) => {
     await plane.client.create(childKind, child, { namespace, fieldManager: "manager" });
   }
   const takeOver = { fieldManagers: ["manager"], finalizers: metadata.finalizers };
-  const { summary } = await expectPlanToHold(plane, operatorOf(after, { takeOver }), namespace, ["Widget/db"]);
+  const { summary } = await expectPlanToHold(plane, operatorOf(after, { takeOver }), namespace, [
+    "Widget/db",
+  ]);
   expect(summary.nothing).toBe(0);
 });
 
 async function edited(example, file, from, to) {
   const folder = scratchFolder();
-  cpSync(join(root, "examples", example), folder, { recursive: true, filter: (path) => !path.endsWith("node_modules") });
+  cpSync(join(root, "examples", example), folder, {
+    recursive: true,
+    filter: (path) => !path.endsWith("node_modules"),
+  });
   symlinkSync(join(root, "node_modules"), join(folder, "node_modules"));
   const text = readFileSync(join(folder, file), "utf8");
   expect(text).toContain(from);
@@ -62,7 +73,9 @@ async function edited(example, file, from, to) {
 }
 
 const manifestsOf = (example, sample) =>
-  readObjects(readFileSync(join(root, `examples/${example}/samples/${sample}.yaml`))).map(({ value }) => value);
+  readObjects(readFileSync(join(root, `examples/${example}/samples/${sample}.yaml`))).map(
+    ({ value }) => value,
+  );
 
 test.each([
   {
@@ -92,7 +105,8 @@ test.each([
   const edits = manifestsOf(example, sample);
   if (example === "minicluster") {
     // Its webhook must be there to take the sample.
-    const create = async () => void (await plane.kubectl(["apply", "-n", namespace, "-f", "-"], { input: edits[0] }));
+    const create = async () =>
+      void (await plane.kubectl(["apply", "-n", namespace, "-f", "-"], { input: edits[0] }));
     await runUntilRest(plane, operator, namespace, [name], create);
   } else {
     const first = await expectPlanToHold(plane, operator, namespace, [name], { edits });
@@ -105,7 +119,7 @@ test.each([
 
 test("the plans of the dns example come true, and never reach its service", async () => {
   const service = new RecordService(0);
-  service.account("sample-token");
+  service.addAccount("sample-token");
   let calls = 0;
   const server = createServer((request, response) => (calls++, void service.handle(request, response)));
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -118,14 +132,22 @@ test("the plans of the dns example come true, and never reach its service", asyn
   expect(calls).toBe(0);
   for (const input of edits) await plane.kubectl(["apply", "-n", namespace, "-f", "-"], { input });
   const [record] = await runUntilRest(plane, dns, namespace, ["DnsRecord/shop"]);
-  const outline = (writes) => writes.filter(({ call }) => call !== "status").map(({ call, target }) => [call, target.kind]);
+  const outline = (writes) =>
+    writes.filter(({ call }) => call !== "status").map(({ call, target }) => [call, target.kind]);
   expect(outline(first.objects[0].writes)).toEqual(outline(record.writes));
   expect(outline(record.writes)).toContainEqual(["hold", "Secret"]);
 
   calls = 0;
   await expectEmptyPlan(plane, dns, namespace);
   expect(calls).toBe(0);
-  const next = await edited("dns", "src/operator.ts", "writes: [Secret],", 'writes: [Secret], finalizer: "example.com/dns",');
+  const next = await edited(
+    "dns",
+    "src/operator.ts",
+    "writes: [Secret],",
+    'writes: [Secret], finalizer: "example.com/dns",',
+  );
   const { groups } = await expectPlanToHold(plane, next, namespace, ["DnsRecord/shop"]);
-  expect(groups.map(({ title }) => title)).toEqual(["DnsRecord metadata.finalizers[1] set to example.com/dns"]);
+  expect(groups.map(({ title }) => title)).toEqual([
+    "DnsRecord metadata.finalizers[1] set to example.com/dns",
+  ]);
 });

@@ -13,13 +13,22 @@ const silent = () => undefined;
 const INVENTED = /^(uid|resourceVersion|creationTimestamp|lastTransitionTime|clusterIPs?|.*controller-uid)$/;
 
 /** With no controllers and no node, nothing but the test and its operators ever writes. */
-export const startStillPlane = (crds) => startControlPlane({ crds, controllers: false, simulatedNode: false });
+export const startStillPlane = (crds) =>
+  startControlPlane({ crds, controllers: false, simulatedNode: false });
 
 /** Each key in etcd with the revision that last wrote it, less the Leases by which the API server tells that it lives. */
 export async function contentOfEtcd({ folder }) {
   const port = readdirSync(folder).flatMap((name) => /^etcd-(\d+)$/.exec(name)?.[1] ?? [])[0];
-  const [ca, cert, key] = ["etcd-ca.crt", "etcd.crt", "etcd.key"].map((name) => readFileSync(join(folder, name)));
-  const asked = request(`https://127.0.0.1:${port}/v3/kv/range`, { method: "POST", ca, cert, key, agent: false });
+  const [ca, cert, key] = ["etcd-ca.crt", "etcd.crt", "etcd.key"].map((name) =>
+    readFileSync(join(folder, name)),
+  );
+  const asked = request(`https://127.0.0.1:${port}/v3/kv/range`, {
+    method: "POST",
+    ca,
+    cert,
+    key,
+    agent: false,
+  });
   asked.end(JSON.stringify({ key: btoa("/registry/"), range_end: btoa("/registry0"), keys_only: true }));
   const { kvs } = await json((await once(asked, "response"))[0]);
   const keys = kvs.map((entry) => `${atob(entry.key)} ${entry.mod_revision}`);
@@ -33,7 +42,9 @@ export async function runUntilRest(plane, operator, namespace, names, meanwhile 
   let open = 0;
   const note = (event) => {
     if (event.type === "run-started") open++;
-    if (event.type === "run-ended") (open--, records.push(event.record));
+    if (event.type !== "run-ended") return;
+    open--;
+    records.push(event.record);
   };
   await operator.start({
     kubeconfig: plane.kubeconfig,
@@ -66,7 +77,11 @@ function isObserved(records) {
         outcome !== "written" ||
         effect === "deleted" ||
         target.kind !== "Part" ||
-        records.some(({ object }) => object.metadata.uid === result.metadata.uid && object.metadata.generation >= result.metadata.generation),
+        records.some(
+          ({ object }) =>
+            object.metadata.uid === result.metadata.uid &&
+            object.metadata.generation >= result.metadata.generation,
+        ),
     ),
   );
 }
@@ -79,7 +94,8 @@ export async function expectPlanToHold(plane, operator, namespace, names, option
   expect(planned.incomplete).toBeUndefined();
   expect(planned.objects.flatMap(({ writes }) => writes).filter(({ unjudged }) => unjudged)).toEqual([]);
 
-  for (const manifest of options.edits ?? []) await plane.kubectl(["apply", "-n", namespace, "-f", "-"], { input: manifest });
+  for (const manifest of options.edits ?? [])
+    await plane.kubectl(["apply", "-n", namespace, "-f", "-"], { input: manifest });
   const records = await runUntilRest(plane, operator, namespace, names);
   const subjects = new Set([...records.map(({ run }) => run), ...planned.objects].map(subjectOf));
   for (const subject of subjects) {
@@ -97,7 +113,9 @@ export async function expectPlanToHold(plane, operator, namespace, names, option
     const isCut = own[last]?.reason === "Recreating";
     const others = happened.filter((write) => !ofStatus(write));
     // A record has no changes of an object that the cache did not hold. Its result still shows them.
-    const unseen = others.filter(({ effect, changes }) => effect === "updated" && !changes).map(({ target }) => target.kind);
+    const unseen = others
+      .filter(({ effect, changes }) => effect === "updated" && !changes)
+      .map(({ target }) => target.kind);
     const part = isCut ? foretold.slice(0, others.length) : foretold;
     expect(outline(part, unseen), subject).toEqual(outline(others, unseen));
     if (!isCut) expect(outline(status), subject).toEqual(outline(happened.filter(ofStatus)));
@@ -122,13 +140,19 @@ const subjectOf = ({ controller, object }) => `${controller} ${object.name}`;
 function outline(writes, unseen = []) {
   const byTarget = {};
   for (const { call, verb, effect, target, changes, result, source } of writes) {
-    const fields = (unseen.includes(target.kind) ? undefined : changes)?.filter(({ path }) => !INVENTED.test(String(path.at(-1))));
+    const fields = (unseen.includes(target.kind) ? undefined : changes)?.filter(
+      ({ path }) => !INVENTED.test(String(path.at(-1))),
+    );
     (byTarget[`${target.kind} ${target.name}`] ??= []).push({
       call,
       verb,
       effect,
       line: source?.line,
-      changes: fields && Object.fromEntries(fields.map(({ path, before, after }) => [formatPath(path), steady([before, after])])),
+      changes:
+        fields &&
+        Object.fromEntries(
+          fields.map(({ path, before, after }) => [formatPath(path), steady([before, after])]),
+        ),
       result: effect === "deleted" ? undefined : steady(result),
     });
   }
@@ -137,6 +161,10 @@ function outline(writes, unseen = []) {
 
 // A uid may also stand in a label or a finalizer, and so in the hash of a body. A record leaves out kubectl's annotation.
 function steady(value) {
-  const text = JSON.stringify(value ?? null, (key, each) => (INVENTED.test(key) || key === "trimtab.dev/applied" ? undefined : each));
-  return JSON.parse(text.replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, "UID").replace('"annotations":{},', ""));
+  const text = JSON.stringify(value ?? null, (key, each) =>
+    INVENTED.test(key) || key === "trimtab.dev/applied" ? undefined : each,
+  );
+  return JSON.parse(
+    text.replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, "UID").replace('"annotations":{},', ""),
+  );
 }

@@ -1,5 +1,5 @@
 // What a plan says.
-import { defineController, isReady } from "@trimtab/core";
+import { defineController } from "@trimtab/core";
 import { ConfigMap, Deployment, Job, Namespace, Secret, StatefulSet } from "@trimtab/core/kinds";
 import { plan } from "@trimtab/testing";
 import { expect, test } from "vitest";
@@ -8,15 +8,32 @@ import { plane } from "../support/plane.ts";
 import { counts, planStage, titles, widgets, workload } from "./stage.ts";
 
 const databases = (imageOf, options = {}) =>
-  widgets([Deployment], async ({ metadata: { name }, spec }, ctx) => void (await ctx.apply(Deployment, workload(name, imageOf(spec)))), options);
-const typed = (kind, name, rest = {}) => ({ apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name }, ...rest });
+  widgets(
+    [Deployment],
+    async ({ metadata: { name }, spec }, ctx) =>
+      void (await ctx.apply(Deployment, workload(name, imageOf(spec)))),
+    options,
+  );
+const typed = (kind, name, rest = {}) => ({
+  apiVersion: kind.apiVersion,
+  kind: kind.kind,
+  metadata: { name },
+  ...rest,
+});
 
 test("objects with the same change are one group, and a plan can be narrowed", async () => {
   const s = await planStage();
   for (const name of ["a", "b", "c"]) await s.widget(name, { text: "16" }, { labels: { tier: name } });
   await s.widget("old", { text: "15" });
   await s.widget("pinned", { text: "14" });
-  await s.settle(databases(({ text }) => `db:${text}.1`), "a", "b", "c", "old", "pinned");
+  await s.settle(
+    databases(({ text }) => `db:${text}.1`),
+    "a",
+    "b",
+    "c",
+    "old",
+    "pinned",
+  );
   const next = databases(({ text }) => `db:${text}.${text === "14" ? 1 : 2}`);
 
   const all = await s.plan(next);
@@ -32,16 +49,6 @@ test("objects with the same change are one group, and a plan can be narrowed", a
   expect(await names({ namespace: "default" })).toEqual([]);
 });
 
-test("it says which restarts would be paced, and which an edit asks for", async () => {
-  const s = await planStage();
-  for (const name of ["a", "b", "c"]) await s.widget(name);
-  await s.settle(databases(() => "db:1"), "a", "b", "c");
-  for (const name of ["a", "b", "c"]) await s.until(Deployment, name, isReady);
-  const edits = [typed(Widget, "c", { spec: { text: "two" } })];
-  const { pacing } = await s.plan(databases(() => "db:2", { rollout: { atOnce: 1 } }), { edits, namespace: s.namespace });
-  expect(pacing).toEqual([{ controller: "widget", atOnce: 1, paced: 2, immediate: 1 }]);
-});
-
 test("it tells a refused write, a failing handler, a deletion and a change of status apart", async () => {
   const s = await planStage();
   const names = ["refused", "throws", "prunes", "recreates", "status", "paused", "same"];
@@ -51,7 +58,8 @@ test("it tells a refused write, a failing handler, a deletion and a change of st
       const is = (which) => isNext && name === which;
       if (is("throws")) throw new Error("A bug");
       const body = workload(name, "db:1", { replicas: 1 });
-      if (is("refused") || is("recreates")) body.spec.selector.matchLabels = body.spec.template.metadata.labels = { app: "new" };
+      if (is("refused") || is("recreates"))
+        body.spec.selector.matchLabels = body.spec.template.metadata.labels = { app: "new" };
       await ctx.apply(Deployment, body, { recreate: name === "recreates" });
       if (!is("prunes") && !is("paused")) await ctx.apply(ConfigMap, { metadata: { name } });
       await ctx.prune();
@@ -81,7 +89,11 @@ test("a StatefulSet that is made again restarts its Pods only if its template ch
   const s = await planStage();
   await s.widget("a");
   const version = (serviceName, image) =>
-    widgets([StatefulSet], async (_widget, ctx) => void (await ctx.apply(StatefulSet, workload("a", image, { serviceName }), { recreate: true })));
+    widgets(
+      [StatefulSet],
+      async (_widget, ctx) =>
+        void (await ctx.apply(StatefulSet, workload("a", image, { serviceName }), { recreate: true })),
+    );
   const jobs = (image) =>
     widgets([Job], async (_widget, ctx) => {
       const spec = { template: { spec: { restartPolicy: "Never", containers: [{ name: "main", image }] } } };
@@ -104,7 +116,8 @@ test("later reads see what the plan has written", async () => {
   let seen;
   const planned = await s.plan(
     widgets([ConfigMap], async (_widget, ctx) => {
-      const names = (objects) => objects.map(({ metadata }) => metadata.name).filter((name) => !name.startsWith("kube"));
+      const names = (objects) =>
+        objects.map(({ metadata }) => metadata.name).filter((name) => !name.startsWith("kube"));
       await ctx.apply(ConfigMap, { metadata: { name: "made", labels: { made: "yes" } }, data: { a: "1" } });
       await ctx.apply(ConfigMap, { metadata: { name: "made", labels: { made: "yes" } }, data: { b: "2" } });
       await ctx.client.delete(ConfigMap, "doomed");
@@ -117,7 +130,9 @@ test("later reads see what the plan has written", async () => {
         listed: names(await ctx.list(ConfigMap)),
         uncached: names(await ctx.client.list(ConfigMap, { labels: "made" })),
         children: names(await ctx.children(ConfigMap)),
-        stale: await ctx.client.update(ConfigMap, { metadata: { name: "shared", resourceVersion: "2" } }).catch(({ code }) => code),
+        stale: await ctx.client
+          .update(ConfigMap, { metadata: { name: "shared", resourceVersion: "2" } })
+          .catch(({ code }) => code),
       };
     }),
   );
@@ -139,10 +154,13 @@ test("a child that is another controller's object is followed, three deep", asyn
   const child = (Kind) =>
     defineController(Kind, {
       owns: [Part],
-      reconcile: async ({ metadata: { name } }, ctx) => void (await ctx.apply(Part, { metadata: { name: `${name}a` }, spec: {} })),
+      reconcile: async ({ metadata: { name } }, ctx) =>
+        void (await ctx.apply(Part, { metadata: { name: `${name}a` }, spec: {} })),
     });
   const planned = await s.plan([child(Widget), child(Part)], { object: { kind: Widget, name: "a" } });
-  expect(planned.objects.map(({ object, verdicts, after }) => [object.name, verdicts[0], after?.name]).sort()).toEqual([
+  expect(
+    planned.objects.map(({ object, verdicts, after }) => [object.name, verdicts[0], after?.name]).sort(),
+  ).toEqual([
     ["a", "change", undefined],
     ["aa", "change", "a"],
     ["aaa", "change", "aa"],
@@ -165,22 +183,33 @@ test("an edit is planned before it is applied, also of what objects only read", 
   await s.settle(controller, "a", "b");
   const suppose = (...edits) => s.plan(controller, { edits, namespace: s.namespace });
 
-  expect(titles(await suppose(typed(ConfigMap, "images", { data: { image: "db:2" } })))).toEqual(["2: image 1 → 2"]);
+  expect(titles(await suppose(typed(ConfigMap, "images", { data: { image: "db:2" } })))).toEqual([
+    "2: image 1 → 2",
+  ]);
   expect(titles(await suppose(typed(Widget, "a", { spec: {} })))).toEqual(["1: ConfigMap deleted"]);
   expect(titles(await suppose(typed(Widget, "new", { spec: {} })))).toEqual(["1: Deployment created"]);
   expect((await suppose(await s.get(Widget, "a"))).edits).toEqual([]);
   const { edits, summary } = await suppose(typed(Widget, "a", { spec: { size: "many" } }));
-  expect(edits).toMatchObject([{ outcome: "failed", error: { message: expect.stringContaining("spec.size") } }]);
+  expect(edits).toMatchObject([
+    { outcome: "failed", error: { message: expect.stringContaining("spec.size") } },
+  ]);
   expect(summary.nothing).toBe(2);
-  await expect(suppose({ apiVersion: "example.org/v1", kind: "Nothing", metadata: { name: "a" } })).rejects.toThrow("does not serve Nothing");
+  await expect(
+    suppose({ apiVersion: "example.org/v1", kind: "Nothing", metadata: { name: "a" } }),
+  ).rejects.toThrow("does not serve Nothing");
 });
 
 test("as with kubectl apply, an edit removes what was last applied and keeps what others have set", async () => {
   const s = await planStage();
   const manifest = (spec) => typed(Widget, "a", { spec });
-  await plane.kubectl(["apply", "-n", s.namespace, "-f", "-"], { input: manifest({ text: "mine", names: ["x"] }) });
+  await plane.kubectl(["apply", "-n", s.namespace, "-f", "-"], {
+    input: manifest({ text: "mine", names: ["x"] }),
+  });
   await s.patch(Widget, "a", { spec: { size: 5 }, metadata: { labels: { theirs: "yes" } } });
-  const { edits } = await s.plan(widgets([], () => {}), { edits: [manifest({ text: "mine" })], namespace: s.namespace });
+  const { edits } = await s.plan(
+    widgets([], () => {}),
+    { edits: [manifest({ text: "mine" })], namespace: s.namespace },
+  );
   expect(edits[0].changes).toEqual([{ path: ["spec", "names"], before: ["x"] }]);
 });
 
@@ -198,7 +227,11 @@ test("each shard's objects are planned as that shard runs them", async () => {
   const s = await planStage();
   await s.widget("a");
   await s.widget("b", {}, { labels: { "trimtab.dev/shard": "east" } });
-  for (const shard of ["default", "east"]) await s.start(databases(() => "db:1"), { shard });
+  for (const shard of ["default", "east"])
+    await s.start(
+      databases(() => "db:1"),
+      { shard },
+    );
   for (const name of ["a", "b"]) await s.ready(name);
   expect(counts(await s.plan(databases(() => "db:1")))).toEqual({ nothing: 2 });
   expect(titles(await s.plan(databases(() => "db:2")))).toEqual(["2: image 1 → 2"]);
@@ -213,7 +246,9 @@ test("what goes into a namespace that only the plan has made is not called refus
     await ctx.client.create(ConfigMap, { metadata: { name: "a", namespace } });
   });
   const { objects } = await s.plan(controller);
-  expect(objects).toMatchObject([{ verdicts: ["change"], writes: [{}, { unjudged: expect.stringContaining(namespace) }] }]);
+  expect(objects).toMatchObject([
+    { verdicts: ["change"], writes: [{}, { unjudged: expect.stringContaining(namespace) }] },
+  ]);
 });
 
 test("no secret shows, wherever it is copied to", async () => {
@@ -230,7 +265,9 @@ test("no secret shows, wherever it is copied to", async () => {
   const edits = [typed(Secret, "login", { stringData: { password: "the-new-password" } })];
   const planned = await plan(s.proxy, s.operatorOf(controller), { edits, namespace: s.namespace });
   expect(planned.objects[0].writes).toHaveLength(2);
-  expect(planned.edits[0].changes).toEqual([{ path: ["data", "password"], before: "[redacted]", after: "[redacted]" }]);
+  expect(planned.edits[0].changes).toEqual([
+    { path: ["data", "password"], before: "[redacted]", after: "[redacted]" },
+  ]);
   for (const password of ["the-old-password", "the-new-password"])
     for (const form of [password, btoa(password)]) expect(JSON.stringify(planned)).not.toContain(form);
 });

@@ -18,11 +18,15 @@ test("it sends only reads and dry runs, and no Lease, webhook, CRD or Event", as
   await s.widget("a");
   await s.create(ConfigMap, "doomed");
   let isPluginStarted = false;
-  const controller = widgets([ConfigMap], async (_widget, ctx) => {
-    await ctx.apply(ConfigMap, { metadata: { name: "a" } });
-    await ctx.client.delete(ConfigMap, "doomed");
-    ctx.event("Made", "A ConfigMap");
-  }, { finalize() {} });
+  const controller = widgets(
+    [ConfigMap],
+    async (_widget, ctx) => {
+      await ctx.apply(ConfigMap, { metadata: { name: "a" } });
+      await ctx.client.delete(ConfigMap, "doomed");
+      ctx.event("Made", "A ConfigMap");
+    },
+    { finalize() {} },
+  );
   const operator = s.operatorOf(controller, {
     leaderElection: true,
     installCrds: true,
@@ -33,7 +37,9 @@ test("it sends only reads and dry runs, and no Lease, webhook, CRD or Event", as
 
   expect(new Set(s.proxy.writes.map(({ query }) => query.dryRun))).toEqual(new Set(["All"]));
   expect(new Set(s.proxy.writes.map(({ resource }) => resource))).toEqual(new Set(["widgets", "configmaps"]));
-  expect(s.proxy.requests.filter(({ verb, resource }) => verb === "watch" || resource === "leases")).toEqual([]);
+  expect(s.proxy.requests.filter(({ verb, resource }) => verb === "watch" || resource === "leases")).toEqual(
+    [],
+  );
   expect(isPluginStarted).toBe(false);
   expect(await s.get(ConfigMap, "doomed")).toBeDefined();
   expect(await s.get(ConfigMap, "a")).toBeUndefined();
@@ -48,7 +54,9 @@ test("unchanged objects cost no request each", async () => {
   for (const name of ["a", "b"]) await s.widget(name);
   await s.settle(controller, "a", "b");
   expect(counts(await s.plan(controller))).toEqual({ nothing: 2 });
-  expect(s.proxy.requests.filter(({ verb }) => verb !== "list").map(({ resource }) => resource)).toEqual(["customresourcedefinitions"]);
+  expect(s.proxy.requests.filter(({ verb }) => verb !== "list").map(({ resource }) => resource)).toEqual([
+    "customresourcedefinitions",
+  ]);
 });
 
 test("a handler's network calls are blocked, and what it does after one is not shown", async () => {
@@ -69,7 +77,12 @@ test("a handler's network calls are blocked, and what it does after one is not s
   expect(calls).toBe(0);
   expect(blocked.incomplete).toBe(true);
   expect(blocked.objects).toMatchObject([
-    { verdicts: ["unplanned"], writes: [{}], status: [], end: { reason: "Network", message: expect.stringContaining(url) } },
+    {
+      verdicts: ["unplanned"],
+      writes: [{}],
+      status: [],
+      end: { reason: "Network", message: expect.stringContaining(url) },
+    },
     { verdicts: ["change"], writes: [{}, {}] },
   ]);
   expect(counts(await s.plan(controller, { network: true }))).toEqual({ change: 2 });
@@ -83,9 +96,15 @@ test("a handler cannot start another program", async () => {
   const file = join(scratchFolder(), "touched");
   for (const name of ["async", "sync"]) await s.widget(name);
   const planned = await s.plan(
-    widgets([], async ({ metadata }) => void (await (metadata.name === "sync" ? execFileSync : promisify(execFile))("touch", [file]))),
+    widgets(
+      [],
+      async ({ metadata }) =>
+        void (await (metadata.name === "sync" ? execFileSync : promisify(execFile))("touch", [file])),
+    ),
   );
-  expect(planned.objects.map(({ end }) => end.message)).toEqual(Array(2).fill(expect.stringContaining("start touch")));
+  expect(planned.objects.map(({ end }) => end.message)).toEqual(
+    Array(2).fill(expect.stringContaining("start touch")),
+  );
   expect(existsSync(file)).toBe(false);
 });
 
@@ -97,11 +116,14 @@ test("with the network allowed, no client of Trimtab's writes or reaches into a 
   const attempts = {
     own: () => own.create(ConfigMap, { metadata: { name: "own", namespace } }),
     exec: (ctx) => ctx.client.get(Pod, "a", { subresource: "exec" }),
-    proxy: (ctx) => ctx.client.create(Pod, { metadata: { name: "a" } }, { subresource: "proxy", dryRun: true }),
+    proxy: (ctx) =>
+      ctx.client.create(Pod, { metadata: { name: "a" } }, { subresource: "proxy", dryRun: true }),
     operator: () => operator.client.create(ConfigMap, { metadata: { name: "operator", namespace } }),
   };
   for (const name of Object.keys(attempts)) await s.widget(name);
-  const operator = s.operatorOf(widgets([], async ({ metadata }, ctx) => void (await attempts[metadata.name](ctx))));
+  const operator = s.operatorOf(
+    widgets([], async ({ metadata }, ctx) => void (await attempts[metadata.name](ctx))),
+  );
 
   const { objects, unknowns } = await plan(s.proxy, operator, { network: true });
   const ends = Object.fromEntries(objects.map(({ object, end }) => [object.name, end?.message]));
@@ -116,6 +138,9 @@ test("it can be aborted", async () => {
   const s = await planStage();
   await s.widget("a");
   const stop = new AbortController();
-  const controller = widgets([], (_widget, ctx) => (stop.abort(), once(ctx.signal, "abort").then(() => undefined)));
+  const controller = widgets(
+    [],
+    (_widget, ctx) => (stop.abort(), once(ctx.signal, "abort").then(() => undefined)),
+  );
   await expect(s.plan(controller, { signal: stop.signal })).rejects.toThrow("aborted");
 });

@@ -7,7 +7,12 @@ import { stage } from "../runtime/stage.ts";
 export async function planStage() {
   const s = await stage();
   const operatorOf = (controllers, options = {}) =>
-    createOperator({ name: "test", controllers: [controllers].flat(), namespaces: [s.namespace], ...options });
+    createOperator({
+      name: "test",
+      controllers: [controllers].flat(),
+      namespaces: [s.namespace],
+      ...options,
+    });
   return Object.assign(s, {
     operatorOf,
     plan: (controllers, options = {}, through = s.proxy) => plan(through, operatorOf(controllers), options),
@@ -22,7 +27,8 @@ export async function planStage() {
 }
 
 /** A controller of Widgets. */
-export const widgets = (owns, reconcile, options = {}) => defineController(Widget, { owns, reconcile, ...options });
+export const widgets = (owns, reconcile, options = {}) =>
+  defineController(Widget, { owns, reconcile, ...options });
 
 /** A workload's body. */
 export const workload = (name, image, spec = {}) => ({

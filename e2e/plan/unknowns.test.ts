@@ -10,17 +10,27 @@ import { counts, planStage, titles, widgets, workload } from "./stage.ts";
 
 const reading = (...resources) => ({ apiGroups: ["*"], resources, verbs: ["get", "list"] });
 const databases = (image) =>
-  widgets([Deployment], async ({ metadata: { name } }, ctx) => void (await ctx.apply(Deployment, workload(name, image))));
+  widgets(
+    [Deployment],
+    async ({ metadata: { name } }, ctx) => void (await ctx.apply(Deployment, workload(name, image))),
+  );
 
 test("a changed CRD tells what breaks and which objects stop being valid, and its new fields can be written", async () => {
   const s = await planStage();
   const token = z.string().check(k8s.sensitive());
-  const Old = privateResource({ spec: z.object({ size: z.int(), token: token.optional() }), status: z.object({}) });
+  const Old = privateResource({
+    spec: z.object({ size: z.int(), token: token.optional() }),
+    status: z.object({}),
+  });
   await plane.install(Old);
   await s.create(Old, "small", { spec: { size: 1 } });
   await s.create(Old, "large", { spec: { size: 9, token: "a-secret-token" } });
   const { group, version, kind } = Old;
-  const spec = z.object({ size: z.int().max(5), token: token.regex(/^t-/).optional(), tier: z.string().optional() });
+  const spec = z.object({
+    size: z.int().max(5),
+    token: token.regex(/^t-/).optional(),
+    tier: z.string().optional(),
+  });
   const New = defineResource({ group, version, kind, spec, status: z.object({ phase: z.string() }) });
   const controller = defineController(New, { reconcile: (_object, ctx) => ctx.setStatus({ phase: "up" }) });
   const edit = (name, fields) => ({ apiVersion: New.apiVersion, kind, metadata: { name }, spec: fields });
@@ -31,7 +41,12 @@ test("a changed CRD tells what breaks and which objects stop being valid, and it
     {
       effect: "updated",
       changes: expect.arrayContaining([{ severity: "error", message: expect.stringContaining("spec.size") }]),
-      invalid: [{ object: { name: "large" }, problems: [expect.stringContaining("spec.size"), expect.stringContaining("spec.token")] }],
+      invalid: [
+        {
+          object: { name: "large" },
+          problems: [expect.stringContaining("spec.size"), expect.stringContaining("spec.token")],
+        },
+      ],
     },
   ]);
   expect(planned.edits).toMatchObject([
@@ -77,7 +92,9 @@ test("a child whose CRD is not there is shown as not judged, and an optional one
       if (ctx.isServed(Extra)) await ctx.apply(Extra, { metadata: { name: "a" }, spec: {} });
     }),
   );
-  expect(planned.objects[0].writes).toMatchObject([{ effect: "created", unjudged: "The cluster does not serve Gizmo yet." }]);
+  expect(planned.objects[0].writes).toMatchObject([
+    { effect: "created", unjudged: "The cluster does not serve Gizmo yet." },
+  ]);
   expect(planned.unknowns).toEqual([expect.stringContaining("does not serve Gizmo")]);
 });
 
@@ -89,15 +106,24 @@ test("someone who may only read gets the same answer, marked as not judged", asy
   const operator = s.operatorOf(databases("db:2"), { namespaces: undefined });
   const planned = await plan(account, operator, { namespace: s.namespace });
   expect(titles(planned)).toEqual(["1: image 1 → 2"]);
-  expect(planned.objects[0].writes).toMatchObject([{ restarts: true, unjudged: expect.stringContaining("may not patch deployments") }]);
-  expect(planned.unknowns).toEqual([expect.stringContaining("Changes of a CRD are not known"), expect.stringContaining("only in")]);
+  expect(planned.objects[0].writes).toMatchObject([
+    { restarts: true, unjudged: expect.stringContaining("may not patch deployments") },
+  ]);
+  expect(planned.unknowns).toEqual([
+    expect.stringContaining("Changes of a CRD are not known"),
+    expect.stringContaining("only in"),
+  ]);
 });
 
 test("a kind that may not be listed leaves its controller's objects unplanned", async () => {
   const s = await planStage();
   await s.widget("a");
   const account = await plane.serviceAccount({ namespace: s.namespace, rules: [reading("widgets")] });
-  const planned = await s.plan(widgets([], () => {}, { reads: [Secret] }), {}, account);
+  const planned = await s.plan(
+    widgets([], () => {}, { reads: [Secret] }),
+    {},
+    account,
+  );
   expect(counts(planned)).toEqual({ unplanned: 1 });
   expect(planned.unknowns[0]).toMatch(/widget controller could not be planned.*may not list secrets/);
 });
@@ -106,15 +132,24 @@ test("a read that is denied is not planned past, even if the handler catches it"
   const s = await planStage();
   await s.widget("a");
   const account = await plane.serviceAccount({ namespace: s.namespace, rules: [reading("widgets")] });
-  const controller = widgets([], async (_widget, ctx) => void (await ctx.client.get(Secret, "a").catch(() => undefined)));
-  expect((await s.plan(controller, {}, account)).objects).toMatchObject([{ verdicts: ["unplanned"], end: { reason: "Forbidden" } }]);
+  const controller = widgets(
+    [],
+    async (_widget, ctx) => void (await ctx.client.get(Secret, "a").catch(() => undefined)),
+  );
+  expect((await s.plan(controller, {}, account)).objects).toMatchObject([
+    { verdicts: ["unplanned"], end: { reason: "Forbidden" } },
+  ]);
 });
 
 test("a wait is told, also where nothing changes up to it", async () => {
   const s = await planStage();
   await s.widget("a");
-  const controller = widgets([], (_widget, ctx) => ctx.wait("Backup", "It runs", { retryAfter: { milliseconds: 1 } }));
-  expect((await s.plan(controller)).objects).toMatchObject([{ verdicts: ["status"], end: { type: "waiting" } }]);
+  const controller = widgets([], (_widget, ctx) =>
+    ctx.wait("Backup", "It runs", { retryAfter: { milliseconds: 1 } }),
+  );
+  expect((await s.plan(controller)).objects).toMatchObject([
+    { verdicts: ["status"], end: { type: "waiting" } },
+  ]);
   await s.start(widgets([], (_widget, ctx) => ctx.wait("Backup", "It runs")));
   await s.reason("a", "Backup", Widget);
   const planned = await s.plan(controller);

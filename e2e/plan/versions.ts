@@ -30,7 +30,9 @@ export function versionsOf(seed: number) {
     fc.record(CHOICES),
     fc.shuffledSubarray(Object.keys(CHOICES), { minLength: 4, maxLength: 10 }),
   );
-  const [[first, other, changed]] = structuredClone(fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true }));
+  const [[first, other, changed]] = structuredClone(
+    fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true }),
+  );
   const before = { ...first, waitsEarly: false, throws: false };
   return [before, { ...before, ...Object.fromEntries(changed.map((name) => [name, other[name]])) }];
 }
@@ -55,9 +57,17 @@ export function childrenOf(choices, name: string) {
     [ConfigMap, { metadata: { name: config }, data: choices.config }],
     [Secret, { metadata, stringData: { password: choices.password } }],
     [Service, { metadata, spec: { selector: selector.matchLabels, ports } }],
-    [Deployment, { metadata, spec: { replicas: choices.replicas, selector, template } }, { roll: true, recreate: choices.recreate }],
+    [
+      Deployment,
+      { metadata, spec: { replicas: choices.replicas, selector, template } },
+      { roll: true, recreate: choices.recreate },
+    ],
     ...(choices.part ? [[Part, { metadata, spec: { text: choices.part } }]] : []),
-    [StatefulSet, { metadata, spec: { serviceName: choices.serviceName, selector, template } }, { recreate: true }],
+    [
+      StatefulSet,
+      { metadata, spec: { serviceName: choices.serviceName, selector, template } },
+      { recreate: true },
+    ],
   ];
 }
 

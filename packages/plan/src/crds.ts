@@ -38,9 +38,14 @@ export async function pairOf(client: Client, resource: Resource): Promise<CrdPai
   }));
   try {
     const judged = installed
-      ? await client.patch(CustomResourceDefinition, name, { spec: declaredPart(wanted) } as object, {
-          dryRun: true,
-        })
+      ? await client.patch(
+          CustomResourceDefinition,
+          name,
+          { spec: declaredPart(wanted) },
+          {
+            dryRun: true,
+          },
+        )
       : await client.create(CustomResourceDefinition, resource.crd(), { dryRun: true });
     // The server leaves out what is a default, so the two may have differed only in spelling.
     if (installed && equal(judged.spec, installed.spec)) return { ...pair, change: undefined };

@@ -28,12 +28,14 @@ export function summarize(
   const restarting = found
     .filter(({ finding }) => finding?.verdicts.includes("restart"))
     .map(({ account }) => account);
-  const pacing = controllers.flatMap(({ name, rollout }: { name: string; rollout?: { atOnce: number } }): Pacing[] => {
-    const own = restarting.filter(({ controller }) => controller === name);
-    const paced = own.filter(({ isPaced }) => rollout && isPaced).length;
-    const spread = rollout && { atOnce: rollout.atOnce, ...(shards > 1 && { shards }) };
-    return own.length > 0 ? [{ controller: name, ...spread, paced, immediate: own.length - paced }] : [];
-  });
+  const pacing = controllers.flatMap(
+    ({ name, rollout }: { name: string; rollout?: { atOnce: number } }): Pacing[] => {
+      const own = restarting.filter(({ controller }) => controller === name);
+      const paced = own.filter(({ isPaced }) => rollout && isPaced).length;
+      const spread = rollout && { atOnce: rollout.atOnce, ...(shards > 1 && { shards }) };
+      return own.length > 0 ? [{ controller: name, ...spread, paced, immediate: own.length - paced }] : [];
+    },
+  );
   const waiting = found
     .filter(({ account, finding }) => !finding && account.end)
     .map(({ account }) => account);

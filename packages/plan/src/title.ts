@@ -51,7 +51,10 @@ function partsOf(
 
 function isMark({ path: [part, field, key], after }: FieldChange): boolean {
   const keys = key === undefined && isJsonObject(after) ? Object.keys(after) : [String(key)];
-  return part === "metadata" && (field === "ownerReferences" || keys.every((each) => each.includes("trimtab.dev/")));
+  return (
+    part === "metadata" &&
+    (field === "ownerReferences" || keys.every((each) => each.includes("trimtab.dev/")))
+  );
 }
 
 function describe(kind: string, { path, before, after }: FieldChange, isShared: boolean): string {

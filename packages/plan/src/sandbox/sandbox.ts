@@ -193,7 +193,8 @@ function restarts({ body }: ApiRequest, { stored, current }: Versions, next: Bod
   if (!stored) return false;
   if (next && !next.metadata.deletionTimestamp) return replacesPods(current ?? stored, next);
   const isOrphaning = valueAt(body, ["propagationPolicy"]) === "Orphan";
-  return current !== undefined && !current.metadata.deletionTimestamp && !isOrphaning && runsPods(current);
+  if (!current || current.metadata.deletionTimestamp || isOrphaning) return false;
+  return runsPods(current) || (current.kind === "Job" && Boolean(valueAt(current, ["status", "active"])));
 }
 
 // The removal of the last finalizer takes an object that is being deleted away.
