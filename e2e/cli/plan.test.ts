@@ -4,8 +4,10 @@ import { expect, test } from "vitest";
 import { Widget } from "../runtime/resources.ts";
 import { planStage, widgets, workload } from "../plan/stage.ts";
 import { Deployment } from "@trimtab/core/kinds";
-import { emptyProject } from "./webhook-project.ts";
+import { emptyProject } from "../import/project.ts";
 import { attempt } from "./command.ts";
+
+const cwd = emptyProject();
 
 const source = (namespace, image, more = "") => `
 import { createOperator, defineController, defineKind } from "trimtab";
@@ -32,7 +34,6 @@ test("trimtab plan tells what a version would do, and its exit code says whether
     ),
     "orders",
   );
-  const cwd = emptyProject();
   const write = (name, text) => writeFileSync(join(cwd, name), text);
   write("same.ts", source(s.namespace, "db:16.1"));
   write("next.ts", source(s.namespace, "db:16.2"));
