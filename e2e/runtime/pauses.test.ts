@@ -3,6 +3,7 @@ import { describeOperator } from "@trimtab/core/description";
 import { ConfigMap, Event, Secret, ServiceAccount } from "@trimtab/core/kinds";
 import { gateway } from "@trimtab/gateway";
 import { waitFor } from "@trimtab/testing";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Part, Widget } from "./resources.ts";
@@ -98,6 +99,30 @@ test("a pause that begins or ends while no operator runs is seen by the next", a
   await operator.start();
   await s.ready("a");
   await s.until(Widget, "a", (it) => !condition(it, "Paused"));
+});
+
+test("however fast pauses, edits and resumes follow each other, each object ends as its annotation says", async () => {
+  const s = await pausing();
+  await s.start([copier(), defineController(Widget, { name: "dns", condition: "DnsReady", reconcile() {} })]);
+  const steps = fc.array(fc.constantFrom("true", "why", null, "false", "edit"), {
+    minLength: 8,
+    maxLength: 8,
+  });
+  const play = async (history, index) => {
+    const name = `w${index}`;
+    let object = await s.widget(name);
+    for (const [at, step] of history.entries())
+      object = await (step === "edit"
+        ? s.patch(Widget, name, { spec: { text: `t${at}` } })
+        : s.annotate(name, step));
+    if (["true", "why"].includes(object.metadata.annotations?.[PAUSED])) await s.acknowledged(name);
+    await s.resume(name);
+    await s.ready(name);
+    await s.until(Widget, name, (it) => !condition(it, "Paused"));
+    expect((await s.get(ConfigMap, name)).data.text).toBe(object.spec.text);
+  };
+  await Promise.all(fc.sample(steps, { seed: 1, numRuns: 8 }).map(play));
+  s.expectQuietLog();
 });
 
 test("a run in progress is cut short, and writes neither a child nor its status nor its Events", async () => {

@@ -56,6 +56,7 @@ test("Prometheus scrapes controller-runtime's metrics, ours and the user's, and 
     ],
   });
   // The watch expires after the takeover's list and before there is a child, whose echo it could take with it.
+  await s.widget("paused", {}, { annotations: { "trimtab.dev/paused": "true" } });
   await s.widget("stalled");
   await s.reason("stalled", "TerminalError");
   const match = (it) => it.resource === "configmaps" && it.verb === "watch" && !it.metadataOnly;
@@ -82,11 +83,12 @@ test("Prometheus scrapes controller-runtime's metrics, ours and the user's, and 
     "workqueue_longest_running_processor_seconds > bool 0": 1,
     'rest_client_requests_total{code="201",method="PATCH"} >= bool 3': 1,
     'leader_election_master_status{name="test"}': 1,
-    'controller_runtime_webhook_requests_total{webhook="/validate/widget",code="200"}': 5,
+    'controller_runtime_webhook_requests_total{webhook="/validate/widget",code="200"}': 6,
     controller_runtime_webhook_requests_in_flight: 0,
     'trimtab_admissions_total{verdict="denied"}': 1,
     'trimtab_objects{state="ready"}': 1,
     'trimtab_objects{state="stalled"}': 1,
+    trimtab_paused_objects: 1,
     trimtab_skipped_writes_total: 2,
     'trimtab_watch_restarts_total{kind="ConfigMap",reason="expired"}': 1,
     "sum(trimtab_diagnoses)": 0,

@@ -3,6 +3,7 @@ import type { PluginHost } from "@trimtab/core";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { controllerMetrics } from "./controller-metrics.ts";
 import { operatorMetrics } from "./operator-metrics.ts";
+import { rolloutMetrics } from "./rollout-metrics.ts";
 
 // Gauges with a counter's name, which promtool refuses. Each has a twin by type.
 const MISNAMED = ["handles", "requests", "resources"].map((what) => `nodejs_active_${what}_total`);
@@ -16,6 +17,7 @@ export function collect(operator: PluginHost): () => Promise<string> {
   const { listener, instrument } = operatorMetrics(registry);
   operator.subscribe(controllers, { details: false });
   operator.subscribe(listener, { details: false });
+  operator.subscribe(rolloutMetrics(registry), { details: false });
   operator["~instrument"](instrument);
 
   // These cannot be stopped, so all operators and starts in a process share them.

@@ -1,9 +1,10 @@
 // What each controller does. Names, labels and buckets are controller-runtime's, so that its dashboards work.
 import type { Controller, OperatorEvent, RunOutcome } from "@trimtab/core";
+import { AWAITS_ROLLOUT } from "@trimtab/protocol/record";
 import { Counter, exponentialBuckets, Gauge, Histogram, type Registry } from "prom-client";
 
 const RESULTS = ["success", "error", "requeue", "requeue_after"] as const;
-const STATES = ["ready", "waiting", "failed", "stalled"] as const;
+const STATES = ["ready", "waiting", "pending", "failed", "stalled"] as const;
 const RECONCILE_BUCKETS = [
   ...[
     0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.25,
@@ -12,10 +13,13 @@ const RECONCILE_BUCKETS = [
   ...[1.75, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10, 15, 20, 25, 30, 40, 50, 60],
 ];
 
+/** An object that waits for a place in a rollout is `pending`, so that an alert on `waiting` passes it over. */
+type State = RunOutcome | "pending";
+
 interface Tally {
   /** When each run in progress began, by its object's uid. */
   readonly running: Map<string, number>;
-  readonly states: Map<string, RunOutcome>;
+  readonly states: Map<string, State>;
   /** The objects that went while a run of theirs had yet to end. */
   readonly gone: Set<string>;
   readonly paused: Set<string>;
@@ -82,7 +86,7 @@ export function controllerMetrics(
     ...labelled("trimtab_objects", "Objects that are not paused, by how their last run ended.", "state"),
     collect() {
       for (const [controller, { states, paused }] of tallies) {
-        const counts = new Map<RunOutcome, number>(STATES.map((state) => [state, 0]));
+        const counts = new Map<State, number>(STATES.map((state) => [state, 0]));
         for (const [uid, state] of states)
           if (!paused.has(uid)) counts.set(state, (counts.get(state) ?? 0) + 1);
         for (const [state, count] of counts) this.set({ controller, state }, count);
@@ -137,8 +141,9 @@ export function controllerMetrics(
 
     const { uid } = run.object;
     tally.running.delete(uid);
+    const state = outcome === "waiting" && event.reason === AWAITS_ROLLOUT ? "pending" : outcome;
     if (tally.gone.delete(uid) || outcome === "finalized") tally.states.delete(uid);
-    else if (outcome !== "conflict" && outcome !== "cancelled") tally.states.set(uid, outcome);
+    else if (outcome !== "conflict" && outcome !== "cancelled") tally.states.set(uid, state);
   }
 
   return (event) => {

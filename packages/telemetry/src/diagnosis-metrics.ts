@@ -2,7 +2,15 @@
 import type { OperatorEvent } from "@trimtab/core";
 import { Gauge, type Registry } from "prom-client";
 
-const TYPES = ["hot-loop", "fight", "stuck-finalizer", "timeout", "watch-down", "watch-forbidden"];
+const TYPES = [
+  "hot-loop",
+  "fight",
+  "stuck-finalizer",
+  "timeout",
+  "rollout-stopped",
+  "watch-down",
+  "watch-forbidden",
+];
 
 /** Registers the metrics, and gives what feeds them. */
 export function diagnosisMetrics(registry: Registry): (event: OperatorEvent) => void {

@@ -1,8 +1,10 @@
 import { describeObject, subjectKey, type ObjectDetail } from "@trimtab/protocol";
 import {
+  concerns,
   describeAge,
   describeCount,
   describeIgnored,
+  describePart,
   describeProspect,
   groupDiagnoses,
 } from "@trimtab/protocol/wording";
@@ -11,6 +13,7 @@ import { useRef } from "react";
 import { RecentAdmissions } from "../admissions/recent.tsx";
 import { useAnswer, useNow, useSession, useTitle } from "../live/hooks.ts";
 import { DiagnosisItem } from "../overview/attention.tsx";
+import { RolloutProgress } from "../overview/rollout.tsx";
 import { Notice, Section } from "../parts/layout.tsx";
 import { ObjectName, SourceLink } from "../parts/links.tsx";
 import { describeReason, lookOf, StateBadge, stateOf } from "../parts/state.tsx";
@@ -57,9 +60,11 @@ function Detail({ detail }: { detail: ObjectDetail }) {
   // What the last run said is not where a paused object stands.
   const current = gone || paused ? undefined : last;
   const state = gone ? "absent" : stateOf(detail);
+  const rollout = gone ? undefined : mirror.rollouts.get(controller);
+  const part = describePart(detail, rollout, now);
   const diagnoses = groupDiagnoses(mirror.diagnoses.values()).flatMap((rows) =>
     rows
-      .filter(({ subject }) => subject && subjectKey(subject) === subjectKey(detail))
+      .filter((diagnosis) => concerns(diagnosis, detail, rollout))
       .map((diagnosis) => ({ diagnosis, others: rows.length - 1 })),
   );
   return (
@@ -100,6 +105,13 @@ function Detail({ detail }: { detail: ObjectDetail }) {
             <DiagnosisItem key={diagnosis.id} diagnosis={diagnosis} others={others} now={now} />
           ))}
         </ul>
+      )}
+      {rollout && part && (
+        <Section title="Rollout" aside={part}>
+          <div className="card">
+            <RolloutProgress rollout={rollout} />
+          </div>
+        </Section>
       )}
       {detail.related.length > 0 && <Graph detail={detail} state={state} />}
       <History subject={detail} now={now} />

@@ -6,6 +6,7 @@ import { Section } from "../parts/layout.tsx";
 import { lookOf, OBJECT_STATES, StateBadge, stateOf, type State } from "../parts/state.tsx";
 import { objectsHref, runsHref } from "../route.ts";
 import { Chart } from "./chart.tsx";
+import { RolloutProgress } from "./rollout.tsx";
 import { seriesOf } from "./series.ts";
 
 /** One controller: its objects by state, and its last five minutes. */
@@ -23,6 +24,7 @@ export function ControllerCard({
   }
   const states = OBJECT_STATES.filter((state) => counts.has(state)).toReversed();
   const { running = 0, waiting = 0 } = mirror.queues.get(name) ?? {};
+  const rollout = mirror.rollouts.get(name);
   const { rate, errors, duration, depth } = useMemo(() => seriesOf(samples), [samples]);
   const perSecond = (value: number): string => `${formatNumber(value)}/s`;
   return (
@@ -55,6 +57,7 @@ export function ControllerCard({
             ))}
           </div>
         </div>
+        {rollout && <RolloutProgress rollout={rollout} />}
         <div className="charts">
           <Chart title="Runs" tone="active" series={rate} format={perSecond} />
           <Chart title="Errors" tone="bad" series={errors} format={perSecond} />

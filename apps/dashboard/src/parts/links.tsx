@@ -1,4 +1,4 @@
-import type { ObjectRef, SourceLine, SubjectRef } from "@trimtab/protocol/record";
+import type { ObjectRef, SourceLine } from "@trimtab/protocol/record";
 import { objectHref } from "../route.ts";
 import { editorHref } from "./format.ts";
 
@@ -26,7 +26,7 @@ export function ObjectName({ object }: { object: ObjectRef }) {
 }
 
 /** The link to an object's page. */
-export function ObjectLink({ subject }: { subject: SubjectRef }) {
+export function ObjectLink({ subject }: { subject: { controller: string; object: ObjectRef } }) {
   return (
     <a className="quiet" href={objectHref(subject)}>
       <ObjectName object={subject.object} />

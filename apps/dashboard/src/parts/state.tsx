@@ -1,5 +1,6 @@
 // A state always has a shape and a word as well as a colour.
 import type { AdmissionRecord, ObjectState, Related, RunOutcome } from "@trimtab/protocol";
+import { awaitsRollout } from "@trimtab/protocol/wording";
 import {
   Ban,
   CircleCheck,
@@ -7,6 +8,7 @@ import {
   CirclePause,
   CircleX,
   Clock,
+  Hourglass,
   Loader,
   OctagonAlert,
   Pencil,
@@ -17,7 +19,8 @@ import {
 } from "lucide-react";
 
 /** What a run, an admission, an object or a related object can be. */
-export type State = RunOutcome | AdmissionRecord["verdict"] | Related["state"] | "paused" | "running";
+export type State =
+  RunOutcome | AdmissionRecord["verdict"] | Related["state"] | "paused" | "pending" | "running";
 
 const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
   ready: ["Ready", "good", CircleCheck],
@@ -26,6 +29,7 @@ const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
   failed: ["Failed", "bad", CircleX],
   stalled: ["Stalled", "stalled", OctagonAlert],
   paused: ["Paused", "plain", CirclePause],
+  pending: ["Pending", "plain", Hourglass],
   running: ["Running", "active", Loader],
   finalized: ["Finalized", "plain", Trash2],
   conflict: ["Conflict", "plain", Repeat],
@@ -37,10 +41,19 @@ const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
 };
 
 /** The states of an object, the most urgent first. */
-export const OBJECT_STATES = ["failed", "stalled", "waiting", "paused", "running", "ready"] as const;
+export const OBJECT_STATES = [
+  "failed",
+  "stalled",
+  "waiting",
+  "paused",
+  "running",
+  "pending",
+  "ready",
+] as const;
 
 /** An object is judged by its last run, so that a row does not flicker with each new one. */
 export function stateOf({ paused, last }: ObjectState): State {
+  if (awaitsRollout({ paused, last })) return "pending";
   return paused ? "paused" : (last?.outcome ?? "running");
 }
 

@@ -1,8 +1,9 @@
 // The objects of each controller by how they stand. A change costs the same however many objects there are.
 import type { ObjectState, RowChange } from "@trimtab/protocol/messages";
+import { awaitsRollout } from "@trimtab/protocol/wording";
 
 /** How an object can stand, from the one that most needs a look. */
-export const STANDINGS = ["failing", "waiting", "paused", "starting", "ready"] as const;
+export const STANDINGS = ["failing", "waiting", "paused", "starting", "pending", "ready"] as const;
 
 /** How an object stands. */
 export type Standing = (typeof STANDINGS)[number];
@@ -10,6 +11,7 @@ export type Standing = (typeof STANDINGS)[number];
 /** How an object stands, by its last run. */
 export function standingOf({ last, paused }: ObjectState): Standing {
   if (paused) return "paused";
+  if (awaitsRollout({ paused, last })) return "pending";
   if (last?.outcome === "failed" || last?.outcome === "stalled") return "failing";
   if (last?.outcome === "waiting") return "waiting";
   return last?.outcome === "ready" || last?.outcome === "finalized" ? "ready" : "starting";

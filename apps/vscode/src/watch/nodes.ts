@@ -11,6 +11,7 @@ import {
 } from "@trimtab/protocol/record";
 import {
   admissionLines,
+  awaitsRollout,
   describeCauses,
   describeCount,
   describeOutcome,
@@ -43,7 +44,7 @@ export type Node = { readonly id: string } & (
       readonly type: "note";
       readonly text: string;
       readonly detail?: string;
-      readonly icon: "warning" | "info" | "dash";
+      readonly icon: "warning" | "info" | "dash" | "sync";
     }
 );
 
@@ -55,6 +56,7 @@ export const LOOKS: Record<Standing, Look> = {
   waiting: ["clock", "testing.iconQueued"],
   paused: ["debug-pause"],
   starting: ["circle-large-outline"],
+  pending: ["history"],
   ready: ["pass", "testing.iconPassed"],
 };
 const DIAGNOSED: Look = ["warning", "list.warningForeground"];
@@ -82,6 +84,7 @@ export function nameOf({ object: { namespace, name } }: ObjectState): string {
 /** `Ready`, `Paused: mending the disk`. */
 export function describeStanding({ paused, pause, last }: ObjectState): string {
   if (paused) return `Paused${describePause(pause)}`;
+  if (awaitsRollout({ paused, last })) return "Pending: it waits its turn in a rollout";
   return last ? describeOutcome(last) : "In its first run";
 }
 

@@ -4,6 +4,7 @@ import { type ControllerInfo, type Diagnosis, printable } from "@trimtab/protoco
 import {
   describeReplica,
   describeRole,
+  describeRollout,
   diagnosesByObject,
   diagnosisTitle,
   groupDiagnoses,
@@ -105,7 +106,7 @@ export class OperatorTree implements TreeDataProvider<Node> {
     const replica = operator?.replica;
     const which = replica && describeRole(replica) ? printable(`${describeReplica(replica)}.`) : "";
     this.#view.message = phase === "refused" ? brief(error?.message ?? "") : which;
-    this.#notes = live ? notesOf(live) : [];
+    this.#notes = live ? [...notesOf(live), ...rolloutsOf(live)] : [];
     const roster = JSON.stringify([operator?.instance, operator?.controllers.map(({ name }) => name)]);
     const isNew = live !== this.#link || roster !== this.#roster;
     if (isNew) {
@@ -169,6 +170,16 @@ function notesOf({ mirror }: Link): Node[] {
     })),
   ];
   return notes.slice(0, MOST_NOTES).map((note) => ({ ...note, type: "note", icon: "warning" }));
+}
+
+function rolloutsOf({ mirror }: Link): Node[] {
+  return [...mirror.rollouts].map(([controller, rollout]) => ({
+    id: `rollout ${controller}`,
+    type: "note",
+    text: `Rollout of ${controller}`,
+    detail: describeRollout(rollout),
+    icon: "sync",
+  }));
 }
 
 function runsOf({ client }: Link, node: ObjectNode): Promise<Node[]> {

@@ -1,13 +1,13 @@
 // What `trimtab why` knows of one object. This is also the shape of its `--json`.
 import {
-  subjectKey,
   type AdmissionEntry,
   type GatewayClient,
   type Mirror,
   type ObjectDetail,
   type RunEntry,
 } from "@trimtab/protocol";
-import type { Diagnosis, Related, RunRecord } from "@trimtab/protocol/record";
+import type { Diagnosis, Related, RolloutInfo, RunRecord } from "@trimtab/protocol/record";
+import { concerns, isInRollout } from "@trimtab/protocol/wording";
 import { admissionsOf } from "./admissions.ts";
 import type { Located } from "./locate.ts";
 
@@ -28,7 +28,9 @@ export interface Story {
   readonly runs: readonly ToldRun[];
   /** The last of them, oldest first. */
   readonly admissions: readonly AdmissionEntry[];
-  /** Its own, and those of the operator's watches. */
+  /** Its controller's, if it has a place in that or waits for one. */
+  readonly rollout?: RolloutInfo | undefined;
+  /** Its own, its rollout's, and those of the operator's watches. */
   readonly diagnoses: readonly Diagnosis[];
 }
 
@@ -59,9 +61,11 @@ export async function storyOf(
     const { record } = await client.ask("run", { id: summary.run.id });
     runs.push({ summary, record, followedBy: Math.max(0, firstRecent - index - 1) });
   }
+  const current = detail.gone ? undefined : state.rollouts.get(detail.controller);
+  const rollout = isInRollout(detail, current) ? current : undefined;
   const diagnoses = [...state.diagnoses.values()].filter(
-    ({ subject }) => !subject || subjectKey(subject) === subjectKey(detail),
+    (diagnosis) => !diagnosis.subject || concerns(diagnosis, detail, rollout),
   );
   const admissions = await admissionsOf(client, (via ?? detail).object);
-  return { state: detail, via, runs, admissions: admissions.slice(-count), diagnoses };
+  return { state: detail, via, runs, admissions: admissions.slice(-count), rollout, diagnoses };
 }

@@ -1,14 +1,18 @@
 // An object's story in a few lines: the answer first, then the evidence.
 import type { AdmissionEntry } from "@trimtab/protocol";
-import { describeObject } from "@trimtab/protocol/record";
+import { describeObject, type RolloutInfo } from "@trimtab/protocol/record";
 import {
   admissionLines,
   describeAge,
   describeCause,
   describeCount,
   describeIgnored,
+  describeNeighbour,
+  describePart,
   describeProspect,
   describeRelated,
+  describeRollout,
+  describeSpan,
   describeState,
   describeWrite,
   describeWriteSummary,
@@ -23,7 +27,7 @@ import { diagnosisLines, fromHere, section } from "./pieces.ts";
 const MOST_LISTED = 5;
 
 /** What `trimtab why` prints for one object. `now` is the gateway's time. */
-export function storyView({ state, via, runs, admissions, diagnoses }: Story, now: number): Line[] {
+export function storyView({ state, via, runs, admissions, rollout, diagnoses }: Story, now: number): Line[] {
   const { object, related, last } = state;
   const relation = via?.relation === "child" ? "is a child of" : "is read by";
   const unready = state.gone ? [] : related.filter((it) => it.state !== "ready");
@@ -40,6 +44,7 @@ export function storyView({ state, via, runs, admissions, diagnoses }: Story, no
       unready.map((it) => ["  ", describeRelated(it, object.namespace)]),
       "  ",
     ),
+    ...section("Rollout", rollout ? rolloutLines(state, rollout, now) : []),
     ...section("Diagnoses", diagnoses.flatMap(diagnosisLines)),
     ...section(
       "Last runs",
@@ -68,6 +73,19 @@ export function admissionsSection(entries: readonly AdmissionEntry[], now: numbe
     ];
   });
   return section("Last admissions", lines);
+}
+
+function rolloutLines(state: Story["state"], rollout: RolloutInfo, now: number): Line[] {
+  const holders = rollout.restarting.map(({ object, since }): Line => [
+    "  Restarting ",
+    describeNeighbour(object, state.object.namespace),
+    styled("dim", `  for ${describeSpan(now - since)}`),
+  ]);
+  return [
+    ["  ", describeRollout(rollout)],
+    ...some(holders, "  "),
+    ["  ", describePart(state, rollout, now) ?? ""],
+  ];
 }
 
 function runLines({ summary, record, followedBy }: ToldRun, now: number): Line[] {

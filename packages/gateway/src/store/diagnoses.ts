@@ -20,7 +20,9 @@ export class Diagnoses {
     const keys = this.#keys.get(id) ?? new Map<string, string>();
     const key = keys.get(who) ?? (keys.size === 0 ? id : `${id}/${who}`);
     this.#keys.set(id, keys.set(who, key));
-    this.#tables.set("diagnoses", key, { ...diagnosis, since: time }, subject);
+    // A rollout that has stopped concerns all who wait in it, so it passes a filter for any object.
+    const about = diagnosis.type === "rollout-stopped" ? undefined : subject;
+    this.#tables.set("diagnoses", key, { ...diagnosis, since: time }, about);
   }
 
   leave(id: string, subject: SubjectRef): void {

@@ -45,6 +45,15 @@ test("a shared diagnosis has a row for each of its objects, and one beginning an
   expect(entries.map(({ type }) => type)).toEqual(["diagnosis-began", "diagnosis-ended"]);
 });
 
+test("a rollout has a row while it is under way on this replica", () => {
+  const { add, store } = setUp();
+  const rollout = (waiting) =>
+    event("rollout", { rollout: { controller: "site", atOnce: 2, restarting: [], waiting, done: 0 } });
+  const waiting = (...events) => (add(events), store.tables.get("rollouts", "site")?.waiting);
+  expect([waiting(rollout(3)), waiting(rollout(0)), waiting(rollout(1))]).toEqual([3, undefined, 1]);
+  expect(waiting(event("replica", { replica: { identity: "a", role: "standby" } }))).toBeUndefined();
+});
+
 describe("history", () => {
   test("a noisy object loses its records, then its summaries, and a quiet one keeps both", async () => {
     const { add, runOf, store } = setUp(200_000);

@@ -10,4 +10,5 @@ export * from "./outcome.ts";
 export * from "./phrases.ts";
 export * from "./pieces.ts";
 export * from "./replica.ts";
+export * from "./rollout.ts";
 export * from "./state.ts";

@@ -3,6 +3,7 @@ import type { ObjectState } from "../messages/index.ts";
 import { describeObject, type PauseInfo, type Related, type RunOutcome } from "../record/index.ts";
 import { describeNextRun } from "./outcome.ts";
 import { describeNeighbour, describeSpan } from "./phrases.ts";
+import { awaitsRollout } from "./rollout.ts";
 
 type State = ObjectState & { readonly gone?: boolean };
 
@@ -22,6 +23,7 @@ export function describeState({ object, last, paused, pause, gone }: State): str
   if (gone) return `${name} is gone: it was deleted, or is no longer this controller's`;
   if (paused) return `${name} is paused${describePause(pause)}`;
   if (!last) return `${name} is in its first run`;
+  if (awaitsRollout({ paused, last })) return `${name} stays as it is for now: ${last.message}`;
   const state = `${name} ${Object.hasOwn(STATES, last.outcome) ? STATES[last.outcome] : `is ${last.outcome}`}`;
   const message = last.message ? `: ${last.message}` : "";
   if (last.outcome === "failed")
@@ -42,6 +44,7 @@ export function describeProspect({ running, next, last, paused, pause, gone }: S
   if (gone) return "Nothing";
   if (paused) return `Nothing, until it is resumed${pause?.holdsDeletion ? ". Then it is finalized" : ""}`;
   const change = "it, a child or something that it read changes";
+  if (awaitsRollout({ paused, last })) return `A run when it gets a place in the rollout, or when ${change}`;
   if (next) return `${describeNextRun({ cause: next.cause, delay: next.at - now })}, or a run when ${change}`;
   return `${last?.outcome === "stalled" ? "No retry, and no" : "No"} run until ${change}`;
 }

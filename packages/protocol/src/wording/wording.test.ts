@@ -137,6 +137,9 @@ test("an object's state and prospect put what stops it first", () => {
   expect(words.describeState(state)).toBe("Website shop/web is failing (3 times in a row): No");
   expect(words.describeProspect(retrying, 1000)).toMatch(/^A retry in 4 s, or /);
   expect(words.describeState({ ...retrying, paused: true })).toBe("Website shop/web is paused");
+  expect(
+    words.describeState({ ...state, paused: true, pause: { reason: "disk", holdsDeletion: true } }),
+  ).toBe("Website shop/web is paused, which holds up its deletion: disk");
   expect(words.describeProspect({ ...retrying, paused: true }, 1000)).toMatch(
     /^Nothing, until it is resumed/,
   );

@@ -33,6 +33,12 @@ const listing = object("old", claiming(entry));
 test.each<[string, Partial<Hold>, Partial<Finding>, string]>([
   ["its holder lives", {}, { objects: [object("old")] }, "needed"],
   [
+    "its holder is paused, though it does not need it",
+    { isDisowned: true },
+    { objects: [object("old", { annotations: { "trimtab.dev/paused": "true" } })] },
+    "needed",
+  ],
+  [
     "its holder has yet to be finalized",
     {},
     { objects: [object("old", { ...deleted, finalizers: [identity.finalizer] })] },
