@@ -8,6 +8,8 @@ import { BUILT_IN, modelOf, PORTAL } from "./model.ts";
 const backstages = defineController(Backstage, {
   owns: [...BUILT_IN, optional(ServiceMonitor)],
   reads: [ConfigMap],
+  // New defaults, or an edit of a ConfigMap that many share, restart two portals at a time.
+  rollout: { atOnce: 2 },
   async reconcile(backstage, ctx) {
     const { metadata, spec } = backstage;
     const missing = (kind: string, name: string) =>

@@ -37,6 +37,8 @@ const websites = defineController(Website, {
     ctx.setStatus({ url: `${tls ? "https" : "http"}://${name}.${namespace}.svc` });
     if (!isReady(deployment)) return ctx.wait("RollingOut", "The web server is starting");
   },
+  // A new version of this operator, or a renewed certificate, restarts two sites at a time.
+  rollout: { atOnce: 2 },
 });
 
 export default createOperator({ name: "website", controllers: [websites] });

@@ -91,6 +91,8 @@ import { ${kind} } from "${link(path, definition)}";
 export const ${identifier} = defineController(${kind}, {
   // This gives the watches and the RBAC rules. Kinds that are only read go in \`reads\`.
   owns: [${child}],
+  // Once it owns a workload, a new version of this operator restarts two objects at a time.
+  rollout: { atOnce: 2 },
 
   // It runs when the object, a child or anything that it read has changed, so it must be safe to repeat.
   async reconcile({ metadata, spec }, ctx) {
