@@ -3,6 +3,7 @@ import { ConfigMap, Deployment, Pod, Secret, Service, StatefulSet } from "@trimt
 import { buildModel } from "@trimtab/core/model";
 import { replay, waitFor } from "@trimtab/testing";
 import { expect, test } from "vitest";
+import { plane } from "../support/plane.ts";
 import { Foreign, Part, Widget } from "./resources.ts";
 import { deployment, fleet, PLACE, podOf, version, waits } from "./rollouts.ts";
 import { condition } from "./stage.ts";
@@ -167,6 +168,32 @@ test("a handler cannot get round the wait, and a renamed or recreated workload i
   await s.upgrade(careless("", "v1", { selector: { matchLabels: { app: "other" } }, template }));
   expect((await s.stands(1, 2)).holders).toEqual(await s.having("bad"));
   expect(await s.having("v1")).toHaveLength(2);
+});
+
+test("an object whose restart comes a run after its configuration keeps the place in between", async () => {
+  const s = await fleet(2);
+  await s.upgrade(
+    paced([ConfigMap, Deployment], async (name, ctx) => {
+      await ctx.apply(ConfigMap, { metadata: { name }, data: { config: "v2" } });
+      return ctx.wait("Migrating", "Not yet");
+    }),
+  );
+  const { others } = await s.stands(1, 1);
+  expect((await s.get(ConfigMap, others[0])).data.config).toBe("v1");
+});
+
+test("objects that are taken over from another operator are not taken for new ones", async () => {
+  const s = await fleet(0);
+  await s.stop();
+  for (const name of ["a", "b"]) {
+    const { apiVersion, kind, metadata } = await s.widget(name);
+    const ownerReferences = [{ apiVersion, kind, name, uid: metadata.uid, controller: true }];
+    const body = { ...deployment(name, "v1"), metadata: { name, ownerReferences } };
+    await plane.client.create(Deployment, body, { namespace: s.namespace, fieldManager: "earlier" });
+    await s.until(Deployment, name, isReady);
+  }
+  await s.upgrade(version("bad", { takeOver: { fieldManagers: ["earlier"] } }));
+  expect((await s.stands(1, 1)).holders).toEqual(await s.having("bad"));
 });
 
 test("no place is opened by a lost answer, to the mark or to the restart", async () => {

@@ -2,16 +2,13 @@
 import { AWAITS_ROLLOUT, describeObject } from "@trimtab/protocol/record";
 import { keyOf, parseKey, placeOf, refOf } from "../../cache/key.ts";
 import type { IntendedWrite, OwnerRun, Phase } from "../../children/owner-run.ts";
-import { replacesPods } from "../../children/rules/pods.ts";
 import { ApiError } from "../../client/errors.ts";
 import type { ApiRequest } from "../../client/request.ts";
 import { placeAnnotationOf, rolloutConditionOf, specAnnotationOf } from "../../definition/identity.ts";
 import { Interruption, type Result } from "../../definition/outcome.ts";
 import { pauseOf } from "../../definition/paused.ts";
-import { isBuiltIn } from "../../resource/built-in.ts";
-import { groupOf, type KubeObject } from "../../resource/kind.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { annotationEdits } from "../../resource/metadata-edits.ts";
-import { condition, fields } from "../../resource/verdict.ts";
 import type { RunHooks } from "../../run/hooks.ts";
 import type { StatusDraft } from "../../run/status.ts";
 import type { Clock } from "../../time/clock.ts";
@@ -19,8 +16,8 @@ import { isAsked, NEW_SPEC, observesGenerations, rolloutConditionIn, stampOf, UN
 import { type LostChild, type LostChildren, putBack } from "./lost-children.ts";
 import { awaiting, isThrough, newPlace, type Place, placeIn } from "./place.ts";
 import type { Rollout } from "./rollout.ts";
-import { awaitedBy, childrenOf, workloadsOf } from "./survey.ts";
-import { type Effect, effectOf, hasPods, isDelegated, standingOf } from "./workloads.ts";
+import { awaitedBy, type Beforehand, childrenOf, survey } from "./survey.ts";
+import { judge, standingOf } from "./workloads.ts";
 
 /** What a run shares with the controller's others. */
 export interface Pacing {
@@ -29,14 +26,6 @@ export interface Pacing {
   /** The uids of the objects that were seen to be created or edited, and do not say so themselves yet. */
   readonly edited: Set<string>;
   readonly clock: Clock;
-}
-
-/** An object before this run's first change of it. */
-interface Beforehand {
-  /** Whether each workload was ready, by `placeOf`. */
-  readonly workloads: ReadonlyMap<string, boolean>;
-  readonly mayRunPods: boolean;
-  readonly isReady: boolean;
 }
 
 // How long a run waits for places that are only lent. It keeps one of the controller's slots meanwhile.
@@ -94,11 +83,16 @@ export class PacedRun implements RunHooks {
   }
 
   async writing(write: IntendedWrite): Promise<void> {
-    const isHolder = placeIn(this.#run.subject.latest, this.#run.identity) !== undefined;
+    const run = this.#run;
+    const isExempt = this.#isAsked || this.#mustRepair;
     // A holder's place must know of its restarts, whoever has asked for them.
-    const effect = !isHolder && (this.#isAsked || this.#mustRepair) ? "none" : await this.#effectOf(write);
-    if (effect !== "none") await (this.#admission ??= this.#admit(write.live));
-    if (effect === "restart") await this.#keepPlaceFor(write);
+    if (!isExempt || placeIn(run.subject.latest, run.identity)) {
+      const beforehand = (this.#beforehand ??= survey(run, this.#given));
+      // With a place in hand, only a restart makes a difference.
+      const effect = await judge(run, write, beforehand.mayRunPods && this.#answer !== "granted");
+      if (effect !== "none") await (this.#admission ??= this.#admit(write.live));
+      if (effect === "restart") await this.#keepPlaceFor(write, beforehand);
+    }
     if (!("rehearse" in write)) this.#pacing.lost.expect(write.live);
   }
 
@@ -148,46 +142,6 @@ export class PacedRun implements RunHooks {
     if (this.#answer || this.#hasReservation) rollout.moved();
   }
 
-  async #effectOf(write: IntendedWrite): Promise<Effect> {
-    const { kind, live } = write;
-    const { controllers, identity } = this.#run;
-    const { mayRunPods } = (this.#beforehand ??= this.#survey());
-    const delegated = write.verb !== "patch" && isDelegated(kind, controllers);
-    const isWorkload = delegated || hasPods(live);
-    if (!("rehearse" in write)) {
-      // To remove a Pod that does not work is a repair.
-      if (live.kind === "Pod") return isWorkload && standingOf(live)?.state === "ready" ? "restart" : "none";
-      if (isWorkload) return "restart";
-      return mayRunPods && (live.kind !== "Job" || write.verb === "recreate") ? "change" : "none";
-    }
-    if (write.verb === "patch")
-      return isWorkload && replacesPods(live, await write.rehearse()) ? "restart" : "none";
-    // With a place in hand, only a restart makes a difference.
-    if (!isWorkload && (!mayRunPods || this.#answer === "granted")) return "none";
-    const effect = effectOf(live, await write.rehearse(), { manager: identity.fieldManager, delegated });
-    return effect === "restart" && !isWorkload ? "change" : effect;
-  }
-
-  #survey(): Beforehand {
-    const run = this.#run;
-    const type = run.definition.condition;
-    const found = [...workloadsOf(run)];
-    const workloads = new Map(
-      found.flatMap(([id, { object }]) =>
-        object ? [[id, standingOf(object)?.state === "ready"] as const] : [],
-      ),
-    );
-    const wasReady = type === undefined || condition(fields(fields(this.#given).status), type, "True");
-    // Another operator may run Pods for a custom resource.
-    const isServed = (child: KubeObject): boolean =>
-      "status" in child && !isBuiltIn({ group: groupOf(child.apiVersion) });
-    return {
-      workloads,
-      mayRunPods: found.length > 0 || childrenOf(run).some(isServed),
-      isReady: Boolean(wasReady) && [...workloads.values()].every(Boolean),
-    };
-  }
-
   async #admit(target: KubeObject): Promise<void> {
     const { definition, lifetime, signal } = this.#run;
     const { rollout, clock } = this.#pacing;
@@ -214,8 +168,7 @@ export class PacedRun implements RunHooks {
   }
 
   // The mark goes first, so that no restart is ever uncounted.
-  #keepPlaceFor({ verb, kind, live }: IntendedWrite): Promise<void> {
-    const { workloads, isReady } = (this.#beforehand ??= this.#survey());
+  #keepPlaceFor({ verb, kind, live }: IntendedWrite, { workloads, isReady }: Beforehand): Promise<void> {
     const id = placeOf(kind, keyOf(live));
     const wasReady = workloads.get(id) ?? standingOf(live)?.state === "ready";
     this.#hasRestarted = true;

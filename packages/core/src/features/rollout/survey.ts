@@ -3,9 +3,11 @@ import { keyOf, parsePlace, placeOf } from "../../cache/key.ts";
 import { cachedChildrenOf, type Owner } from "../../children/cached.ts";
 import type { Controller } from "../../definition/definition.ts";
 import { Pod } from "../../kinds/index.ts";
-import { type Kind, type KubeObject, qualifiedPlural } from "../../resource/kind.ts";
+import { isBuiltIn } from "../../resource/built-in.ts";
+import { groupOf, type Kind, type KubeObject, qualifiedPlural } from "../../resource/kind.ts";
+import { condition, fields } from "../../resource/verdict.ts";
 import type { Place } from "./place.ts";
-import { hasPods, isDelegated } from "./workloads.ts";
+import { hasPods, isDelegated, standingOf } from "./workloads.ts";
 
 /** An object, and the operator that it is in. */
 export interface Surveyed extends Owner {
@@ -19,13 +21,38 @@ export interface Workload {
   readonly object: KubeObject | undefined;
 }
 
+/** An object before a run's first change of it. */
+export interface Beforehand {
+  /** Whether each workload was ready, by `placeOf`. */
+  readonly workloads: ReadonlyMap<string, boolean>;
+  readonly mayRunPods: boolean;
+  readonly isReady: boolean;
+}
+
+/** How an object is doing. `given` is the version that its run began with. */
+export function survey(owner: Surveyed, given: KubeObject): Beforehand {
+  const type = owner.definition.condition;
+  const found = workloadsOf(owner);
+  const workloads = new Map<string, boolean>();
+  for (const [id, { object }] of found) if (object) workloads.set(id, standingOf(object)?.state === "ready");
+  const saysReady = type === undefined || condition(fields(fields(given).status), type, "True") !== undefined;
+  // Another operator may run Pods for it.
+  const hasOperator = (child: KubeObject): boolean =>
+    "status" in child && !isBuiltIn({ group: groupOf(child.apiVersion) });
+  return {
+    workloads,
+    mayRunPods: found.size > 0 || childrenOf(owner).some(hasOperator),
+    isReady: saysReady && [...workloads.values()].every(Boolean),
+  };
+}
+
 /** All of an object's children, of some of them only the metadata. */
 export function childrenOf(owner: Owner): KubeObject[] {
   return owner.definition.owns.flatMap((kind) => cachedChildrenOf(owner, kind).map(({ object }) => object));
 }
 
-/** The children that have Pods, by `placeOf`. */
-export function workloadsOf(owner: Surveyed): Map<string, Workload> {
+// The children that have Pods, by `placeOf`.
+function workloadsOf(owner: Surveyed): Map<string, Workload> {
   const found = new Map<string, Workload>();
   for (const kind of owner.definition.owns) {
     const delegated = isDelegated(kind, owner.controllers);

@@ -1,5 +1,6 @@
-// What counts as a workload in a rollout, and what a write does to one. No I/O.
+// What counts as a workload in a rollout, and what a write does to one.
 import { changesBetween, owns } from "../../cache/managed-fields.ts";
+import type { IntendedWrite, OwnerRun } from "../../children/owner-run.ts";
 import { applyEntry } from "../../children/rules/applied.ts";
 import { replacesPods, runsPods } from "../../children/rules/pods.ts";
 import { messageOf } from "../../client/errors.ts";
@@ -41,6 +42,28 @@ export function hasPods(object: KubeObject): boolean {
   // Such a Pod is a task, which ends by itself.
   const isTask = object.kind === "Pod" && valueAt(object, ["spec", "restartPolicy"]) !== "Always";
   return !isTask && runsPods(object);
+}
+
+/** What a write would do. It is rehearsed only if that can matter. Without `countsChanges`, only a restart does. */
+export async function judge(
+  { controllers, identity }: Pick<OwnerRun, "controllers" | "identity">,
+  write: IntendedWrite,
+  countsChanges: boolean,
+): Promise<Effect> {
+  const { kind, live } = write;
+  const delegated = write.verb !== "patch" && isDelegated(kind, controllers);
+  const isWorkload = delegated || hasPods(live);
+  if (!isWorkload && (!countsChanges || write.verb === "patch")) return "none";
+  if (!("rehearse" in write)) {
+    // To remove a Pod that does not work is a repair.
+    if (live.kind === "Pod") return isWorkload && standingOf(live)?.state === "ready" ? "restart" : "none";
+    if (live.kind === "Job" && write.verb === "delete") return "none";
+    return isWorkload ? "restart" : "change";
+  }
+  const after = await write.rehearse();
+  if (write.verb === "patch") return replacesPods(live, after) ? "restart" : "none";
+  const effect = effectOf(live, after, { manager: identity.fieldManager, delegated });
+  return effect === "restart" && !isWorkload ? "change" : effect;
 }
 
 /** What an apply does to a child. `after` is the answer to its dry run. */
