@@ -63,6 +63,11 @@ export function cachedChildrenOf(run: Owner, kind: Kind): CachedChild[] {
     .flatMap(([, child]) => (OURS_TO.list.includes(child.claim) ? [child] : []));
 }
 
+/** The owner's children of all kinds, of some of them only the metadata. */
+export function childrenOf(owner: Owner): KubeObject[] {
+  return owner.definition.owns.flatMap((kind) => cachedChildrenOf(owner, kind).map(({ object }) => object));
+}
+
 /** Resolves once the cache can say which children of a kind there are. A kind that is not served makes the run wait. */
 export async function awaitChildren(run: OwnerRun, kind: Kind): Promise<void> {
   const { cache } = run.cluster;

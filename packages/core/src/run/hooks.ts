@@ -20,7 +20,7 @@ export interface RunHooks {
   /** A reconcile has got to its end, and its status is yet to be written. */
   succeeded?(): Promise<void>;
   /** The run's result is known, whatever it is, and its status is yet to be written. What it throws fails the run. */
-  concluding?(result: Result, status: StatusDraft): Promise<void>;
+  concluding?(result: Result, status: StatusDraft): void | Promise<void>;
   /** A finalize has got to its end. It must call `release`, which takes the finalizer off. */
   releasing?(release: () => Promise<void>): Promise<void>;
   /** The run has been reported. */

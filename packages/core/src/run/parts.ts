@@ -19,6 +19,7 @@ import type { ControllerHost } from "./host.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Lookup } from "./lookup.ts";
 import { RunObserver } from "./observer.ts";
+import { keepingRolloutCondition } from "./rollout-condition.ts";
 import type { ReconcileState } from "./state.ts";
 import { StatusDraft } from "./status.ts";
 import { Subject } from "./subject.ts";
@@ -99,7 +100,7 @@ export class RunParts implements OwnerRun {
     this.lookup = new Lookup(this, new Reads(host.cluster.cache, onRead));
     this.children = new Children(this);
     this.status = new StatusDraft(host.definition, this.observer.redactor);
-    this.hooks = assignment.hooksFor(this);
+    this.hooks = [...keepingRolloutCondition(this, object), ...assignment.hooksFor(this)];
   }
 
   async beforeWrite(write: IntendedWrite): Promise<void> {

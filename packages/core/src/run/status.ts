@@ -28,6 +28,7 @@ export class StatusDraft {
   readonly #redactor: Redactor;
   readonly #fields = new Map<string, unknown>();
   readonly #conditions = new Map<string, ConditionState | null>();
+  #noted: [string, ConditionState | null][] = [];
   #isWithdrawn = false;
 
   constructor(rules: Rules, redactor: Redactor) {
@@ -68,10 +69,9 @@ export class StatusDraft {
     });
   }
 
-  /** Sets a condition of the runtime's own, or with `null` removes it. */
+  /** Sets a condition of the runtime's own, or with `null` removes it. It follows those of the run's end. */
   note(type: string, state: Omit<ConditionState, "type"> | null): void {
-    if (state) this.#put({ type, ...state });
-    else this.#conditions.set(type, null);
+    this.#noted.push([type, state && { type, ...state }]);
   }
 
   /** Drops what the handler has drafted, and has the run's end say nothing. The status stays that of the last run. */
@@ -84,7 +84,7 @@ export class StatusDraft {
   conclude(result: Result): void {
     const { condition, managesStatus } = this.#rules;
     const changes = condition === undefined || this.#isWithdrawn ? [] : conditionsFor(condition, result);
-    for (const [type, state] of changes) {
+    for (const [type, state] of [...changes, ...this.#noted]) {
       if (state) this.#put(state);
       else this.#conditions.set(type, null);
     }
@@ -97,6 +97,7 @@ export class StatusDraft {
   clear(): void {
     this.#fields.clear();
     this.#conditions.clear();
+    this.#noted = [];
     this.#isWithdrawn = false;
   }
 

@@ -8,6 +8,12 @@ type Typed = KubeBody & { readonly apiVersion?: string; readonly kind?: string }
 const TEMPLATE = ["spec", "template"];
 // These have a pod template, and leave their Pods as they are when it changes.
 const NOT_ROLLING = ["batch/Job", "apps/ReplicaSet", "/ReplicationController"];
+const WORKLOAD_KINDS = ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "/Pod"];
+
+/** Whether a kind is one of Kubernetes' own that can keep Pods running. It needs no more than an object's metadata. */
+export function isWorkloadKind(kind: Pick<Typed, "apiVersion" | "kind">): boolean {
+  return WORKLOAD_KINDS.includes(nameOf(kind));
+}
 
 /** Whether an object keeps Pods running from a template, as a Deployment does. A custom resource can. */
 export function isWorkload(object: Typed): boolean {

@@ -1,5 +1,4 @@
 // How paced rollouts attach to a controller and to its runs.
-import { AWAITS_ROLLOUT } from "@trimtab/protocol/record";
 import type { OwnerRun } from "../../children/owner-run.ts";
 import { ApiError } from "../../client/errors.ts";
 import type { ControllerHooks } from "../../controller/hooks.ts";
@@ -8,7 +7,8 @@ import { placeAnnotationOf, specAnnotationOf } from "../../definition/identity.t
 import { pauseOf } from "../../definition/paused.ts";
 import { annotationEdits } from "../../resource/metadata-edits.ts";
 import type { RunHooks } from "../../run/hooks.ts";
-import { areDifferentSpecs, NEW_SPEC, observesGenerations, rolloutConditionIn, stampOf } from "./asked.ts";
+import { observesGenerations } from "../../run/rollout-condition.ts";
+import { areDifferentSpecs, stampOf } from "./asked.ts";
 import { LostChildren } from "./lost-children.ts";
 import { PacedRun } from "./paced-run.ts";
 import { holderIndex, Rollout } from "./rollout.ts";
@@ -66,13 +66,10 @@ export function pacedRollouts(loop: Loop): ControllerHooks {
 
 function removingMarks(run: OwnerRun, annotations: readonly string[]): RunHooks {
   const { latest } = run.subject;
-  const own = rolloutConditionIn(latest, run);
-  const hasCondition = own?.reason === AWAITS_ROLLOUT || own?.reason === NEW_SPEC;
   const isMarked = annotations.some((name) => latest.metadata.annotations?.[name] !== undefined);
-  if (run.stage === "finalizing" || !(hasCondition || isMarked)) return NO_HOOKS;
+  if (run.stage === "finalizing" || !isMarked) return NO_HOOKS;
   return {
-    async concluding(_result, status) {
-      if (hasCondition) status.note(String(own.type), null);
+    async concluding() {
       try {
         await run.subject.edit("closing", (object) =>
           annotations.flatMap((name) => annotationEdits(object, name, undefined)),

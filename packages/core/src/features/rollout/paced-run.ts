@@ -1,6 +1,7 @@
 // One reconcile of a controller that has a `rollout`: which of its writes need a place, and what it leaves on its object.
 import { AWAITS_ROLLOUT, describeObject } from "@trimtab/protocol/record";
 import { keyOf, parseKey, placeOf, refOf } from "../../cache/key.ts";
+import { childrenOf } from "../../children/cached.ts";
 import type { IntendedWrite, OwnerRun, Phase } from "../../children/owner-run.ts";
 import { ApiError } from "../../client/errors.ts";
 import type { ApiRequest } from "../../client/request.ts";
@@ -10,13 +11,14 @@ import { pauseOf } from "../../definition/paused.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import { annotationEdits } from "../../resource/metadata-edits.ts";
 import type { RunHooks } from "../../run/hooks.ts";
+import { observesGenerations } from "../../run/rollout-condition.ts";
 import type { StatusDraft } from "../../run/status.ts";
 import type { Clock } from "../../time/clock.ts";
-import { isAsked, NEW_SPEC, observesGenerations, rolloutConditionIn, stampOf, UNSETTLED } from "./asked.ts";
+import { isAsked, stampOf, UNSETTLED } from "./asked.ts";
 import { type LostChild, type LostChildren, putBack } from "./lost-children.ts";
 import { awaiting, isThrough, newPlace, type Place, placeIn } from "./place.ts";
 import type { Rollout } from "./rollout.ts";
-import { awaitedBy, type Beforehand, childrenOf, survey } from "./survey.ts";
+import { awaitedBy, type Beforehand, survey } from "./survey.ts";
 import { judge, standingOf } from "./workloads.ts";
 
 /** What a run shares with the controller's others. */
@@ -37,7 +39,7 @@ export class PacedRun implements RunHooks {
   readonly #pacing: Pacing;
   readonly #key: string;
   readonly #given: KubeObject;
-  readonly #hasReservation: boolean;
+  readonly #beganWithPlace: boolean;
   readonly #lost: readonly LostChild[];
   /** Nothing says whether it is new, and it has no children yet. */
   readonly #mayBeNew: boolean;
@@ -60,7 +62,7 @@ export class PacedRun implements RunHooks {
     this.#pacing = pacing;
     this.#key = keyOf(object);
     this.#given = object;
-    this.#hasReservation = pacing.rollout.places.began(this.#key);
+    this.#beganWithPlace = pacing.rollout.places.began(this.#key);
     this.#lost = pacing.lost.of(this.#key);
     this.#isAsked = asked ?? pacing.edited.has(object.metadata.uid);
     this.#mayBeNew = asked === undefined && childrenOf(run).length === 0;
@@ -68,7 +70,7 @@ export class PacedRun implements RunHooks {
 
   async preparing(): Promise<void> {
     const { rollout, lost } = this.#pacing;
-    if (this.#isAsked || this.#hasReservation || !rollout.places.waiting.has(this.#key)) return;
+    if (this.#isAsked || this.#beganWithPlace || !rollout.places.waiting.has(this.#key)) return;
     this.#isPuttingBack = true;
     this.#mustRepair = !(await putBack(this.#run, this.#lost));
     this.#isPuttingBack = false;
@@ -107,22 +109,13 @@ export class PacedRun implements RunHooks {
   async concluding(result: Result, status: StatusDraft): Promise<void> {
     const { definition, identity, subject } = this.#run;
     const { outcome } = result;
-    const isCutShort = outcome === "conflict" || outcome === "cancelled";
-    const note = (state: Parameters<StatusDraft["note"]>[1]): void => {
-      if (definition.condition !== undefined && (state || rolloutConditionIn(subject.latest, this.#run)))
-        status.note(rolloutConditionOf(identity, definition.condition), state);
-    };
     if (outcome === "cancelled" && pauseOf(subject.latest) !== undefined) return;
     if (this.#answer === "refused") {
       status.withdraw();
+      if (definition.condition === undefined) return;
       const message = `A change that no edit of its spec asked for ${this.#waits()}`;
-      return note({ status: "True", reason: AWAITS_ROLLOUT, message });
-    }
-    if (this.#isAsked && outcome !== "ready" && observesGenerations(this.#run)) {
-      const message = "It has not been ready with this spec yet, so its changes do not wait their turn";
-      if (!isCutShort) note({ status: "False", reason: NEW_SPEC, message });
-    } else if (!isCutShort) {
-      note(null);
+      const type = rolloutConditionOf(identity, definition.condition);
+      return status.note(type, { status: "True", reason: AWAITS_ROLLOUT, message });
     }
     // The handler has made them again, or does not want them.
     if (outcome === "ready") this.#pacing.lost.forget(this.#key, this.#lost);
@@ -139,7 +132,7 @@ export class PacedRun implements RunHooks {
     if (isForgotten || pauseOf(this.#run.subject.latest) !== undefined) rollout.places.drop(key);
     else if (isRefused && lost.of(key).length > 0)
       rollout.run(key, "A child was deleted while it waits its turn");
-    if (this.#answer || this.#hasReservation) rollout.moved();
+    if (this.#answer || this.#beganWithPlace) rollout.moved();
   }
 
   async #admit(target: KubeObject): Promise<void> {

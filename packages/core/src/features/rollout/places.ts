@@ -39,9 +39,9 @@ export class Places {
     this.settle();
   }
 
-  /** A run begins. Says whether a place was reserved for it. */
+  /** A run begins. Says whether it has a place. If it removes its mark, the next object still waits for its status. */
   began(key: string): boolean {
-    if (this.#lent.has(key)) this.#lent.set(key, "running");
+    if (this.#lent.has(key) || this.#options.holders().includes(key)) this.#lent.set(key, "running");
     return this.#lent.has(key);
   }
 
@@ -51,7 +51,7 @@ export class Places {
    */
   ask(key: string, answer: (isGranted: boolean) => void): void {
     this.#asking.set(key, answer);
-    if (this.#lent.has(key) || this.#options.holders().includes(key)) this.#grant(key);
+    if (this.began(key)) this.#grant(key);
     else this.settle();
   }
 

@@ -1,6 +1,6 @@
 // Finds an object's workloads in the cache.
 import { keyOf, parsePlace, placeOf } from "../../cache/key.ts";
-import { cachedChildrenOf, type Owner } from "../../children/cached.ts";
+import { cachedChildrenOf, childrenOf, type Owner } from "../../children/cached.ts";
 import type { Controller } from "../../definition/definition.ts";
 import { Pod } from "../../kinds/index.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
@@ -44,11 +44,6 @@ export function survey(owner: Surveyed, given: KubeObject): Beforehand {
     mayRunPods: found.size > 0 || childrenOf(owner).some(hasOperator),
     isReady: saysReady && [...workloads.values()].every(Boolean),
   };
-}
-
-/** All of an object's children, of some of them only the metadata. */
-export function childrenOf(owner: Owner): KubeObject[] {
-  return owner.definition.owns.flatMap((kind) => cachedChildrenOf(owner, kind).map(({ object }) => object));
 }
 
 // The children that have Pods, by `placeOf`.

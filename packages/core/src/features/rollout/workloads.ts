@@ -2,25 +2,18 @@
 import { changesBetween, owns } from "../../cache/managed-fields.ts";
 import type { IntendedWrite, OwnerRun } from "../../children/owner-run.ts";
 import { applyEntry } from "../../children/rules/applied.ts";
-import { replacesPods, runsPods } from "../../children/rules/pods.ts";
+import { isWorkloadKind, replacesPods, runsPods } from "../../children/rules/pods.ts";
 import { messageOf } from "../../client/errors.ts";
 import type { Controller } from "../../definition/definition.ts";
 import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
 import { equal, valueAt } from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
-import { groupOf, type Kind, type KubeObject } from "../../resource/kind.ts";
+import type { Kind, KubeObject } from "../../resource/kind.ts";
 import { readiness } from "../../resource/readiness.ts";
 import type { Standing } from "./place.ts";
 
-const WORKLOAD_KINDS = ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "/Pod"];
-
 /** `restart` replaces Pods. `change` does not, but may be the first part of a version that does. */
 export type Effect = "restart" | "change" | "none";
-
-/** Whether a kind is one of Kubernetes' own that run Pods for good. */
-export function isWorkloadKind({ apiVersion, kind }: Pick<Kind, "apiVersion" | "kind">): boolean {
-  return WORKLOAD_KINDS.includes(`${groupOf(apiVersion)}/${kind}`);
-}
 
 /**
  * Whether one of the operator's controllers may run Pods for the objects of a kind. That one takes its parent's write
