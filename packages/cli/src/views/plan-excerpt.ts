@@ -48,7 +48,9 @@ export function excerptOf(plan: Plan, limits: Limits): PlanOutline<Entry> & { cl
 
   function diffOf({ write, minor }: PlanItem): DiffLine[] {
     if (!write || minor) return [];
-    const lines = diffOfWrite(write);
+    // Of a new object, what the handler gave would be lost among the server's defaults and Trimtab's marks.
+    const isGiven = write.effect === "created" && write.body !== undefined;
+    const lines = diffOfWrite(isGiven ? { ...write, result: undefined } : write, { gaps: false });
     const room = Math.min(limits.diffLines, spareDiffLines);
     const shown = lines.slice(0, room).map(({ type, text }) => ({ type, text: clip(text) }));
     spareDiffLines -= shown.length;

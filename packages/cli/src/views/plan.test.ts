@@ -67,7 +67,6 @@ test("a terminal gets the answer, and then the detail", () =>
       412 Databases: image 16.1 → 16.2
         shop/db-0, shop/db-1, shop/db-2 and 409 more. For shop/db-0:
         Update StatefulSet db-0, which restarts its Pods  src/operator.ts:31
-          … 3 unchanged lines
             spec:
           -   image: postgres:16.1
           +   image: postgres:16.2
@@ -114,7 +113,6 @@ test("a pull request gets the same", () =>
       shop/db-0, shop/db-1, shop/db-2 and 409 more. For shop/db-0:
       - Update StatefulSet db-0, which restarts its Pods (\`src/operator.ts:31\`)
         \`\`\`diff
-        … 3 unchanged lines
           spec:
         -   image: postgres:16.1
         +   image: postgres:16.2
@@ -142,6 +140,14 @@ test("a pull request gets the same", () =>
 
 test("an empty plan is one statement", () => {
   expect(textOf(samplePlan()).split("\n").slice(3)).toEqual(["Nothing would change for 10 objects."]);
+});
+
+test("a new object is shown as its handler gave it, without the server's defaults", () => {
+  const writes = [
+    sampleWrite({ effect: "created", body: { size: 3 }, result: { size: 3, defaulted: true } }),
+  ];
+  const text = textOf(samplePlan([{ count: 1, title: "created", verdicts: ["change"], writes }]));
+  expect(text).toMatch(/Create StatefulSet db-0 .*\n +\+ size: 3$/);
 });
 
 test("a huge plan is shortened, keeps its gravest writes, and says what is left out", () => {

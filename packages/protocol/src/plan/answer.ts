@@ -7,8 +7,12 @@ import { VERDICT_WORDS } from "./verdicts.ts";
 /** How many objects each thing would happen to, and then what else the reader must know before going on. */
 export function answerOf(plan: Plan): PlanItem[] {
   const { summary, edits } = plan;
-  const others = [...crdWarnings(plan), ...doubtsOf(plan)];
-  if (summary.total === 0) return [{ text: "No objects were found to plan." }, ...others];
+  const others = [...refusalsOf(plan), ...crdWarnings(plan), ...doubtsOf(plan)];
+  if (summary.total === 0)
+    return [
+      { text: plan.incomplete ? "No objects could be planned." : "No objects were found to plan." },
+      ...others,
+    ];
 
   const all = describeCount(summary.total, "object");
   if (summary.nothing === summary.total) {
@@ -29,7 +33,18 @@ export function answerOf(plan: Plan): PlanItem[] {
   return [...counts, ...others];
 }
 
-function crdWarnings({ crds }: Plan): PlanItem[] {
+function refusalsOf({ edits, crds }: Plan): PlanItem[] {
+  const counts = {
+    edit: edits.filter(({ outcome }) => outcome === "failed").length,
+    CRD: crds.filter(({ refused }) => refused).length,
+  };
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([noun, count]) => ({ text: `${describeCount(count, noun)} would be refused.`, tone: "bad" }));
+}
+
+function crdWarnings(plan: Plan): PlanItem[] {
+  const crds = plan.crds.filter(({ refused }) => !refused);
   if (crds.length === 0) return [];
   const breaking = crds
     .flatMap(({ changes }) => changes)
@@ -43,14 +58,16 @@ function crdWarnings({ crds }: Plan): PlanItem[] {
   return [{ text, tone: breaking + invalid > 0 ? "bad" : undefined }];
 }
 
-function doubtsOf({ objects, edits, unknowns }: Plan): PlanItem[] {
+function doubtsOf({ objects, edits, incomplete, unknowns }: Plan): PlanItem[] {
   const waiting = objects.filter(({ end }) => end?.type === "waiting").length;
   const unjudged = [...edits, ...objects.flatMap(({ writes, status }) => [...writes, ...status])].filter(
     (write) => write.unjudged !== undefined,
   ).length;
-  return [
+  const doubts = [
     waiting > 0 && `${describeCount(waiting, "object")} would then wait, and what follows is unknown.`,
     unjudged > 0 && `The API server could not judge ${describeCount(unjudged, "write")}.`,
     unknowns.length > 0 && `The plan could not know everything: see "Unknown" below.`,
   ].flatMap((text) => (text ? [{ text }] : []));
+  if (!incomplete) return doubts;
+  return [{ text: "The plan is incomplete, so more may happen than it shows.", tone: "warning" }, ...doubts];
 }

@@ -27,6 +27,23 @@ test("a plan with no change to its objects still tells of edits and CRDs", () =>
   ).toEqual(["No change was found for 10 objects.", "1 CRD would be created."]);
 });
 
+test("a refused edit or CRD, and a plan that could not look, are in the answer", () => {
+  const { summary } = samplePlan();
+  const plan = samplePlan([], {
+    summary: { ...summary, nothing: 0, total: 0 },
+    incomplete: true,
+    edits: [sampleWrite({ outcome: "failed" })],
+    crds: [{ name: "a", effect: "updated", refused: true, changes: [], invalid: [] }],
+  });
+  expect(answer(plan)).toEqual([
+    "No objects could be planned.",
+    "1 edit would be refused.",
+    "1 CRD would be refused.",
+    "The plan is incomplete, so more may happen than it shows.",
+  ]);
+  expect(section(plan, "CRDs")[0]?.text).toBe("Refused to update CRD a");
+});
+
 test("a plan that found no objects says so", () => {
   const { summary } = samplePlan();
   expect(answer(samplePlan([], { summary: { ...summary, nothing: 0, total: 0 } }))).toEqual([

@@ -72,7 +72,7 @@ function countOf(count: number, group: PlanGroup | undefined): string {
   return group ? `${count} ${count === 1 ? group.kind : group.kinds}` : describeCount(count, "object");
 }
 
-function crdItem({ name, effect, changes, invalid }: PlannedCrd): PlanItem {
+function crdItem({ name, effect, refused, changes, invalid }: PlannedCrd): PlanItem {
   const items = changes.map(({ severity, message }): PlanItem => {
     return severity === "error"
       ? { text: `Breaks: ${message}`, tone: "bad" }
@@ -87,7 +87,10 @@ function crdItem({ name, effect, changes, invalid }: PlannedCrd): PlanItem {
       })),
     });
   }
-  return { text: `${effect === "created" ? "Create" : "Update"} CRD ${name}`, items };
+  const action = effect === "created" ? "Create" : "Update";
+  if (refused) return { text: `Refused to ${action.toLowerCase()} CRD ${name}`, tone: "bad", items };
+  // With a tone, it is among the last to be left out of a long list.
+  return { text: `${action} CRD ${name}`, tone: items.length > 0 ? "warning" : undefined, items };
 }
 
 function pacingItems(

@@ -33,7 +33,9 @@ export function writeItem(write: PlannedWrite, from?: string): PlanItem {
   const { source, effect, error, restarts, adopts, unjudged } = write;
   const target = describeTarget(write.target, from);
   if (write.outcome === "failed") {
-    const text = `Refused to ${write.verb} ${target}${error ? `: ${error.message}` : ""}`;
+    // The client's own messages begin by naming the write.
+    const what = error?.message.startsWith("Cannot ") ? "" : ` to ${write.verb} ${target}`;
+    const text = `Refused${what}${error ? `: ${error.message}` : ""}`;
     return { text, tone: "bad", source };
   }
   const action = adopts ? "Take over" : effect && Object.hasOwn(ACTIONS, effect) ? ACTIONS[effect] : "Write";

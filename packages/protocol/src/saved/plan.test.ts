@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { outlineOf } from "../plan/index.ts";
 import { samplePlan, sampleWrite } from "../plan/sample.ts";
+import { diffOfWrite } from "../wording/yaml-diff.ts";
 import { LARGEST_PLAN_BYTES, LARGEST_RECORD_BYTES, loadPlan, loadRecord, loadSaved } from "./file.ts";
 
 const plan = samplePlan([
@@ -9,6 +11,24 @@ const plan = samplePlan([
 const text = JSON.stringify(plan);
 const withFields = (fields: object) => JSON.stringify({ ...plan, ...fields });
 const PAST_A_RECORD = " ".repeat(LARGEST_RECORD_BYTES);
+
+// Users keep such files. Never make this one again: add another for a later version.
+test("a plan that version 1 saved still opens, and is told", () => {
+  const { answer, sections } = outlineOf(
+    loadPlan(readFileSync(new URL("test/plan-version-1.json", import.meta.url))),
+  );
+  expect(answer[0]?.text).toBe("2 of 5 objects would have Pods restarted.");
+  expect(sections.map(({ title }) => title)).toEqual([
+    ...["Supposing these edits", "CRDs", "Pods restarted", "Writes refused"],
+    ...["Not planned", "Status only", "Pacing"],
+  ]);
+  const [group] = sections[2]!.items;
+  expect(group?.members).toHaveLength(2);
+  expect(diffOfWrite(group!.items![0]!.write!)).toContainEqual({
+    type: "added",
+    text: expect.stringContaining("nginx:1.30"),
+  });
+});
 
 test("a plan opens as PowerShell saves it, and may be larger than a record", () => {
   expect(loadSaved(Buffer.from(`\ufeff${text}\r\n`, "utf16le"))).toEqual({ plan });

@@ -21,13 +21,15 @@ const MOST_EDITS = 2000;
 
 /**
  * What a write did. Unchanged lines are collapsed, but for `context` of them around a change and the keys that lead
- * to it; `Infinity` keeps all. It is empty if nothing changed, or if the earlier object is not known.
+ * to it; `Infinity` keeps all. Without `gaps`, no line stands for them. It is empty if nothing changed, or if the earlier object is not known.
  */
-export function diffOfWrite(write: ShownWrite, { context = 1 } = {}): DiffLine[] {
+export function diffOfWrite(write: ShownWrite, { context = 1, gaps = true } = {}): DiffLine[] {
   const [before, after] = versionsOf(write).map((version) =>
     version === undefined ? [] : yamlLines(version),
   );
-  const lines = collapse(compare(before ?? [], after ?? []), context);
+  const lines = collapse(compare(before ?? [], after ?? []), context).filter(
+    ({ type }) => gaps || type !== "collapsed",
+  );
   if (!write.omitted) return lines;
   const text = `${describeCount(write.omitted, "more change")}, not recorded`;
   return [...lines, { type: "collapsed", text }];
