@@ -11,6 +11,7 @@ const scratch = emptyFolder();
 // A shell would trip over this name.
 const folder = join(scratch, "it's a $folder", "shop");
 const GROUP = "scaffolded.example.com";
+const PLANNED = "planned-carts";
 const RESOURCE = "src/resources/cart.ts";
 const read = (path: string) => readFileSync(join(folder, path), "utf8");
 const has = (path: string) => existsSync(join(folder, path));
@@ -141,6 +142,62 @@ test("a CRD is applied after its cluster was named", async () => {
   await see(".notification-toast", `carts.${GROUP} created`);
   expect(await stored()).toContain("carts");
   await editor.command("Notifications: Clear All Notifications");
+});
+
+async function plan() {
+  await editor.command("Trimtab: Plan Against Cluster");
+  await editor.pick(/trimtab.*https:\/\/127\.0\.0\.1:\d+ \(current\)/);
+  await editor.answer(PLANNED, "The namespace to plan in trimtab");
+}
+
+test("a plan lists its groups, and opens a write's diff and its line", async () => {
+  const carts = ["a", "b"].map((name) => ({
+    ...{ apiVersion: `${GROUP}/v1`, kind: "Cart", metadata: { name, namespace: PLANNED } },
+    spec: { owner: "ada" },
+  }));
+  const items = [{ apiVersion: "v1", kind: "Namespace", metadata: { name: PLANNED } }, ...carts];
+  writeFileSync(join(scratch, "carts.json"), JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+  await plane.kubectl(["create", "-f", join(scratch, "carts.json")]);
+
+  await plan();
+  await see(".pane .monaco-list-row", "2 of 2 objects would change");
+  await see(".pane .message", new RegExp(`Context trimtab at https://.*only namespace ${PLANNED}`));
+  await click(".pane .monaco-list-row", "2 Carts: ConfigMap created");
+  await see(".tab.active", "Plan: Create ConfigMap a-cart");
+  await eventually(async () => (await editor.lines(".editor.modified")).join("\n")).toContain(
+    '"owner":"ada"',
+  );
+  await editor.screenshot("plan");
+
+  const write = editor.page.locator(".pane .monaco-list-row", { hasText: "Create ConfigMap a-cart" });
+  await write.hover();
+  await write.getByRole("button", { name: "Go to Source" }).click();
+  const line = read("src/controllers/cart.ts").split("ctx.apply(")[0]!.split("\n").length;
+  await see(".tab.active", "cart.ts");
+  await see(".statusbar-item", `Ln ${line}, Col 1`);
+  expect(await plane.kubectl(["get", "configmaps", "-n", PLANNED, "-o", "name"])).not.toContain("cart");
+});
+
+test("a plan that cannot be made says why, and one that hangs can be cancelled", async () => {
+  const before = read("src/operator.ts");
+  const startWith = (code: string) => writeFileSync(join(folder, "src/operator.ts"), `${code}\n${before}`);
+  startWith('throw new Error("No plan today");');
+  await plan();
+  await see(".notification-toast", /No plan was made.*No plan today/s);
+  expect(await editor.page.locator(".pane .monaco-list-row", { hasText: "2 Carts" }).count()).toBe(0);
+  await editor.command("Notifications: Clear All Notifications");
+
+  startWith("console.log(`Stuck in ${process.pid}.`); await new Promise(() => setInterval(() => {}, 1000));");
+  await plan();
+  const progress = editor.page.locator(".notification-toast", {
+    hasText: /Planning against trimtab: Stuck in/,
+  });
+  const pid = Number(/Stuck in (\d+)/.exec(await progress.innerText())![1]);
+  await progress.getByRole("button", { name: "Cancel" }).click();
+  await eventually(() => existsSync(`/proc/${pid}`)).toBe(false);
+  startWith("");
+  await editor.command("View: Close All Editors");
+  await editor.open(RESOURCE);
 });
 
 test("a new resource is checked as it is typed, and one undo takes it back", async () => {

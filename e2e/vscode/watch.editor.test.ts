@@ -153,9 +153,11 @@ afterAll(() => Promise.all([stop(), editor?.close()]));
 
 test("an untrusted workspace is watched, and none of its code is run until it is trusted", async () => {
   await status("notes: 0 failing");
-  await editor.command("Trimtab: Start Dev");
-  await editor.see(editor.page.locator(".notification-toast", { hasText: "needs a trusted workspace" }));
-  await editor.command("Notifications: Clear All Notifications");
+  for (const command of ["Start Dev", "Plan Against Cluster"]) {
+    await editor.command(`Trimtab: ${command}`);
+    await editor.see(editor.page.locator(".notification-toast", { hasText: "needs a trusted workspace" }));
+    await editor.command("Notifications: Clear All Notifications");
+  }
   await editor.command("Workspaces: Manage Workspace Trust");
   const trust = editor.page.locator(".workspace-trust-editor .monaco-button", {
     hasText: /^Trust(?! Parent)/,

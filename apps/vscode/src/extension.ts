@@ -1,6 +1,7 @@
 // Activation only registers things. Each part loads what is heavy when it is first needed.
 import type { ExtensionContext } from "vscode";
 import { Kinds } from "./kinds.ts";
+import { activatePlan } from "./plan/index.ts";
 import { activateProjects } from "./project/index.ts";
 import { activateWatch } from "./watch/index.ts";
 import { activateYaml } from "./yaml/index.ts";
@@ -12,4 +13,5 @@ export function activate(context: ExtensionContext): void {
   activateYaml(context, kinds);
   activateProjects(context, kinds);
   activateWatch(context);
+  activatePlan(context);
 }

@@ -19,10 +19,15 @@ export interface RunOptions {
   readonly cwd: string;
   readonly seconds: number;
   readonly signal: AbortSignal;
+  /** How many characters it may print. */
+  readonly mostOutput?: number;
+  /** Hears what it writes to standard error, as it comes. */
+  readonly onStderr?: (text: string) => void;
 }
 
 /** Rejects if the program cannot start, or passes a limit. It leaves none of the program's children behind. */
-export function run([program, ...words]: Program, { cwd, seconds, signal }: RunOptions): Promise<Ended> {
+export function run([program, ...words]: Program, options: RunOptions): Promise<Ended> {
+  const { cwd, seconds, signal, mostOutput = MOST_OUTPUT, onStderr } = options;
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const hasGroup = process.platform !== "win32";
@@ -53,11 +58,12 @@ export function run([program, ...words]: Program, { cwd, seconds, signal }: RunO
     );
     signal.addEventListener("abort", cancel);
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
-      if (output.stdout.length < MOST_OUTPUT) output.stdout += text;
-      else fail(`It printed over ${MOST_OUTPUT / 1e6} MB, and was stopped.`);
+      if (output.stdout.length < mostOutput) output.stdout += text;
+      else fail(`It printed over ${Math.floor(mostOutput / 1e6)} MB, and was stopped.`);
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       output.stderr = (output.stderr + text).slice(-MOST_ERRORS);
+      onStderr?.(text);
     });
     child.on("error", ({ message }) =>
       fail(

@@ -5,7 +5,7 @@ import type { ExtensionContext, Uri } from "vscode";
 import { registerCommand } from "../command.ts";
 import type { Kinds } from "../kinds.ts";
 import type { Modules } from "./modules.ts";
-import { findProjects, PREVIEWS } from "./projects.ts";
+import { findProjects, PREVIEWS, requireTrust } from "./projects.ts";
 import type { Target } from "./resource-actions.ts";
 
 const SETTLE_MS = 300;
@@ -61,10 +61,8 @@ export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kin
   subscriptions.push(
     ...Object.entries(trusted).map(([name, action]) =>
       registerCommand(name, (target?: Target) => {
-        if (workspace.isTrusted) return action(target);
-        throw new Error(
-          "This runs code, so it needs a trusted workspace. Run Workspaces: Manage Workspace Trust.",
-        );
+        requireTrust();
+        return action(target);
       }),
     ),
     registerCommand("newResource", async () => (await import("./additions.ts")).newResource()),

@@ -14,6 +14,12 @@ export const PREVIEWS = "trimtab-crd";
 
 const MOST_PACKAGES = 500;
 
+/** Throws unless the workspace's code may be run. */
+export function requireTrust(): void {
+  if (workspace.isTrusted) return;
+  throw new Error("This runs code, so it needs a trusted workspace. Run Workspaces: Manage Workspace Trust.");
+}
+
 /** The folders whose package.json depends on Trimtab, the innermost first. */
 export async function findProjects(): Promise<string[]> {
   const files = await workspace.findFiles("**/package.json", "**/node_modules/**", MOST_PACKAGES);
