@@ -1,6 +1,6 @@
 // What a plan says.
-import { defineController } from "@trimtab/core";
-import { ConfigMap, Deployment, Job, Namespace, Secret, StatefulSet } from "@trimtab/core/kinds";
+import { defineController, isReady } from "@trimtab/core";
+import { ConfigMap, Deployment, Job, Namespace, Pod, Secret, StatefulSet } from "@trimtab/core/kinds";
 import { plan } from "@trimtab/testing";
 import { expect, test } from "vitest";
 import { Part, Widget } from "../runtime/resources.ts";
@@ -47,6 +47,46 @@ test("objects with the same change are one group, and a plan can be narrowed", a
   expect(await names({ selector: "tier in (a,c)" })).toEqual(["a", "c"]);
   expect(await names({ object: { kind: Widget, name: "old" } })).toEqual(["old"]);
   expect(await names({ namespace: "default" })).toEqual([]);
+});
+
+test("it says which restarts would be paced, and which an edit asks for", async () => {
+  const s = await planStage();
+  for (const name of ["a", "b", "c"]) await s.widget(name);
+  await s.settle(
+    databases(() => "db:1"),
+    "a",
+    "b",
+    "c",
+  );
+  for (const name of ["a", "b", "c"]) await s.until(Deployment, name, isReady);
+  const edits = [typed(Widget, "c", { spec: { text: "two" } })];
+  const { pacing } = await s.plan(
+    databases(() => "db:2", { rollout: { atOnce: 1 } }),
+    { edits, namespace: s.namespace },
+  );
+  expect(pacing).toEqual([{ controller: "widget", atOnce: 1, paced: 2, immediate: 1 }]);
+});
+
+test("objects that all register in one shared object are not taken for a chain", async () => {
+  const s = await planStage();
+  const names = [..."abcdefghijklmnopqrst"];
+  await s.create(ConfigMap, "registry");
+  for (const name of names) await s.widget(name);
+  const register = async ({ metadata }, ctx) =>
+    void (await ctx.patch(ConfigMap, "registry", { data: { [metadata.name]: "here" } }));
+  expect(counts(await s.plan(widgets([], register, { writes: [ConfigMap], concurrency: 2 })))).toEqual({
+    change: 20,
+  });
+});
+
+test("an eviction is a restart, and the Pod stays", async () => {
+  const s = await planStage();
+  await s.widget("a");
+  await s.create(Pod, "a", { spec: { containers: [{ name: "main", image: "db:1" }] } });
+  const evict = async (_widget, ctx) =>
+    void (await ctx.client.create(Pod, { metadata: { name: "a" } }, { subresource: "eviction" }));
+  expect(counts(await s.plan(widgets([], evict)))).toEqual({ restart: 1 });
+  expect((await s.get(Pod, "a")).metadata.deletionTimestamp).toBeUndefined();
 });
 
 test("it tells a refused write, a failing handler, a deletion and a change of status apart", async () => {
@@ -97,14 +137,18 @@ test("a StatefulSet that is made again restarts its Pods only if its template ch
   const jobs = (image) =>
     widgets([Job], async (_widget, ctx) => {
       const spec = { template: { spec: { restartPolicy: "Never", containers: [{ name: "main", image }] } } };
-      await ctx.apply(Job, { metadata: { name: "a" }, spec }, { recreate: true });
+      // So that Kubernetes leaves its status to the test.
+      const managedBy = "example.com/test";
+      await ctx.apply(Job, { metadata: { name: "a" }, spec: { ...spec, managedBy } }, { recreate: true });
     });
   await s.settle(version("one", "db:1"), "a");
   expect(counts(await s.plan(version("two", "db:1")))).toEqual({ delete: 1 });
   expect(counts(await s.plan(version("two", "db:2")))).toEqual({ restart: 1, delete: 1 });
 
   await s.start(jobs("job:1"));
-  await s.until(Job, "a", (job) => job.status?.active > 0);
+  await s.until(Job, "a");
+  expect(counts(await s.plan(jobs("job:2")))).toEqual({ delete: 1 });
+  await s.patch(Job, "a", { status: { active: 1 } }, { subresource: "status" });
   expect(counts(await s.plan(jobs("job:2")))).toEqual({ restart: 1, delete: 1 });
 });
 

@@ -18,11 +18,11 @@ export class Account {
   /** How many planned writes of other objects lie between the cluster as it is and this object's last run. */
   depth = 0;
   after: ObjectRef | undefined;
-  runs = 0;
-  /** The generation of the version that it last ran with. */
-  generation: number | undefined;
-  /** Whether a restart of its Pods would wait for its turn. */
-  isPaced = false;
+  repeats = 0;
+  /** Stands for the spec that it last ran with. */
+  version = "";
+  /** The controller in whose rollout a restart of its Pods would wait its turn. */
+  pacedBy: string | undefined;
   /** Why its handler cannot be followed. From then on it writes nothing. */
   halt: PlannedEnd | undefined;
   end: PlannedEnd | undefined;

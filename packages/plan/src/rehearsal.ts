@@ -86,7 +86,7 @@ export class Rehearsal {
   }
 
   #guarded<T>(run: RunRef, proceed: () => T): T {
-    const account = this.turns.of(run.id, run);
+    const account = this.turns.of(run.id);
     return this.#options.network || !account ? proceed() : withoutNetwork(blockadeOf(account), proceed);
   }
 

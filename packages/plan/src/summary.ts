@@ -25,17 +25,18 @@ export function summarize(
     nothing: accounts.length - findings.length,
     total: accounts.length,
   };
-  const restarting = found
-    .filter(({ finding }) => finding?.verdicts.includes("restart"))
-    .map(({ account }) => account);
-  const pacing = controllers.flatMap(
-    ({ name, rollout }: { name: string; rollout?: { atOnce: number } }): Pacing[] => {
-      const own = restarting.filter(({ controller }) => controller === name);
-      const paced = own.filter(({ isPaced }) => rollout && isPaced).length;
-      const spread = rollout && { atOnce: rollout.atOnce, ...(shards > 1 && { shards }) };
-      return own.length > 0 ? [{ controller: name, ...spread, paced, immediate: own.length - paced }] : [];
-    },
-  );
+  const restarts = found.flatMap(({ account: { controller, pacedBy }, finding }) => {
+    const kinds = finding?.writes.filter(({ restarts }) => restarts).map(({ target }) => target.kind) ?? [];
+    // A Job is a task, and no rollout holds it back.
+    const pacer = kinds.every((kind) => kind === "Job") ? undefined : pacedBy;
+    return kinds.length > 0 ? [{ controller: pacer ?? controller, isPaced: pacer !== undefined }] : [];
+  });
+  const pacing = controllers.flatMap(({ name, rollout }): Pacing[] => {
+    const own = restarts.filter(({ controller }) => controller === name);
+    const paced = own.filter(({ isPaced }) => isPaced).length;
+    const spread = rollout && { atOnce: rollout.atOnce, ...(shards > 1 && { shards }) };
+    return own.length > 0 ? [{ controller: name, ...spread, paced, immediate: own.length - paced }] : [];
+  });
   const waiting = found
     .filter(({ account, finding }) => !finding && account.end)
     .map(({ account }) => account);

@@ -1,16 +1,32 @@
 // Which objects run in a plan. Each that is in scope runs once, and any runs again when a planned write would make it.
 // Nothing runs for a timer, a retry or a child's progress, since that is what follows a wait.
 import type { KubeObject } from "@trimtab/core";
-import { keyFor, refOf } from "@trimtab/core/client";
-import { endJob, type Feature, type Job, type Loop, pauseOf } from "@trimtab/core/plan";
-import type { Cause, RunRecord, RunRef } from "@trimtab/protocol/record";
+import { keyFor, keyOf, refOf } from "@trimtab/core/client";
+import {
+  childrenOf,
+  endJob,
+  type Feature,
+  isPaced,
+  type Job,
+  type Loop,
+  NO_REASON,
+  pauseOf,
+} from "@trimtab/core/plan";
+import type { Cause, RunRecord } from "@trimtab/protocol/record";
 import { Account } from "./account.ts";
 import type { Planned } from "./sandbox/planned.ts";
 
-/** How many objects in a row a plan follows, each run by the planned write of the one before. */
-export const DEEPEST = 3;
-const MOST_RUNS = 8;
+// How many objects in a row a plan follows, each run by the planned write of the one before.
+const DEEPEST = 3;
+// How often an object may run again because of itself.
+const MOST_REPEATS = 8;
 const WAITS: readonly Cause["type"][] = ["child", "timer", "retry", "resync"];
+
+/** A run, and how many planned writes of other objects led to it. */
+interface Turn {
+  readonly account: Account;
+  readonly depth: number;
+}
 
 /** The turns of all controllers. */
 export class Turns {
@@ -20,7 +36,7 @@ export class Turns {
   readonly loops: Loop[] = [];
   readonly #planned: Planned;
   readonly #isInScope: (object: KubeObject) => boolean;
-  readonly #runs = new Map<string, Account>();
+  readonly #runs = new Map<string | undefined, Turn>();
   /** Those whose last run asked to be repeated at once. */
   readonly #repeats = new Set<Account>();
 
@@ -31,21 +47,30 @@ export class Turns {
 
   readonly feature: Feature = (loop) => {
     this.loops.push(loop);
+    // Between a job's turn and its run, which for a deselected object begins later.
+    const pending = new Map<string, Turn>();
     return {
       intercept: (job) => {
-        if (this.#admits(loop, job)) return false;
-        endJob(job);
-        return true;
+        const turn = this.#turnFor(loop, job);
+        if (turn) pending.set(job.key, turn);
+        else endJob(job);
+        return !turn;
+      },
+      run: (run) => {
+        const key = keyOf(run.subject.latest);
+        const turn = pending.get(key);
+        pending.delete(key);
+        if (turn) this.#runs.set(run.ref.id, turn);
+        if (turn && run.definition.rollout && isPaced(run.subject.latest, run, childrenOf(run)))
+          turn.account.pacedBy ??= run.definition.name;
+        return {};
       },
     };
   };
 
-  /** The account of a run. The first call, before the run begins, gives its ref. */
-  of(id: string | undefined, run?: RunRef): Account | undefined {
-    const account =
-      run && this.accounts.get(`${run.controller} ${keyFor(run.object.namespace, run.object.name)}`);
-    if (account && id) this.#runs.set(id, account);
-    return this.#runs.get(id ?? "");
+  /** The account of a run. */
+  of(id: string | undefined): Account | undefined {
+    return this.#runs.get(id)?.account;
   }
 
   /** Takes in a run's record. */
@@ -56,61 +81,63 @@ export class Turns {
     if (!account || account.halt || (outcome !== "conflict" && next?.delay !== 0)) return;
     this.#repeats.add(account);
     const loop = this.loops.find(({ host }) => host.definition.name === run.controller);
-    loop?.enqueue(keyFor(run.object.namespace, run.object.name), { type: "retry" });
+    loop?.queue.add(keyFor(run.object.namespace, run.object.name), { type: "retry" });
   }
 
   /** Says of each of a controller's objects that it is not planned. */
   giveUp(loop: Loop, reason: string, message: string): void {
     for (const object of loop.selection.matching.inNamespace("").filter(this.#isInScope))
-      this.#accountOf(loop, object).giveUp(reason, message);
+      this.#open(loop, object).giveUp(reason, message);
   }
 
-  #admits(loop: Loop, job: Job): boolean {
+  #turnFor(loop: Loop, { key, causes }: Job): Turn | undefined {
     const { selection, host } = loop;
-    const object = selection.due(job.key)?.object ?? selection.all?.get(job.key);
-    if (!object || (!selection.due(job.key) && !selection.isDeselected(job.key))) return false;
-    const known = this.accounts.get(`${host.definition.name} ${job.key}`);
-    const writers = job.causes.flatMap((cause) => this.#writerOf(cause, object) ?? []);
-    const writer = writers
-      .filter((each) => each !== known)
-      .sort((left, right) => left.depth - right.depth)[0];
-    const { generation, deletionTimestamp } = object.metadata;
-    const isEdited =
-      writers.length > 0 &&
-      (generation !== known?.generation || job.causes.some(({ type }) => type === "deleting"));
-    const isDue = known ? this.#repeats.delete(known) || isEdited : this.#isInScope(object);
-    if (!isDue && !writer) return false;
+    const object = selection.isDeselected(key) ? selection.all?.get(key) : selection.due(key)?.object;
+    if (!object) return undefined;
+    const known = this.accounts.get(`${host.definition.name} ${key}`);
+    const writers = causes.flatMap((cause) => this.#writersOf(cause, object));
+    const [writer] = writers
+      .filter(({ account }) => account !== known)
+      .sort((left, right) => left.depth - right.depth);
+    const isFirst =
+      !known && this.#isInScope(object) && (!writer || causes.some(({ type }) => type === "startup"));
+    const version = `${object.metadata.generation} ${object.metadata.deletionTimestamp}`;
+    const isRepeat =
+      known && (this.#repeats.delete(known) || (writers.length > 0 && version !== known.version));
+    if (!isFirst && !isRepeat && !writer) return undefined;
 
-    const account = known ?? this.#accountOf(loop, object);
+    const account = known ?? this.#open(loop, object);
+    account.version = version;
     if (writer) {
-      account.depth = Math.max(account.depth, writer.depth + 1);
-      account.after ??= writer.object;
+      account.after ??= writer.account.object;
+      // To its own controller that is an edit, so the pacing is the writer's.
+      if (causes.some(({ type }) => type === "edited")) account.pacedBy ??= writer.account.pacedBy;
+      account.depth = isFirst ? 0 : writer.depth + 1;
+    } else if (isRepeat && ++account.repeats > MOST_REPEATS) {
+      account.giveUp("Unsettled", `It was still to run again after ${MOST_REPEATS} repeats`);
     }
     const pause = pauseOf(object);
-    if (pause) account.giveUp("Paused", `It is paused${pause === "true" ? "" : `: ${pause}`}`);
+    if (pause)
+      account.giveUp("Paused", `It is paused${pause === NO_REASON ? "" : `: ${pause.slice(0, 200)}`}`);
     if (account.depth > DEEPEST)
       account.giveUp(
         "TooDeep",
         `A plan follows a write through ${DEEPEST} further objects, and this is past those`,
       );
-    if (++account.runs > MOST_RUNS)
-      account.giveUp("Unsettled", `It was still to run again after ${MOST_RUNS} runs`);
-    account.generation = generation;
-    account.isPaced = !deletionTimestamp;
-    return !account.halt;
+    return account.halt ? undefined : { account, depth: account.depth };
   }
 
-  // The object whose planned write is behind a cause.
-  #writerOf({ type, object: other }: Cause, object: KubeObject): Account | undefined {
-    if (WAITS.includes(type)) return undefined;
+  // The runs whose planned writes are behind a cause.
+  #writersOf({ type, object: other, runs = [] }: Cause, object: KubeObject): Turn[] {
+    if (WAITS.includes(type)) return [];
     const changed = other ?? refOf(object);
-    return this.of(this.#planned.get(changed, keyFor(changed.namespace, changed.name))?.run);
+    const last = this.#planned.get(changed, keyFor(changed.namespace, changed.name))?.run;
+    return [...runs, last].flatMap((id) => this.#runs.get(id) ?? []);
   }
 
-  #accountOf({ host: { definition } }: Loop, object: KubeObject): Account {
-    const ref = refOf(object);
-    const account = new Account(definition.name, ref);
-    this.accounts.set(`${definition.name} ${keyFor(ref.namespace, ref.name)}`, account);
+  #open({ host: { definition } }: Loop, object: KubeObject): Account {
+    const account = new Account(definition.name, refOf(object));
+    this.accounts.set(`${definition.name} ${keyOf(object)}`, account);
     return account;
   }
 }
