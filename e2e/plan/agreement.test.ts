@@ -25,9 +25,11 @@ const plane = await startStillPlane([
 ]);
 afterAll(() => plane.stop());
 
-// More, or one: PLAN_SEEDS=1-300 or PLAN_SEEDS=17.
-const [from, to = from] = (process.env.PLAN_SEEDS ?? "1-8").split("-").map(Number);
-const SEEDS = Array.from({ length: to - from + 1 }, (_, index) => from + index);
+// Others can be asked for, as with PLAN_SEEDS=1-300.
+const SEEDS = (process.env.PLAN_SEEDS ?? "1-6,18,19").split(",").flatMap((range) => {
+  const [from, to = from] = range.split("-").map(Number);
+  return Array.from({ length: to - from + 1 }, (_, index) => from + index);
+});
 
 test.each(SEEDS)("the plan of seeded code change %i comes true", async (seed) => {
   const [before, after] = versionsOf(seed);

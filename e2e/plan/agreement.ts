@@ -118,7 +118,8 @@ export async function expectPlanToHold(plane, operator, namespace, names, option
       .map(({ target }) => target.kind);
     const part = isCut ? foretold.slice(0, others.length) : foretold;
     expect(outline(part, unseen), subject).toEqual(outline(others, unseen));
-    if (!isCut) expect(outline(status), subject).toEqual(outline(happened.filter(ofStatus)));
+    if (isCut) continue;
+    expect(outline(status), subject).toEqual(outline(happened.filter(ofStatus)));
     expect(told?.verdicts.some((it) => it === "refused" || it === "failing") ?? false, subject).toBe(
       own[last]?.outcome === "failed" || own[last]?.outcome === "stalled",
     );

@@ -303,12 +303,12 @@ test("no secret shows, wherever it is copied to", async () => {
     const password = atob((await ctx.get(Secret, "login")).data.password);
     await ctx.apply(ConfigMap, { metadata: { name: "a" }, data: { url: `postgres://app:${password}@db` } });
     await ctx.apply(Secret, { metadata: { name: "a" }, stringData: { password } });
-    if (password.includes("new")) throw new Error(`Cannot log in with ${password}`);
+    if (password.includes("new")) await fetch(`http://${password}.invalid`);
   });
   await s.settle(controller, "a");
   const edits = [typed(Secret, "login", { stringData: { password: "the-new-password" } })];
   const planned = await plan(s.proxy, s.operatorOf(controller), { edits, namespace: s.namespace });
-  expect(planned.objects[0].writes).toHaveLength(2);
+  expect(planned.objects[0]).toMatchObject({ writes: [{}, {}], end: { reason: "Network" } });
   expect(planned.edits[0].changes).toEqual([
     { path: ["data", "password"], before: "[redacted]", after: "[redacted]" },
   ]);

@@ -55,6 +55,7 @@ test("unchanged objects cost no request each", async () => {
   await s.settle(controller, "a", "b");
   expect(counts(await s.plan(controller))).toEqual({ nothing: 2 });
   expect(s.proxy.requests.filter(({ verb }) => verb !== "list").map(({ resource }) => resource)).toEqual([
+    "namespaces",
     "customresourcedefinitions",
   ]);
 });

@@ -26,6 +26,8 @@ export class Account {
   /** Why its handler cannot be followed. From then on it writes nothing. */
   halt: PlannedEnd | undefined;
   end: PlannedEnd | undefined;
+  /** Its runs' own, for the words that do not come from a record. */
+  redactor = { redact: (text: string) => text };
   #handler: Finding["handler"] = "reconcile";
   #forecasts: Forecast[] = [];
   #written: PlannedWrite[] = [];
@@ -51,15 +53,18 @@ export class Account {
     const { outcome, reason, message, error, source } = record;
     this.#handler = record.handler;
     for (const write of record.writes.filter((each) => each.outcome === "written")) {
-      const { isIdle, ...forecast } = forecasts.shift() ?? {};
-      if (!isIdle) this.#written.push(plannedWrite(write, forecast));
+      const { isIdle, restarts, unjudged } = forecasts.shift() ?? {};
+      if (!isIdle)
+        this.#written.push(
+          plannedWrite(write, { restarts, unjudged: unjudged && this.redactor.redact(unjudged) }),
+        );
     }
     this.#refused = record.writes.filter(isRefusal).map((write) => plannedWrite(write));
     if (record.omitted?.writes)
       this.giveUp("TooManyWrites", "It has more than 500 writes, and the rest are not shown");
     if (reason === "Timeout" || reason === "ClusterFault" || lacksPermission(error))
       this.giveUp(reason, message);
-    if (this.halt && source) this.halt = { source, ...this.halt };
+    this.halt &&= { source, ...this.halt, message: this.redactor.redact(this.halt.message) };
     const type =
       outcome === "waiting" ? outcome : outcome === "failed" || outcome === "stalled" ? "failing" : undefined;
     this.end = type && { type, reason, message, error, source };

@@ -1,6 +1,6 @@
 // The edits that a plan is asked to suppose. They go into its sandbox before anything runs.
 import { ApiError, type Kind, type KubeObject } from "@trimtab/core";
-import { type Channel, Client, kindId, withMiddleware } from "@trimtab/core/client";
+import { type Channel, Client, kindId, parseJson, withMiddleware } from "@trimtab/core/client";
 import { clone, isJsonObject, type JsonObject, mergePatch } from "@trimtab/core/json";
 import { discoverKind } from "@trimtab/core/plan";
 import { EventStream, learnFromTraffic, learnSecrets, RunRecorder, teaching } from "@trimtab/core/recorder";
@@ -87,14 +87,9 @@ async function checked(
   index: number,
   target: EditTarget,
 ): Promise<{ kind: Kind; body: Body }> {
-  const { apiVersion, kind: named, metadata } = manifest as Partial<KubeObject>;
-  if (
-    typeof apiVersion !== "string" ||
-    typeof named !== "string" ||
-    !isJsonObject(metadata) ||
-    typeof metadata.name !== "string"
-  )
-    throw new EditError(index, "A manifest needs an apiVersion, a kind and a metadata.name");
+  const { apiVersion, kind: named } = manifest as KubeObject;
+  const problem = shapeProblemOf(manifest as JsonObject);
+  if (problem) throw new EditError(index, problem);
   const reference = { apiVersion, kind: named };
   const kind =
     target.kinds.find((each) => kindId(each) === kindId(reference)) ??
@@ -117,11 +112,24 @@ async function checked(
   return { kind, body };
 }
 
+// What the server cannot be asked about. It judges the rest.
+function shapeProblemOf({ apiVersion, kind, metadata, stringData }: JsonObject): string | undefined {
+  const isName = (text: unknown): boolean =>
+    typeof text === "string" && /^(?!\.\.?$)[^/\p{Surrogate}]+$/u.test(text);
+  if (typeof apiVersion !== "string" || typeof kind !== "string" || !isJsonObject(metadata))
+    return "A manifest needs an apiVersion, a kind and a metadata.name";
+  if (!isName(metadata.name) || !isName(metadata.namespace ?? "default"))
+    return `This ${kind} needs a metadata.name, and that and its namespace must be text with no slash`;
+  if (Object.values(stringData ?? {}).some((value) => typeof value !== "string"))
+    return `Each value in the stringData of this ${kind} must be text. Put it in quotes`;
+  return undefined;
+}
+
 // As `kubectl apply` does, this removes what was last applied and is no longer there. Where kubectl has left no note
 // of that, the manifest is taken for the object's whole content.
 function patchOf(live: Body, body: Body): JsonObject {
-  const noted = live.metadata.annotations?.[LAST_APPLIED];
-  const { status: _status, ...former } = (noted ? JSON.parse(noted) : contentOf(live)) as Body;
+  const noted = parseJson(live.metadata.annotations?.[LAST_APPLIED] ?? "");
+  const { status: _status, ...former } = (isJsonObject(noted) ? noted : contentOf(live)) as Body;
   if (former.metadata)
     former.metadata = { ...withServerFields(former).metadata, namespace: live.metadata.namespace };
   foldStringData(former);

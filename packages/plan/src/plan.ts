@@ -1,7 +1,8 @@
 // What a version of an operator would do to a cluster: its real handlers on the live objects, with nothing stored.
-import type { Kind, KubeObject, Operator } from "@trimtab/core";
+import { ApiError, type Kind, type KubeObject, type Operator } from "@trimtab/core";
 import { Client, type Connection, keyOf, labelMatcher, withMiddleware } from "@trimtab/core/client";
 import { describeOperator } from "@trimtab/core/description";
+import { Namespace } from "@trimtab/core/kinds";
 import { checkDryRun, isDispensable } from "@trimtab/core/plan";
 import {
   type Plan,
@@ -58,6 +59,12 @@ export async function planOperator(
     });
 
   const isInScope = scopeOf(options);
+  // Other requests are tried again for half a minute, and a wrong address should be told at once.
+  await channel
+    .send({ verb: "get", kind: Namespace, name: "default", retry: false, signal })
+    .catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.transient) throw error;
+    });
   const pairs = (
     await Promise.all(
       operator.resources.map((each) => forgiving("Changes of a CRD are not known.", pairOf(client, each))),

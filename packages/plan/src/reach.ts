@@ -1,10 +1,13 @@
 // Which namespaces a plan watches, and which shards it plans in turn.
-import type { KubeObject } from "@trimtab/core";
+import { ApiError, type KubeObject } from "@trimtab/core";
 import { type Channel, Client, kindId } from "@trimtab/core/client";
 import { DEFAULT_SHARD, type OperatorDescription, SHARD_LABEL } from "@trimtab/core/description";
 import { lacksPermission } from "./sandbox/excuses.ts";
 
-/** Adds to `unknowns` if it must keep to `narrowedTo`. A Deployment's environment names its shard, so only labels can tell of those. */
+/**
+ * A Deployment's environment names its shard, so here only the objects' labels can tell of shards. If the plan must
+ * keep to the namespace that it is `narrowedTo`, that is added to `unknowns`.
+ */
 export async function reachOf(
   { controllers, namespaces, shard }: OperatorDescription,
   sandbox: Channel,
@@ -20,8 +23,9 @@ export async function reachOf(
     for (const place of kind.scope === "Cluster" ? [undefined] : places) {
       const list = (namespace: string | undefined): Promise<KubeObject[]> =>
         client.list(kind, { labels: SHARD_LABEL, ...(namespace ? { namespace } : { allNamespaces: true }) });
-      // Any other error is met again by the cache, and told from there.
       const objects = await list(place).catch((error: unknown) => {
+        if (!(error instanceof ApiError) || error.transient) throw error;
+        // The cache meets any other refusal again, and it is told from there.
         if (!lacksPermission(error) || narrowedTo === undefined || kind.scope === "Cluster") return [];
         isConfined = true;
         return list(narrowedTo).catch(() => []);

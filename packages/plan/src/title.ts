@@ -46,7 +46,12 @@ function partsOf(
   if (call === "hold") return [`a hold on a ${kind}`];
   const changes = notableChanges(write).filter((change) => !isMark(change));
   if (changes.length === 0) return [adopts ? `${kind} adopted` : `Trimtab's marks on ${kind}`];
-  return changes.map((change) => describe(kind, change, isShared(change)));
+  // What restarts the Pods comes first.
+  const rank = ({ path }: FieldChange): number =>
+    path.at(-1) === "image" ? 0 : path[1] === "template" ? 1 : 2;
+  return changes
+    .toSorted((left, right) => rank(left) - rank(right))
+    .map((change) => describe(kind, change, isShared(change)));
 }
 
 function isMark({ path: [part, field, key], after }: FieldChange): boolean {
@@ -60,7 +65,7 @@ function isMark({ path: [part, field, key], after }: FieldChange): boolean {
 function describe(kind: string, { path, before, after }: FieldChange, isShared: boolean): string {
   if (path.at(-1) === CONFIG_DIGEST) return "the digest of the Pods' configuration";
   const isImage = path.at(-1) === "image";
-  const field = isImage ? "image" : `${kind} ${formatPath(shortened(path))}`;
+  const field = isImage ? "image" : `${path[1] === "template" ? "Pod" : kind} ${formatPath(shortened(path))}`;
   if (after === undefined) return `${field} removed`;
   const [was, is] = (isImage ? withoutRepository(before, after) : [before, after]).map(shown);
   if (before === undefined) return isShared && is ? `${field} set to ${is}` : `${field} added`;
@@ -71,6 +76,7 @@ function describe(kind: string, { path, before, after }: FieldChange, isShared: 
 function shortened(path: FieldChange["path"]): FieldChange["path"] {
   const inContainer = path.findIndex((step) => step === "containers") + 2;
   if (inContainer > 1 && inContainer < path.length) return path.slice(inContainer);
+  if (path[1] === "template" && path.length > 3) return path.slice(3);
   return path[0] === "spec" && path.length > 1 ? path.slice(1) : path;
 }
 

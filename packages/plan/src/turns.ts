@@ -60,8 +60,10 @@ export class Turns {
         const key = keyOf(run.subject.latest);
         const turn = pending.get(key);
         pending.delete(key);
-        if (turn) this.#runs.set(run.ref.id, turn);
-        if (turn && run.definition.rollout && isPaced(run.subject.latest, run, childrenOf(run)))
+        if (!turn) return {};
+        this.#runs.set(run.ref.id, turn);
+        turn.account.redactor = run.observer.redactor;
+        if (run.definition.rollout && isPaced(run.subject.latest, run, childrenOf(run)))
           turn.account.pacedBy ??= run.definition.name;
         return {};
       },

@@ -83,6 +83,7 @@ export interface OwnerRun {
     repeat(reason: string, message: string): Interruption;
   };
   readonly observer: {
+    readonly redactor: { redact(text: string): string };
     origin(call: Origin["call"], body?: object): Origin;
     learnWanted(kind: Kind, body: unknown): void;
     comparing(kind: Kind, live: KubeObject, declared: KubeBody): void;

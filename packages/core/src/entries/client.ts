@@ -11,5 +11,6 @@ export { type Middleware, withMiddleware } from "../client/middleware.ts";
 export type { JsonPatch } from "../client/options.ts";
 export type { Channel, ApiRequest, ApiResponse } from "../client/request.ts";
 export { formatLabels, formatFields, labelMatcher } from "../client/selector.ts";
+export { parseJson } from "../client/wire.ts";
 export { addFinalizerEdits, removeFinalizerEdits, checkFinalizer } from "../resource/metadata-edits.ts";
 export { describeKind } from "../resource/names.ts";

@@ -7,6 +7,7 @@ import { equal, type JsonObject, mergePatch } from "@trimtab/core/json";
 import {
   type Body,
   checkPreconditions,
+  generationAfter,
   mergeDiff,
   outcomeOf,
   refusal,
@@ -40,13 +41,28 @@ export async function judge(request: ApiRequest, versions: Versions, send: Send)
       : outcomeOf(request, current);
   const isStatus = request.subresource === "status";
   if (!isStored && isStatus) return next;
-  const judged = isStored ? await asPatch(request, stored, next, send) : await asCreate(request, next, send);
+  const judged = await (
+    isStored ? asPatch(request, stored, next, send) : asCreate(request, next, send)
+  ).catch((error: unknown) => Promise.reject(asErrorOf(request, error)));
   if (isStatus) return { ...next, status: judged.status };
 
   // The server has taken the whole difference for this one write's, and knows nothing of a planned status.
   const { managedFields = judged.metadata.managedFields } = next.metadata;
   const status = current && equal(next.status, current.status) ? current.status : judged.status;
-  return withServerFields({ ...judged, status, metadata: { ...judged.metadata, managedFields } }, next);
+  const result = withServerFields(
+    { ...judged, status, metadata: { ...judged.metadata, managedFields } },
+    next,
+  );
+  const isFirstChange = !current || (isStored && current.metadata.generation === stored.metadata.generation);
+  const generation = isFirstChange ? judged.metadata.generation : generationAfter(current, result);
+  if (generation !== undefined) result.metadata.generation = generation;
+  return result;
+}
+
+// A refusal is worded for the request that the handler made, as it really would be.
+function asErrorOf(request: ApiRequest, error: unknown): Error {
+  if (!(error instanceof ApiError)) return error as Error;
+  return new ApiError(request, error.message.slice(error.message.indexOf(": ") + 2), error);
 }
 
 /** The object after a deletion that nothing refuses. */

@@ -56,10 +56,15 @@ export function outcomeOf(request: ApiRequest, current: Body | undefined): Body 
   foldStringData(next);
   const { managedFields = current.metadata.managedFields } = next.metadata;
   next = withServerFields({ ...next, metadata: { ...next.metadata, managedFields } }, current);
-  const { generation } = current.metadata;
-  if (generation !== undefined && !equal(contentOf(next), contentOf(current)))
-    next.metadata.generation = generation + 1;
+  const generation = generationAfter(current, next);
+  if (generation !== undefined) next.metadata.generation = generation;
   return next;
+}
+
+/** An object's generation after a write, if it has one. */
+export function generationAfter(before: Body, after: Body): number | undefined {
+  const { generation } = before.metadata;
+  return generation === undefined || equal(contentOf(before), contentOf(after)) ? generation : generation + 1;
 }
 
 /** Throws unless the uid and the version that a write names are those of the object. */
