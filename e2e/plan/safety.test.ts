@@ -86,6 +86,7 @@ test("a handler's network calls are blocked, and what it does after one is not s
     },
     { verdicts: ["change"], writes: [{}, {}] },
   ]);
+  expect(blocked.objects[0].end.source.file).toBe(import.meta.filename);
   expect(counts(await s.plan(controller, { network: true }))).toEqual({ change: 2 });
   expect(calls).toBe(1);
   await s.settle(controller, "calls", "careful");

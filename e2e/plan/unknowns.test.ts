@@ -54,6 +54,11 @@ test("a changed CRD tells what breaks and which objects stop being valid, and it
     { outcome: "failed", error: { message: expect.stringContaining("the new CRD refuses it") } },
   ]);
   expect(counts(planned)).toEqual({ failing: 1, status: 2 });
+  expect(planned.objects[0].end).toEqual({
+    type: "failing",
+    reason: "InvalidSpec",
+    message: expect.any(String),
+  });
   expect(JSON.stringify(planned)).not.toContain("a-secret-token");
 });
 

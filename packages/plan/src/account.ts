@@ -97,8 +97,10 @@ export class Account {
 
 /** A recorded write as a plan has it. */
 export function plannedWrite(write: RecordedWrite, forecast: Omit<Forecast, "isIdle"> = {}): PlannedWrite {
-  const { at: _at, duration: _duration, outcome, body, ...rest } = write;
-  return outcome === "written" ? { ...rest, outcome, ...forecast } : { ...rest, outcome: "failed", body };
+  const { at: _at, duration: _duration, outcome, body, error, ...rest } = write;
+  return outcome === "written"
+    ? { ...rest, outcome, ...forecast }
+    : { ...rest, outcome: "failed", body, error: error && { ...error, stack: undefined } };
 }
 
 // One that a later write has got round, as by making the object again, is none.

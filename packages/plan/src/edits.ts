@@ -104,7 +104,6 @@ async function checked(
 
   // A manifest that was saved from the cluster brings along what no edit sets.
   const { status: _status, ...body } = withServerFields(clone(manifest) as Body);
-  delete body.metadata.managedFields;
   delete body.metadata.annotations?.[LAST_APPLIED];
   if (kind.scope === "Cluster") delete body.metadata.namespace;
   else body.metadata.namespace ??= target.namespace;

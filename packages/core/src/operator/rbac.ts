@@ -112,7 +112,7 @@ function rulesOf(definition: ControllerDefinition): Rule[] {
     (definition.managesStatus || writes.length > 0) &&
     [kind, ...reads, ...writes].some((each) => sensitiveFieldsOf(each).length > 0);
   return [
-    { kind, verbs: hasFinalizer || notesCopies ? [...READ, "patch"] : READ },
+    { kind, verbs: hasFinalizer || notesCopies || definition.rollout ? [...READ, "patch"] : READ },
     { kind, subresource: "status", verbs: ["patch"] },
     ...(hasChildren ? [{ kind, subresource: "finalizers", verbs: ["update"] }] : []),
     ...owns.map((kind) => ({ kind, verbs: [...READ, "create", "patch", "delete"] })),

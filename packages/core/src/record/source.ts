@@ -12,7 +12,7 @@ const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):(\d+)\)?$/;
 
 const callers = new Map<string, SourceLine | undefined>();
 const maps = new Map<string, { map: SourceMap; base: URL } | undefined>();
-let ownFolder: string | undefined;
+let ownFolders: readonly string[] | undefined;
 
 /** The line that called `callee`, which must be running. Formatting a stack is slow, so each place is mapped once. */
 export function callerOf(callee: Callable): SourceLine | undefined {
@@ -30,10 +30,10 @@ export function callerOf(callee: Callable): SourceLine | undefined {
 /** The first line of an error's stack that is neither Trimtab's nor a library's. */
 export function throwerOf(error: unknown): SourceLine | undefined {
   if (!(error instanceof Error)) return undefined;
-  ownFolder ??= findOwnFolder();
+  ownFolders ??= findOwnFolders();
   for (const frame of framesOf(error.stack)) {
     const line = isLibrary(frame) ? frame : mapped(frame);
-    if (!isLibrary(line) && !line.file.startsWith(ownFolder)) return line;
+    if (!isLibrary(line) && !ownFolders.some((folder) => line.file.startsWith(folder))) return line;
   }
   return undefined;
 }
@@ -42,10 +42,12 @@ function firstFrame(_error: Error, frames: NodeJS.CallSite[]): unknown {
   return frames[0];
 }
 
-function findOwnFolder(): string {
+// Of the core, and of what wraps a handler in a plan or a replay. They matter where Trimtab is linked, not installed.
+function findOwnFolders(): string[] {
   const [here] = framesOf(new Error().stack);
   const { file = "\0" } = here && !isLibrary(here) ? mapped(here) : {};
-  return file.replace(/record[\\/]source\.ts$/, "");
+  const core = file.replace(/record[\\/]source\.ts$/, "");
+  return [core, core.replace(/core(?=[\\/]src[\\/]$)/, "plan")];
 }
 
 function isLibrary({ file }: SourceLine): boolean {

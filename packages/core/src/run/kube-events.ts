@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import { ApiError } from "../client/errors.ts";
+import type { Identity } from "../definition/identity.ts";
 import { isNamespaceTerminating } from "../definition/outcome.ts";
 import { safeText } from "../events/serialize.ts";
 import { Event } from "../kinds/index.ts";
@@ -51,7 +52,7 @@ export async function recordEvents(
 
 async function record(
   { clients }: RunParts,
-  body: ReturnType<typeof eventFor>,
+  body: EventBody,
   history: EventHistory,
   routine: boolean,
 ): Promise<boolean> {
@@ -112,11 +113,27 @@ function refill({ state }: RunParts, now: number): EventHistory {
 
 function eventFor(
   { identity, observer }: RunParts,
-  { apiVersion, kind, metadata }: KubeObject,
+  object: KubeObject,
   { type, reason, message }: Notice,
+): EventBody {
+  const action = object.metadata.deletionTimestamp ? "Finalize" : "Reconcile";
+  return eventAbout(object, identity, {
+    type,
+    reason,
+    action,
+    note: safeText(message, observer.redactor, LONGEST_NOTE_BYTES),
+  });
+}
+
+/** The body of an Event. */
+export type EventBody = ReturnType<typeof eventAbout>;
+
+/** An Event of a controller's about one of its objects. The note must be redacted. */
+export function eventAbout(
+  { apiVersion, kind, metadata }: KubeObject,
+  { operator, controller }: Identity,
+  { type, reason, action, note }: Omit<Notice, "message"> & { action: string; note: string },
 ) {
-  const { operator, controller } = identity;
-  const note = safeText(message, observer.redactor, LONGEST_NOTE_BYTES);
   const hash = createHash("sha256").update(
     JSON.stringify([metadata.uid, operator, controller, type, reason, note]),
   );
@@ -136,7 +153,7 @@ function eventFor(
     type,
     reason,
     note,
-    action: metadata.deletionTimestamp ? "Finalize" : "Reconcile",
+    action,
     reportingController: `${operator}.trimtab.dev/${controller}`,
     reportingInstance: hostname().slice(0, 128),
     // The server wants six decimals.

@@ -49,10 +49,7 @@ export async function judge(request: ApiRequest, versions: Versions, send: Send)
   // The server has taken the whole difference for this one write's, and knows nothing of a planned status.
   const { managedFields = judged.metadata.managedFields } = next.metadata;
   const status = current && equal(next.status, current.status) ? current.status : judged.status;
-  const result = withServerFields(
-    { ...judged, status, metadata: { ...judged.metadata, managedFields } },
-    next,
-  );
+  const result = withServerFields({ ...judged, status }, { ...next.metadata, managedFields });
   const isFirstChange = !current || (isStored && current.metadata.generation === stored.metadata.generation);
   const generation = isFirstChange ? judged.metadata.generation : generationAfter(current, result);
   if (generation !== undefined) result.metadata.generation = generation;
@@ -91,7 +88,7 @@ async function judgeDeletion(request: ApiRequest, versions: Versions, send: Send
 }
 
 async function asPatch(request: ApiRequest, stored: Body, next: Body, send: Send): Promise<Body> {
-  const body = mergeDiff(comparable(stored), comparable(next));
+  const body = mergeDiff(withServerFields(stored), withServerFields(next));
   const query = { ...request.query, force: undefined };
   return (await send({ ...request, verb: "patch", patchType: "merge", query, body })).body as Body;
 }
@@ -101,7 +98,7 @@ async function asPatch(request: ApiRequest, stored: Body, next: Body, send: Send
 async function asCreate(request: ApiRequest, next: Body, send: Send): Promise<Body> {
   const query = { ...request.query, force: undefined };
   const create = async (name: string): Promise<Body> => {
-    const { metadata, ...rest } = comparable(next);
+    const { metadata, ...rest } = withServerFields(next);
     const body = { ...rest, metadata: { ...metadata, name } };
     return (await send({ ...request, verb: "create", patchType: undefined, query, body })).body as Body;
   };
@@ -116,8 +113,4 @@ async function asCreate(request: ApiRequest, next: Body, send: Send): Promise<Bo
   const other = `${name.slice(0, 40)}${randomBytes(4).toString("hex")}`;
   const twin = await create(other).catch(() => next);
   return JSON.parse(JSON.stringify(twin).replaceAll(other, name)) as Body;
-}
-
-function comparable(object: Body): Body {
-  return withServerFields({ ...object, metadata: { ...object.metadata, managedFields: undefined } });
 }

@@ -11,22 +11,13 @@ import {
   mergePatch,
   setMember,
 } from "@trimtab/core/json";
+import { SERVER_FIELDS } from "@trimtab/core/plan";
 import { foldStringData } from "@trimtab/core/replay";
 import { applied } from "./apply.ts";
 import { patched } from "./json-patch.ts";
 
 /** An object with whatever else its kind has. */
 export type Body = KubeObject & JsonObject;
-
-// The server sets these, and refuses or ignores what a client says of them.
-const SERVER_FIELDS = [
-  "uid",
-  "resourceVersion",
-  "generation",
-  "creationTimestamp",
-  "deletionTimestamp",
-  "deletionGracePeriodSeconds",
-];
 
 /** The error that the server would answer with. */
 export function refusal(request: ApiRequest, code: number, reason: string, problem: string): ApiError {
@@ -55,7 +46,7 @@ export function outcomeOf(request: ApiRequest, current: Body | undefined): Body 
 
   foldStringData(next);
   const { managedFields = current.metadata.managedFields } = next.metadata;
-  next = withServerFields({ ...next, metadata: { ...next.metadata, managedFields } }, current);
+  next = withServerFields(next, { ...current.metadata, managedFields });
   const generation = generationAfter(current, next);
   if (generation !== undefined) next.metadata.generation = generation;
   return next;
@@ -77,10 +68,10 @@ export function checkPreconditions(
     throw refusal(request, 409, "Conflict", "it has been changed since");
 }
 
-/** A copy of an object with the fields that only the server sets taken from another, or with none. */
-export function withServerFields(object: Body, from?: KubeObject): Body {
+/** A copy of an object with the fields that only the server sets taken from other metadata, or with none. */
+export function withServerFields(object: Body, from?: KubeObject["metadata"]): Body {
   const metadata: JsonObject = { ...object.metadata };
-  for (const field of SERVER_FIELDS) metadata[field] = member({ ...from?.metadata }, field);
+  for (const field of SERVER_FIELDS) metadata[field] = from?.[field];
   return JSON.parse(JSON.stringify({ ...object, metadata })) as Body;
 }
 

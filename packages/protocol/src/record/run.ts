@@ -68,6 +68,7 @@ export interface Cause {
    * - `external`: `operator.enqueue` asked for it.
    * - `manual`: someone asked for it through the gateway.
    * - `resumed`: its pause has ended.
+   * - `rollout`: its turn in a paced rollout has come, or may be over.
    * - `retry`, `timer`, `resync`: the last run failed, asked for this, or was long ago.
    */
   readonly type:
@@ -81,11 +82,12 @@ export interface Cause {
     | "watch"
     | "external"
     | "manual"
+    | "rollout"
     | "resumed"
     | "retry"
     | "timer"
     | "resync";
-  /** The words given to `operator.enqueue`. */
+  /** The words given to `operator.enqueue`, or those of a rollout. */
   readonly reason?: string;
   /** The child, or the object that was read or watched. */
   readonly object?: ObjectRef;

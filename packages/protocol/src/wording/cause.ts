@@ -50,6 +50,8 @@ function happening(cause: Cause, subject: ObjectRef): string {
       return other("Something that it watches");
     case "external":
       return `The operator's code asked for it${cause.reason ? `: ${cause.reason}` : ""}`;
+    case "rollout":
+      return cause.reason ?? "Its rollout has moved on";
     case "manual":
       return "Someone asked for a run";
     case "resumed":

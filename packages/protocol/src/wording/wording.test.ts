@@ -27,6 +27,7 @@ test.each<[Cause, string]>([
     "Deployment web changed: spec.replicas, status",
   ],
   [{ type: "child", count: 30 }, "A child changed (30 times)"],
+  [{ type: "rollout", reason: "Its turn has come" }, "Its turn has come"],
   [{ type: "external", reason: "webhook" }, "The operator's code asked for it: webhook"],
   [{ type: "from-a-later-release" as never }, "from-a-later-release"],
 ])("a cause reads as a sentence: %j", (cause, text) => {

@@ -38,8 +38,8 @@ export function canReference(owner: KubeObject, childNamespace: string | undefin
   return !owner.metadata.namespace || owner.metadata.namespace === childNamespace;
 }
 
-// A body that was copied from a live object brings these along, and the server would refuse or misread them.
-const SERVER_FIELDS = [
+/** A body that was copied from a live object brings these along, and the server would refuse or misread them. */
+export const SERVER_FIELDS = [
   "uid",
   "resourceVersion",
   "generation",

@@ -1,6 +1,4 @@
 // The only writes that a paused object gets: the condition, and an Event when the pause begins, changes or ends.
-import { createHash } from "node:crypto";
-import { hostname } from "node:os";
 import { nodeOf } from "../../cache/field-sets.ts";
 import { fieldsOf } from "../../children/rules/field-ownership.ts";
 import type { Client } from "../../client/client.ts";
@@ -11,9 +9,10 @@ import { isNamespaceTerminating } from "../../definition/outcome.ts";
 import { Event } from "../../kinds/index.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import type { ControllerHost } from "../../run/host.ts";
+import { eventAbout, type EventBody } from "../../run/kube-events.ts";
 import { conditionEdits, hasOthersCondition, pauseConditionOf, pauseMessageOf } from "./condition.ts";
 
-const RESUMED = "Its pause has ended";
+const RESUMED = { action: "Resume", reason: "Resumed", note: "Its pause has ended" };
 const ANNOTATION_FIELD = ["f:metadata", "f:annotations", `f:${PAUSED_ANNOTATION}`];
 // How long the API server keeps an Event, unless it is told otherwise.
 const EVENT_LIFETIME = 3_600_000;
@@ -43,7 +42,12 @@ export async function acknowledge(
     : message !== undefined && isRecent(object);
   // The Event goes first, so that a condition in the cluster proves that both are done.
   if (isNews || isUnsaid) {
-    await recordEvent(client, eventFor(host, object, message), isNews || hasCondition).then(
+    const said = message === undefined ? RESUMED : { action: "Pause", reason: "Paused", note: message };
+    await recordEvent(
+      client,
+      eventAbout(object, identity, { type: "Normal", ...said }),
+      isNews || hasCondition,
+    ).then(
       () => faults.clear(definition),
       (error: unknown) => {
         if (!(error instanceof ApiError) || error.transient) throw error;
@@ -70,34 +74,10 @@ function isRecent({ metadata: { managedFields = [] } }: KubeObject): boolean {
   );
 }
 
-async function recordEvent(
-  client: Client,
-  body: ReturnType<typeof eventFor>,
-  isRepeat: boolean,
-): Promise<void> {
+async function recordEvent(client: Client, body: EventBody, isRepeat: boolean): Promise<void> {
   const { name, namespace } = body.metadata;
   const earlier = await client.get(Event, name, { namespace });
   const series = { count: (earlier?.series?.count ?? 1) + 1, lastObservedTime: body.eventTime };
   if (!earlier) await client.create(Event, body);
   else if (isRepeat) await client.patch(Event, name, { series }, { namespace });
-}
-
-function eventFor(
-  { identity }: ControllerHost,
-  { apiVersion, kind, metadata }: KubeObject,
-  message?: string,
-) {
-  const { name, namespace, uid } = metadata;
-  const reportingController = `${identity.operator}.trimtab.dev/${identity.controller}`;
-  const [action, reason, note] =
-    message === undefined ? ["Resume", "Resumed", RESUMED] : ["Pause", "Paused", message];
-  const hash = createHash("sha256").update(JSON.stringify([uid, reportingController, reason, note]));
-  return {
-    metadata: { name: `pause.${hash.digest("hex").slice(0, 32)}`, namespace: namespace ?? "default" },
-    regarding: { apiVersion, kind, name, namespace, uid },
-    ...{ type: "Normal" as const, action, reason, note, reportingController },
-    reportingInstance: hostname().slice(0, 128),
-    // The server wants six decimals.
-    eventTime: new Date().toISOString().replace("Z", "000Z"),
-  };
 }

@@ -64,7 +64,7 @@ export class Rollout {
   run(key: string, reason: string): boolean {
     const object = this.#loop.selection.matching.get(key);
     if (this.#isClosed || !object || pauseOf(object) !== undefined) return false;
-    return this.#loop.enqueue(key, { type: "external", reason });
+    return this.#loop.enqueue(key, { type: "rollout", reason });
   }
 
   /** The holders or the line may have changed. */
