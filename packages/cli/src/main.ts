@@ -98,7 +98,10 @@ const COMMANDS: Record<string, Entry> = {
   pause: { summary: "have operators leave an object alone", load: () => import("./commands/pause.ts") },
   resume: { summary: "end an object's pause", load: () => import("./commands/resume.ts") },
   logs: { summary: "show recent runs and log lines, and follow", load: () => import("./commands/logs.ts") },
-  open: { summary: "open the dashboard, or a saved record in it", load: () => import("./commands/open.ts") },
+  open: {
+    summary: "open the dashboard, or a saved record or plan in it",
+    load: () => import("./commands/open.ts"),
+  },
   record: {
     summary: "show one run whole, save it, or make a test of it",
     load: () => import("./commands/record.ts"),

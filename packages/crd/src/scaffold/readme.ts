@@ -45,5 +45,6 @@ kubectl apply --server-side -k deploy
 \`\`\`
 
 That runs two replicas, of which one leads. If they do not work, \`npx trimtab doctor\` says why.
+Before each upgrade, \`npx trimtab plan\` tells what the new code would do to the cluster.
 `;
 }
