@@ -65,6 +65,11 @@ test("it says which restarts would be paced, and which an edit asks for", async 
     { edits, namespace: s.namespace },
   );
   expect(pacing).toEqual([{ controller: "widget", atOnce: 1, paced: 2, immediate: 1 }]);
+
+  const patch = async ({ metadata: { name } }, ctx) =>
+    void (await ctx.client.patch(Deployment, name, workload(name, "db:2")));
+  const direct = await s.plan(widgets([Deployment], patch, { rollout: { atOnce: 1 } }));
+  expect(direct.pacing).toMatchObject([{ paced: 0, immediate: 3 }]);
 });
 
 test("objects that all register in one shared object are not taken for a chain", async () => {
@@ -214,6 +219,23 @@ test("a child that is another controller's object is followed, three deep", asyn
   expect(planned.incomplete).toBe(true);
 });
 
+test("deleting a child whose own controller runs Pods is a restart", async () => {
+  const s = await planStage();
+  await s.widget("a");
+  const parts = defineController(Part, {
+    owns: [Deployment],
+    reconcile: async (_part, ctx) => void (await ctx.apply(Deployment, workload("part", "db:1"))),
+  });
+  const make = async (_widget, ctx) => void (await ctx.apply(Part, { metadata: { name: "a" }, spec: {} }));
+  await s.start([widgets([Part], make), parts]);
+  await s.until(Deployment, "part");
+  const { objects } = await s.plan([
+    widgets([Part], async (_widget, ctx) => void (await ctx.prune())),
+    parts,
+  ]);
+  expect(objects[0]).toMatchObject({ object: { kind: "Widget" }, verdicts: ["restart", "delete"] });
+});
+
 test("an edit is planned before it is applied, also of what objects only read", async () => {
   const s = await planStage();
   await s.create(ConfigMap, "images", { data: { image: "db:1" } });
@@ -267,6 +289,87 @@ test("an object that is being deleted is finalized", async () => {
   expect(await s.get(Widget, "a")).toBeDefined();
 });
 
+test("an object that the new selector leaves out is finalized, unless it is paused", async () => {
+  const s = await planStage();
+  for (const name of ["a", "paused"]) await s.widget(name);
+  const finalize = async (_widget, ctx) => void (await ctx.prune());
+  await s.settle(
+    databases(() => "db:1", { finalize }),
+    "a",
+    "paused",
+  );
+  await s.patch(Widget, "paused", { metadata: { annotations: { "trimtab.dev/paused": "restoring" } } });
+  const next = databases(() => "db:1", {
+    finalize,
+    selector: { labels: { tier: "gold" } },
+    finalizeDeselected: true,
+  });
+  expect((await s.plan(next)).objects).toMatchObject([
+    { handler: "finalize", verdicts: ["restart", "delete"] },
+    { end: { reason: "Paused" } },
+  ]);
+  s.proxy.inject({ match: { verb: "get", resource: "widgets" }, status: 401 });
+  expect((await s.plan(next)).incomplete).toBe(true);
+});
+
+test("scaling to nothing stops the Pods at once, also through the subresource", async () => {
+  const s = await planStage();
+  await s.widget("a");
+  await s.settle(
+    databases(() => "db:1"),
+    "a",
+  );
+  const planOf = (write) =>
+    s.plan(
+      widgets([Deployment], async (_widget, ctx) => void (await write(ctx)), { rollout: { atOnce: 1 } }),
+    );
+  const scale = (ctx, name, replicas) =>
+    ctx.client.patch(Deployment, name, { spec: { replicas } }, { subresource: "scale" });
+
+  const stopped = await planOf((ctx) => ctx.apply(Deployment, workload("a", "db:2", { replicas: 0 })));
+  expect(stopped.pacing).toMatchObject([{ paced: 0, immediate: 1 }]);
+  expect(counts(await planOf((ctx) => scale(ctx, "a", 0)))).toEqual({ restart: 1 });
+  expect(counts(await planOf((ctx) => scale(ctx, "a", 1)))).toEqual({ nothing: 1 });
+  expect(titles(await planOf((ctx) => scale(ctx, "a", 3)))).toEqual(["1: Deployment replicas 1 → 3"]);
+  const fresh = await planOf((ctx) =>
+    ctx.apply(Deployment, workload("b", "db:1")).then(() => scale(ctx, "b", 2)),
+  );
+  expect(counts(fresh)).toEqual({ unplanned: 1 });
+});
+
+test("what others change meanwhile neither shows as planned nor keeps an update from being planned", async () => {
+  const s = await planStage();
+  await s.widget("a");
+  const make = async (_widget, ctx) =>
+    void (await ctx.apply(ConfigMap, { metadata: { name: "shared" }, data: { ours: "old" } }));
+  await s.settle(widgets([ConfigMap], make), "a");
+  const outrun = (verb) => {
+    const before = () => s.patch(ConfigMap, "shared", { data: { theirs: verb } });
+    s.proxy.inject({ match: { verb, resource: "configmaps" }, times: 1, before });
+  };
+  outrun("patch");
+  const idle = async (_widget, ctx) =>
+    void (await ctx.client.patch(ConfigMap, "shared", { data: { ours: "old" } }));
+  expect(counts(await s.plan(widgets([ConfigMap], idle)))).toEqual({ nothing: 1 });
+
+  outrun("get");
+  const update = async (_widget, ctx) => {
+    const live = await ctx.get(ConfigMap, "shared");
+    await ctx.client.update(ConfigMap, { ...live, data: { ...live.data, ours: "new" } });
+  };
+  expect(titles(await s.plan(widgets([ConfigMap], update)))).toEqual(["1: ConfigMap data.ours old → new"]);
+});
+
+test("an object's status counts as that, whichever call writes it", async () => {
+  const s = await planStage();
+  await s.widget("a");
+  const controller = widgets(
+    [],
+    async (_widget, ctx) => void (await ctx.client.setStatus(Widget, "a", { text: "up" })),
+  );
+  expect(counts(await s.plan(controller))).toEqual({ status: 1 });
+});
+
 test("each shard's objects are planned as that shard runs them", async () => {
   const s = await planStage();
   await s.widget("a");
@@ -306,7 +409,11 @@ test("no secret shows, wherever it is copied to", async () => {
     if (password.includes("new")) await fetch(`http://${password}.invalid`);
   });
   await s.settle(controller, "a");
-  const edits = [typed(Secret, "login", { stringData: { password: "the-new-password" } })];
+  const data = { password: "the-new-password" };
+  const edits = [
+    typed(Secret, "login", { stringData: data }),
+    typed(Secret, "misspelt", { stringdata: data }),
+  ];
   const planned = await plan(s.proxy, s.operatorOf(controller), { edits, namespace: s.namespace });
   expect(planned.objects[0]).toMatchObject({ writes: [{}, {}], end: { reason: "Network" } });
   expect(planned.edits[0].changes).toEqual([

@@ -3,6 +3,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect, createServer as createSocketServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { createClient, defineWebhook } from "@trimtab/core";
@@ -91,6 +92,19 @@ test("a handler's network calls are blocked, and what it does after one is not s
   expect(calls).toBe(1);
   await s.settle(controller, "calls", "careful");
   expect(calls).toBeGreaterThanOrEqual(3);
+});
+
+test("a handler cannot use a Unix socket that is open already", async () => {
+  const s = await planStage();
+  const path = join(scratchFolder(), "db");
+  const server = createSocketServer().listen(path);
+  const pooled = connect(path);
+  const [peer] = await once(server, "connection");
+  onTestFinished(() => void (pooled.destroy(), server.close()));
+  await s.widget("a");
+  const { objects } = await s.plan(widgets([], () => void pooled.write("DROP TABLE orders")));
+  expect(objects).toMatchObject([{ end: { reason: "Network" } }]);
+  expect(await peer.toArray()).toEqual([]);
 });
 
 test("a handler cannot start another program", async () => {

@@ -1,9 +1,9 @@
 // CRDs that change or are not there yet, and what else a plan cannot know.
-import { defineController, defineResource, k8s, optional, z } from "@trimtab/core";
-import { ConfigMap, Deployment, Secret } from "@trimtab/core/kinds";
-import { plan } from "@trimtab/testing";
-import { expect, test } from "vitest";
-import { Widget } from "../runtime/resources.ts";
+import { defineController, defineKind, defineResource, k8s, optional, z } from "@trimtab/core";
+import { ConfigMap, Deployment, Namespace, Secret } from "@trimtab/core/kinds";
+import { plan, waitFor } from "@trimtab/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { Fleet, Widget } from "../runtime/resources.ts";
 import { privateResource } from "../runtime/stage.ts";
 import { plane } from "../support/plane.ts";
 import { counts, planStage, titles, widgets, workload } from "./stage.ts";
@@ -60,6 +60,109 @@ test("a changed CRD tells what breaks and which objects stop being valid, and it
     message: expect.any(String),
   });
   expect(JSON.stringify(planned)).not.toContain("a-secret-token");
+});
+
+test("an admission policy's refusal counts, though the CRD changes", async () => {
+  const s = await planStage();
+  const Old = privateResource();
+  const { group, version, kind, apiVersion } = Old;
+  await plane.install(Old);
+  const typed = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: group } };
+  const resourceRules = [
+    { apiGroups: [group], apiVersions: ["*"], operations: ["CREATE"], resources: ["*"] },
+  ];
+  const items = [
+    {
+      ...typed,
+      kind: "ValidatingAdmissionPolicy",
+      spec: { matchConstraints: { resourceRules }, validations: [{ expression: "false" }] },
+    },
+    {
+      ...typed,
+      kind: "ValidatingAdmissionPolicyBinding",
+      spec: { policyName: group, validationActions: ["Deny"] },
+    },
+  ];
+  const input = { apiVersion: "v1", kind: "List", items };
+  await plane.kubectl(["apply", "-f", "-"], { input });
+  onTestFinished(async () => void (await plane.kubectl(["delete", "--wait=false", "-f", "-"], { input })));
+  const manifest = { apiVersion, kind, metadata: { name: "a", namespace: s.namespace }, spec: {} };
+  await waitFor(() =>
+    plane.client.create(Old, manifest, { dryRun: true }).then(
+      () => false,
+      ({ code }) => code === 422,
+    ),
+  );
+
+  const New = defineResource({ group, version, kind, spec: z.object({ tier: z.string().optional() }) });
+  const { edits } = await s.plan(defineController(New, { reconcile() {} }), { edits: [manifest] });
+  expect(edits).toMatchObject([{ outcome: "failed", error: { message: expect.stringContaining("denied") } }]);
+});
+
+test("an edit in a version that no handler would see is not taken", async () => {
+  const s = await planStage();
+  const Autoscaler = defineKind({ group: "autoscaling", version: "v2", kind: "HorizontalPodAutoscaler" });
+  const edits = [{ apiVersion: "autoscaling/v1", kind: Autoscaler.kind, metadata: { name: "a" } }];
+  await expect(
+    s.plan(
+      widgets([], () => {}, { reads: [Autoscaler] }),
+      { edits },
+    ),
+  ).rejects.toThrow("reads HorizontalPodAutoscaler in autoscaling/v2");
+});
+
+test("a namespace leaves out cluster-scoped objects and says so, unless one is named", async () => {
+  const s = await planStage();
+  const { namespace } = s;
+  await plane.client.create(Fleet, { metadata: { name: namespace }, spec: {} });
+  onTestFinished(async () => void (await plane.client.delete(Fleet, namespace)));
+  const fleets = defineController(Fleet, { reconcile() {} });
+  expect((await s.plan(fleets, { namespace })).unknowns).toEqual([
+    expect.stringContaining("A Fleet is in no namespace"),
+  ]);
+  expect((await s.plan(fleets, { namespace, object: { kind: Fleet, name: namespace } })).summary.total).toBe(
+    1,
+  );
+});
+
+test("a timer that follows a write is told as a wait", async () => {
+  const s = await planStage();
+  await s.widget("a");
+  const controller = widgets([], (_widget, ctx) => ctx.requeueAfter({ seconds: 30 }));
+  expect((await s.plan(controller)).objects).toMatchObject([{ end: { type: "waiting", reason: "Timer" } }]);
+  await s.settle(controller, "a");
+  expect(await s.plan(controller)).toMatchObject({ objects: [], unknowns: [] });
+});
+
+test("a refusal still counts if the handler cannot be followed after it", async () => {
+  const s = await planStage();
+  await s.widget("a");
+  const controller = widgets([Deployment], async (_widget, ctx) => {
+    await ctx.apply(Deployment, workload("a", "db:1", { replicas: -1 })).catch(() => fetch(s.proxy.url));
+  });
+  expect(counts(await s.plan(controller))).toEqual({ refused: 1, unplanned: 1 });
+});
+
+test("a namespace that is being deleted refuses nothing that counts", async () => {
+  const s = await planStage();
+  await s.widget("a", {}, { finalizers: ["example.com/stay"] });
+  onTestFinished(async () => void (await s.patch(Widget, "a", { metadata: { finalizers: null } })));
+  const controller = widgets(
+    [ConfigMap],
+    async (_widget, ctx) => void (await ctx.apply(ConfigMap, { metadata: { name: "a" } })),
+  );
+  const before = async () => {
+    await plane.client.delete(Namespace, s.namespace);
+    const options = { namespace: s.namespace, dryRun: true };
+    await waitFor(() =>
+      plane.client.create(ConfigMap, { metadata: { name: "a" } }, options).then(
+        () => false,
+        () => true,
+      ),
+    );
+  };
+  s.proxy.inject({ match: { verb: "patch", resource: "configmaps" }, times: 1, before });
+  expect(counts(await s.plan(controller))).toEqual({ nothing: 1 });
 });
 
 test("a first install is planned, with the objects that are supposed", async () => {

@@ -1,7 +1,7 @@
 // All that one controller would do for one object, gathered from the records of its runs. No I/O.
 import { equal } from "@trimtab/core/json";
 import type { PlannedEnd, PlannedObject, PlannedWrite, Verdict } from "@trimtab/protocol/plan";
-import type { ObjectRef, RecordedWrite, RunRecord } from "@trimtab/protocol/record";
+import { describeDelay, type ObjectRef, type RecordedWrite, type RunRecord } from "@trimtab/protocol/record";
 import { lacksPermission } from "./sandbox/excuses.ts";
 import type { Forecast } from "./sandbox/sandbox.ts";
 
@@ -50,7 +50,7 @@ export class Account {
 
   ended(record: RunRecord): void {
     const forecasts = this.#forecasts.splice(0);
-    const { outcome, reason, message, error, source } = record;
+    const { outcome, reason, message, error, source, next } = record;
     this.#handler = record.handler;
     for (const write of record.writes.filter((each) => each.outcome === "written")) {
       const { isIdle, restarts, unjudged } = forecasts.shift() ?? {};
@@ -59,7 +59,9 @@ export class Account {
           plannedWrite(write, { restarts, unjudged: unjudged && this.redactor.redact(unjudged) }),
         );
     }
-    this.#refused = record.writes.filter(isRefusal).map((write) => plannedWrite(write));
+    // The object is about to go with its namespace, and its run ends without a complaint.
+    const refused = reason === "NamespaceTerminating" ? [] : record.writes.filter(isRefusal);
+    this.#refused = refused.map((write) => plannedWrite(write));
     if (record.omitted?.writes)
       this.giveUp("TooManyWrites", "It has more than 500 writes, and the rest are not shown");
     if (reason === "Timeout" || reason === "ClusterFault" || lacksPermission(error))
@@ -68,14 +70,29 @@ export class Account {
     const type =
       outcome === "waiting" ? outcome : outcome === "failed" || outcome === "stalled" ? "failing" : undefined;
     this.end = type && { type, reason, message, error, source };
+    // A handler that works in steps may take the next one then. One that only polls has written nothing.
+    if (next?.cause === "timer" && next.delay > 0 && this.#written.length > 0) {
+      const asked = `It asks to run again after ${describeDelay(next.delay)}`;
+      this.end ??= { type: "waiting", reason: "Timer", message: asked };
+    }
+  }
+
+  /** Counts as a restart each deletion of an object whose Pods the garbage collector would then take away. */
+  noteCollected(hasPods: (target: PlannedWrite["target"]) => boolean): void {
+    this.#written = this.#written.map((write) =>
+      write.verb === "delete" && hasPods(write.target) ? { ...write, restarts: true } : write,
+    );
   }
 
   /** What would happen, unless that is nothing. */
   get finding(): Finding | undefined {
     const { controller, object, after, halt } = this;
-    const all = [...this.#written, ...(halt ? [] : this.#refused)];
+    const all = [...this.#written, ...(halt ? this.#refused.filter(isOnItsMerits) : this.#refused)];
     if (all.length === 0 && !halt && this.end?.type !== "failing") return undefined;
-    const isStatus = ({ call, outcome }: PlannedWrite): boolean => call === "status" && outcome === "written";
+    const isStatus = ({ outcome, target: { subresource, kind, namespace, name } }: PlannedWrite): boolean =>
+      outcome === "written" &&
+      subresource === "status" &&
+      equal([kind, namespace, name], [object.kind, object.namespace, object.name]);
     const writes = all.filter((write) => !isStatus(write));
     const refused = writes.filter(({ outcome }) => outcome === "failed");
     // The error of a refused write says all that its handler's failure would.
@@ -101,6 +118,11 @@ export function plannedWrite(write: RecordedWrite, forecast: Omit<Forecast, "isI
   return outcome === "written"
     ? { ...rest, outcome, ...forecast }
     : { ...rest, outcome: "failed", body, error: error && { ...error, stack: undefined } };
+}
+
+// The other failures of a run that is not planned come from the plan itself, or from a server in trouble.
+function isOnItsMerits({ error }: PlannedWrite): boolean {
+  return [400, 403, 422].includes(Number(error?.code)) && !lacksPermission(error);
 }
 
 // One that a later write has got round, as by making the object again, is none.

@@ -28,7 +28,7 @@ export class EditError extends TypeError {
 /** Where edits go. */
 export interface EditTarget {
   readonly sandbox: Channel;
-  /** The kinds that need no discovery, since the cluster may not serve them yet. */
+  /** The kinds that the operator uses. They need no discovery, since the cluster may not serve them yet. */
   readonly kinds: readonly Kind[];
   /** For a manifest that names none. */
   readonly namespace: string;
@@ -79,7 +79,9 @@ export async function suppose(
   recorder.end({ outcome: "ready", reason: "", message: "" }, () => ({ given: body, latest: body }));
   const write = record?.writes[0];
   const { isIdle, ...forecast } = write?.outcome === "written" ? target.forecast() : {};
-  return write && !isIdle ? plannedWrite(write, forecast) : undefined;
+  if (!write || isIdle) return undefined;
+  // A manifest may be refused for having a secret in a field where nothing looks for one.
+  return plannedWrite(write.outcome === "written" ? write : { ...write, body: undefined }, forecast);
 }
 
 async function checked(
@@ -101,6 +103,12 @@ async function checked(
       index,
       `The cluster does not serve ${named} in ${apiVersion}. Check both, or install its CRD`,
     );
+  // Only the server converts between versions, and it keeps nothing of the edit, so no handler would see it.
+  const used = target.kinds.filter((each) => each.group === kind.group && each.kind === kind.kind);
+  if (used[0] && !used.includes(kind)) {
+    const problem = `The operator reads ${named} in ${used[0].apiVersion}, and a plan cannot convert an edit`;
+    throw new EditError(index, `${problem} from ${apiVersion}. Write it in that version`);
+  }
 
   // A manifest that was saved from the cluster brings along what no edit sets.
   const { status: _status, ...body } = withServerFields(clone(manifest) as Body);

@@ -54,6 +54,24 @@ test("a write of Trimtab's own marks alone says so", () => {
   expect(titles([finding("a", marks)])).toEqual(["1: Trimtab's marks on StatefulSet"]);
 });
 
+test("a title tells a hold that ends from one that begins, and a passing object from a recreated one", () => {
+  const titleOf = (...parts) => {
+    const base = finding("a", []);
+    return titles([{ ...base, writes: parts.map((part) => ({ ...base.writes[0], ...part })) }]).join();
+  };
+  const path = ["metadata", "finalizers"];
+  expect(titleOf({ call: "hold", changes: [{ path, after: ["held"] }] })).toBe("1: StatefulSet held");
+  expect(titleOf({ call: "hold", changes: [{ path, before: ["held"] }] })).toBe(
+    "1: StatefulSet no longer held",
+  );
+  expect(titleOf({ effect: "deleted" }, { effect: "created" })).toBe("1: StatefulSet recreated");
+  expect(titleOf({ effect: "created" }, { effect: "deleted" })).toBe(
+    "1: StatefulSet deleted, StatefulSet created",
+  );
+  const marks = { path: ["metadata", "annotations"], before: { "db.trimtab.dev/holds": "[]" } };
+  expect(titleOf({ changes: [marks] })).toBe("1: Trimtab's marks on StatefulSet");
+});
+
 test("each object is in one group, whose verdicts it shares, whatever the order of the runs", () => {
   const kinds = fc.array(fc.tuple(fc.nat(5), fc.constantFrom("restart", "change")), { maxLength: 40 });
   fc.assert(

@@ -87,10 +87,14 @@ function hookSockets(): void {
   });
   for (const name of ["write", "end"]) {
     hook(net.Socket.prototype, name, ({ self, given, refuse, proceed }) => {
-      // Standard output and other pipes are sockets too, and have no address.
       const hasData = typeof given[0] === "string" || ArrayBuffer.isView(given[0]);
-      if (!hasData || self.remoteAddress === undefined) return proceed();
-      const error = refuse(`${self.remoteAddress}:${self.remotePort}`);
+      // Pipes and Unix sockets have no address. They lead to other programs, and are open if those are allowed.
+      const isLocal = self.remoteAddress === undefined;
+      const isOutput = self === (process.stdout as net.Socket) || self === (process.stderr as net.Socket);
+      if (!hasData || isOutput || (isLocal && !blockades.getStore()?.refuseProgram)) return proceed();
+      const error = refuse(
+        isLocal ? "a socket that was opened earlier" : `${self.remoteAddress}:${self.remotePort}`,
+      );
       // Its client would otherwise wait for ever for an answer. An error that nobody hears ends the process.
       self.destroy(self.listenerCount("error") > 0 ? error : undefined);
       const callback = given.at(-1);

@@ -3,7 +3,7 @@ import { ApiError, type Kind, type KubeObject, type Operator } from "@trimtab/co
 import { Client, type Connection, keyOf, labelMatcher, withMiddleware } from "@trimtab/core/client";
 import { describeOperator } from "@trimtab/core/description";
 import { Namespace } from "@trimtab/core/kinds";
-import { checkDryRun, isDispensable } from "@trimtab/core/plan";
+import { checkDryRun, isDispensable, kindsOf } from "@trimtab/core/plan";
 import {
   type Plan,
   PLAN_FORMAT,
@@ -100,22 +100,27 @@ export async function planOperator(
   });
 
   const supposed: PlannedWrite[] = [];
+  const used = description.controllers.flatMap(kindsOf);
+  const isUsed = ({ group, kind }: Kind): boolean =>
+    used.some((it) => it.group === group && it.kind === kind);
+  const target = {
+    sandbox: rehearsal.sandbox,
+    kinds: [...used, ...operator.resources.filter((each) => !isUsed(each))],
+    namespace: namespace ?? connection.namespace,
+    forecast: () => rehearsal.lastForecast,
+  };
   for (const [index, manifest] of edits.entries()) {
-    const { sandbox } = rehearsal;
-    const kinds = operator.resources;
-    const forecast = () => rehearsal.lastForecast;
-    const write = await suppose(manifest, index, {
-      sandbox,
-      kinds,
-      namespace: namespace ?? sandbox.namespace,
-      forecast,
-    });
+    const write = await suppose(manifest, index, target);
     if (write) supposed.push(write);
   }
 
   const { namespaces, shards } = await reachOf(description, rehearsal.sandbox, namespace, unknowns);
   for (const shard of shards) await rehearsal.run({ namespaces, shard });
   const { gaps } = rehearsal;
+  for (const { kind } of namespace === undefined || object ? [] : description.controllers) {
+    if (kind.scope === "Cluster")
+      unknowns.add(`A ${kind.kind} is in no namespace, so what it would do in ${namespace} is left out.`);
+  }
 
   const crds: PlannedCrd[] = [];
   for (const pair of pairs) {
@@ -150,7 +155,8 @@ export async function planOperator(
 function scopeOf({ namespace, selector, object }: PlanOptions): (object: KubeObject) => boolean {
   const hasLabels = labelMatcher(selector);
   return (each) =>
-    (namespace === undefined || each.metadata.namespace === namespace) &&
+    // As with kubectl, a cluster-scoped object that is named is found whatever the namespace.
+    (namespace === undefined || (each.metadata.namespace ?? (object && namespace)) === namespace) &&
     (!object || (each.kind === object.kind.kind && each.metadata.name === object.name)) &&
     hasLabels(each.metadata.labels);
 }

@@ -81,6 +81,7 @@ export class Rehearsal {
         if (unlisted) throw unlisted;
         this.#tellProgress();
       } while (!turns.loops.every((loop) => this.#isSettled(loop)));
+      turns.conclude();
       for (const loop of turns.loops.splice(0)) if (!loop.isRunning) this.#explain(loop);
     });
   }
@@ -90,13 +91,16 @@ export class Rehearsal {
     return this.#options.network || !account ? proceed() : withoutNetwork(blockadeOf(account), proceed);
   }
 
-  #failed({ verb, kind, caller }: ApiRequest, error: ApiError): void {
+  #failed({ verb, kind, path, caller }: ApiRequest, error: ApiError): void {
     // The cache mends these two by itself.
     if (verb === "list" && !caller && error.code !== 410 && error.reason !== "ResponseTooLarge")
       this.unlisted.set(kindId(kind), error);
+    if (error.reason !== "NotInPlan" && !error.transient && !lacksPermission(error)) return;
+    const account = this.turns.of(caller?.run);
     // A handler that catches such an error goes on with a wrong picture.
-    if (error.reason === "NotInPlan" || error.transient || lacksPermission(error))
-      this.turns.of(caller?.run)?.giveUp(error.reason, error.message);
+    if (account) account.giveUp(error.reason, error.message);
+    // This is how the runtime asks whether a deselected object is to be finalized.
+    else if (verb === "get" && !path && this.turns.loops.length > 0) this.gaps.add(error.message);
   }
 
   #isSettled(loop: Loop): boolean {

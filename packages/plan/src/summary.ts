@@ -1,6 +1,6 @@
 // From the accounts of all objects to the answer. No I/O.
 import type { OperatorDescription } from "@trimtab/core/description";
-import { type Pacing, type Plan, VERDICTS } from "@trimtab/protocol/plan";
+import { type Pacing, type Plan, type PlannedWrite, VERDICTS } from "@trimtab/protocol/plan";
 import { describeObject } from "@trimtab/protocol/record";
 import { describeCount, describeList } from "@trimtab/protocol/wording";
 import type { Account } from "./account.ts";
@@ -26,10 +26,13 @@ export function summarize(
     total: accounts.length,
   };
   const restarts = found.flatMap(({ account: { controller, pacedBy }, finding }) => {
-    const kinds = finding?.writes.filter(({ restarts }) => restarts).map(({ target }) => target.kind) ?? [];
+    const writes = finding?.writes.filter(({ restarts }) => restarts) ?? [];
+    // A run that waits its turn ends there, so its first restart decides, unless the turn is its parent's.
     // A Job is a task, and no rollout holds it back.
-    const pacer = kinds.every((kind) => kind === "Job") ? undefined : pacedBy;
-    return kinds.length > 0 ? [{ controller: pacer ?? controller, isPaced: pacer !== undefined }] : [];
+    const first = writes.find(({ target }) => target.kind !== "Job");
+    const waits = first && finding?.handler === "reconcile" && (pacedBy !== controller || canWait(first));
+    const pacer = waits ? pacedBy : undefined;
+    return writes.length > 0 ? [{ controller: pacer ?? controller, isPaced: pacer !== undefined }] : [];
   });
   const pacing = controllers.flatMap(({ name, rollout }): Pacing[] => {
     const own = restarts.filter(({ controller }) => controller === name);
@@ -46,6 +49,12 @@ export function summarize(
     pacing,
     unknowns: waitsOf(waiting),
   };
+}
+
+// Whether a rollout holds back a restart. Of the writes through `ctx.client`, it looks only at those of Pods.
+function canWait({ call, target, changes = [] }: PlannedWrite): boolean {
+  const isScaledAway = changes.some(({ path, after }) => path.join() === "spec,replicas" && !after);
+  return !isScaledAway && (call !== "client" || target.kind === "Pod");
 }
 
 // These are in no group, since nothing happens to them so far.

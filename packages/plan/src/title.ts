@@ -38,13 +38,19 @@ function partsOf(
 ): string[] {
   const { call, outcome, effect, target, adopts } = write;
   const { kind } = target;
-  const isRemade = (as: PlannedWrite["effect"]): boolean =>
-    writes.some((other) => other.effect === as && equal(other.target, target));
+  const [earlier, later] = [writes.slice(0, writes.indexOf(write)), writes.slice(writes.indexOf(write))];
+  const has = (others: readonly PlannedWrite[], as: PlannedWrite["effect"]): boolean =>
+    others.some((other) => other.effect === as && equal(other.target, target));
   if (outcome === "failed") return [`${kind}${target.subresource ? ` ${target.subresource}` : ""} refused`];
-  if (effect === "deleted") return [`${kind} ${isRemade("created") ? "recreated" : "deleted"}`];
-  if (effect === "created") return isRemade("deleted") ? [] : [`${kind} ${target.subresource ?? "created"}`];
-  if (call === "hold") return [`a hold on a ${kind}`];
+  if (effect === "deleted") return [`${kind} ${has(later, "created") ? "recreated" : "deleted"}`];
+  if (effect === "created")
+    return has(earlier, "deleted") ? [] : [`${kind} ${target.subresource ?? "created"}`];
   const changes = notableChanges(write).filter((change) => !isMark(change));
+  if (call === "hold")
+    return [
+      `${kind} ${write.changes?.every(({ after }) => after === undefined) ? "no longer held" : "held"}`,
+    ];
+  if (changes.length === 0 && target.subresource) return [`${kind} ${target.subresource} written`];
   if (changes.length === 0) return [adopts ? `${kind} adopted` : `Trimtab's marks on ${kind}`];
   // What restarts the Pods comes first.
   const rank = ({ path }: FieldChange): number =>
@@ -54,7 +60,7 @@ function partsOf(
     .map((change) => describe(kind, change, isShared(change)));
 }
 
-function isMark({ path: [part, field, key], after }: FieldChange): boolean {
+function isMark({ path: [part, field, key], before, after = before }: FieldChange): boolean {
   const keys = key === undefined && isJsonObject(after) ? Object.keys(after) : [String(key)];
   return (
     part === "metadata" &&

@@ -11,6 +11,7 @@ import {
   type Loop,
   NO_REASON,
   pauseOf,
+  runsPods,
 } from "@trimtab/core/plan";
 import type { Cause, RunRecord } from "@trimtab/protocol/record";
 import { Account } from "./account.ts";
@@ -50,11 +51,14 @@ export class Turns {
     // Between a job's turn and its run, which for a deselected object begins later.
     const pending = new Map<string, Turn>();
     return {
-      intercept: (job) => {
-        const turn = this.#turnFor(loop, job);
-        if (turn) pending.set(job.key, turn);
+      intercept: (job, answer) => {
+        // A deselected object's turn is asked about again, once the server has given the whole of it.
+        const turn = answer ? pending.get(job.key) : this.#turnFor(loop, job);
+        if (turn && answer) heedPause(turn.account, answer);
+        const runs = turn !== undefined && !turn.account.halt;
+        if (runs) pending.set(job.key, turn);
         else endJob(job);
-        return !turn;
+        return !runs;
       },
       run: (run) => {
         const key = keyOf(run.subject.latest);
@@ -92,6 +96,25 @@ export class Turns {
       this.#open(loop, object).giveUp(reason, message);
   }
 
+  /** Once all have run, while the caches are still there. */
+  conclude(): void {
+    for (const account of this.accounts.values()) {
+      account.noteCollected((target) => {
+        const changed = this.#planned.get(target, keyFor(target.namespace, target.name));
+        return changed?.stored !== undefined && this.#ownsPods(changed.stored);
+      });
+    }
+  }
+
+  // As far as the operator's own controllers have made them. A child that is kept has no reference to its owner.
+  #ownsPods(latest: KubeObject, depth = 0): boolean {
+    const loops = this.loops.filter(({ host }) => host.definition.kind.kind === latest.kind);
+    return loops
+      .flatMap(({ host }) => childrenOf({ ...host, subject: { latest } }))
+      .filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === latest.metadata.uid))
+      .some((child) => runsPods(child) || (depth < DEEPEST && this.#ownsPods(child, depth + 1)));
+  }
+
   #turnFor(loop: Loop, { key, causes }: Job): Turn | undefined {
     const { selection, host } = loop;
     const object = selection.isDeselected(key) ? selection.all?.get(key) : selection.due(key)?.object;
@@ -118,15 +141,13 @@ export class Turns {
     } else if (isRepeat && ++account.repeats > MOST_REPEATS) {
       account.giveUp("Unsettled", `It was still to run again after ${MOST_REPEATS} repeats`);
     }
-    const pause = pauseOf(object);
-    if (pause)
-      account.giveUp("Paused", `It is paused${pause === NO_REASON ? "" : `: ${pause.slice(0, 200)}`}`);
+    heedPause(account, object);
     if (account.depth > DEEPEST)
       account.giveUp(
         "TooDeep",
         `A plan follows a write through ${DEEPEST} further objects, and this is past those`,
       );
-    return account.halt ? undefined : { account, depth: account.depth };
+    return { account, depth: account.depth };
   }
 
   // The runs whose planned writes are behind a cause.
@@ -142,4 +163,9 @@ export class Turns {
     this.accounts.set(`${definition.name} ${keyOf(object)}`, account);
     return account;
   }
+}
+
+function heedPause(account: Account, object: KubeObject): void {
+  const pause = pauseOf(object);
+  if (pause) account.giveUp("Paused", `It is paused${pause === NO_REASON ? "" : `: ${pause.slice(0, 200)}`}`);
 }

@@ -9,6 +9,7 @@ export { replacesPods, runsPods } from "../children/rules/pods.ts";
 export { discoverKind } from "../client/discovery.ts";
 export { checkDryRun } from "../client/dry-run-guard.ts";
 export type { Feature, Loop } from "../controller/loop.ts";
+export { kindsOf } from "../definition/definition.ts";
 export { NO_REASON, pauseOf } from "../definition/paused.ts";
 export { isPaced } from "../features/rollout/asked.ts";
 export { controllerInfoOf } from "../operator/controller-info.ts";

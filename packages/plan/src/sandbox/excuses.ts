@@ -5,6 +5,9 @@ import { ApiError } from "@trimtab/core";
 const NO_PERMISSION =
   /" may not \S+ \S+ (in namespace|at the cluster scope)|RBAC permissions not currently held|Add (the|this) rule/;
 
+// An admission webhook or policy says the same under any CRD.
+const DENIED = /admission webhook .* denied the request|ValidatingAdmissionPolicy .* denied request/;
+
 /** Whether the server refused for who was asking, and not for what was asked. */
 export function lacksPermission(error: unknown): boolean {
   const { code, message } = (error ?? {}) as Partial<ApiError>;
@@ -27,7 +30,8 @@ export function excuseFor(error: unknown, { created, hasOtherCrd }: Pretences): 
   if (lacksPermission(error)) return `You lack the permission to try it. ${message}`;
   if (code === 400 && message.includes("does not support dry run"))
     return "An admission webhook does not take dry runs.";
-  if (hasOtherCrd && (code === 400 || (reason === "Invalid" && (code === 500 || error.causes.length > 0))))
+  const isMisfit = code === 400 || (reason === "Invalid" && (code === 500 || error.causes.length > 0));
+  if (hasOtherCrd && isMisfit && !DENIED.test(message))
     return `The cluster has an older CRD of ${request.kind}, so the write was checked offline against the new one.`;
   const needed = /(?:"([^"]+)" not found|namespace (\S+) does not exist)/
     .exec(message)

@@ -22,7 +22,7 @@ import { Planned } from "./planned.ts";
 /** What is known of a write beyond its record. */
 export interface Forecast extends Pick<PlannedWrite, "restarts" | "unjudged"> {
   /** Whether it would leave its object exactly as it is. */
-  readonly isIdle?: boolean;
+  readonly isIdle?: boolean | undefined;
 }
 
 /** What a sandbox is told, and tells. */
@@ -34,9 +34,12 @@ export interface SandboxHost {
   /** Throws if a write is not even to be tried. */
   writing(request: ApiRequest): void;
   wrote(request: ApiRequest, forecast: Forecast): void;
-  /** A read has failed, or the guard has refused a request. */
+  /** A read has failed, or a write could not be tried. */
   failed(request: ApiRequest, error: ApiError): void;
 }
+
+// How often a write is tried on an object that changes meanwhile.
+const MOST_TRIES = 5;
 
 /** A channel that stores nothing. */
 export class Sandbox implements Channel {
@@ -111,14 +114,21 @@ export class Sandbox implements Channel {
     return turn.finally(() => this.#turns.get(place) === turn && this.#turns.delete(place));
   }
 
-  async #write(request: ApiRequest): Promise<ApiResponse> {
+  async #write(request: ApiRequest, tries = 1): Promise<ApiResponse> {
     const { kind, subresource = "status", caller, query } = request;
     this.#host.writing(request);
     if (subresource !== "status") return this.#writeElsewhere(request);
     const versions = await this.#versionsOf(request);
-    const { current } = versions;
+    const { stored, current } = versions;
     caller?.observer?.learn(kind, current);
     const { next, unjudged } = await this.#judge(request, versions);
+    // A dry run keeps the version that it was tried on. If that is newer, someone else's change would pass for ours.
+    const hasMoved =
+      stored &&
+      next &&
+      current === stored &&
+      next.metadata.resourceVersion !== stored.metadata.resourceVersion;
+    if (hasMoved && tries < MOST_TRIES) return this.#write(request, tries + 1);
     const problems = next && this.#host.checkerOf(kind)?.(next, current);
     if (problems?.length) {
       const causes = problems.map((message) => ({ message }));
@@ -151,17 +161,38 @@ export class Sandbox implements Channel {
     } catch (error) {
       const hasOtherCrd = this.#host.checkerOf(request.kind) !== undefined;
       const unjudged = excuseFor(error, { created: this.planned.created, hasOtherCrd });
-      if (!unjudged) throw error;
-      return { next: (request.verb === "delete" ? deleted : outcomeOf)(request, versions.current), unjudged };
+      const { stored, current } = versions;
+      if (unjudged)
+        return { next: (request.verb === "delete" ? deleted : outcomeOf)(request, current), unjudged };
+      // A handler tries again with what the cache has, and that learns of newer versions only from here.
+      const isStale =
+        error instanceof ApiError && error.reason === "Conflict" && request.origin?.call === "client";
+      if (isStale && current === stored) this.planned.put(request.kind, versions, stored);
+      throw error;
     }
   }
 
   // A scale, an eviction or a token is judged, and no later read sees it.
   async #writeElsewhere(request: ApiRequest): Promise<ApiResponse> {
+    const { kind, namespace, name = "", subresource, signal, query } = request;
+    const known = this.planned.get(kind, keyFor(namespace, name));
+    if (known?.current && !known.stored) {
+      const problem = "the server cannot try that, since only this plan has made the object.";
+      throw new ApiError(request, problem, { reason: "NotInPlan", transient: false });
+    }
+    const read = { verb: "get", kind, namespace, name, subresource, signal } as const;
+    const before = subresource === "scale" ? ((await this.#read(read)).body as Body) : undefined;
     const response = await this.#server.send(asDryRun(request));
-    if (!request.query?.dryRun)
-      this.#host.wrote(request, { restarts: request.subresource === "eviction" || undefined });
-    return response;
+    const [was, is] = [before, response.body].map((scale) => valueAt(scale, ["spec", "replicas"]) ?? 0);
+    if (!query?.dryRun) {
+      // The server has not seen the plan's own changes of the object.
+      const isIdle = before && !known && was === is;
+      this.#host.wrote(request, {
+        isIdle,
+        restarts: subresource === "eviction" || (was !== 0 && is === 0) || undefined,
+      });
+    }
+    return { ...response, before };
   }
 
   async #versionsOf(request: ApiRequest): Promise<Versions> {
@@ -191,7 +222,10 @@ function asDryRun(request: ApiRequest): ApiRequest {
 // A StatefulSet that is made again leaves its Pods to its successor, which replaces them only if its template differs.
 function restarts({ body }: ApiRequest, { stored, current }: Versions, next: Body | undefined): boolean {
   if (!stored) return false;
-  if (next && !next.metadata.deletionTimestamp) return replacesPods(current ?? stored, next);
+  const before = current ?? stored;
+  // No rollout replaces the Pods of a workload that is scaled to nothing, and yet they all stop.
+  if (next && !next.metadata.deletionTimestamp)
+    return replacesPods(before, next) || (runsPods(before) && !runsPods(next));
   const isOrphaning = valueAt(body, ["propagationPolicy"]) === "Orphan";
   if (!current || current.metadata.deletionTimestamp || isOrphaning) return false;
   return runsPods(current) || (current.kind === "Job" && Boolean(valueAt(current, ["status", "active"])));

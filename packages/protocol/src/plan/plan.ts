@@ -26,7 +26,7 @@ export type Verdict = (typeof VERDICTS)[number];
 /** A write that would be made. One whose `outcome` is `failed` would be refused, and has an `error`. */
 export interface PlannedWrite extends Omit<RecordedWrite, "at" | "duration" | "outcome"> {
   readonly outcome: "written" | "failed";
-  /** Set if it replaces running Pods. */
+  /** Set if it replaces or stops running Pods. */
   readonly restarts?: true;
   /** Why the API server could not judge it, if it could not. Its result then lacks the server's defaults. */
   readonly unjudged?: string;

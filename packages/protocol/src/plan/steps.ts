@@ -18,7 +18,8 @@ export function stepsOf({
 }: PlannedObject): PlanItem[] {
   const steps: PlanItem[] = [];
   if (after) steps.push({ text: `Runs because of a write for ${describeObject(after)}`, tone: "quiet" });
-  if (handler === "finalize") steps.push({ text: "It is being deleted, so finalize runs", tone: "quiet" });
+  if (handler === "finalize")
+    steps.push({ text: "It is being deleted or is no longer selected, so finalize runs", tone: "quiet" });
   steps.push(...writes.map((write) => writeItem(write, object.namespace)));
   for (const write of status) {
     const isAside = write.outcome === "written" && verdicts[0] !== "status";
