@@ -10,7 +10,7 @@ export type Threshold = (typeof THRESHOLDS)[number];
 
 /** Each reason why a plan fails, as a clause. With none, it passes. */
 export function objectionsTo(
-  { summary, objects, edits, crds, incomplete }: Plan,
+  { summary, objects, edits, crds, incomplete, scope }: Plan,
   failOn: readonly Threshold[],
 ): string[] {
   const changed = objects.filter(({ writes }) => writes.length > 0).length;
@@ -33,5 +33,7 @@ export function objectionsTo(
   // A check must not pass because it could not look.
   if (incomplete && failOn.length > 0)
     objections.push(`not all could be planned, so a ${failOn.join(" or a ")} cannot be ruled out`);
+  if (failOn.length > 0 && summary.total === 0 && (scope.namespace ?? scope.selector) !== undefined)
+    objections.push("no object is in its scope, so nothing was checked");
   return objections;
 }
