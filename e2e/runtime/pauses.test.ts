@@ -81,6 +81,11 @@ test("a fix by hand outlasts a failover and a restart, at no cost in writes, and
   expect((await s.get(ConfigMap, "a")).data.text).toBe("two");
   expect(s.causes("a").slice(1)).toEqual(["resumed+edited"]);
   expect(await s.notices()).toEqual(["Paused 1: mending <it>\nby hand", "Resumed 1: Its pause has ended"]);
+  const lines = s.logs.filter(({ level, object }) => level === "info" && object?.endsWith("/a"));
+  expect(lines.map(({ message }) => message).filter((it) => /^(Paused|Resumed)/.test(it))).toEqual([
+    ...Array(3).fill("Paused: mending <it>\nby hand"),
+    "Resumed",
+  ]);
   s.expectQuietLog();
 });
 
@@ -182,9 +187,25 @@ test("a pause holds a deletion, says so, and ends the diagnosis of a stuck final
   });
   expect(s.of("diagnosis-ended").map((it) => it.id)).toContain(id);
   expect(s.of("object", "a")).toMatchObject([{ pause: { reason: "keep it", holdsDeletion: true } }]);
-  isBroken = false;
+
+  // The time of the pause does not count.
+  const resumed = Date.now();
   await s.resume("a");
+  await waitFor(() => s.diagnoses().length === 2);
+  expect(Date.now() - resumed).toBeGreaterThan(900);
+  isBroken = false;
   await s.gone(Widget, "a");
+});
+
+test("one edit that both deselects and pauses an object cuts its run short", async () => {
+  const s = await pausing();
+  const { opened } = gate();
+  await s.start(copier({ selector: { labels: "!other" }, reconcile: () => opened }));
+  await s.widget("a");
+  await waitFor(() => s.runs("a")[0]);
+  await s.patch(Widget, "a", { metadata: { labels: { other: "yes" }, ...pausedFor("true") } });
+  expect(await s.ended("a", 1)).toMatchObject({ outcome: "cancelled", reason: "Paused" });
+  expect(condition(await s.get(Widget, "a"))).toBeUndefined();
 });
 
 test("a filter hides neither a pause nor its end, and a deselected object is not finalized during one", async () => {

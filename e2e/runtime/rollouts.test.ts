@@ -5,18 +5,10 @@ import { replay, waitFor } from "@trimtab/testing";
 import { expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Foreign, Part, Widget } from "./resources.ts";
-import { deployment, fleet, PLACE, podOf, version, waits } from "./rollouts.ts";
+import { deployment, fleet, paced, PLACE, podOf, version, waits } from "./rollouts.ts";
 import { condition } from "./stage.ts";
 
 const stored = (s) => s.proxy.writes.filter(({ query }) => !query.dryRun);
-/** A controller with one place, whose handler gets the object's name. */
-const paced = (owns, handle, options = {}, kind = Widget) =>
-  defineController(kind, {
-    owns,
-    rollout: { atOnce: 1 },
-    reconcile: (object, ctx) => handle(object.metadata.name, ctx, object),
-    ...options,
-  });
 
 test("turning it on writes nothing, a change that restarts nothing flows, and a rollback restarts only the holder", async () => {
   const s = await fleet(4, version("v1", { rollout: undefined }));
@@ -26,7 +18,11 @@ test("turning it on writes nothing, a change that restarts nothing flows, and a 
 
   await s.upgrade(version("v1", {}, "other settings"));
   await s.through();
-  expect(stored(s).map(({ resource }) => resource)).toEqual(Array(4).fill("configmaps"));
+  // Each stores a place, changes its ConfigMap and gives the place back, and none reports a wait.
+  expect(stored(s).map(({ resource, subresource }) => subresource ?? resource)).toEqual(
+    Array(4).fill(["widgets", "configmaps", "widgets"]).flat(),
+  );
+  expect(s.of("rollout").filter(({ rollout }) => rollout.restarting.length > 0)).toEqual([]);
   expect(s.runs()).toHaveLength(4);
 
   const bad = version("bad");

@@ -1,7 +1,8 @@
 // What the tests of paced rollouts share.
-import { defineController, isReady } from "@trimtab/core";
+import { createOperator, defineController, isReady } from "@trimtab/core";
 import { ConfigMap, Deployment, Service } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
+import { plane } from "../support/plane.ts";
 import { Widget } from "./resources.ts";
 import { condition, patiently, stage } from "./stage.ts";
 
@@ -38,6 +39,15 @@ export function version(image: string, options = {}, config = image) {
   });
 }
 
+/** A controller with one place, whose handler gets the object's name. */
+export const paced = (owns, handle, options = {}, kind = Widget) =>
+  defineController(kind, {
+    owns,
+    rollout: { atOnce: 1 },
+    reconcile: (object, ctx) => handle(object.metadata.name, ctx, object),
+    ...options,
+  });
+
 export const waits = (object) => condition(object, "RolloutPending")?.status === "True";
 
 /** Objects that are ready under a first version. */
@@ -58,6 +68,12 @@ export async function fleet(size: number, first = version("v1"), kind = Widget) 
       s.proxy.clearLog();
       s.events.length = 0;
       operator = await s.start(controllers, options);
+    },
+    /** The same, with only the generated permissions. Its requests do not pass the proxy. */
+    async deploy(controller, options = {}) {
+      const declared = { name: "test", controllers: [controller], namespaces: [s.namespace], ...options };
+      const { kubeconfig } = await plane.serviceAccountFor(createOperator(declared));
+      await self.upgrade(controller, { ...options, kubeconfig });
     },
     /** The names of the workloads that have an image. */
     having: async (image: string, of = Deployment) =>

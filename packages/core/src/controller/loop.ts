@@ -118,16 +118,16 @@ export class Loop {
     for (const [key, { topics }] of this.#states) if (topics?.has(topic)) this.queue.add(key, cause);
   }
 
-  /** Whether an object has a run in progress. */
-  isRunningObject(key: string): boolean {
-    return this.#runsOf(key).length > 0;
+  /** An object's runs in progress. */
+  runsOf(key: string): Run[] {
+    return this.#runs.filter((run) => run.key === key);
   }
 
   /** Cuts an object's run short. Once that has ended, so do its diagnoses and faults, which no next run will end. */
   async halt(key: string, reason: Interruption): Promise<void> {
     const { definition, detector, faults } = this.host;
     const state = this.#states.get(key);
-    const runs = this.#runsOf(key);
+    const runs = this.runsOf(key);
     for (const run of runs) run.interrupt(reason);
     await Promise.all(runs.map((run) => run.ended));
     if (!state) return;
@@ -161,7 +161,7 @@ export class Loop {
 
   /** Drops all that is known of an object. `deleted` cuts its run short. */
   forget(key: string, deleted: boolean): void {
-    for (const run of deleted ? this.#runsOf(key) : []) run.interrupt(gone());
+    for (const run of deleted ? this.runsOf(key) : []) run.interrupt(gone());
     this.queue.forget(key);
     for (const hooks of this.#hooks) hooks.forgot?.(key);
     this.#dropState(key);
@@ -233,10 +233,6 @@ export class Loop {
       this.#dropState(key);
     }
     endJob(job);
-  }
-
-  #runsOf(key: string): Run[] {
-    return this.#runs.filter((run) => run.key === key);
   }
 
   #dropState(key: string): void {

@@ -23,6 +23,8 @@ export interface DetectorState {
   timer?: number | undefined;
   /** Whether a timeout or a stuck finalizer of it may stand or be expected. */
   diagnosed?: boolean;
+  /** When its last pause ended. A deletion has waited for `finalize` only since then. */
+  resumedAt?: number;
 }
 
 interface Beginning {
@@ -87,7 +89,8 @@ export class Detector {
     const isCutShort = outcome === "cancelled" || outcome === "conflict";
     const lingers = deleting !== undefined && outcome !== "finalized" && !isCutShort;
     if (lingers) {
-      const delay = Date.parse(deleting) + 2 * controller.timeout - Date.now();
+      const since = Math.max(Date.parse(deleting), state.resumedAt ?? 0);
+      const delay = since + 2 * controller.timeout - Date.now();
       this.diagnoses.expect(
         stuckId,
         Math.max(0, delay),

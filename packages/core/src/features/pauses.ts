@@ -65,9 +65,27 @@ class Pauses implements ControllerHooks {
     const isDeselected = loop.selection.isDeselected(key);
     if (!isDeselected && !this.#pauses.has(key) && !(current && isMarked(current))) return;
     // A controller that is stopping still has runs to cut short.
-    if (!loop.isRunning && !loop.isRunningObject(key)) return;
+    if (!loop.isRunning && loop.runsOf(key).length === 0) return;
     if (isDeselected) this.#acknowledgements.add(key, { type: "edited" });
     else this.#notice(key, loop.selection.matching.get(key), source === "watch");
+  }
+
+  // The run of an object that stops matching may finish, and the watch does not show the edit that may have paused it.
+  left({ metadata: { name, namespace, uid } }: KubeObject, { key }: Change<unknown>): void {
+    const { cluster, definition } = this.#loop.host;
+    const runs = definition.selector ? this.#loop.runsOf(key) : [];
+    if (runs.length === 0) return;
+    cluster.reader.get(definition.kind, name, { namespace }).then(
+      (live) => {
+        if (live?.metadata.uid !== uid || pauseOf(live) === undefined) return;
+        for (const run of runs) {
+          pausedWriters.add(run.state);
+          run.interrupt(paused());
+        }
+      },
+      // Then the run ends as it would have.
+      () => undefined,
+    );
   }
 
   forgot(key: string): void {
@@ -191,6 +209,7 @@ class Pauses implements ControllerHooks {
     this.#pauses.delete(key);
     this.#loop.host.faults.clear(pause);
     pausedWriters.delete(pause.state);
+    pause.state.resumedAt = Date.now();
     for (const cause of [{ type: "resumed" } as const, ...pause.causes]) this.#loop.queue.add(key, cause);
   }
 }

@@ -40,6 +40,11 @@ export function hasNewSpec(object: KubeObject, pacer: Pacer, children: () => rea
   return observed > 0 ? observed !== object.metadata.generation : !children().some(isInherited);
 }
 
+/** Whether an object's condition says that it waits for a place. */
+export function isWaiting(object: KubeObject, pacer: Pacer): boolean {
+  return conditionIn(object, pacer)?.reason === AWAITS_ROLLOUT;
+}
+
 /** The hooks that keep the condition up. Most runs need none. It is removed also once the controller has no `rollout`. */
 export function keepingRolloutCondition(run: OwnerRun, object: KubeObject): RunHooks[] {
   const { definition, identity } = run;

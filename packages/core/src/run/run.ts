@@ -11,6 +11,7 @@ import type { ControllerHost } from "./host.ts";
 import { Invocation } from "./invocation.ts";
 import { recordEvents } from "./kube-events.ts";
 import { type Assignment, RunParts } from "./parts.ts";
+import type { ReconcileState } from "./state.ts";
 
 // When the cluster is at fault, an object should not sit out a long backoff after it has recovered.
 const LONGEST_FAULT_BACKOFF = 10_000;
@@ -42,6 +43,10 @@ export class Run {
 
   get key(): string {
     return this.#assignment.job.key;
+  }
+
+  get state(): ReconcileState {
+    return this.#assignment.state;
   }
 
   interrupt(reason: Interruption): void {

@@ -143,6 +143,9 @@ test("only a change of what is declared is the first part of a version", () => {
   expect(effect(child(one, "a"), child(two, "b"), true)).toBe("restart");
   expect(effect(child(one, "a"), child(one, "b"))).toBe("none");
   expect(effect(child({ spec: { replicas: 1 } }, "a"), child({ spec: { replicas: 3 } }, "b"))).toBe("none");
+  const scaled = (replicas: number): KubeObject =>
+    child({ spec: { replicas, template: { spec: { containers: [] } } } }, `${replicas}`);
+  expect([effect(scaled(2), scaled(0)), effect(scaled(0), scaled(2))]).toEqual(["restart", "none"]);
   // Someone else's value is put right, and a Secret gets a new one.
   expect(effect(child(one, "a", { "f:data": { "f:other": {} } }), child(two, "a"))).toBe("none");
   expect(effect(child(one, "a", { "f:data": { "f:key": {} } }), child(two, "a"))).toBe("change");

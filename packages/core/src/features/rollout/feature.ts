@@ -28,6 +28,7 @@ export function pacedRollouts(loop: Loop): ControllerHooks {
   const byPlace = holderIndex(placeAnnotation);
   const lost = new LostChildren(loop);
   const edited = new Set<string>();
+  const healthy = new Set<string>();
   let rollout: Rollout | undefined;
   const close = (): void => {
     rollout?.close();
@@ -48,18 +49,19 @@ export function pacedRollouts(loop: Loop): ControllerHooks {
       }
 
       if (!rollout) return;
-      const wasWaiting = rollout.places.waiting.has(key);
+      const wasWaiting = rollout.places.has(key);
       if (current && (current.metadata.deletionTimestamp || pauseOf(current) !== undefined))
         rollout.places.drop(key);
       if (wasWaiting || [previous, current].some((object) => object && byPlace(object))) rollout.moved();
     },
     forgot(key) {
       lost.forget(key);
+      healthy.delete(key);
       rollout?.places.drop(key);
     },
     run: (run) =>
       rollout && run.stage !== "finalizing"
-        ? new PacedRun(run, { rollout, lost, edited, clock: host.clock })
+        ? new PacedRun(run, { rollout, lost, edited, healthy, clock: host.clock })
         : NO_HOOKS,
   };
 }

@@ -1,6 +1,6 @@
 // One reconcile of a controller that has a `rollout`: which of its writes need a place, and what it leaves on its object.
 import { AWAITS_ROLLOUT, describeObject } from "@trimtab/protocol/record";
-import { keyOf, parseKey, placeOf, refOf } from "../../cache/key.ts";
+import { keyFor, keyOf, parseKey, placeOf, refOf } from "../../cache/key.ts";
 import { childrenOf } from "../../children/cached.ts";
 import type { IntendedWrite, OwnerRun, Phase } from "../../children/owner-run.ts";
 import { ApiError } from "../../client/errors.ts";
@@ -10,15 +10,16 @@ import { Interruption, type Result } from "../../definition/outcome.ts";
 import { pauseOf } from "../../definition/paused.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import { annotationEdits } from "../../resource/metadata-edits.ts";
+import { condition, fields } from "../../resource/verdict.ts";
 import type { RunHooks } from "../../run/hooks.ts";
-import { observesGenerations } from "../../run/rollout-condition.ts";
+import { isWaiting, observesGenerations } from "../../run/rollout-condition.ts";
 import type { StatusDraft } from "../../run/status.ts";
 import type { Clock } from "../../time/clock.ts";
 import { isAsked, stampOf, UNSETTLED } from "./asked.ts";
 import { type LostChild, type LostChildren, putBack } from "./lost-children.ts";
 import { awaiting, isThrough, newPlace, type Place, placeIn } from "./place.ts";
 import type { Rollout } from "./rollout.ts";
-import { awaitedBy, type Beforehand, survey } from "./survey.ts";
+import { awaitedBy, type Beforehand, PODS_FAILED, saysReady, survey } from "./survey.ts";
 import { judge, standingOf } from "./workloads.ts";
 
 /** What a run shares with the controller's others. */
@@ -27,7 +28,16 @@ export interface Pacing {
   readonly lost: LostChildren;
   /** The uids of the objects that were seen to be created or edited, and do not say so themselves yet. */
   readonly edited: Set<string>;
+  /** The keys of the waiting objects whose workloads have been seen ready. */
+  readonly healthy: Set<string>;
   readonly clock: Clock;
+}
+
+/** A write that replaces the Pods of the workload with this `placeOf`. */
+interface Restart {
+  readonly id: string;
+  readonly wasReady: boolean;
+  readonly isDeleted: boolean;
 }
 
 // How long a run waits for places that are only lent. It keeps one of the controller's slots meanwhile.
@@ -44,8 +54,6 @@ export class PacedRun implements RunHooks {
   /** Nothing says whether it is new, and it has no children yet. */
   readonly #mayBeNew: boolean;
   #isAsked: boolean;
-  /** A deleted child cannot be put back, so the run must get to it. */
-  #mustRepair = false;
   /** If that fails, the object stays in line, so that the retry tries it again. */
   #isPuttingBack = false;
   #beforehand: Beforehand | undefined;
@@ -69,12 +77,17 @@ export class PacedRun implements RunHooks {
   }
 
   async preparing(): Promise<void> {
+    const run = this.#run;
     const { rollout, lost } = this.#pacing;
-    if (this.#isAsked || this.#beganWithPlace || !rollout.places.waiting.has(this.#key)) return;
+    // An object that was paused while it waited has left the line, and still has the old version.
+    const waits = rollout.places.has(this.#key) || isWaiting(this.#given, run);
+    if (this.#isAsked || this.#beganWithPlace || !waits) return;
     this.#isPuttingBack = true;
-    this.#mustRepair = !(await putBack(this.#run, this.#lost));
+    // Only the handler can make what cannot be put back, so the object gets a place beyond the number.
+    if (!(await putBack(run, this.#lost)))
+      await this.#store("running", () => newPlace(new Date(), saysReady(run, this.#given)));
     this.#isPuttingBack = false;
-    if (!this.#mustRepair) lost.forget(this.#key, this.#lost);
+    lost.forget(this.#key, this.#lost);
   }
 
   // The write of a finalizer may have been answered with a newer spec, which the handler then gets.
@@ -85,17 +98,17 @@ export class PacedRun implements RunHooks {
   }
 
   async writing(write: IntendedWrite): Promise<void> {
-    const run = this.#run;
-    const isExempt = this.#isAsked || this.#mustRepair;
-    // A holder's place must know of its restarts, whoever has asked for them.
-    if (!isExempt || placeIn(run.subject.latest, run.identity)) {
-      const beforehand = (this.#beforehand ??= survey(run, this.#given));
+    const { verb, kind, live } = write;
+    if (this.#isPaced()) {
+      const { mayRunPods, workloads } = this.#survey();
       // With a place in hand, only a restart makes a difference.
-      const effect = await judge(run, write, beforehand.mayRunPods && this.#answer !== "granted");
-      if (effect !== "none") await (this.#admission ??= this.#admit(write.live));
-      if (effect === "restart") await this.#keepPlaceFor(write, beforehand);
+      const effect = await judge(this.#run, write, mayRunPods && this.#answer !== "granted");
+      const id = placeOf(kind, keyOf(live));
+      const wasReady = workloads.get(id) ?? standingOf(live)?.state === "ready";
+      const restart = effect === "restart" ? { id, wasReady, isDeleted: verb === "delete" } : undefined;
+      if (effect !== "none") await this.#takePlace(describeObject(refOf(live)), restart);
     }
-    if (!("rehearse" in write)) this.#pacing.lost.expect(write.live);
+    if (!("rehearse" in write)) this.#pacing.lost.expect(live);
   }
 
   // A StatefulSet with the strategy OnDelete is rolled by deleting its Pods.
@@ -103,20 +116,22 @@ export class PacedRun implements RunHooks {
     const removes = verb === "delete" || subresource === "eviction";
     if (!removes || kind.group !== "" || kind.kind !== "Pod" || !name || query?.dryRun) return;
     const live = await this.#run.clients.running.get(kind, name, { namespace }).catch(unlessForbidden);
-    if (live) await this.writing({ verb: "delete", kind, live });
+    if (live) return this.writing({ verb: "delete", kind, live });
+    if (live === undefined || !this.#isPaced()) return;
+    // A Pod that may not be read is taken to be as well as its object.
+    const id = placeOf(kind, keyFor(namespace, name));
+    const restart = { id, wasReady: this.#survey().isReady, isDeleted: true };
+    await this.#takePlace(describeObject({ kind: kind.kind, namespace, name }), restart);
   }
 
   async concluding(result: Result, status: StatusDraft): Promise<void> {
-    const { definition, identity, subject } = this.#run;
     const { outcome } = result;
-    if (outcome === "cancelled" && pauseOf(subject.latest) !== undefined) return;
+    if (outcome === "cancelled" && pauseOf(this.#run.subject.latest) !== undefined) return;
     if (this.#answer === "refused") {
-      status.withdraw();
-      if (definition.condition === undefined) return;
-      const message = `A change that no edit of its spec asked for ${this.#waits()}`;
-      const type = rolloutConditionOf(identity, definition.condition);
-      return status.note(type, { status: "True", reason: AWAITS_ROLLOUT, message });
+      this.#reportWait(status);
+      return this.#noteSpec(false);
     }
+    this.#pacing.healthy.delete(this.#key);
     // The handler has made them again, or does not want them.
     if (outcome === "ready") this.#pacing.lost.forget(this.#key, this.#lost);
     await this.#noteSpec(outcome === "ready");
@@ -128,6 +143,7 @@ export class PacedRun implements RunHooks {
     const key = this.#key;
     const isRefused = this.#answer === "refused";
     const waits = isRefused || this.#isPuttingBack;
+    rollout.tentative.delete(key);
     rollout.places.ended(key, waits ? "refused" : this.#isUnsure ? "unsure" : "through");
     if (isForgotten || pauseOf(this.#run.subject.latest) !== undefined) rollout.places.drop(key);
     else if (isRefused && lost.of(key).length > 0)
@@ -135,24 +151,60 @@ export class PacedRun implements RunHooks {
     if (this.#answer || this.#beganWithPlace) rollout.moved();
   }
 
-  async #admit(target: KubeObject): Promise<void> {
-    const { definition, lifetime, signal } = this.#run;
-    const { rollout, clock } = this.#pacing;
-    const key = this.#key;
+  // A holder's place must know of its restarts, whoever has asked for them.
+  #isPaced(): boolean {
+    return !this.#isAsked || placeIn(this.#run.subject.latest, this.#run.identity) !== undefined;
+  }
+
+  #survey(): Beforehand {
+    return (this.#beforehand ??= survey(this.#run, this.#given));
+  }
+
+  // The mark goes before the first write, so that no kill, pause or failover leaves an object to wait with half a version.
+  async #takePlace(target: string, restart: Restart | undefined): Promise<void> {
+    const { identity, subject } = this.#run;
+    const { tentative } = this.#pacing.rollout;
+    await (this.#admission ??= this.#admit(
+      target,
+      this.#survey().areWorkloadsReady && restart?.wasReady !== false,
+    ));
+    const earlier = placeIn(this.#given, identity);
+    // What did not work before may never, and must not block the rest.
+    const awaited =
+      restart && (restart.wasReady || earlier?.ready || earlier?.workloads.includes(restart.id)) && restart;
+    if (awaited) {
+      this.#hasRestarted = true;
+      tentative.delete(this.#key);
+    } else if (!this.#hasRestarted && !placeIn(subject.latest, identity)) {
+      tentative.add(this.#key);
+    }
+    const store = (): Promise<void> =>
+      this.#store("running", (place = newPlace(new Date(), this.#survey().isReady)) =>
+        awaited ? awaiting(place, awaited.id, awaited.isDeleted) : place,
+      );
+    await (this.#storing = this.#storing.then(store));
+  }
+
+  async #admit(target: string, isHealthy: boolean): Promise<void> {
+    const { lifetime, signal } = this.#run;
     signal.throwIfAborted();
-    const cancel = clock.after(Math.min(LONGEST_PATIENCE, definition.timeout / 4), () =>
-      rollout.places.refuse(key),
-    );
-    const isGranted = await new Promise<boolean>((resolve) => rollout.places.ask(key, resolve));
-    cancel();
+    const stepsAside = !isHealthy && this.#pacing.rollout.places.stepAside(this.#key);
+    const isGranted = !stepsAside && (await this.#ask());
     signal.throwIfAborted();
     this.#answer = isGranted ? "granted" : "refused";
     if (isGranted) return;
-    const message = `A change of ${describeObject(refOf(target))} ${this.#waits()}`;
+    const message = `A change of ${target} ${this.#waits()}`;
     const interruption = new Interruption("waiting", AWAITS_ROLLOUT, message);
     // A handler may catch what is thrown, but an ended run can do no more.
     lifetime.interrupt(interruption);
     throw interruption;
+  }
+
+  #ask(): Promise<boolean> {
+    const { rollout, clock } = this.#pacing;
+    const patience = Math.min(LONGEST_PATIENCE, this.#run.definition.timeout / 4);
+    const cancel = clock.after(patience, () => rollout.places.refuse(this.#key));
+    return new Promise<boolean>((resolve) => rollout.places.ask(this.#key, resolve)).finally(cancel);
   }
 
   #waits(): string {
@@ -160,39 +212,35 @@ export class PacedRun implements RunHooks {
     return `waits its turn, since such changes reach ${atOnce === 1 ? "1 object" : `${atOnce} objects`} at a time`;
   }
 
-  // The mark goes first, so that no restart is ever uncounted.
-  #keepPlaceFor({ verb, kind, live }: IntendedWrite, { workloads, isReady }: Beforehand): Promise<void> {
-    const id = placeOf(kind, keyOf(live));
-    const wasReady = workloads.get(id) ?? standingOf(live)?.state === "ready";
-    this.#hasRestarted = true;
-    const store = (): Promise<void> =>
-      this.#store("running", (place) =>
-        // What did not work before may never, and must not block the rest.
-        wasReady || place?.ready || place?.workloads.includes(id)
-          ? awaiting(place ?? newPlace(new Date(), isReady), id, verb === "delete")
-          : place,
-      );
-    return (this.#storing = this.#storing.then(store));
+  #reportWait(status: StatusDraft): void {
+    const { definition, identity } = this.#run;
+    const { condition: type } = definition;
+    const { healthy } = this.#pacing;
+    status.withdraw();
+    if (type === undefined) return;
+    const message = `A change that no edit of its spec asked for ${this.#waits()}`;
+    status.note(rolloutConditionOf(identity, type), { status: "True", reason: AWAITS_ROLLOUT, message });
+
+    // The handler does not get far enough to look at its Pods, so the condition follows them from here.
+    const said = condition(fields(fields(this.#given).status), type);
+    if (this.#survey().areWorkloadsReady) {
+      healthy.add(this.#key);
+      if (said?.reason === PODS_FAILED.reason)
+        status.note(type, { status: "True", reason: "Reconciled", message: "" });
+    } else if (said?.status === "True" && healthy.has(this.#key)) {
+      status.note(type, PODS_FAILED);
+    }
   }
 
-  async #reviewPlace({ outcome }: Result): Promise<void> {
+  async #reviewPlace(result: Result): Promise<void> {
     const run = this.#run;
+    const { rollout } = this.#pacing;
     const place = placeIn(run.subject.latest, run.identity);
-    if (this.#answer === "granted" && !place) {
-      // It has the first part of a change, and a later run may bring the restart that goes with it.
-      const isReady = this.#beforehand?.isReady === true;
-      const isRepeated = outcome === "conflict" || outcome === "cancelled" || run.dependencies.outdated;
-      if (isRepeated || (isReady && outcome !== "ready"))
-        await this.#store("closing", () => newPlace(new Date(), isReady));
-    } else if (
-      place &&
-      !this.#hasRestarted &&
-      !run.dependencies.outdated &&
-      (await this.#isFree(place, outcome))
-    ) {
-      await this.#store("closing", () => undefined);
-      this.#pacing.rollout.freed();
-    }
+    // A run that is about to be repeated may have written only the first part of a version.
+    const isRepeated = run.dependencies.outdated || result.fault?.transient;
+    if (!place || this.#hasRestarted || isRepeated || !(await this.#isFree(place, result.outcome))) return;
+    await this.#store("closing", () => undefined);
+    if (!rollout.tentative.has(this.#key)) rollout.freed();
   }
 
   async #isFree(place: Place, outcome: Result["outcome"]): Promise<boolean> {
@@ -205,7 +253,11 @@ export class PacedRun implements RunHooks {
       const { name, namespace } = parseKey(key);
       return client.get(kind, name, { namespace }).catch(unlessForbidden);
     });
-    return isThrough(place, outcome, (await Promise.all(live)).map(standingOf));
+    return isThrough(
+      place,
+      outcome,
+      (await Promise.all(live)).map((it) => standingOf(it ?? undefined)),
+    );
   }
 
   async #store(phase: Phase, change: (place: Place | undefined) => Place | undefined): Promise<void> {
@@ -221,17 +273,21 @@ export class PacedRun implements RunHooks {
 
   async #noteSpec(isReady: boolean): Promise<void> {
     const run = this.#run;
-    if (observesGenerations(run) || !(this.#isAsked || (this.#mayBeNew && childrenOf(run).length > 0)))
-      return;
-    const stamp = isReady ? stampOf(this.#given) : UNSETTLED;
+    if (observesGenerations(run)) return;
+    const isNew = this.#isAsked || (this.#mayBeNew && !this.#answer && childrenOf(run).length > 0);
+    // An object that is older than the `rollout` gets its stamp when a rollout first comes to it.
+    const isStamped = this.#given.metadata.annotations?.[specAnnotationOf(run.identity)] !== undefined;
+    if (!isNew && (isStamped || !this.#answer)) return;
+    const stamp = isNew && !isReady ? UNSETTLED : stampOf(this.#given);
     await run.subject.edit("closing", (object) =>
       annotationEdits(object, specAnnotationOf(run.identity), stamp),
     );
-    this.#pacing.edited.delete(run.state.uid);
+    if (isNew) this.#pacing.edited.delete(run.state.uid);
   }
 }
 
 // A handler may be allowed to delete Pods, and not to read them.
-function unlessForbidden(error: unknown): undefined {
+function unlessForbidden(error: unknown): null {
   if (!(error instanceof ApiError) || error.code !== 403) throw error;
+  return null;
 }

@@ -128,6 +128,31 @@ test("nothing is lent before the holders are known, nor while a mark may have be
   expect(answers).toEqual(["a true", "b true"]);
 });
 
+test("while there is a line, a run is refused at once, and leaves its slot to the one whose turn it is", () => {
+  let holders = ["x"];
+  const answers: string[] = [];
+  const places = new Places({ atOnce: 1, holders: () => holders, wake: () => true });
+  const ask = (key: string): void => places.ask(key, (isGranted) => answers.push(`${key} ${isGranted}`));
+  places.open();
+  ask("a");
+  holders = [];
+  places.ended("a", "refused");
+  ask("b");
+  expect([places.reserved, answers]).toEqual([["a"], ["a false", "b false"]]);
+});
+
+test("an unhealthy object steps aside once, and then has its turn behind the others", () => {
+  const places = new Places({ atOnce: 1, holders: () => [], wake: () => true });
+  places.open();
+  expect(places.stepAside("sick")).toBe(true);
+  places.ended("sick", "refused");
+  places.ask("well", (isGranted) => expect(isGranted).toBe(true));
+  places.lineUp();
+  expect([places.reserved, places.stepAside("sick")]).toEqual([[], false]);
+  places.ended("well", "through");
+  expect([places.reserved, places.stepAside("sick")]).toEqual([["sick"], false]);
+});
+
 test("an object that cannot be woken gives its turn to the next", () => {
   let holders = ["x"];
   const places = new Places({ atOnce: 1, holders: () => holders, wake: (key) => key !== "a" });

@@ -14,6 +14,8 @@ export class Places {
   readonly #options: PlacesOptions;
   /** The objects whose last run was refused, the oldest first. */
   readonly #waiting = new Set<string>();
+  /** The objects that were refused for not being healthy, and are not in line yet. */
+  readonly #aside = new Set<string>();
   /** The runs that have yet to get their answer. */
   readonly #asking = new Map<string, (isGranted: boolean) => void>();
   /** A reserved place is for the object's next run. */
@@ -26,6 +28,15 @@ export class Places {
 
   get waiting(): ReadonlySet<string> {
     return this.#waiting;
+  }
+
+  /** Whether an object's last run was refused. */
+  has(key: string): boolean {
+    return this.#waiting.has(key) || this.#aside.has(key);
+  }
+
+  get aside(): ReadonlySet<string> {
+    return this.#aside;
   }
 
   /** The objects that have a place for a run that has not begun. */
@@ -46,13 +57,31 @@ export class Places {
   }
 
   /**
-   * A run needs a place. While some are only lent, the answer is put off: most changes restart nothing, and then
-   * those places are back within moments.
+   * A run needs a place. While some are only lent and there is no line, the answer is put off: most changes restart
+   * nothing, and then those places are back within moments.
    */
   ask(key: string, answer: (isGranted: boolean) => void): void {
+    this.#aside.delete(key);
     this.#asking.set(key, answer);
     if (this.began(key)) this.#grant(key);
     else this.settle();
+  }
+
+  /**
+   * An object that is not healthy lets the others go first, since it could not show that a version is bad.
+   * Says whether it does. One that has a place, or is in line already, does not.
+   */
+  stepAside(key: string): boolean {
+    if (this.began(key) || this.#waiting.has(key)) return false;
+    this.#aside.add(key);
+    return true;
+  }
+
+  /** Puts those that have stepped aside at the end of the line. */
+  lineUp(): void {
+    for (const key of this.#aside) this.#waiting.add(key);
+    this.#aside.clear();
+    this.settle();
   }
 
   /** Refuses a run that has no answer yet, and puts its object in line. */
@@ -67,7 +96,7 @@ export class Places {
   /** A run has ended. `unsure` says that its place may have been stored, though the cache does not show it. */
   ended(key: string, how: "refused" | "unsure" | "through"): void {
     this.refuse(key);
-    if (how !== "refused") this.#waiting.delete(key);
+    if (how !== "refused") this.#leaveLine(key);
     if (how === "unsure") this.#lent.set(key, "reserved");
     else if (this.#lent.get(key) === "running") this.#lent.delete(key);
     this.settle();
@@ -76,7 +105,7 @@ export class Places {
   /** An object is not going to run. A run that is in progress keeps its place until it ends. */
   drop(key: string): void {
     this.refuse(key);
-    this.#waiting.delete(key);
+    this.#leaveLine(key);
     if (this.#lent.get(key) === "reserved") this.#lent.delete(key);
     this.settle();
   }
@@ -94,7 +123,14 @@ export class Places {
         if (!taken.has(key) && this.#offer(key)) taken.add(key);
       }
     }
-    if (holders.length >= atOnce) for (const key of this.#asking.keys()) this.refuse(key);
+    // A run that waits for its answer keeps a slot, which the object whose turn it is may need.
+    const isHopeless = holders.length >= atOnce || this.#waiting.size > 0;
+    if (isHopeless) for (const key of this.#asking.keys()) this.refuse(key);
+  }
+
+  #leaveLine(key: string): void {
+    this.#waiting.delete(key);
+    this.#aside.delete(key);
   }
 
   #offer(key: string): boolean {

@@ -2,6 +2,7 @@
 import { describeObject, type RolloutInfo } from "@trimtab/protocol/record";
 import { keyOf, parseKey, refOf } from "../../cache/key.ts";
 import type { Indexer } from "../../cache/view.ts";
+import { ApiError } from "../../client/errors.ts";
 import type { Loop } from "../../controller/loop.ts";
 import type { ControllerDefinition } from "../../definition/definition.ts";
 import { placeAnnotationOf } from "../../definition/identity.ts";
@@ -21,6 +22,8 @@ type Options = NonNullable<ControllerDefinition["rollout"]>;
 const TICK = 250;
 // A run that has not begun by then is held up by something else, and must not hold up the line.
 const LONGEST_RESERVATION = 60_000;
+// Unhealthy objects line up once all the others have had their run, or after this long if the queue is never empty.
+const LONGEST_ASIDE = 30_000;
 const LONGEST_OBSTACLE_BYTES = 300;
 const HELD = "held";
 
@@ -28,12 +31,15 @@ const HELD = "held";
 export class Rollout {
   readonly places: Places;
   readonly options: Options;
+  /** The objects whose run has stored a place, and has restarted nothing. Most give it back when that run ends. */
+  readonly tentative = new Set<string>();
   readonly #loop: Loop;
   readonly #byPlace: Indexer;
   readonly #diagnosisId: string;
   /** By uid and the time of the place. */
   #progress = new Map<string, Progress>();
   #reservedAt = new Map<string, number>();
+  #asideSince: number | undefined;
   #done = 0;
   #told: RolloutInfo | undefined;
   #diagnosed: string | undefined;
@@ -53,10 +59,8 @@ export class Rollout {
       wake: (key) => this.run(key, "Its turn in the rollout has come"),
     });
     // A controller that follows namespaces by label begins before it has heard from all of them.
-    const lists = cluster.cache
-      .of(definition.kind)
-      .namespaces.map((namespace) => loop.selection.matching.loaded(namespace, cluster.closing));
-    void Promise.allSettled(lists).then(() => this.places.open());
+    const lists = cluster.cache.of(definition.kind).namespaces.map((namespace) => this.#listed(namespace));
+    void Promise.all(lists).then(() => this.places.open());
     this.#tick();
   }
 
@@ -85,13 +89,23 @@ export class Rollout {
   }
 
   #holders(): KubeObject[] {
-    return this.#loop.selection.matching.lookUp(this.#byPlace, HELD);
+    const marked = this.#loop.selection.matching.lookUp(this.#byPlace, HELD);
+    return marked.filter((object) => !this.tentative.has(keyOf(object)));
+  }
+
+  // A namespace that we may not read must hold up no other. One whose list has only failed may have holders.
+  async #listed(namespace: string): Promise<void> {
+    const { selection, host } = this.#loop;
+    await selection.matching.loaded(namespace, host.cluster.closing).catch((error: unknown) => {
+      if (error instanceof ApiError && error.transient && !this.#isClosed) return this.#listed(namespace);
+    });
   }
 
   #tick(): void {
     const { definition, identity, events } = this.#loop.host;
     this.#cancelTick = undefined;
     this.#expireReservations();
+    this.#lineUp();
     const holders = this.#holders().flatMap((object) => {
       const place = placeIn(object, identity);
       return place ? [{ object, place }] : [];
@@ -106,7 +120,7 @@ export class Rollout {
         object: refOf(object),
         since: Date.parse(place.since) || 0,
       })),
-      waiting: this.places.waiting.size,
+      waiting: this.places.waiting.size + this.places.aside.size,
       done: this.#done,
     };
     if (!equal(rollout, this.#told)) events.emit({ type: "rollout", rollout });
@@ -114,6 +128,17 @@ export class Rollout {
     if (isUnderWay) this.moved();
     else this.#done = 0;
     this.#told = { ...rollout, done: this.#done };
+  }
+
+  #lineUp(): void {
+    const { host, queue } = this.#loop;
+    const now = host.clock.now();
+    this.#asideSince = this.places.aside.size > 0 ? (this.#asideSince ?? now) : undefined;
+    if (this.#asideSince === undefined) return;
+    const { waiting, running } = queue.depth;
+    if (waiting + running > 0 && now - this.#asideSince < LONGEST_ASIDE) return;
+    this.#asideSince = undefined;
+    this.places.lineUp();
   }
 
   #expireReservations(): void {

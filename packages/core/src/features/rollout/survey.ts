@@ -26,24 +26,40 @@ export interface Beforehand {
   /** Whether each workload was ready, by `placeOf`. */
   readonly workloads: ReadonlyMap<string, boolean>;
   readonly mayRunPods: boolean;
+  readonly areWorkloadsReady: boolean;
+  /** The object says so too. */
   readonly isReady: boolean;
 }
 
+/** What the condition of a waiting object that was ready says while its Pods are not. */
+export const PODS_FAILED = {
+  status: "False",
+  reason: "WorkloadNotReady",
+  message: "One of its workloads has stopped being ready while it waits its turn in a rollout",
+} as const;
+
 /** How an object is doing. `given` is the version that its run began with. */
 export function survey(owner: Surveyed, given: KubeObject): Beforehand {
-  const type = owner.definition.condition;
   const found = workloadsOf(owner);
   const workloads = new Map<string, boolean>();
   for (const [id, { object }] of found) if (object) workloads.set(id, standingOf(object)?.state === "ready");
-  const saysReady = type === undefined || condition(fields(fields(given).status), type, "True") !== undefined;
   // Another operator may run Pods for it.
   const hasOperator = (child: KubeObject): boolean =>
     "status" in child && !isBuiltIn({ group: groupOf(child.apiVersion) });
+  const areWorkloadsReady = [...workloads.values()].every(Boolean);
   return {
     workloads,
+    areWorkloadsReady,
     mayRunPods: found.size > 0 || childrenOf(owner).some(hasOperator),
-    isReady: saysReady && [...workloads.values()].every(Boolean),
+    isReady: saysReady(owner, given) && areWorkloadsReady,
   };
+}
+
+/** Whether the handler's last word on an object was that it is ready. */
+export function saysReady({ definition: { condition: type } }: Owner, given: KubeObject): boolean {
+  if (type === undefined) return true;
+  const said = condition(fields(fields(given).status), type);
+  return said?.status === "True" || said?.reason === PODS_FAILED.reason;
 }
 
 // The children that have Pods, by `placeOf`.

@@ -54,7 +54,7 @@ export async function judge(
     return isWorkload ? "restart" : "change";
   }
   const after = await write.rehearse();
-  if (write.verb === "patch") return replacesPods(live, after) ? "restart" : "none";
+  if (write.verb === "patch") return takesPods(live, after) ? "restart" : "none";
   const effect = effectOf(live, after, { manager: identity.fieldManager, delegated });
   return effect === "restart" && !isWorkload ? "change" : effect;
 }
@@ -65,7 +65,7 @@ export function effectOf(
   after: KubeObject,
   { manager, delegated }: { manager: string; delegated: boolean },
 ): Effect {
-  if (replacesPods(before, after)) return "restart";
+  if (takesPods(before, after)) return "restart";
   const edits = changesBetween(before, after).filter(
     ({ path }) => path[0] !== "metadata" && path[0] !== "status" && !equal(path, ["spec", "replicas"]),
   );
@@ -77,6 +77,11 @@ export function effectOf(
   const entry = applyEntry(before, manager);
   const isOurs = edits.some(({ op, path }) => op === "replace" && entry && owns(entry, before, path));
   return isOurs ? "change" : "none";
+}
+
+// A handler may scale a workload to zero, and give it the new template in a later run.
+function takesPods(before: KubeObject, after: KubeObject): boolean {
+  return replacesPods(before, after) || (runsPods(before) && !runsPods(after));
 }
 
 /** How a workload is doing. A kind's readyWhen is the user's code, and may throw. */
