@@ -62,12 +62,22 @@ test("an object that is briefly unready lets the others go first, and while it w
   expect(await configured(s, "bad")).toEqual(["w1"]);
 
   await setHealth(s, "w0", true);
-  await s.deploy(version("bad"));
+  await s.upgrade(version("bad"));
   await s.stands(1, 1);
   await setHealth(s, "w0", false);
   expect(waits(await s.reason("w0", "WorkloadNotReady"))).toBe(true);
   await setHealth(s, "w0", true);
   expect(waits(await s.ready("w0"))).toBe(true);
+
+  // A run that fails does not cost it Ready for the rest of its wait.
+  const refusal = s.proxy.inject({
+    match: { verb: "patch", resource: "configmaps", name: "w0" },
+    status: 400,
+  });
+  await annotate(s, "w0", { note: "run" });
+  await s.until(Widget, "w0", (it) => !isReady(it));
+  refusal.clear();
+  expect(waits(await s.until(Widget, "w0", isReady))).toBe(true);
   expect(s.diagnoses()).toEqual([]);
 });
 

@@ -10,7 +10,6 @@ import { Interruption, type Result } from "../../definition/outcome.ts";
 import { pauseOf } from "../../definition/paused.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import { annotationEdits } from "../../resource/metadata-edits.ts";
-import { condition, fields } from "../../resource/verdict.ts";
 import type { RunHooks } from "../../run/hooks.ts";
 import { isWaiting, observesGenerations } from "../../run/rollout-condition.ts";
 import type { StatusDraft } from "../../run/status.ts";
@@ -19,7 +18,8 @@ import { isAsked, stampOf, UNSETTLED } from "./asked.ts";
 import { type LostChild, type LostChildren, putBack } from "./lost-children.ts";
 import { awaiting, isThrough, newPlace, type Place, placeIn } from "./place.ts";
 import type { Rollout } from "./rollout.ts";
-import { awaitedBy, type Beforehand, PODS_FAILED, saysReady, survey } from "./survey.ts";
+import { awaitedBy, type Beforehand, survey } from "./survey.ts";
+import { followWorkloads, saysReady } from "./waiting-status.ts";
 import { judge, standingOf } from "./workloads.ts";
 
 /** What a run shares with the controller's others. */
@@ -28,7 +28,7 @@ export interface Pacing {
   readonly lost: LostChildren;
   /** The uids of the objects that were seen to be created or edited, and do not say so themselves yet. */
   readonly edited: Set<string>;
-  /** The keys of the waiting objects whose workloads have been seen ready. */
+  /** The keys of the waiting objects that have been seen ready, along with their workloads. */
   readonly healthy: Set<string>;
   readonly clock: Clock;
 }
@@ -85,7 +85,9 @@ export class PacedRun implements RunHooks {
     this.#isPuttingBack = true;
     // Only the handler can make what cannot be put back, so the object gets a place beyond the number.
     if (!(await putBack(run, this.#lost)))
-      await this.#store("running", () => newPlace(new Date(), saysReady(run, this.#given)));
+      await this.#store("running", () =>
+        newPlace(new Date(), saysReady(this.#given, run.definition.condition)),
+      );
     this.#isPuttingBack = false;
     lost.forget(this.#key, this.#lost);
   }
@@ -131,7 +133,8 @@ export class PacedRun implements RunHooks {
       this.#reportWait(status);
       return this.#noteSpec(false);
     }
-    this.#pacing.healthy.delete(this.#key);
+    // One that fails on its way to the write that waits is as ready as before, once a retry gets there.
+    if (outcome === "ready" || outcome === "waiting") this.#pacing.healthy.delete(this.#key);
     // The handler has made them again, or does not want them.
     if (outcome === "ready") this.#pacing.lost.forget(this.#key, this.#lost);
     await this.#noteSpec(outcome === "ready");
@@ -160,18 +163,13 @@ export class PacedRun implements RunHooks {
     return (this.#beforehand ??= survey(this.#run, this.#given));
   }
 
-  // The mark goes before the first write, so that no kill, pause or failover leaves an object to wait with half a version.
+  // The mark goes first, so that no restart is uncounted, and no kill or pause leaves half a version waiting.
   async #takePlace(target: string, restart: Restart | undefined): Promise<void> {
     const { identity, subject } = this.#run;
     const { tentative } = this.#pacing.rollout;
-    await (this.#admission ??= this.#admit(
-      target,
-      this.#survey().areWorkloadsReady && restart?.wasReady !== false,
-    ));
-    const earlier = placeIn(this.#given, identity);
-    // What did not work before may never, and must not block the rest.
-    const awaited =
-      restart && (restart.wasReady || earlier?.ready || earlier?.workloads.includes(restart.id)) && restart;
+    const isHealthy = this.#survey().areWorkloadsReady && restart?.wasReady !== false;
+    await (this.#admission ??= this.#admit(target, isHealthy));
+    const awaited = restart && isAwaited(restart, placeIn(this.#given, identity)) ? restart : undefined;
     if (awaited) {
       this.#hasRestarted = true;
       tentative.delete(this.#key);
@@ -221,15 +219,9 @@ export class PacedRun implements RunHooks {
     const message = `A change that no edit of its spec asked for ${this.#waits()}`;
     status.note(rolloutConditionOf(identity, type), { status: "True", reason: AWAITS_ROLLOUT, message });
 
-    // The handler does not get far enough to look at its Pods, so the condition follows them from here.
-    const said = condition(fields(fields(this.#given).status), type);
-    if (this.#survey().areWorkloadsReady) {
-      healthy.add(this.#key);
-      if (said?.reason === PODS_FAILED.reason)
-        status.note(type, { status: "True", reason: "Reconciled", message: "" });
-    } else if (said?.status === "True" && healthy.has(this.#key)) {
-      status.note(type, PODS_FAILED);
-    }
+    const { isReady, areWorkloadsReady: areReady } = this.#survey();
+    if (isReady) healthy.add(this.#key);
+    if (healthy.has(this.#key)) followWorkloads(status, { object: this.#given, type, areReady });
   }
 
   async #reviewPlace(result: Result): Promise<void> {
@@ -284,6 +276,11 @@ export class PacedRun implements RunHooks {
     );
     if (isNew) this.#pacing.edited.delete(run.state.uid);
   }
+}
+
+// What did not work before may never, and must not block the rest. An earlier run's place knows if it did.
+function isAwaited({ id, wasReady }: Restart, earlier: Place | undefined): boolean {
+  return wasReady || (earlier !== undefined && (earlier.ready || earlier.workloads.includes(id)));
 }
 
 // A handler may be allowed to delete Pods, and not to read them.

@@ -5,8 +5,8 @@ import type { Controller } from "../../definition/definition.ts";
 import { Pod } from "../../kinds/index.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
 import { groupOf, type Kind, type KubeObject, qualifiedPlural } from "../../resource/kind.ts";
-import { condition, fields } from "../../resource/verdict.ts";
 import type { Place } from "./place.ts";
+import { saysReady } from "./waiting-status.ts";
 import { hasPods, isDelegated, standingOf } from "./workloads.ts";
 
 /** An object, and the operator that it is in. */
@@ -31,13 +31,6 @@ export interface Beforehand {
   readonly isReady: boolean;
 }
 
-/** What the condition of a waiting object that was ready says while its Pods are not. */
-export const PODS_FAILED = {
-  status: "False",
-  reason: "WorkloadNotReady",
-  message: "One of its workloads has stopped being ready while it waits its turn in a rollout",
-} as const;
-
 /** How an object is doing. `given` is the version that its run began with. */
 export function survey(owner: Surveyed, given: KubeObject): Beforehand {
   const found = workloadsOf(owner);
@@ -51,15 +44,8 @@ export function survey(owner: Surveyed, given: KubeObject): Beforehand {
     workloads,
     areWorkloadsReady,
     mayRunPods: found.size > 0 || childrenOf(owner).some(hasOperator),
-    isReady: saysReady(owner, given) && areWorkloadsReady,
+    isReady: saysReady(given, owner.definition.condition) && areWorkloadsReady,
   };
-}
-
-/** Whether the handler's last word on an object was that it is ready. */
-export function saysReady({ definition: { condition: type } }: Owner, given: KubeObject): boolean {
-  if (type === undefined) return true;
-  const said = condition(fields(fields(given).status), type);
-  return said?.status === "True" || said?.reason === PODS_FAILED.reason;
 }
 
 // The children that have Pods, by `placeOf`.
