@@ -81,6 +81,19 @@ test("an object that is briefly unready lets the others go first, and while it w
   expect(s.diagnoses()).toEqual([]);
 });
 
+test("a child that is deleted during a waiting object's run comes back as it was", async () => {
+  const s = await fleet(2);
+  await s.upgrade(version("bad"));
+  const [name] = (await s.stands(1, 1)).others;
+  const { uid } = (await s.get(ConfigMap, name)).metadata;
+  const match = { verb: "patch", resource: "configmaps", name };
+  s.proxy.inject({ match, times: 1, before: () => s.delete(ConfigMap, name) });
+  await annotate(s, name, { note: "run" });
+  expect((await s.until(ConfigMap, name, ({ metadata }) => metadata.uid !== uid)).data.config).toBe("v1");
+  await s.stands(1, 1);
+  expect(await configured(s, "v1")).toEqual([name]);
+});
+
 test("a controller that only patches needs no more than its generated permissions, and knows a first edit", async () => {
   const creating = (name, ctx) => ctx.apply(Deployment, deployment(name, "v1")).then();
   const s = await fleet(3, paced([Deployment], creating, { rollout: undefined }, Foreign), Foreign);

@@ -68,7 +68,10 @@ async function create(
   child: Declaration,
   { unseen, dryRun }: { unseen: boolean; dryRun: boolean },
 ): Promise<KubeObject> {
-  if (!unseen && !dryRun) await checkOwnerStays(run);
+  if (!unseen && !dryRun) {
+    await run.beforeCreate(child.place);
+    await checkOwnerStays(run);
+  }
   const body = withCopies(run, asSent(child.body, claimantOf(run)));
   // No object has version 1, so that apply creates or conflicts, and never takes over.
   const metadata = extended(body.metadata, { resourceVersion: "1" });

@@ -57,6 +57,8 @@ export interface OwnerRun {
   readonly lifetime: { interrupt(reason: Interruption): void };
   /** Lets the features delay a write. If it rejects, the write must not be sent. */
   beforeWrite(write: IntendedWrite): Promise<void>;
+  /** The same for a child that is about to be created, by its `placeOf`. */
+  beforeCreate(place: string): Promise<void>;
   readonly clients: {
     readonly running: Client;
     for(origin: Origin, phase?: Phase): Client;

@@ -15,6 +15,8 @@ export interface RunHooks {
   get?(kind: Kind, name: string, options: GetOptions<unknown>): Promise<KubeObject | undefined> | undefined;
   /** The handler is about to change or delete an object. The write waits for this, and is not sent if it rejects. */
   writing?(write: IntendedWrite): Promise<void>;
+  /** The same for a child that it has found missing, by its `placeOf`. */
+  creating?(place: string): Promise<void>;
   /** The same for a request of `ctx.client`, of which nothing more is known. */
   requesting?(request: ApiRequest): Promise<void>;
   /** A reconcile has got to its end, and its status is yet to be written. */

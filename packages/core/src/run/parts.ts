@@ -103,6 +103,10 @@ export class RunParts implements OwnerRun {
     this.hooks = [...keepingRolloutCondition(this, object), ...assignment.hooksFor(this)];
   }
 
+  async beforeCreate(place: string): Promise<void> {
+    for (const feature of this.hooks) if (feature.creating) await feature.creating(place);
+  }
+
   async beforeWrite(write: IntendedWrite): Promise<void> {
     for (const feature of this.hooks) if (feature.writing) await feature.writing(write);
   }

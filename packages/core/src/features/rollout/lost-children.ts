@@ -1,7 +1,7 @@
 // A waiting run ends at the write that waits, so it may never come to a child that was deleted. And if it did, it
 // would make the new version of it, beside the old Pods. So the child is put back as it was, before the handler runs.
 import { EVERYWHERE, keyOf, placeOf } from "../../cache/key.ts";
-import { childAt } from "../../children/cached.ts";
+import { cachedChildrenOf } from "../../children/cached.ts";
 import { checkOwnerStays } from "../../children/owner-finalizer.ts";
 import type { OwnerRun } from "../../children/owner-run.ts";
 import { appliedPart } from "../../children/rules/field-ownership.ts";
@@ -57,9 +57,18 @@ export class LostChildren {
   }
 }
 
+/** The children that could be put back if they were deleted now, by `placeOf`. */
+export function repairable(run: OwnerRun): Map<string, LostChild> {
+  const found = new Map<string, LostChild>();
+  for (const kind of run.definition.owns) {
+    for (const { object: child, view } of cachedChildrenOf(run, kind))
+      if (!view.metadataOnly && isWorthRepair(child)) found.set(placeOf(kind, keyOf(child)), { kind, child });
+  }
+  return found;
+}
+
 /** Says whether all of them are there again. If not, only the handler can make them. */
-export async function putBack(run: OwnerRun, lost: readonly LostChild[]): Promise<boolean> {
-  const absent = lost.filter(({ kind, child }) => !childAt(run, kind, keyOf(child)));
+export async function putBack(run: OwnerRun, absent: readonly LostChild[]): Promise<boolean> {
   if (absent.length > 0) await checkOwnerStays(run);
   for (const { kind, child } of absent) {
     const body = appliedPart(child, run.identity.fieldManager);

@@ -1,7 +1,7 @@
 // One reconcile of a controller that has a `rollout`: which of its writes need a place, and what it leaves on its object.
 import { AWAITS_ROLLOUT, describeObject } from "@trimtab/protocol/record";
 import { keyFor, keyOf, parseKey, placeOf, refOf } from "../../cache/key.ts";
-import { childrenOf } from "../../children/cached.ts";
+import { childAt, childrenOf } from "../../children/cached.ts";
 import type { IntendedWrite, OwnerRun, Phase } from "../../children/owner-run.ts";
 import { ApiError } from "../../client/errors.ts";
 import type { ApiRequest } from "../../client/request.ts";
@@ -15,7 +15,7 @@ import { isWaiting, observesGenerations } from "../../run/rollout-condition.ts";
 import type { StatusDraft } from "../../run/status.ts";
 import type { Clock } from "../../time/clock.ts";
 import { isAsked, stampOf, UNSETTLED } from "./asked.ts";
-import { type LostChild, type LostChildren, putBack } from "./lost-children.ts";
+import { type LostChild, type LostChildren, putBack, repairable } from "./lost-children.ts";
 import { awaiting, isThrough, newPlace, type Place, placeIn } from "./place.ts";
 import type { Rollout } from "./rollout.ts";
 import { awaitedBy, type Beforehand, survey } from "./survey.ts";
@@ -51,6 +51,8 @@ export class PacedRun implements RunHooks {
   readonly #given: KubeObject;
   readonly #beganWithPlace: boolean;
   readonly #lost: readonly LostChild[];
+  /** The children of an object that waits, as they were when the run began. Absent if it does not wait. */
+  readonly #old: Map<string, LostChild> | undefined;
   /** Nothing says whether it is new, and it has no children yet. */
   readonly #mayBeNew: boolean;
   #isAsked: boolean;
@@ -74,22 +76,21 @@ export class PacedRun implements RunHooks {
     this.#lost = pacing.lost.of(this.#key);
     this.#isAsked = asked ?? pacing.edited.has(object.metadata.uid);
     this.#mayBeNew = asked === undefined && childrenOf(run).length === 0;
+    // An object that was paused while it waited has left the line, and still has the old version.
+    const waits = pacing.rollout.places.has(this.#key) || isWaiting(object, run);
+    this.#old = waits && !this.#isAsked && !this.#beganWithPlace ? repairable(run) : undefined;
   }
 
   async preparing(): Promise<void> {
-    const run = this.#run;
-    const { rollout, lost } = this.#pacing;
-    // An object that was paused while it waited has left the line, and still has the old version.
-    const waits = rollout.places.has(this.#key) || isWaiting(this.#given, run);
-    if (this.#isAsked || this.#beganWithPlace || !waits) return;
-    this.#isPuttingBack = true;
-    // Only the handler can make what cannot be put back, so the object gets a place beyond the number.
-    if (!(await putBack(run, this.#lost)))
-      await this.#store("running", () =>
-        newPlace(new Date(), saysReady(this.#given, run.definition.condition)),
-      );
-    this.#isPuttingBack = false;
-    lost.forget(this.#key, this.#lost);
+    if (!this.#old) return;
+    await this.#putBack(this.#lost.filter(({ kind, child }) => !childAt(this.#run, kind, keyOf(child))));
+    this.#pacing.lost.forget(this.#key, this.#lost);
+  }
+
+  // It was deleted during the run. The handler's create then meets the old version, and becomes a change that waits.
+  async creating(place: string): Promise<void> {
+    const old = this.#old?.get(place);
+    if (old && !this.#answer) await this.#putBack([old]);
   }
 
   // The write of a finalizer may have been answered with a newer spec, which the handler then gets.
@@ -101,16 +102,19 @@ export class PacedRun implements RunHooks {
 
   async writing(write: IntendedWrite): Promise<void> {
     const { verb, kind, live } = write;
+    const id = placeOf(kind, keyOf(live));
     if (this.#isPaced()) {
       const { mayRunPods, workloads } = this.#survey();
-      // With a place in hand, only a restart makes a difference.
-      const effect = await judge(this.#run, write, mayRunPods && this.#answer !== "granted");
-      const id = placeOf(kind, keyOf(live));
+      // With a place in hand, only a restart makes a difference. A waiting object's workload may be about to be put back.
+      const countsChanges = (mayRunPods || this.#old !== undefined) && this.#answer !== "granted";
+      const effect = await judge(this.#run, write, countsChanges);
       const wasReady = workloads.get(id) ?? standingOf(live)?.state === "ready";
       const restart = effect === "restart" ? { id, wasReady, isDeleted: verb === "delete" } : undefined;
       if (effect !== "none") await this.#takePlace(describeObject(refOf(live)), restart);
     }
-    if (!("rehearse" in write)) this.#pacing.lost.expect(live);
+    if ("rehearse" in write) return;
+    this.#pacing.lost.expect(live);
+    this.#old?.delete(id);
   }
 
   // A StatefulSet with the strategy OnDelete is rolled by deleting its Pods.
@@ -152,6 +156,17 @@ export class PacedRun implements RunHooks {
     else if (isRefused && lost.of(key).length > 0)
       rollout.run(key, "A child was deleted while it waits its turn");
     if (this.#answer || this.#beganWithPlace) rollout.moved();
+  }
+
+  async #putBack(absent: readonly LostChild[]): Promise<void> {
+    const run = this.#run;
+    this.#isPuttingBack = true;
+    // Only the handler can make what cannot be put back, so the object gets a place beyond the number.
+    if (!(await putBack(run, absent))) {
+      const isReady = saysReady(this.#given, run.definition.condition);
+      await this.#store("running", (place) => place ?? newPlace(new Date(), isReady));
+    }
+    this.#isPuttingBack = false;
   }
 
   // A holder's place must know of its restarts, whoever has asked for them.
