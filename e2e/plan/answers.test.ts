@@ -312,7 +312,7 @@ test("an object that the new selector leaves out is finalized, unless it is paus
   expect((await s.plan(next)).incomplete).toBe(true);
 });
 
-test("scaling to nothing stops the Pods at once, also through the subresource", async () => {
+test("scaling to nothing is a restart, also through the subresource", async () => {
   const s = await planStage();
   await s.widget("a");
   await s.settle(
@@ -327,7 +327,7 @@ test("scaling to nothing stops the Pods at once, also through the subresource", 
     ctx.client.patch(Deployment, name, { spec: { replicas } }, { subresource: "scale" });
 
   const stopped = await planOf((ctx) => ctx.apply(Deployment, workload("a", "db:2", { replicas: 0 })));
-  expect(stopped.pacing).toMatchObject([{ paced: 0, immediate: 1 }]);
+  expect(stopped.pacing).toMatchObject([{ paced: 1, immediate: 0 }]);
   expect(counts(await planOf((ctx) => scale(ctx, "a", 0)))).toEqual({ restart: 1 });
   expect(counts(await planOf((ctx) => scale(ctx, "a", 1)))).toEqual({ nothing: 1 });
   expect(titles(await planOf((ctx) => scale(ctx, "a", 3)))).toEqual(["1: Deployment replicas 1 → 3"]);

@@ -52,9 +52,8 @@ export function summarize(
 }
 
 // Whether a rollout holds back a restart. Of the writes through `ctx.client`, it looks only at those of Pods.
-function canWait({ call, target, changes = [] }: PlannedWrite): boolean {
-  const isScaledAway = changes.some(({ path, after }) => path.join() === "spec,replicas" && !after);
-  return !isScaledAway && (call !== "client" || target.kind === "Pod");
+function canWait({ call, target }: PlannedWrite): boolean {
+  return call !== "client" || target.kind === "Pod";
 }
 
 // These are in no group, since nothing happens to them so far.

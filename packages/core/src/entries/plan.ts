@@ -5,7 +5,7 @@ export { childrenOf } from "../children/cached.ts";
 export { applyEntry } from "../children/rules/applied.ts";
 export { fieldsOf, otherEntries } from "../children/rules/field-ownership.ts";
 export { SERVER_FIELDS } from "../children/rules/marks.ts";
-export { replacesPods, runsPods } from "../children/rules/pods.ts";
+export { runsPods, takesPods } from "../children/rules/pods.ts";
 export { discoverKind } from "../client/discovery.ts";
 export { checkDryRun } from "../client/dry-run-guard.ts";
 export type { Feature, Loop } from "../controller/loop.ts";

@@ -11,7 +11,7 @@ import {
   withMiddleware,
 } from "@trimtab/core/client";
 import { clone, equal, type JsonObject, valueAt } from "@trimtab/core/json";
-import { checkDryRun, replacesPods, runsPods } from "@trimtab/core/plan";
+import { checkDryRun, runsPods, takesPods } from "@trimtab/core/plan";
 import type { PlannedWrite } from "@trimtab/protocol/plan";
 import { withNetwork } from "../network.ts";
 import { excuseFor, lacksPermission } from "./excuses.ts";
@@ -222,10 +222,7 @@ function asDryRun(request: ApiRequest): ApiRequest {
 // A StatefulSet that is made again leaves its Pods to its successor, which replaces them only if its template differs.
 function restarts({ body }: ApiRequest, { stored, current }: Versions, next: Body | undefined): boolean {
   if (!stored) return false;
-  const before = current ?? stored;
-  // No rollout replaces the Pods of a workload that is scaled to nothing, and yet they all stop.
-  if (next && !next.metadata.deletionTimestamp)
-    return replacesPods(before, next) || (runsPods(before) && !runsPods(next));
+  if (next && !next.metadata.deletionTimestamp) return takesPods(current ?? stored, next);
   const isOrphaning = valueAt(body, ["propagationPolicy"]) === "Orphan";
   if (!current || current.metadata.deletionTimestamp || isOrphaning) return false;
   return runsPods(current) || (current.kind === "Job" && Boolean(valueAt(current, ["status", "active"])));

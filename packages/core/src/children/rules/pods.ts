@@ -34,6 +34,11 @@ export function replacesPods(before: Typed, after: Typed): boolean {
   return (isManual(before) || partitionOf(after) < partitionOf(before)) && hasOldPods(before);
 }
 
+/** The same, or whether it stops them. A handler may scale a workload to zero, and change its template in a later run. */
+export function takesPods(before: Typed, after: Typed): boolean {
+  return replacesPods(before, after) || (runsPods(before) && !runsPods(after));
+}
+
 /** Whether deleting an object, with its dependents, stops Pods that were meant to go on running. */
 export function runsPods(object: Typed): boolean {
   if (nameOf(object) !== "/Pod") return isWorkload(object) && valueAt(object, ["spec", "replicas"]) !== 0;

@@ -2,7 +2,7 @@
 import { changesBetween, owns } from "../../cache/managed-fields.ts";
 import type { IntendedWrite, OwnerRun } from "../../children/owner-run.ts";
 import { applyEntry } from "../../children/rules/applied.ts";
-import { isWorkloadKind, replacesPods, runsPods } from "../../children/rules/pods.ts";
+import { isWorkloadKind, runsPods, takesPods } from "../../children/rules/pods.ts";
 import { messageOf } from "../../client/errors.ts";
 import type { Controller } from "../../definition/definition.ts";
 import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
@@ -77,11 +77,6 @@ export function effectOf(
   const entry = applyEntry(before, manager);
   const isOurs = edits.some(({ op, path }) => op === "replace" && entry && owns(entry, before, path));
   return isOurs ? "change" : "none";
-}
-
-// A handler may scale a workload to zero, and give it the new template in a later run.
-function takesPods(before: KubeObject, after: KubeObject): boolean {
-  return replacesPods(before, after) || (runsPods(before) && !runsPods(after));
 }
 
 /** How a workload is doing. A kind's readyWhen is the user's code, and may throw. */
