@@ -36,7 +36,7 @@ export function startSession(): void {
   });
   addEventListener("hashchange", takeTokenFromAddress);
   if (takeTokenFromAddress()) return;
-  const stored = storage()?.getItem(KEY);
+  const stored = storedToken();
   if (stored) connect(stored);
   else tabs.postMessage(null);
 }
@@ -64,6 +64,11 @@ export function connect(given: string): void {
   });
   session.set({ client, mirror, status: client.status });
   earlier?.close();
+}
+
+/** The token that the tab keeps for as long as it is connected. */
+export function storedToken(): string | null | undefined {
+  return storage()?.getItem(KEY);
 }
 
 /** The tab's storage, unless the browser forbids it. */

@@ -1,10 +1,9 @@
 // Loaded on demand, with the libraries that it needs.
-import type { RecordedWrite } from "@trimtab/protocol/record";
-import { diffOfWrite, yamlLines, type DiffLine } from "@trimtab/protocol/yaml-diff";
+import { diffOfWrite, yamlLines, type DiffLine, type ShownWrite } from "@trimtab/protocol/yaml-diff";
 import { useMemo, useState } from "react";
 
 /** What to show as YAML: a value, or what a write changed. */
-export type YamlProps = { readonly value: unknown } | { readonly write: RecordedWrite };
+export type YamlProps = { readonly value: unknown } | { readonly write: ShownWrite };
 
 const FIRST_LINES = 60;
 const SIGNS = { same: " ", added: "+", removed: "−", collapsed: "" };

@@ -1,5 +1,5 @@
-import type { PlanItem, PlannedWrite, Tone } from "@trimtab/protocol/plan";
-import { useMemo, useState, type ReactNode } from "react";
+import type { PlanItem, Tone } from "@trimtab/protocol/plan";
+import { useState, type ReactNode } from "react";
 import { formatNumber } from "../parts/format.ts";
 import { Fold } from "../parts/layout.tsx";
 import { SourceLink } from "../parts/links.tsx";
@@ -59,7 +59,7 @@ function Item({
     <div className="write">
       {write ? (
         <Fold summary={words} open={isEarly && !minor}>
-          {() => <Diff write={write} />}
+          {() => <Yaml write={write} />}
         </Fold>
       ) : (
         <p>{words}</p>
@@ -72,9 +72,4 @@ function Item({
       )}
     </div>
   );
-}
-
-function Diff({ write }: { write: PlannedWrite }) {
-  const untimed = useMemo(() => ({ ...write, at: 0, duration: 0 }), [write]);
-  return <Yaml write={untimed} />;
 }

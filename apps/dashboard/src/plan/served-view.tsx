@@ -5,7 +5,7 @@ import type { Plan } from "@trimtab/protocol/plan";
 import { Loader, TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { useSession, useSource } from "../live/hooks.ts";
-import { storage } from "../live/session.ts";
+import { storedToken } from "../live/session.ts";
 import { signal } from "../live/signal.ts";
 import { Notice } from "../parts/layout.tsx";
 import type { Query } from "../route.ts";
@@ -47,8 +47,7 @@ export function ServedPlanView({ query }: { query: Query }) {
 }
 
 async function fetchPlan(): Promise<Plan> {
-  // The session keeps its token there for as long as it is connected.
-  const token = storage()?.getItem("trimtab-token");
+  const token = storedToken();
   if (!token) throw new Error("This browser does not let the page keep its token.");
   const response = await fetch(PLAN_PATH, { headers: { authorization: `Bearer ${token}` } });
   if (response.status === 404) throw new Error("This gateway was not started with one.");

@@ -113,7 +113,7 @@ export class PlanTree implements TreeDataProvider<Row> {
 
   /** Opens a write in the diff editor. */
   async showWrite({ text, write }: PlanItem): Promise<void> {
-    const sides = write && sidesOf({ ...write, at: 0, duration: 0 });
+    const sides = write && sidesOf(write);
     if (!sides)
       throw new Error(
         "There is no diff: the earlier object was not at hand, or only bookkeeping would change.",

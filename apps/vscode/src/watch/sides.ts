@@ -1,9 +1,8 @@
-import type { RecordedWrite } from "@trimtab/protocol/record";
 import { CUT, printable, REDACTED } from "@trimtab/protocol/record";
-import { type DiffLine, diffOfWrite } from "@trimtab/protocol/yaml-diff";
+import { type DiffLine, diffOfWrite, type ShownWrite } from "@trimtab/protocol/yaml-diff";
 
 /** An object's YAML before and after a write, or nothing if the record shows no change. */
-export function sidesOf(write: RecordedWrite): [before: string, after: string] | undefined {
+export function sidesOf(write: ShownWrite): [before: string, after: string] | undefined {
   const lines = diffOfWrite(write, { context: Infinity });
   if (lines.length === 0) return undefined;
   const removed = new Set(lines.filter(({ type }) => type === "removed").map(({ text }) => text));

@@ -2,6 +2,7 @@
 import type { RunOutcome } from "@trimtab/protocol/record";
 import { extended } from "../json/value.ts";
 import type { Condition, KubeObject } from "../resource/kind.ts";
+import { timestamp } from "../time/timestamp.ts";
 
 /** A condition before it has a time. */
 export type ConditionState = Omit<Condition, "lastTransitionTime">;
@@ -67,9 +68,7 @@ export function mergeConditions(
 ): Condition[] {
   const timed = (state: ConditionState, earlier?: Condition): Condition =>
     extended(state, {
-      lastTransitionTime:
-        (earlier?.status === state.status && earlier.lastTransitionTime) ||
-        now.toISOString().replace(/\.\d+Z$/, "Z"),
+      lastTransitionTime: (earlier?.status === state.status && earlier.lastTransitionTime) || timestamp(now),
     });
   const merged = current.flatMap((condition) => {
     const change = changes.get(condition.type);

@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { ApiError } from "@trimtab/core";
 import type { ApiRequest, ApiResponse } from "@trimtab/core/client";
 import { equal, type JsonObject, mergePatch } from "@trimtab/core/json";
+import { timestamp } from "@trimtab/core/time";
 import {
   type Body,
   checkPreconditions,
@@ -11,7 +12,6 @@ import {
   mergeDiff,
   outcomeOf,
   refusal,
-  timestamp,
   withServerFields,
 } from "./outcome.ts";
 

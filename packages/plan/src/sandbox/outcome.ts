@@ -13,6 +13,7 @@ import {
 } from "@trimtab/core/json";
 import { SERVER_FIELDS } from "@trimtab/core/plan";
 import { foldStringData } from "@trimtab/core/replay";
+import { timestamp } from "@trimtab/core/time";
 import { applied } from "./apply.ts";
 import { patched } from "./json-patch.ts";
 
@@ -107,9 +108,4 @@ function created({ namespace, patchType, query }: ApiRequest, given: Body): Body
   return patchType === "apply"
     ? (applied({ apiVersion, kind, metadata: identity }, given, query?.fieldManager ?? "") as Body)
     : { ...given, metadata: { ...metadata, ...identity } };
-}
-
-/** The time as the server writes it. */
-export function timestamp(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, "Z");
 }

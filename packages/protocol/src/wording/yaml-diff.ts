@@ -6,6 +6,8 @@ import { bookkeepingOf, type ShownWrite } from "./bookkeeping.ts";
 import { notableChanges } from "./call.ts";
 import { describeCount } from "./phrases.ts";
 
+export type { ShownWrite };
+
 /** One line of a diff. `collapsed` stands for what is not shown, and its text says how much. */
 export interface DiffLine {
   readonly type: "same" | "added" | "removed" | "collapsed";

@@ -2,6 +2,7 @@
 // controllers believe the status of a Pod that is bound to no node.
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { timestamp } from "@trimtab/core/time";
 import { type AdminApi, StatusError } from "./admin-api.ts";
 import { type SimulatedPod, simulatedStatus } from "./pod-status.ts";
 
@@ -27,7 +28,7 @@ async function followPods(api: AdminApi, signal: AbortSignal): Promise<void> {
 }
 
 async function report(api: AdminApi, pod: SimulatedPod): Promise<void> {
-  const status = simulatedStatus(pod, new Date().toISOString().replace(/\.\d+/, ""));
+  const status = simulatedStatus(pod, timestamp());
   if (!status) return;
   const { namespace, name, resourceVersion } = pod.metadata;
   try {

@@ -14,11 +14,11 @@ import {
 import { clone, mergePatch, toWire, valueAt } from "@trimtab/core/json";
 import { foldStringData } from "@trimtab/core/replay";
 import { patched } from "@trimtab/plan/json-patch";
-import { abortable } from "@trimtab/core/time";
+import { abortable, timestamp } from "@trimtab/core/time";
 import { describeObject, type Target } from "@trimtab/protocol";
 import { type Gaps, supply } from "./gaps.ts";
 import type { Journal } from "./journal.ts";
-import { type Objects, targetOf, timestamp, versionFrom } from "./objects.ts";
+import { type Objects, targetOf, versionFrom } from "./objects.ts";
 import { errorFrom, isSameBody, type Question, type Recording, type Write } from "./recording.ts";
 
 /** What a replay's cluster is made of. */

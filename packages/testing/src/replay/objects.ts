@@ -4,6 +4,7 @@ import { kindId } from "@trimtab/core/client";
 import { isResource } from "@trimtab/core/description";
 import { clone, type JsonObject, setAt, valueAt } from "@trimtab/core/json";
 import { type Identity, isKept, markAsChild, ownerKeyOf } from "@trimtab/core/replay";
+import { timestamp } from "@trimtab/core/time";
 import type { FieldChange, RunRecord, Snapshot, Target } from "@trimtab/protocol";
 import type { Given } from "./given.ts";
 import { filledIn } from "./marks.ts";
@@ -195,11 +196,6 @@ function bystandersOf({ reads, writes, related, omitted }: RunRecord): Set<strin
   ]);
   for (const { object, prunable } of related) if (prunable === false) children.delete(placeOf(object));
   return new Set(placesRead("get", "list", "children").filter((place) => !children.has(place)));
-}
-
-/** The time as the server writes it. */
-export function timestamp(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, "Z");
 }
 
 /** A resourceVersion some steps from another. */

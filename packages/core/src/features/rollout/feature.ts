@@ -1,6 +1,6 @@
 // How paced rollouts attach to a controller and to its runs.
 import type { OwnerRun } from "../../children/owner-run.ts";
-import { ApiError } from "../../client/errors.ts";
+import { isForbidden } from "../../client/errors.ts";
 import type { ControllerHooks } from "../../controller/hooks.ts";
 import type { Loop } from "../../controller/loop.ts";
 import { placeAnnotationOf, specAnnotationOf } from "../../definition/identity.ts";
@@ -78,7 +78,7 @@ function removingMarks(run: OwnerRun, annotations: readonly string[]): RunHooks 
         );
       } catch (error) {
         // The permission may have gone with the option, and the marks do no harm.
-        if (!(error instanceof ApiError) || error.code !== 403) throw error;
+        if (!isForbidden(error)) throw error;
       }
     },
   };

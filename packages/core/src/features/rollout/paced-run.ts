@@ -3,7 +3,7 @@ import { AWAITS_ROLLOUT, describeObject } from "@trimtab/protocol/record";
 import { keyFor, keyOf, parseKey, placeOf, refOf } from "../../cache/key.ts";
 import { childAt, childrenOf } from "../../children/cached.ts";
 import type { IntendedWrite, OwnerRun, Phase } from "../../children/owner-run.ts";
-import { ApiError } from "../../client/errors.ts";
+import { isForbidden } from "../../client/errors.ts";
 import type { ApiRequest } from "../../client/request.ts";
 import { placeAnnotationOf, rolloutConditionOf, specAnnotationOf } from "../../definition/identity.ts";
 import { Interruption, type Result } from "../../definition/outcome.ts";
@@ -300,6 +300,6 @@ function isAwaited({ id, wasReady }: Restart, earlier: Place | undefined): boole
 
 // A handler may be allowed to delete Pods, and not to read them.
 function unlessForbidden(error: unknown): null {
-  if (!(error instanceof ApiError) || error.code !== 403) throw error;
+  if (!isForbidden(error)) throw error;
   return null;
 }

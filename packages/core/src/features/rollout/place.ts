@@ -5,6 +5,7 @@ import { type Identity, placeAnnotationOf } from "../../definition/identity.ts";
 import { isJsonObject } from "../../json/value.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import type { Readiness } from "../../resource/readiness.ts";
+import { timestamp } from "../../time/timestamp.ts";
 
 /** What an object must get back to before the next may restart. It is never more than the object had before. */
 export interface Place {
@@ -37,7 +38,7 @@ export function placeIn({ metadata }: KubeObject, identity: Identity): Place | u
 
 /** A place that is taken now, and waits for no workload yet. */
 export function newPlace(now: Date, ready: boolean): Place {
-  return { since: now.toISOString().replace(/\.\d+Z$/, "Z"), workloads: [], all: false, ready };
+  return { since: timestamp(now), workloads: [], all: false, ready };
 }
 
 // An operator may replace a thousand Pods one by one. The earlier ones have been waited for by then.
