@@ -50,6 +50,14 @@ test("a client certificate works inline, and from files beside the kubeconfig th
   expect(await whoIs(client)).toMatchObject({ username: "rotated" });
 });
 
+test("a kubeconfig's text connects with the credentials in it", async () => {
+  const text = readFileSync(first.kubeconfig, "utf8");
+  const expected = await whoIs((await open({ kubeconfig: first.kubeconfig })).client);
+  for (const kubeconfig of [text, { text }]) {
+    expect(await whoIs((await open({ kubeconfig })).client)).toEqual(expected);
+  }
+});
+
 test("a certificate that is ahead of its key, half written or missing leaves the last pair in use", async () => {
   const [old, next] = await Promise.all([
     plane.clientCertificate({ username: "old" }),

@@ -42,7 +42,7 @@ export function fromClientNode(config: KubeConfigLike): Kubeconfig {
   const given: unknown = config;
   if (!isJsonObject(given) || ![given.clusters, given.users, given.contexts].every(Array.isArray)) {
     throw new TypeError(
-      "kubeconfig must be a file's path, or a loaded KubeConfig of @kubernetes/client-node.",
+      "kubeconfig must be a file's path, { text }, or a loaded KubeConfig of @kubernetes/client-node.",
     );
   }
   const file = {

@@ -85,7 +85,7 @@ export async function readKubeconfig(path: string): Promise<Kubeconfig | undefin
     if (codeOf(error) === "ENOENT") return undefined;
     throw new Error(`Cannot read the kubeconfig ${path}: ${messageOf(error)}.`, { cause: error });
   }
-  const kubeconfig = checkKubeconfig((await parseYaml(source, path)) ?? {}, `The kubeconfig ${path}`);
+  const kubeconfig = await parseKubeconfig(source, `The kubeconfig ${path}`, { plain: false });
   const locate = (file: string | undefined): string | undefined => file && resolve(dirname(path), file);
   for (const { cluster } of kubeconfig.clusters ?? []) {
     if (cluster) cluster["certificate-authority"] = locate(cluster["certificate-authority"]);
@@ -101,23 +101,44 @@ export async function readKubeconfig(path: string): Promise<Kubeconfig | undefin
   return kubeconfig;
 }
 
-async function parseYaml(source: string, path: string): Promise<unknown> {
+/** `plain` refuses aliases and keys that are not strings, with which a short text can take long to read. */
+export async function parseKubeconfig(
+  source: string,
+  subject: string,
+  { plain }: { plain: boolean },
+): Promise<Kubeconfig> {
   // A Pod has no kubeconfig, and need not load these.
-  const [{ parseDocument }, { quietly }] = await Promise.all([import("yaml"), import("@trimtab/yaml")]);
-  // To kubectl, a repeated key is no error here.
-  const document = quietly(() =>
-    parseDocument(source, { merge: true, uniqueKeys: false, logLevel: "error" }),
-  );
+  const [{ parseDocument, visit }, { quietly }] = await Promise.all([
+    import("yaml"),
+    import("@trimtab/yaml"),
+  ]);
   // The parser's messages quote the line, which may hold a credential.
-  const refusal = (fix: string) => new Error(`The kubeconfig ${path} is not valid YAML. ${fix}.`);
+  const refusal = (fix: string) => new Error(`${subject} is not valid YAML. ${fix}.`);
+  const attempt = <T>(step: () => T, fix: string): T => {
+    try {
+      return quietly(step);
+    } catch {
+      throw refusal(fix);
+    }
+  };
+  // To kubectl, a repeated key is no error here.
+  const options = { merge: true, uniqueKeys: false, stringKeys: plain, logLevel: "error" } as const;
+  const document = attempt(() => parseDocument(source, options), "Nest it less deeply");
   const [error] = document.errors;
   if (error?.code === "MULTIPLE_DOCS") throw refusal('Make it one document, with no "---" after its start');
   if (error) throw refusal(`Correct line ${error.linePos?.[0].line}`);
-  try {
-    return document.toJS({ maxAliasCount: 10_000 });
-  } catch {
-    throw refusal('Quote any value that begins with "*"');
+  if (plain) {
+    // The parser's own limit on aliases does not count those under a merge key.
+    const aliases: unknown[] = [];
+    attempt(() => visit(document, { Alias: (_, alias) => void aliases.push(alias) }), "Nest it less deeply");
+    if (aliases.length > 0)
+      throw new Error(`${subject} may not use YAML aliases. Write out, or quote, what begins with "*".`);
   }
+  const value: unknown = attempt(
+    (): unknown => document.toJS({ maxAliasCount: 10_000 }),
+    'Quote any value that begins with "*"',
+  );
+  return checkKubeconfig(value ?? {}, subject);
 }
 
 /** Checks the shape of a kubeconfig. `subject` names it in the error. */

@@ -114,7 +114,7 @@ test.each([
 
 test("a file's text in place of its path is not quoted either", async () => {
   await expect(machine().load({}, { kubeconfig: kubeconfig("a") })).rejects.toThrow(
-    /^kubeconfig must be a file's path/,
+    /^The kubeconfig text may not set users\[0\].user.tokenFile, which names a file\. Put the token in "token"\.$/,
   );
 });
 

@@ -17,14 +17,16 @@ import {
   readKubeconfig,
   type UserEntry,
 } from "./kubeconfig.ts";
+import { GIVEN_TEXT, type KubeconfigText, looksLikeText, readKubeconfigText } from "./text.ts";
 
 /** Which cluster to use, and as whom. */
 export interface ConnectOptions {
   /**
-   * A kubeconfig's path, or a `KubeConfig` of @kubernetes/client-node. By default: the files in `KUBECONFIG`,
-   * else the Pod's service account, else `~/.kube/config`.
+   * A kubeconfig's path, its text, or a `KubeConfig` of @kubernetes/client-node. Text may run no program and
+   * name no file. Give someone else's as `{ text }`, which is never taken for a path. By default: the files in
+   * `KUBECONFIG`, else the Pod's service account, else `~/.kube/config`.
    */
-  readonly kubeconfig?: string | KubeConfigLike;
+  readonly kubeconfig?: string | KubeconfigText | KubeConfigLike;
   /** The kubeconfig's context to use in place of its current one. */
   readonly context?: string;
   /** How the server's audit log names this program. */
@@ -140,12 +142,11 @@ async function choose(
   { kubeconfig, context, homeFirst }: ConnectOptions,
   environment: Environment,
 ): Promise<Choice> {
+  const readText = async (text: unknown) =>
+    select(await readKubeconfigText(text, environment.env), context, GIVEN_TEXT);
+  if (kubeconfig && typeof kubeconfig === "object" && "text" in kubeconfig) return readText(kubeconfig.text);
   if (typeof kubeconfig === "string") {
-    if (kubeconfig.includes("\n") || kubeconfig.startsWith("{")) {
-      throw new TypeError(
-        "kubeconfig must be a file's path, and this is a file's text. Save it, and give the path.",
-      );
-    }
+    if (looksLikeText(kubeconfig)) return readText(kubeconfig);
     const file = await readKubeconfig(kubeconfig);
     if (!file)
       throw new Error(`The kubeconfig ${JSON.stringify(kubeconfig)} does not exist. Correct the path.`);
