@@ -9,6 +9,7 @@ const LAYERS = [
   "time",
   "resource",
   "kinds",
+  "schemas",
   "client",
   "cache",
   "cluster",

@@ -25,6 +25,7 @@ const ENTRIES = {
   gateway: "@trimtab/gateway",
   kinds: "@trimtab/core/kinds",
   model: "@trimtab/core/model",
+  schemas: "@trimtab/core/schemas",
   telemetry: "@trimtab/telemetry",
   testing: "@trimtab/testing",
 };

@@ -2,7 +2,7 @@
 import type { BodyOf, Operator } from "@trimtab/core";
 import { describeDeployed } from "@trimtab/core/description";
 import { toMilliseconds } from "@trimtab/core/time";
-import type { Deployment } from "@trimtab/core/kinds";
+import type { Container, Deployment } from "@trimtab/core/kinds";
 import { deploymentNameOf, replicaLabelsOf, selectorOf } from "./names.ts";
 import { portsOf } from "./ports.ts";
 import type { webhookPartsOf } from "./webhooks.ts";
@@ -66,7 +66,7 @@ export function deploymentOf(operator: Operator, parts: Parts): BodyOf<typeof De
   };
 }
 
-function containerOf(operator: Operator, { image, webhooks, shard }: Parts) {
+function containerOf(operator: Operator, { image, webhooks, shard }: Parts): Container {
   const { ports, health } = portsOf(operator, webhooks?.port);
   const probe = (path: string) => ({ httpGet: { path, port: "health" }, timeoutSeconds: 5 });
   return {

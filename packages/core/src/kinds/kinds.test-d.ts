@@ -44,3 +44,30 @@ test("a body may hold any part of an object, but nothing foreign", () => {
 test("a resource's CRD can be applied as it is", () => {
   expectTypeOf<Crd>().toExtend<BodyOf<typeof CustomResourceDefinition>>();
 });
+
+test("a field knows its enum, in an object, a part and a body", () => {
+  type Strategy = NonNullable<kinds.StatefulSetSpec["updateStrategy"]>;
+  type Peer = NonNullable<NetworkPolicyIngressRule["from"]>[number];
+  type Requirement = NonNullable<NonNullable<Peer["podSelector"]>["matchExpressions"]>[number];
+  expectTypeOf<Strategy["type"]>().toEqualTypeOf<"OnDelete" | "RollingUpdate" | undefined>();
+  expectTypeOf<Container["imagePullPolicy"]>().toEqualTypeOf<
+    "Always" | "IfNotPresent" | "Never" | undefined
+  >();
+  expectTypeOf<kinds.EndpointSlice["addressType"]>().toEqualTypeOf<"FQDN" | "IPv4" | "IPv6">();
+  expectTypeOf<Requirement["operator"]>().toEqualTypeOf<"DoesNotExist" | "Exists" | "In" | "NotIn">();
+  expectTypeOf<"Runing">().not.toExtend<NonNullable<Pod["status"]>["phase"]>();
+
+  type Set = BodyOf<typeof kinds.StatefulSet>;
+  expectTypeOf<{ spec: { updateStrategy: { type: "OnDelete" } } }>().toExtend<Set>();
+  expectTypeOf<{ spec: { updateStrategy: { type: "Ondelete" } } }>().not.toExtend<Set>();
+  type Claim = BodyOf<typeof kinds.PersistentVolumeClaim>;
+  expectTypeOf<{ spec: { accessModes: ["ReadWriteOnce"] } }>().toExtend<Claim>();
+  expectTypeOf<{ spec: { accessModes: ["RWO"] } }>().not.toExtend<Claim>();
+});
+
+test("each part has the enums that it has inside a kind", () => {
+  type Spec = NonNullable<Pod["spec"]>;
+  expectTypeOf<kinds.PodSpec>().toEqualTypeOf<Spec>();
+  expectTypeOf<Container>().toEqualTypeOf<Spec["containers"][number]>();
+  expectTypeOf<kinds.Volume>().toEqualTypeOf<NonNullable<Spec["volumes"]>[number]>();
+});

@@ -3,6 +3,7 @@
 import type { Sent, Stored } from "../resource/define-kind.ts";
 import { groupOf, type Kind, type KubeObject, type Scope } from "../resource/kind.ts";
 import { describeKind } from "../resource/names.ts";
+import type { ByKind } from "./enums.ts";
 
 interface WireNames {
   _continue: "continue";
@@ -24,30 +25,38 @@ interface WireNames {
 // A CRD's version has a field that really is named `schema`. Only in a JSON schema, beside `ref`, is it `$schema`.
 type Renamed<T> = keyof T & ("ref" extends keyof T ? keyof WireNames : Exclude<keyof WireNames, "schema">);
 
+// The models have `string` for every enum. `TEnums` is the part of enums.ts for the same place, or `unknown`.
+type Below<TEnums, Key> = Key extends keyof TEnums ? TEnums[Key] : unknown;
+
 // TypeScript keeps a field's doc comment through a mapping that filters keys, but not through one that
 // renames them. So the few renamed fields are mapped apart.
-type WireFields<T> = string extends keyof T
-  ? Record<string, Wire<T[keyof T]>>
+type WireFields<T, TEnums> = string extends keyof T
+  ? Record<string, Wire<T[keyof T], TEnums>>
   : [Renamed<T>] extends [never]
-    ? { [Key in keyof T]: Wire<T[Key]> }
-    : { [Key in keyof T as Exclude<Key, Renamed<T>>]: Wire<T[Key]> } & {
-        [Key in Renamed<T> as WireNames[Key]]?: Wire<T[Key]>;
+    ? { [Key in keyof T]: Wire<T[Key], Below<TEnums, Key>> }
+    : { [Key in keyof T as Exclude<Key, Renamed<T>>]: Wire<T[Key], Below<TEnums, Key>> } & {
+        [Key in Renamed<T> as WireNames[Key]]?: Wire<T[Key], Below<TEnums, WireNames[Key]>>;
       };
 
 /** A model as it is on the wire. */
-export type Wire<T> = unknown extends T
+export type Wire<T, TEnums = unknown> = unknown extends T
   ? unknown
   : T extends Date
     ? string
     : T extends (infer Item)[]
-      ? Wire<Item>[]
+      ? Wire<Item, TEnums>[]
       : T extends object
-        ? WireFields<T>
-        : T;
+        ? WireFields<T, TEnums>
+        : T extends string
+          ? T & TEnums
+          : T;
 
 /** A stored object of a built-in kind. */
 export type BuiltIn<TApiVersion extends string, TKind extends string, TModel> = Stored<TApiVersion, TKind> & {
-  [Key in keyof TModel as Exclude<Key, keyof KubeObject>]: Wire<TModel[Key]>;
+  [Key in keyof TModel as Exclude<Key, keyof KubeObject>]: Wire<
+    TModel[Key],
+    Below<Below<ByKind, `${TApiVersion}/${TKind}`>, Key>
+  >;
 };
 
 // The server returns a quantity as a string, but also takes a number: `limits: { cpu: 1 }`.

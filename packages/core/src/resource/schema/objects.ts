@@ -5,13 +5,21 @@ import type { OpenApiSchema } from "./openapi.ts";
 import { checksOf, definitionOf, elementOf, fieldOf, refuse } from "./place.ts";
 import type { Convert, Place, Schema } from "./place.ts";
 
+type ObjectDefinition = z.core.$ZodObjectDef & { atomic?: true };
+
+/** Does what `k8s.atomic()` does without being a check, since Zod refuses `.pick()` on an object with checks. */
+export function asAtomic(schema: z.ZodObject): z.ZodObject {
+  const definition: ObjectDefinition = { ...schema.def, atomic: true };
+  return schema.clone(definition);
+}
+
 /** Converts `z.object()`, `z.strictObject()` and `z.looseObject()`. */
-export function convertObject(
-  definition: z.core.$ZodObjectDef,
-  place: Place,
-  convert: Convert,
-): OpenApiSchema {
-  const { shape, catchall } = definition;
+export function convertObject(definition: ObjectDefinition, place: Place, convert: Convert): OpenApiSchema {
+  const schema = convertShape(definition, place, convert);
+  return definition.atomic ? { ...schema, "x-kubernetes-map-type": "atomic" } : schema;
+}
+
+function convertShape({ shape, catchall }: ObjectDefinition, place: Place, convert: Convert): OpenApiSchema {
   const fields = Object.entries(shape);
   // The server drops unknown fields before it stores an object, so a strict object needs nothing more.
   if (!catchall || definitionOf(catchall).type === "never") return convertFields(fields, place, convert);

@@ -1,0 +1,42 @@
+// What the generated schemas are made with.
+import { z } from "zod";
+import { k8s } from "../resource/k8s.ts";
+import { asAtomic } from "../resource/schema/objects.ts";
+
+// The type of a nested object is given as it is, so the compiler infers nothing below the first level.
+type Field<T> = [T] extends [(infer Item)[]]
+  ? z.ZodArray<z.ZodType<Item, Item>>
+  : [T, string] extends [string, T]
+    ? z.ZodString
+    : [T] extends [number]
+      ? z.ZodNumber
+      : z.ZodType<T, T>;
+
+/** The `z.object()` of a built-in type. The fields that `TDefaulted` names have a default. */
+export type ObjectSchema<T, TDefaulted extends keyof T = never> = z.ZodObject<{
+  [Key in keyof T]-?: Key extends TDefaulted
+    ? z.ZodDefault<Field<NonNullable<T[Key]>>>
+    : undefined extends T[Key]
+      ? z.ZodOptional<Field<NonNullable<T[Key]>>>
+      : Field<T[Key]>;
+}>;
+
+type Shape<T> = Record<keyof T, z.ZodType>;
+
+/** An object of the type `T`. The generator writes both the type and the shape from one definition. */
+export function object<T, TDefaulted extends keyof T = never>(shape: Shape<T>): ObjectSchema<T, TDefaulted> {
+  return z.object(shape) as never;
+}
+
+/** An object that an apply replaces whole. */
+export function atomicObject<T>(shape: Shape<T>): ObjectSchema<T> {
+  return asAtomic(z.object(shape)) as never;
+}
+
+/**
+ * A field that the server writes as null in a built-in object. Zod takes the null, so that such an object parses.
+ * The CRD does not allow it, so the server drops it from a custom object, and a handler never meets it.
+ */
+export function optionalOrNull(schema: z.ZodType): z.ZodType {
+  return schema.nullish().check(k8s.openApi({ nullable: undefined }));
+}
