@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type BinariesOptions, ensureBinaries } from "../binaries/install.ts";
 import { Scratch } from "../process/scratch.ts";
+import { installStorageClass } from "./claim-status.ts";
 import { ControlPlane, type Description, DESCRIPTION_FILE, planeClient } from "./control-plane.ts";
 import { type CrdSource, installCrds } from "./crds.ts";
 import { writeCredentials, writeKubeconfig } from "./credentials.ts";
@@ -16,7 +17,7 @@ export interface ControlPlaneOptions extends BinariesOptions {
   readonly crds?: readonly CrdSource[];
   /** `false` runs no controller-manager: no garbage collection, namespace deletion or workloads. */
   readonly controllers?: boolean;
-  /** `false` leaves every Pod pending. By default a simulated node, which runs no containers, marks them ready. */
+  /** `false` leaves Pods and claims pending. By default a simulated node, which runs no containers, marks them ready. */
   readonly simulatedNode?: boolean;
   /** More flags for kube-apiserver, such as `--feature-gates=…`. */
   readonly apiServerFlags?: readonly string[];
@@ -53,6 +54,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
 
     const api = servers.connect();
     signal.addEventListener("abort", () => api.close());
+    if (simulatedNode) await installStorageClass(api);
     await installCrds(api, crds, signal);
     await servers.restartControllers();
     if (simulatedNode) void runSimulatedNode(api, signal);
