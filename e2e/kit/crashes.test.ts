@@ -1,5 +1,6 @@
+import { randomBytes } from "node:crypto";
 import { createOperator, defineController, isReady } from "@trimtab/core";
-import { ConfigMap } from "@trimtab/core/kinds";
+import { ConfigMap, Deployment, Job, Pod, Secret } from "@trimtab/core/kinds";
 import { checkCrashes } from "@trimtab/testing";
 import { expect, test } from "vitest";
 import { Widget } from "../runtime/resources.ts";
@@ -79,8 +80,70 @@ test.concurrent(
   },
 );
 
+const podSpec = { containers: [{ name: "main", image: "none", envFrom: [{ secretRef: { name: "w" } }] }] };
+const password = () => ({
+  metadata: { name: "w" },
+  stringData: { password: randomBytes(16).toString("hex") },
+});
+const together = { steps: [create], quiet, concurrency: 4 };
+
+test.concurrent("Pods, their revisions and a generated password make no difference", async () => {
+  const operator = () =>
+    operatorOf({
+      owns: [Secret, Deployment, Pod],
+      async reconcile({ metadata: { name, uid } }, ctx) {
+        const labels = { uid };
+        const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: podSpec } };
+        await ctx.apply(Secret, password(), { once: true });
+        await ctx.apply(Pod, { metadata: { name }, spec: podSpec });
+        await ctx.apply(Deployment, { metadata: { name }, spec });
+      },
+    });
+  const running = async (namespace) => {
+    await create(namespace);
+    await plane.waitFor(Deployment, "w", { namespace, until: isReady });
+  };
+  const { survived } = await checkCrashes(plane, operator, { ...together, steps: [running] });
+  expect(survived).toContain("after write 2 (patch pods w, in step 1)");
+});
+
+test.concurrent("a password that is generated again is caught once a Pod uses it", async () => {
+  const operator = () =>
+    operatorOf({
+      owns: [Secret, Pod],
+      async reconcile({ metadata: { name }, status }, ctx) {
+        if (status?.id) return;
+        await ctx.apply(Secret, password());
+        await ctx.apply(Pod, { metadata: { name }, spec: podSpec });
+        ctx.setStatus({ id: "made" });
+      },
+    });
+  await expect(checkCrashes(plane, operator, together)).rejects.toThrow(
+    /crash after write 2 \(patch pods.*\n.*\n {2}Secret w: data.password was generated again, though Pod w already used it$/,
+  );
+});
+
+test.concurrent("two Jobs in place of one are caught", async () => {
+  const spec = { template: { spec: { ...podSpec, restartPolicy: "Never" } } };
+  const operator = () =>
+    operatorOf({
+      async reconcile({ status }, ctx) {
+        if (status?.id) return;
+        const job = await ctx.client.create(Job, { metadata: { generateName: "w-" }, spec });
+        ctx.setStatus({ id: job.metadata.name });
+      },
+    });
+  await expect(checkCrashes(plane, operator, together)).rejects.toThrow(
+    /crash after write 1 \(create jobs.*\n.*\n {2}Job <random> \(2\) should not exist$/,
+  );
+});
+
 test.concurrent("a scenario that could prove nothing is refused", async () => {
   const operator = operatorOf({ reconcile() {} });
   await expect(checkCrashes(plane, operator, { steps: [] })).rejects.toThrow("needs steps");
+  await expect(checkCrashes(plane, operator, together)).rejects.toThrow("give a function that makes one");
+  await expect(checkCrashes(plane, operator, { ...together, concurrency: 0 })).rejects.toThrow(
+    "from 1 to 32",
+  );
   await expect(checkCrashes(plane, operator, { steps: [() => {}], quiet })).rejects.toThrow("made 0 writes");
 });

@@ -70,3 +70,66 @@ test("a Secret's values are not shown from an annotation either, where kubectl k
     'Secret s: type is "two", and should be "one"',
   ]);
 });
+
+// As Kubernetes spells the ending of a generated name.
+const ending = () => `bcd${"fghjklmnpqrstvwxz"[count % 17]}${"2456789"[count % 7]}`;
+
+test("what the cluster makes up for a Pod is no difference, also where it is copied", () => {
+  const make = (port = "https") => {
+    const [hash, token, node] = [`59c7d${ending()}`, `kube-api-access-${ending()}`, `node-${count}`];
+    const spec = { nodeName: node, volumes: [{ name: token }], ports: [{ name: port }] };
+    return [
+      ["Pod", "a-0", { labels: { hash }, spec, status: { podIP: `10.1.0.${count}` } }],
+      ["StatefulSet", "a", { status: { updateRevision: `a-${hash}` } }],
+      ["PersistentVolumeClaim", "a", { spec: { volumeName: `disk-${count}` } }],
+      [
+        "Site",
+        "a",
+        { status: { lastJob: `gone-${ending()}`, at: `${node} 10.1.0.${count}:80 disk-${count}` } },
+      ],
+    ];
+  };
+  const usual = () => make();
+  expect(compare(usual, snapshot(usual))).toEqual([]);
+  expect(
+    compare(
+      usual,
+      snapshot(() => make("grpc")),
+    ),
+  ).toEqual(['Pod a-0: spec.ports[0].name is "grpc", and should be "https"']);
+});
+
+const withPassword = (password = randomUUID().slice(-12), copy = password) => [
+  ["Secret", "db", { data: { password: btoa(password) } }],
+  ["Secret", "app", { data: { url: btoa(`postgres://me:${copy}@db`) } }],
+  ["Site", "a", { status: { copy } }],
+];
+
+test("a generated password is no difference, and a copy of an earlier one is, without being shown", () => {
+  const make = () => withPassword();
+  expect(compare(make, snapshot(make))).toEqual([]);
+  expect(
+    compare(
+      make,
+      snapshot(() => withPassword("second", "first")),
+    ),
+  ).toEqual(["Secret app: data.url differs", "Site a: status.copy differs"]);
+});
+
+test("a generated password must change from step to step just as it does with no crash", () => {
+  const run = (...passwords) => {
+    const [previous, last] = passwords.map((password) => snapshot(() => withPassword(password)));
+    return [previous, { ...last, previous }];
+  };
+  const check = (first, second, actual, ignore = []) =>
+    new Comparison(first, second, ignore).differences(first[1], actual[1]);
+  const stays = [run("A1", "A1"), run("B1", "B1")] as const;
+  const rotates = [run("A1", "A2"), run("B1", "B2")] as const;
+  expect(check(...stays, run("C1", "C1"))).toEqual([]);
+  expect(check(...stays, run("C1", "C2"))).toEqual(["Secret db: data.password was generated again"]);
+  expect(check(...stays, run("C1", "C2"), ["Secret.data", "Site.status"])).toEqual([]);
+  expect(check(...rotates, run("C1", "C2"))).toEqual([]);
+  expect(check(...rotates, run("C1", "C1"))).toEqual([
+    "Secret db: data.password should have been generated again",
+  ]);
+});

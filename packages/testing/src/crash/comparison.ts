@@ -10,13 +10,13 @@ import {
 import { isJsonObject, type Path } from "@trimtab/core/json";
 import { formatPath } from "@trimtab/protocol/record";
 import { isWithin } from "../path.ts";
+import { GENERATED, GeneratedValues } from "./generated-values.ts";
+import { RandomNames } from "./random-names.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** One object's values as JSON, by path. */
 type Fields = ReadonlyMap<string, string>;
 
-const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
-const TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g;
 const COUNTERS = ["resourceVersion", "generation", "observedGeneration", "managedFields"];
 // Digests of bodies that hold uids, marks that go only along with some writes, and a count of rollouts.
 const ANNOTATIONS = [
@@ -27,62 +27,56 @@ const ANNOTATIONS = [
   REWRITTEN_ANNOTATION,
   "deployment.kubernetes.io/revision",
 ];
-const ALLOCATED = ["clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"];
+const ALLOCATED: Partial<Record<string, readonly string[]>> = {
+  Service: ["clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"],
+  Pod: ["nodeName", "hostIP", "hostIPs", "podIP", "podIPs", "containerID"],
+};
 // kubectl keeps a copy of what it applied in an annotation.
 const SECRET_PLACES = ["data", "metadata.annotations"];
 const LONGEST_VALUE = 200;
 
 /** Finds the differences between snapshots of one scenario. */
 export class Comparison {
-  readonly #ignore: readonly string[];
-  readonly #fixedNames: ReadonlySet<string>;
-  readonly #randomKinds: ReadonlySet<string>;
+  readonly #isIgnored: (path: string) => boolean;
+  readonly #generated: GeneratedValues;
 
-  /** A name that only one of two undisturbed runs has is taken to be random. */
+  /** Two undisturbed runs show what is random. */
   constructor(first: readonly Snapshot[], second: readonly Snapshot[], ignore: readonly string[]) {
-    const namesIn = (snapshots: readonly Snapshot[]) =>
-      snapshots.flatMap(({ objects, namespace }) => objects.map((object) => labelOf(object, namespace)));
-    const [some, others] = [namesIn(first), new Set(namesIn(second))];
-    this.#ignore = ignore;
-    this.#fixedNames = new Set(some.filter((name) => others.has(name)));
-    this.#randomKinds = new Set(some.filter((name) => !others.has(name)).map(kindIn));
+    this.#isIgnored = (path) => ignore.some((ignored) => isWithin(path, ignored));
+    this.#generated = new GeneratedValues([first, second], new RandomNames(first, second), this.#isIgnored);
   }
 
   /** One line for each object that is missing or extra, and for each value that differs. */
   differences(expected: Snapshot, actual: Snapshot): string[] {
     const [wanted, found] = [this.#normalise(expected), this.#normalise(actual)];
-    return [...new Set([...wanted.keys(), ...found.keys()])].flatMap((label) => {
+    const lines = [...new Set([...wanted.keys(), ...found.keys()])].flatMap((label) => {
       const [before, after] = [wanted.get(label), found.get(label)];
       if (!before || !after) return [`${label} ${before ? "is missing" : "should not exist"}`];
       return [...new Set([...before.keys(), ...after.keys()])]
         .filter((path) => before.get(path) !== after.get(path))
         .map((path) =>
-          kindIn(label) === "Secret" && SECRET_PLACES.some((place) => isWithin(path, place))
+          (kindIn(label) === "Secret" && SECRET_PLACES.some((place) => isWithin(path, place))) ||
+          before.get(path)?.includes(GENERATED)
             ? `${label}: ${path} differs`
             : `${label}: ${path || "it"} is ${shown(after.get(path))}, and should be ${shown(before.get(path))}`,
         );
     });
+    return [...this.#generated.regenerated(expected, actual), ...lines];
   }
 
-  #normalise({ namespace, objects, outside }: Snapshot): Map<string, Fields> {
-    const random = objects
-      .filter((it) => this.#randomKinds.has(it.kind) && !this.#fixedNames.has(labelOf(it, namespace)))
-      .map(({ metadata }) => metadata.name)
-      .sort((a, b) => b.length - a.length);
-    const mask = (text: string) =>
-      masked(
-        random.reduce((rest, name) => rest.replaceAll(name, "<random>"), text),
-        namespace,
-      );
+  #normalise(snapshot: Snapshot): Map<string, Fields> {
+    const { objects, outside } = snapshot;
+    const mask = this.#generated.maskFor(snapshot);
     const fieldsOf = (kind: string, value: unknown): Fields =>
       new Map(
         [...leavesOf(value, [])]
           .filter(([path]) => kind === "outside" || !isVolatile(kind, path))
           .map(([path, leaf]) => {
-            const isEncoded = kind === "Secret" && path[0] === "data" && typeof leaf === "string";
-            return [mask(formatPath(path)), mask(JSON.stringify(isEncoded ? atob(leaf) : leaf))] as const;
+            const isEncoded = kind === "Secret" && path[0] === "data";
+            const plain = typeof leaf === "string" ? mask(isEncoded ? atob(leaf) : leaf) : leaf;
+            return [mask(formatPath(path)), JSON.stringify(plain)] as const;
           })
-          .filter(([path]) => !this.#ignore.some((ignored) => isWithin(`${kind}.${path}`, ignored))),
+          .filter(([path]) => !this.#isIgnored(`${kind}.${path}`)),
       );
 
     const all = objects
@@ -102,14 +96,6 @@ export class Comparison {
   }
 }
 
-function masked(text: string, namespace: string): string {
-  return text.replaceAll(namespace, "<namespace>").replace(UID, "<uid>").replace(TIME, "<time>");
-}
-
-function labelOf({ kind, metadata }: KubeObject, namespace: string): string {
-  return `${kind} ${masked(metadata.name, namespace)}`;
-}
-
 function kindIn(label: string): string {
   return label.split(" ", 1).join();
 }
@@ -127,8 +113,8 @@ function* leavesOf(value: unknown, path: Path): Generator<[Path, unknown]> {
 function isVolatile(kind: string, path: Path): boolean {
   const has = (names: readonly string[]) => path.some((part) => names.includes(String(part)));
   if (path.at(-2) === "annotations") return has(ANNOTATIONS);
-  if (path[0] === "metadata" || path[0] === "status") return has(COUNTERS);
-  return kind === "Service" && has(ALLOCATED);
+  if (path[0] === "metadata") return has(COUNTERS);
+  return (path[0] === "status" && has(COUNTERS)) || has(ALLOCATED[kind] ?? []);
 }
 
 // The order of these lists is that in which their items were written.

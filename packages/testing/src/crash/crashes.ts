@@ -13,12 +13,14 @@ export interface CrashOptions {
   readonly steps: readonly ((namespace: string) => unknown)[];
   /** Gives what the operator keeps for this namespace outside the cluster, to be compared as JSON. */
   readonly outside?: (namespace: string) => unknown;
-  /** Fields that differ between any two runs, as in `Secret.data.password` or `outside.token`. */
+  /** Fields that differ between any two runs, as in `Website.status.token` or `outside.token`. */
   readonly ignore?: readonly string[];
   /** How long nothing must happen for the operator to be at rest: 500 ms by default. */
   readonly quiet?: Duration;
   /** How long it may take to come to rest after a step: 20 seconds by default. */
   readonly timeout?: Duration;
+  /** How many crashes are tried at a time, each in its own namespace: 1 by default. More need a function that makes the operator. */
+  readonly concurrency?: number;
   readonly signal?: AbortSignal;
 }
 
@@ -35,9 +37,11 @@ const OPTIONS: Record<keyof CrashOptions, true> = {
   ignore: true,
   quiet: true,
   timeout: true,
+  concurrency: true,
   signal: true,
 };
 const MOST_WRITES = 200;
+const MOST_AT_ONCE = 32;
 const MOST_DIFFERENCES = 20;
 
 /**
@@ -53,18 +57,31 @@ export async function checkCrashes(
   options: CrashOptions,
 ): Promise<CrashReport> {
   checkOptions(options);
-  const { steps, outside, ignore = [], timeout, signal } = options;
+  const { steps, outside, ignore = [], concurrency = 1, timeout, signal } = options;
+  if (concurrency > 1 && typeof operator !== "function") {
+    throw new TypeError(
+      "One operator cannot run twice at a time. With concurrency, give a function that makes one.",
+    );
+  }
   const quiet = toMilliseconds(options.quiet ?? { milliseconds: 500 }, "quiet");
   const make = typeof operator === "function" ? operator : () => operator;
   const api = new AdminApi({ url: plane.url, ca: plane.ca, token: plane.token });
   try {
-    return await check({ plane, api, operator: make, steps, outside, quiet, timeout, signal }, ignore);
+    return await check(
+      { plane, api, operator: make, steps, outside, quiet, timeout, signal },
+      ignore,
+      concurrency,
+    );
   } finally {
     api.close();
   }
 }
 
-async function check(scenario: Scenario, ignore: readonly string[]): Promise<CrashReport> {
+async function check(
+  scenario: Scenario,
+  ignore: readonly string[],
+  concurrency: number,
+): Promise<CrashReport> {
   const { writes, snapshots } = await runTrial(scenario);
   if (writes.length === 0 || writes.length > MOST_WRITES) {
     throw new Error(
@@ -81,31 +98,49 @@ async function check(scenario: Scenario, ignore: readonly string[]): Promise<Cra
     if (found.length === 0) continue;
     throw new Error(
       `Two runs with no crash differ after step ${step + 1}:\n${listed(found)}\n` +
-        'List what is random, as in { ignore: ["Secret.data.password"] }, or have the step wait for what comes late.',
+        'List what is random, as in { ignore: ["Website.status.token"] }, or have the step wait for what comes late.',
     );
   }
 
-  const report = { survived: [] as string[], missed: [] as string[] };
-  for (const { id, description } of writes) {
-    for (const moment of ["before", "after"] as const) {
-      const crash = `${moment} ${description}`;
-      const failure = `The operator did not recover from a crash ${crash}.`;
-      const trial = await runTrial(scenario, { crash: { id, moment }, differences }).catch(
-        (cause: unknown) => {
-          scenario.signal?.throwIfAborted();
-          throw new Error(`${failure}\n${cause instanceof Error ? cause.message : String(cause)}`, { cause });
-        },
-      );
-      const crashed = trial.writes.some((write) => write.id === id);
-      if (trial.differences.length > 0) {
-        const headline = crashed ? failure : "A run with no crash differs from the first.";
-        const place = `After step ${trial.snapshots.length}, in the namespace ${trial.snapshots[0]?.namespace}`;
-        throw new Error(`${headline}\n${place}:\n${listed(trial.differences)}`);
-      }
-      report[crashed ? "survived" : "missed"].push(crash);
+  const crashes = writes.flatMap(({ id, description }) =>
+    (["before", "after"] as const).map((moment) => ({ id, moment, words: `${moment} ${description}` })),
+  );
+  const happened = await mapInOrder(crashes, concurrency, async (crash) => {
+    const failure = `The operator did not recover from a crash ${crash.words}.`;
+    const trial = await runTrial(scenario, { crash, differences }).catch((cause: unknown) => {
+      scenario.signal?.throwIfAborted();
+      throw new Error(`${failure}\n${cause instanceof Error ? cause.message : String(cause)}`, { cause });
+    });
+    const crashed = trial.writes.some((write) => write.id === crash.id);
+    if (trial.differences.length === 0) return crashed;
+    const headline = crashed ? failure : "A run with no crash differs from the first.";
+    const place = `After step ${trial.snapshots.length}, in the namespace ${trial.snapshots[0]?.namespace}`;
+    throw new Error(`${headline}\n${place}:\n${listed(trial.differences)}`);
+  });
+  const words = crashes.map((crash) => crash.words);
+  return {
+    survived: words.filter((_, index) => happened[index]),
+    missed: words.filter((_, index) => !happened[index]),
+  };
+}
+
+// After a failure it starts no more, lets the others end, and throws the error of the earliest item.
+async function mapInOrder<T, R>(
+  items: readonly T[],
+  concurrency: number,
+  work: (item: T) => Promise<R>,
+): Promise<R[]> {
+  const waiting = [...items];
+  const started: Promise<R>[] = [];
+  const worker = async () => {
+    for (let item = waiting.shift(); item; item = waiting.shift()) {
+      const result = work(item);
+      started.push(result);
+      await result.catch(() => (waiting.length = 0));
     }
-  }
-  return report;
+  };
+  await Promise.all(Array.from({ length: concurrency }, worker));
+  return Promise.all(started);
 }
 
 function checkOptions(options: CrashOptions): void {
@@ -118,8 +153,12 @@ function checkOptions(options: CrashOptions): void {
   if (options.outside !== undefined && typeof options.outside !== "function") {
     throw new TypeError("outside must be a function that gives the state for a namespace.");
   }
+  const { concurrency = 1 } = options;
+  if (!Number.isInteger(concurrency) || concurrency < 1 || concurrency > MOST_AT_ONCE) {
+    throw new TypeError(`concurrency must be a whole number from 1 to ${MOST_AT_ONCE}.`);
+  }
   if (!isListOf(options.ignore ?? [], "string")) {
-    throw new TypeError('ignore must be a list of paths, such as ["Secret.data.password"].');
+    throw new TypeError('ignore must be a list of paths, such as ["Website.status.token"].');
   }
 }
 

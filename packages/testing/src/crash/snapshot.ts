@@ -1,5 +1,5 @@
 // What a scenario has left in the cluster.
-import type { Kind, KubeObject, Operator } from "@trimtab/core";
+import { type Kind, type KubeObject, type Operator, readiness } from "@trimtab/core";
 import { type AdminApi, objectPath, StatusError } from "../plane/admin-api.ts";
 import type { ProxiedRequest } from "../proxy/request.ts";
 
@@ -8,6 +8,10 @@ export interface Snapshot {
   readonly namespace: string;
   readonly objects: readonly KubeObject[];
   readonly outside: unknown;
+  /** The state after the step before. */
+  readonly previous?: Snapshot | undefined;
+  /** The objects as a crash in this step left them. */
+  readonly atCrash?: Snapshot | undefined;
 }
 
 /** The kinds that matter in one namespace: those that the operator declares, and any other that it writes there. */
@@ -44,14 +48,20 @@ export class Collections {
 
   async #list(path: string, signal: AbortSignal): Promise<KubeObject[]> {
     try {
-      const list = await this.#api.send<{ kind: string; items: KubeObject[] }>("GET", path, { signal });
-      return list.items.map((item) => ({ ...item, kind: list.kind.replace(/List$/, "") }));
+      const list = await this.#api.send<KubeObject & { items: KubeObject[] }>("GET", path, { signal });
+      const type = { apiVersion: list.apiVersion, kind: list.kind.replace(/List$/, "") };
+      return list.items.map((item) => ({ ...item, ...type }));
     } catch (error) {
       // An optional kind may not be served, and a review can only be created.
       if (error instanceof StatusError && [404, 405].includes(error.status)) return [];
       throw error;
     }
   }
+}
+
+/** Whether a Job has yet to end. */
+export function isOpenJob(object: KubeObject): boolean {
+  return object.kind === "Job" && readiness(object).state === "progressing";
 }
 
 /** An object whose owners are all gone, which the garbage collector has yet to delete. */

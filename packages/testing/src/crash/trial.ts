@@ -7,7 +7,7 @@ import type { ControlPlane } from "../plane/control-plane.ts";
 import type { ProxiedRequest } from "../proxy/request.ts";
 import { waitFor } from "../wait/wait-for.ts";
 import { Life, type Moment } from "./life.ts";
-import { Collections, findGarbage, type Snapshot } from "./snapshot.ts";
+import { Collections, findGarbage, isOpenJob, type Snapshot } from "./snapshot.ts";
 
 /** What every trial of one check shares. */
 export interface Scenario {
@@ -43,6 +43,8 @@ export interface Outcome {
 
 // The state that is expected is believed sooner than usual, and any other is given longer to mend.
 const PATIENCE = { same: 0.2, unknown: 1, different: 4 };
+// In milliseconds. The Job controller takes note of a Pod's change only after a second.
+const JOB_DELAY = 1500;
 
 /** Runs the steps, and restarts the operator as soon as it has crashed, since a step may be waiting for it. */
 export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Outcome> {
@@ -56,6 +58,7 @@ export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Out
   const writes: Write[] = [];
   const snapshots: Snapshot[] = [];
   const counts = new Map<string, number>();
+  const crashes = new Map<number, Snapshot>();
   let step = -1;
 
   function judge(request: ProxiedRequest): Moment | undefined {
@@ -75,6 +78,7 @@ export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Out
   async function restartAfterCrash(): Promise<void> {
     while (!life.hasCrashed) await sleep(5, undefined, { signal });
     await life.end();
+    crashes.set(step, { namespace, objects: await collections.list(signal), outside: null });
     life = await Life.start(plane, scenario.operator(), { namespace, judge });
   }
 
@@ -87,15 +91,22 @@ export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Out
       const outside: unknown = JSON.parse(
         JSON.stringify((await scenario.outside?.(namespace)) ?? null, plain),
       );
-      const snapshot = { namespace, objects, outside };
-      const json = JSON.stringify(snapshot);
+      const snapshot = {
+        namespace,
+        objects,
+        outside,
+        previous: snapshots.at(-1),
+        atCrash: crashes.get(step),
+      };
+      const json = JSON.stringify([objects, outside]);
       if (json !== last) [last, changedAt] = [json, performance.now()];
       if (life.unfinished) throw new Error(life.unfinished);
       const garbage = plane.binaries.controllerManager && findGarbage(objects, kinds);
       if (garbage) throw new Error(`${garbage.kind} ${garbage.metadata.name} awaits the garbage collector.`);
       const differences = plan.differences?.(step, snapshot);
       const patience = PATIENCE[!differences ? "unknown" : differences.length > 0 ? "different" : "same"];
-      if (askedAt - Math.max(changedAt, life.activeAt) < patience * scenario.quiet) {
+      const delay = patience !== PATIENCE.same && objects.some(isOpenJob) ? JOB_DELAY : 0;
+      if (askedAt - Math.max(changedAt, life.activeAt) < patience * scenario.quiet + delay) {
         throw new Error("The operator keeps running, or the state keeps changing.");
       }
       return { snapshot, differences: differences ?? [] };
