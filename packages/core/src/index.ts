@@ -10,6 +10,8 @@ export { z } from "zod";
 export type { Client } from "./client/client.ts";
 export { type ClientOptions, type ConnectedClient, createClient } from "./client/create-client.ts";
 export { ApiError } from "./client/errors.ts";
+export { ExecError } from "./client/pod/exec.ts";
+export type { ExecOptions, ExecResult, PortForward, PortForwardOptions } from "./client/pod/options.ts";
 export type { WatchEvent } from "./client/request.ts";
 export type { FieldSelector, LabelSelector, Selector } from "./client/selector.ts";
 

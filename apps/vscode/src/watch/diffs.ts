@@ -29,7 +29,9 @@ export class Diffs {
       return Uri.from({ scheme: SCHEME, path });
     });
     const title = brief(`${describeWriteAction(write, record.run.object.namespace)} (${record.run.id})`);
-    await commands.executeCommand("vscode.diff", ...uris, title);
+    // A command and its output have no before and after.
+    if (sides[0] === sides[1]) await commands.executeCommand("vscode.open", uris[1], {}, title);
+    else await commands.executeCommand("vscode.diff", ...uris, title);
   }
 
   dispose(): void {

@@ -133,9 +133,15 @@ function lookOf(node: Node, fleet: Fleet): TreeItem {
     case "write": {
       const { write, entry } = node;
       const words = describeWriteSummary(write, entry.run.object.namespace);
-      if (!write.effect) return row(words, "", ["warning"]);
+      const isPodCall = write.verb === "exec" || write.verb === "portForward";
+      if (!write.effect && !isPodCall) return row(words, "", ["warning"]);
       const command = { title: "Show Write", command: "trimtab.showWrite", arguments: [node] };
-      return { ...row(words, "", [EFFECTS[write.effect] ?? "diff"]), command };
+      const icon = write.effect
+        ? EFFECTS[write.effect]
+        : write.outcome === "written"
+          ? "terminal"
+          : "warning";
+      return { ...row(words, "", [icon ?? "diff"]), command };
     }
     case "webhooks":
       return { ...row("Webhooks", "recent admissions", ["shield"]), collapsibleState: Expanded };

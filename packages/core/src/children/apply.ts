@@ -63,7 +63,8 @@ export async function converge(run: OwnerRun, child: Declaration, dryRun: boolea
   }
 }
 
-async function create(
+/** Makes a child that is absent. It conflicts with one that is not. */
+export async function create(
   run: OwnerRun,
   child: Declaration,
   { unseen, dryRun }: { unseen: boolean; dryRun: boolean },

@@ -1,6 +1,6 @@
 // An object's children, for one run: which it has applied, and the order in which applies go out.
 import { keyFor, keyOf, placeOf } from "../cache/key.ts";
-import type { ApplyOptions } from "../definition/context.ts";
+import type { ApplyOptions, CreateOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
 import { invalidChild } from "../definition/outcome.ts";
@@ -12,6 +12,7 @@ import { Pending } from "../time/pending.ts";
 import { applyAll, type Step } from "./apply-all.ts";
 import { converge } from "./apply.ts";
 import { awaitChildren, cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
+import { Creations } from "./creations.ts";
 import { type Declaration, declareChild, seal } from "./declaration.ts";
 import { convergeOnceJob, isOnceJob } from "./once-job.ts";
 import { addOwnerFinalizer } from "./owner-finalizer.ts";
@@ -26,6 +27,7 @@ import { tidy } from "./tidy.ts";
 /** The children of one run's object. */
 export class Children {
   readonly removal: Removal;
+  readonly creations: Creations;
   readonly #run: OwnerRun;
   readonly #applied = new Set<string>();
   readonly #applying = new Pending();
@@ -38,6 +40,7 @@ export class Children {
   constructor(run: OwnerRun) {
     this.#run = run;
     this.removal = new Removal(run, { places: this.#applied, pending: this.#applying });
+    this.creations = new Creations(run, (kind) => this.#listed?.get(qualifiedPlural(kind)));
   }
 
   /** The child counts as applied from this call on, so that a failed apply is not followed by a prune. */
@@ -65,6 +68,10 @@ export class Children {
         return { desired, child, rehearse: () => this.#send(child, true), apply: () => this.#send(child) };
       });
     return this.#applying.include(applyAll(steps));
+  }
+
+  create(kind: Kind, body: KubeBody, options?: CreateOptions): Promise<KubeObject> {
+    return this.#applying.include(this.creations.create(kind, body, options));
   }
 
   /** The cache's own objects of a declared kind, sorted by namespace and name. */
@@ -96,7 +103,7 @@ export class Children {
 
   /** Puts right what no call of the handler's has, and says after how many milliseconds to do so again. */
   tidy(): Promise<number | undefined> {
-    return tidy(this.#run, this.#applied, this.#hasUnreferenced);
+    return tidy(this.#run, this.#applied, this.#hasUnreferenced, this.creations);
   }
 
   #count(kind: Kind, body: KubeBody): void {

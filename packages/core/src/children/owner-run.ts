@@ -25,6 +25,8 @@ export interface ChildrenState {
   fingerprints?: Map<string, string>;
   /** The text of its notes on its children, as last seen. */
   notes?: string | undefined;
+  /** The number of its next `ctx.create`, in case the annotation that holds it is lost. */
+  created?: number;
   /** A write got no answer, so the cluster may hold a child that the cache does not show yet. */
   unsure?: boolean;
   /** The owner was gone before the run began. */

@@ -21,6 +21,7 @@ import {
 import { dropNotes } from "./notes.ts";
 import { hasWitness, isOrphaning } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
+import { creationNumberOf } from "./rules/generated-name.ts";
 import { byOwner, controllerOf, isKept, isUnreferenced, storesData } from "./rules/marks.ts";
 import { type Claim, claimOn, OURS_TO } from "./rules/ownership.ts";
 import { graceOf } from "./rules/restored.ts";
@@ -71,6 +72,7 @@ export class Removal {
       // An earlier operator's volume has no marks to say that it is kept.
       !(storesData(kind) && byOwner(child) === undefined) &&
       !isKept(child) &&
+      creationNumberOf(child) === undefined &&
       graceOf(this.#run, child) === 0
     );
   }

@@ -7,6 +7,7 @@ import type { Edit } from "../json/diff.ts";
 import { hasFinalizer, removeFinalizerEdits } from "../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import { cachedChildrenOf, claimantOf, isBehind, isUnserved, listLive } from "./cached.ts";
+import type { Creations } from "./creations.ts";
 import { restoreNotes } from "./notes.ts";
 import { hasDeferredTtl, releaseJob } from "./once-job.ts";
 import { addOwnerFinalizer, checkOwnerStays, retiredBy } from "./owner-finalizer.ts";
@@ -26,12 +27,14 @@ export async function tidy(
   run: OwnerRun,
   applied: ReadonlySet<string>,
   declared: boolean,
+  creations: Pick<Creations, "saw">,
 ): Promise<number | undefined> {
   const { subject, definition, identity } = run;
   let isNeeded = declared;
   let again: number | undefined;
   for (const kind of definition.owns) {
     for (const { object, claim, view } of cachedChildrenOf(run, kind)) {
+      creations.saw(object);
       const client = (): Client => run.clients.for({ call: "finalizer" });
       if (definition.takeOver.finalizers.length > 0) await retireFinalizers(run, client(), kind, object);
       if (claim !== "child" || view.metadataOnly || object.metadata.deletionTimestamp) continue;

@@ -46,6 +46,9 @@ export function statusError(
 
 /** The error for a status, after finding out what is behind it. */
 export async function diagnose(request: ApiRequest, status: Status, prober: Prober): Promise<ApiError> {
+  // The server is well, and it is one node that does not answer.
+  if (request.upgrade && status.code >= 500)
+    return statusError(request, status, { ...plainFinding(request, status), transient: false });
   if (status.code === 403) return statusError(request, status, await forbidden(request, status, prober));
   if (status.code === 404) return statusError(request, status, await notFound(request, status, prober));
   return statusError(request, status);
@@ -105,6 +108,7 @@ async function forbidden(request: ApiRequest, status: Status, prober: Prober): P
       problem: `${denial} The server got no credentials: give the kubeconfig's user a token or a certificate.`,
     };
   }
+  if (request.upgrade) return { problem: `${denial} ${podAccessFix(request)}` };
   const many = verb === "list" || verb === "watch";
   const verbs = many ? '"list", "watch"' : `"${verb}"`;
   const rule = `{ apiGroups: ["${group}"], resources: ["${resource}"], verbs: [${verbs}] }`;
@@ -123,6 +127,12 @@ async function forbidden(request: ApiRequest, status: Status, prober: Prober): P
   }
   const role = namespace ? "a Role in that namespace" : "a ClusterRole";
   return { problem: `${denial} Add this rule to ${role} that is bound to it: ${rule}.` };
+}
+
+// A websocket opens with a GET. From Kubernetes 1.35 on, the server asks for "create" as well.
+function podAccessFix({ subresource }: ApiRequest): string {
+  const rule = `{ kind: Pod, subresource: "${subresource}", verbs: ["get", "create"] }`;
+  return `Add ${rule} to the operator's rules and generate its manifests again, or give its Role both verbs on pods/${subresource}.`;
 }
 
 // An admission plugin asks for this besides the rule for `approval`, or for `status` when it sets a certificate.
@@ -231,7 +241,9 @@ export function lastingFix({ code = "" }: NetworkError): string | undefined {
 }
 
 /** Said of a write whose answer was lost. */
-export function doubt({ verb }: ApiRequest): string {
+export function doubt({ verb, subresource }: ApiRequest): string {
+  if (subresource === "exec") return " The command may have run, and may still be running.";
+  if (subresource === "portforward") return "";
   return isRead(verb) ? "" : " The server may have carried it out: read the object before you try again.";
 }
 

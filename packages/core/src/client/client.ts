@@ -19,6 +19,9 @@ import type {
   WatchOptions,
   WriteOptions,
 } from "./options.ts";
+import { exec } from "./pod/exec.ts";
+import type { ExecOptions, ExecResult, PodOrName, PortForward, PortForwardOptions } from "./pod/options.ts";
+import { portForward } from "./pod/port-forward.ts";
 import { type ClientDefaults, RequestBuilder } from "./request-builder.ts";
 import type { ApiRequest, Channel, WatchEvent } from "./request.ts";
 import type { AnswerAt, AtSubresource, BodyAt, SubresourceName } from "./subresource-types.ts";
@@ -103,6 +106,19 @@ export class Client {
   /** The lines of a Pod's log, opened when the first is asked for. A line is cut after 1 MiB. */
   async *logs(pod: string, options: LogOptions = {}): AsyncIterable<string> {
     yield* await this.#channel.log(this.#requests.log(pod, options));
+  }
+
+  /**
+   * Runs a command in a Pod, with no shell, and waits for its end. An exit code other than 0 throws an `ExecError`.
+   * It is never sent again once it may have begun.
+   */
+  exec(pod: PodOrName, argv: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
+    return exec(this.#channel, this.#requests, { pod, argv, options });
+  }
+
+  /** Opens a port on loopback that leads to a Pod's, until it or the client is closed. */
+  portForward(pod: PodOrName, port: number, options: PortForwardOptions = {}): Promise<PortForward> {
+    return portForward(this.#channel, this.#requests, { pod, port, options });
   }
 
   /** Creates an object, and gives it as stored. Fails with `AlreadyExists` if its name is taken. */

@@ -18,6 +18,7 @@ export function checkDryRun(request: ApiRequest): ApiRequest {
   // The server ignores the query of a delete that has a body.
   const asked = verb === "delete" && body ? (body as { dryRun?: string[] }).dryRun?.[0] : query?.dryRun;
   if (!REACHING.has(subresource) && (isRead(verb) || (asked === "All" && path === undefined))) return request;
-  const problem = "a plan sends only reads and dry runs. Leave this call out when ctx.dryRun is true.";
+  const limit = request.upgrade ? "cannot know what the Pod would answer" : "sends only reads and dry runs";
+  const problem = `a plan ${limit}. Leave this call out when ctx.dryRun is true.`;
   throw new ApiError(request, problem, { reason: "NotInPlan", transient: false });
 }

@@ -75,6 +75,8 @@ export class ApiError extends Error {
 
 function describe({ verb, patchType, kind, namespace, name, subresource }: ApiRequest): string {
   const action = patchType === "apply" ? "apply" : verb;
+  if (subresource === "exec") return `exec in ${kind.kind} ${namespace}/${name}`;
+  if (subresource === "portforward") return `forward a port of ${kind.kind} ${namespace}/${name}`;
   if (name !== undefined) {
     const part = subresource ? `the ${subresource} of ` : "";
     return `${action} ${part}${kind.kind} ${namespace ? `${namespace}/` : ""}${name}`;

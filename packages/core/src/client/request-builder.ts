@@ -126,6 +126,15 @@ export class RequestBuilder {
     return { ...request, name, subresource: "log", query, metadataOnly: false };
   }
 
+  /** An exec or a port-forward. It is a `create`, as it is to RBAC, so that whatever holds back writes refuses it. */
+  intoPod(
+    subresource: "exec" | "portforward",
+    pod: { name: string; namespace?: string | undefined },
+    options: CallOptions,
+  ): ApiRequest {
+    return { ...this.#base("create", Pod, options, pod.namespace), name: pod.name, subresource };
+  }
+
   #base(verb: Verb, kind: Kind, options: At<CallOptions>, fallback = this.#namespace): ApiRequest {
     if (!isJsonObject(kind) || typeof kind.plural !== "string") {
       throw new TypeError(

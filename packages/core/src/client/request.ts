@@ -1,6 +1,7 @@
 import type { RecordedWrite, SourceLine } from "@trimtab/protocol/record";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
+import type { Upgrade } from "./transport/websocket.ts";
 
 /** One call to the API server, before it becomes HTTP. */
 export interface ApiRequest {
@@ -28,6 +29,8 @@ export interface ApiRequest {
   readonly guard?: () => void;
   /** Told of each of the server's warnings about this call, in place of the connection's `onWarning`. */
   readonly onWarning?: (text: string) => void;
+  /** @internal Makes it an exec or a port-forward, whose `body` is only for the record. */
+  readonly upgrade?: Upgrade;
   /** @internal */
   readonly caller?: Caller | undefined;
   /** @internal */
@@ -38,6 +41,8 @@ export interface ApiRequest {
 export interface Caller {
   /** Ends all its calls. */
   readonly signal?: Signal;
+  /** Aborts when it has ended, even well. What it has left open is then closed. */
+  readonly ended?: Signal;
   /** Throws if it may make no more. */
   checkOpen?(request: ApiRequest): void;
   /** With one, answers go into the cache, and the echo of a write is known as this writer's and this run's. */

@@ -18,6 +18,7 @@ import { readBody } from "./transport/body.ts";
 import type { Route } from "./transport/dial.ts";
 import { type HttpRequest, type HttpResponse, NetworkError } from "./transport/http.ts";
 import { type Liveness, Pool } from "./transport/pool.ts";
+import type { Upgrade } from "./transport/websocket.ts";
 import { parseWarnings, printWarning } from "./warnings.ts";
 import { watchEvents } from "./watch-stream.ts";
 import { decodeResponse, encodeRequest, parseJson } from "./wire.ts";
@@ -73,6 +74,7 @@ export class ServerChannel implements Channel {
     if (request.verb === "list" && this.#compresses) http = { ...http, gzip: true };
     const deadline = this.#begin(request);
     try {
+      if (request.upgrade) return await this.#talk(request, request.upgrade, http, deadline);
       if (request.verb === "update" && http.body && hasLargeInteger(request.body)) {
         const read = async (get: ApiRequest): Promise<string> =>
           (
@@ -106,6 +108,26 @@ export class ServerChannel implements Channel {
       this.#calls.delete(deadline);
     }
     for (const pool of this.#pools.splice(0)) pool.close();
+  }
+
+  // Only the opening is ever tried again, and only if the server cannot have acted on it.
+  async #talk(
+    request: ApiRequest,
+    upgrade: Upgrade,
+    http: HttpRequest,
+    deadline: Deadline,
+  ): Promise<ApiResponse> {
+    const { status, socket, body } = await this.#call(request, http, deadline, (accepted) => accepted);
+    if (!socket) {
+      body.destroy();
+      const problem = `${this.#destination} answered ${status}, and opened no websocket. A proxy on the way must let upgrades through.`;
+      throw new ApiError(request, problem, { code: status, reason: "InvalidResponse" });
+    }
+    try {
+      return { status, body: await upgrade.talk({ socket, deadline, closing: this.#lifetime.signal }) };
+    } catch (error) {
+      throw error instanceof ApiError ? this.#explain(request, deadline, error) : error;
+    }
   }
 
   async #stream<T>(
@@ -168,7 +190,8 @@ export class ServerChannel implements Channel {
         answered = undefined;
         const { warning } = response.headers;
         if (warning) this.#warn(request, warning, credential, (warned ??= new Set()));
-        if (response.status >= 200 && response.status < 300) return await accept(response);
+        if (response.socket || (response.status >= 200 && response.status < 300))
+          return await accept(response);
         failure = await this.#refusal(request, response, credential, deadline);
         if (failure.code === 401 && !renewed) {
           renewed = true;

@@ -33,7 +33,11 @@ const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
 
 /** The HTTP form of a call. Throws a `TypeError` for a name that would address something else. */
 export function encodeRequest(request: ApiRequest): HttpRequest {
-  const { verb } = request;
+  const { verb, upgrade } = request;
+  if (upgrade) {
+    const path = `${pathOf(request)}?${upgrade.query}`;
+    return { method: "GET", path, accept: "application/json", protocol: upgrade.protocol };
+  }
   return {
     method: METHODS[verb],
     path: (request.path ?? pathOf(request)) + queryOf(request),

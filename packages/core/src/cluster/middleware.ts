@@ -42,7 +42,7 @@ export function readYourWrites(cache: Cache): Middleware {
   return {
     send(request, next) {
       const { writer, run } = request.caller ?? {};
-      if (!writer || request.verb === "list") return next.send(request);
+      if (!writer || request.verb === "list" || request.upgrade) return next.send(request);
       return cache.of(request.kind).track(request, { writer, run }, () => next.send(request));
     },
   };

@@ -1,6 +1,13 @@
 // The types of what a handler is given. The behaviour is in the files that each member is named after.
 import type { Client } from "../client/client.ts";
 import type { MergePatch } from "../client/options.ts";
+import type {
+  ExecOptions,
+  ExecResult,
+  PodOrName,
+  PortForward,
+  PortForwardOptions,
+} from "../client/pod/options.ts";
 import type { LabelSelector } from "../client/selector.ts";
 import type { Log } from "../events/log.ts";
 import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
@@ -51,6 +58,9 @@ export interface ApplyOptions {
   /** Replaces a workload's Pods when a ConfigMap or a Secret that they use changes. Those kinds must be declared. */
   readonly roll?: boolean;
 }
+
+/** How a child with a generated name is treated. */
+export type CreateOptions = Pick<ApplyOptions, "keep">;
 
 /** How an object is read. */
 export interface GetOptions<THold = boolean> extends InNamespace {
@@ -116,10 +126,20 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
     policy?: (object: DesiredObject<K>) => ApplyOptions | undefined,
   ): Promise<ObjectOf<K>[]>;
 
+  /**
+   * Makes a new child, named after its `metadata.generateName`, and returns it. It is never pruned. If a run that did
+   * not end well has made the same child already, that one is returned.
+   */
+  create<K extends Kind>(
+    kind: Declared<K, TOwns, "owns">,
+    body: BodyOf<K>,
+    options?: CreateOptions,
+  ): Promise<ObjectOf<K>>;
+
   /** Whether the cluster serves a kind that is `optional`. When the answer changes, this object runs again. */
   isServed<K extends Kind>(kind: Declared<K, TKind | TOwns | TReads | TWrites, "reads">): boolean;
 
-  /** Deletes this object's children that this run has not applied, except those that are kept. */
+  /** Deletes this object's children that this run has not applied, except those that are kept or were made by `create`. */
   prune(options?: PruneOptions<TOwns>): Promise<void>;
 
   /** This object's children of one kind, in any namespace. */
@@ -145,6 +165,18 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
     change: MergePatch<BodyOf<K>> | ((draft: ObjectOf<K>) => void),
     options?: InNamespace,
   ): Promise<ObjectOf<K>>;
+
+  /**
+   * Runs a command in a Pod, with no shell, and waits for its end. An exit code other than 0 throws an `ExecError`.
+   * The operator needs the rule `{ kind: Pod, subresource: "exec", verbs: ["get", "create"] }`.
+   */
+  exec(pod: PodOrName, argv: readonly string[], options?: ExecOptions): Promise<ExecResult>;
+
+  /**
+   * Opens a port on loopback that leads to a Pod's, until it is closed or the run ends. The operator needs the rule
+   * `{ kind: Pod, subresource: "portforward", verbs: ["get", "create"] }`.
+   */
+  portForward(pod: PodOrName, port: number, options?: PortForwardOptions): Promise<PortForward>;
 
   /** Replaces each field given, keeps the rest and removes on `null`. Written once, when the run ends. */
   setStatus(fields: StatusFields<TKind>): void;

@@ -20,6 +20,8 @@ export const OWNER_KIND_ANNOTATION = "trimtab.dev/owner-kind";
 export const TAKEN_OVER_ANNOTATION = "trimtab.dev/taken-over";
 /** On a Job that is made once: the `ttlSecondsAfterFinished` that it gets when its end has been noted. */
 export const TTL_ANNOTATION = "trimtab.dev/ttl";
+/** On a child that `ctx.create` made: the number of its creation. Such a child is never pruned. */
+export const CREATED_ANNOTATION = "trimtab.dev/created";
 /** On a child that a webhook rewrites: a fingerprint of what the last apply left. */
 export const REWRITTEN_ANNOTATION = "trimtab.dev/rewritten";
 
@@ -79,6 +81,11 @@ export function isPrivateName(name: string): boolean {
 /** The start of the finalizers by which a controller's objects hold what they read. The holder's uid follows. */
 export function holdPrefixOf(identity: Identity): string {
   return `${privatePrefixOf(identity)}held-by-`;
+}
+
+/** The annotation in which an object keeps the number of its next `ctx.create`. */
+export function createdAnnotationOf(identity: Identity): string {
+  return `${privatePrefixOf(identity)}next-creation`;
 }
 
 /** The annotation of an object that has a place in a rollout. */

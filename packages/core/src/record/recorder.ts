@@ -126,7 +126,14 @@ interface Exchange {
 }
 
 /** What kind of write a request is, if it is one. */
-export function writeVerbOf({ verb, patchType, query }: ApiRequest): TracedWrite["verb"] | undefined {
+export function writeVerbOf({
+  verb,
+  patchType,
+  query,
+  upgrade,
+  subresource,
+}: ApiRequest): TracedWrite["verb"] | undefined {
+  if (upgrade) return subresource === "exec" ? "exec" : "portForward";
   if (verb === "get" || verb === "list" || verb === "watch" || query?.dryRun) return undefined;
   return patchType === "apply" ? "apply" : verb;
 }
@@ -176,6 +183,9 @@ function noteExchange(
     else if (query?.dryRun && request.patchType === "apply" && !lost) {
       trace.noteWrite({ ...entry, verb: "apply", outcome: "failed", error });
     }
+  } else if (verb && request.upgrade) {
+    const result = verb === "exec" ? retain(answer.response.body) : undefined;
+    trace.noteWrite({ call, source, place, started, verb, outcome: "written", body: sent(), result });
   } else if (verb) {
     const { response, after } = answer;
     const told = answerOf(request, response);

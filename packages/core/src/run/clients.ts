@@ -33,7 +33,7 @@ export class RunClients {
     this.#observer = observer;
     this.#hooks = hooks;
     this.#callers = {
-      running: { writer, run: ref.id, observer, signal: lifetime.signal, checkOpen },
+      running: { writer, run: ref.id, observer, signal: lifetime.signal, ended: lifetime.ended, checkOpen },
       closing: { writer, run: ref.id, observer, signal: host.cluster.closing },
     };
   }

@@ -20,6 +20,7 @@ export async function conclude(
 
   const told = handled.outcome === "ready" ? await tellSuccess(parts, handled) : handled;
   let result = await writeStatus(parts, await tellResult(parts, told));
+  if (parts.children.creations.exist) await confirmCreations(parts, result);
   if (observer.copies.changed) await noteCopies(parts);
   const notices = [...effects.notices];
   if (handled.outcome === "finalized") {
@@ -74,6 +75,19 @@ async function writeStatus({ state, observer, subject, status }: RunParts, resul
     await write(rejected).catch(() => undefined);
     return result.outcome === "failed" ? result : rejected;
   }
+}
+
+// Only a handler that has returned, and whose status is stored, is sure to know what it has created.
+async function confirmCreations(parts: RunParts, { outcome, reason }: Result): Promise<void> {
+  const { children, effects, dependencies, observer } = parts;
+  const isOwnWait = outcome === "waiting" && reason === (dependencies.obstruction ?? effects.wait)?.reason;
+  if (outcome !== "ready" && !isOwnWait) return;
+  await children.creations.confirm().catch((error: unknown) => {
+    if (error instanceof ApiError)
+      observer.log.warn(
+        `What ctx.create has made could not be noted, so the next run will: ${error.message}`,
+      );
+  });
 }
 
 // It keeps a later process from showing an old secret, which is not worth a failed run.

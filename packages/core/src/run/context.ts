@@ -1,7 +1,14 @@
 // Puts a run's parts together as the `ctx` that a handler is given.
 import type { Client } from "../client/client.ts";
 import { checkReason } from "../definition/conditions.ts";
-import type { ApplyOptions, Context, GetOptions, InNamespace, ListOptions } from "../definition/context.ts";
+import type {
+  ApplyOptions,
+  Context,
+  CreateOptions,
+  GetOptions,
+  InNamespace,
+  ListOptions,
+} from "../definition/context.ts";
 import { checkDeclared } from "../definition/declared.ts";
 import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
 import { checkOptionNames } from "../json/option-names.ts";
@@ -17,7 +24,7 @@ import { type Alteration, patchObject } from "./patch.ts";
 
 type AnyContext = Context<Kind, Kind, Kind, Kind>;
 // Only a handler's own kinds can satisfy the types of these, so here the compiler just sees that they are there.
-type ByKind = "get" | "list" | "apply" | "applyAll" | "isServed" | "children" | "delete" | "patch";
+type ByKind = "get" | "list" | "apply" | "applyAll" | "create" | "isServed" | "children" | "delete" | "patch";
 type Calls = Omit<AnyContext, ByKind | "log" | "signal" | "client" | "dryRun"> & Record<ByKind, unknown>;
 
 const DEMAND = Symbol("demand");
@@ -65,6 +72,8 @@ export function createContext(run: RunParts): AnyContext {
       lifetime.call("ctx.apply", () => children.apply(kind, body, options)),
     applyAll: (model: DesiredState, policy?: (object: DesiredObject) => ApplyOptions | undefined) =>
       lifetime.call("ctx.applyAll", () => children.applyAll(model, policy)),
+    create: (kind: Kind, body: KubeBody, options?: CreateOptions) =>
+      lifetime.call("ctx.create", () => children.create(kind, body, options)),
     isServed(kind: Kind) {
       lifetime.checkOpen("ctx.isServed");
       checkDeclared(run, kind, "reads");
@@ -82,6 +91,12 @@ export function createContext(run: RunParts): AnyContext {
       lifetime.call("ctx.delete", () => children.removal.delete(kind, name, options)),
     patch: (kind: Kind, name: string, change: Alteration, options?: InNamespace) =>
       lifetime.call("ctx.patch", () => patchObject(run, { kind, name, change }, options)),
+    exec: (...given) =>
+      lifetime.call("ctx.exec", () => run.clients.for(observer.origin("exec")).exec(...given)),
+    portForward: (...given) =>
+      lifetime.call("ctx.portForward", () =>
+        run.clients.for(observer.origin("portForward")).portForward(...given),
+      ),
 
     setStatus(fields) {
       lifetime.checkOpen("ctx.setStatus");

@@ -4,10 +4,14 @@ import { Pending } from "../time/pending.ts";
 import { Abort } from "../time/signal.ts";
 import type { RunObserver } from "./observer.ts";
 
+const ENDED = new Error("The run has ended.");
+
 /** The lifetime of one run. */
 export class Lifetime {
   /** Aborts, with an `Interruption`, if the run is cut short. */
   readonly signal = new Abort();
+  /** Aborts when the run ends in any way. */
+  readonly ended = new Abort();
   readonly pending = new Pending();
   readonly #observer: RunObserver;
   #ended = false;
@@ -25,6 +29,7 @@ export class Lifetime {
 
   end(): void {
     this.#ended = true;
+    this.ended.abort(ENDED);
   }
 
   /** Throws once the run has ended. */

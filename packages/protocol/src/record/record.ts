@@ -65,8 +65,23 @@ export interface RecordedWrite extends Call {
    * of the object's status, its finalizer, a hold or an Event. One call can make several writes, as after a conflict.
    */
   readonly call:
-    "apply" | "patch" | "delete" | "prune" | "client" | "status" | "finalizer" | "hold" | "event";
-  readonly verb: "create" | "update" | "patch" | "apply" | "delete";
+    | "apply"
+    | "create"
+    | "patch"
+    | "delete"
+    | "prune"
+    | "exec"
+    | "portForward"
+    | "client"
+    | "status"
+    | "finalizer"
+    | "hold"
+    | "event";
+  /**
+   * An `exec` has the `body` `{ command, container }` and the `result` `{ exitCode, stdout, stderr }`, and is `written`
+   * whatever its exit code. A `portForward` has the `body` `{ port }`. Neither has an `effect`.
+   */
+  readonly verb: "create" | "update" | "patch" | "apply" | "delete" | "exec" | "portForward";
   readonly target: Target & { readonly name: string };
   /** `skipped` was never sent, because it would have changed nothing. */
   readonly outcome: "written" | "skipped" | "conflict" | "failed";
@@ -81,7 +96,7 @@ export interface RecordedWrite extends Call {
   readonly changes?: readonly FieldChange[];
   /** How many more changes there were. */
   readonly omitted?: number;
-  /** The body as the handler gave it, for `apply` and `client`. Also the patch of any write that failed. */
+  /** The body as the handler gave it, for `apply`, `create` and `client`. Also the patch of any write that failed. */
   readonly body?: unknown;
   /** The object afterwards, as the handler got it back. For a deletion, the object as it was. */
   readonly result?: Snapshot;

@@ -5,7 +5,8 @@ import { describeObject, type RecordedWrite } from "../record/index.ts";
  * Generated tests hold these words, so they may never change.
  */
 export function summaryOf({ call, verb, target }: Pick<RecordedWrite, "call" | "verb" | "target">): string {
-  return [call === "client" ? `client.${verb}` : call, describeObject(target), target.subresource]
+  const part = verb === "exec" || verb === "portForward" ? undefined : target.subresource;
+  return [call === "client" ? `client.${verb}` : call, describeObject(target), part]
     .filter(Boolean)
     .join(" ");
 }

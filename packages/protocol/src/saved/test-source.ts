@@ -13,7 +13,7 @@ export interface TestSourceOptions {
 }
 
 const INDENT = "  ";
-const HANDLER_CALLS: readonly string[] = ["apply", "patch", "delete", "prune", "client"];
+const HANDLER_CALLS: readonly string[] = ["apply", "create", "patch", "delete", "prune", "exec", "client"];
 const LONGEST_TITLE = 120;
 
 /**

@@ -11,6 +11,7 @@ import {
 import type { WriteSummary } from "../messages/index.ts";
 import { bookkeepingOf, type ShownWrite } from "./bookkeeping.ts";
 import { describeCount, describeList, describeNeighbour } from "./phrases.ts";
+import { describePodCall } from "./pod-call.ts";
 
 const LONGEST_VALUE = 40;
 const EFFECTS = { created: "Created", updated: "Updated", deleted: "Deleted" };
@@ -40,9 +41,10 @@ function brief(value: unknown): string | undefined {
 
 /** `Updated Deployment web`. `from` is the namespace of the object that ran. */
 export function describeWriteAction(
-  write: WriteSummary & Pick<RecordedWrite, "error">,
+  write: WriteSummary & Pick<RecordedWrite, "error" | "body" | "result">,
   from?: string,
 ): string {
+  if (write.verb === "exec" || write.verb === "portForward") return describePodCall(write, from);
   const target = describeTarget(write.target, from);
   switch (write.outcome) {
     case "written":

@@ -26,6 +26,11 @@ const MOST_EDITS = 2000;
  * to it; `Infinity` keeps all. Without `gaps`, no line stands for them. It is empty if nothing changed, or if the earlier object is not known.
  */
 export function diffOfWrite(write: ShownWrite, { context = 1, gaps = true } = {}): DiffLine[] {
+  // Nothing is compared for these: the lines are what was asked and answered.
+  if (write.verb === "exec" || write.verb === "portForward") {
+    const parts = [write.body, write.result].filter((part) => part !== undefined);
+    return parts.flatMap(yamlLines).map((text) => ({ type: "same", text }));
+  }
   const [before, after] = versionsOf(write).map((version) =>
     version === undefined ? [] : yamlLines(version),
   );

@@ -16,13 +16,14 @@ import { foldStringData } from "@trimtab/core/replay";
 import { patched } from "@trimtab/plan/json-patch";
 import { abortable, timestamp } from "@trimtab/core/time";
 import { describeObject, type Target } from "@trimtab/protocol";
+import { answerExec, type ExecParts } from "./exec.ts";
 import { type Gaps, supply } from "./gaps.ts";
 import type { Journal } from "./journal.ts";
 import { type Objects, targetOf, versionFrom } from "./objects.ts";
 import { errorFrom, isSameBody, type Question, type Recording, type Write } from "./recording.ts";
 
 /** What a replay's cluster is made of. */
-export interface ClusterParts {
+export interface ClusterParts extends ExecParts {
   readonly objects: Objects;
   readonly recording: Recording;
   readonly journal: Journal;
@@ -72,6 +73,9 @@ export class Cluster implements Channel {
     request.signal?.throwIfAborted();
     const { kind, namespace, name, subresource } = request;
     const target = { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name, subresource };
+    if (request.upgrade && subresource !== "exec") return this.#noStream(`a port of Pod ${name}`);
+    if (request.upgrade)
+      return { status: 101, body: answerExec(this.#parts, request, { ...target, name: name ?? "" }) };
     // Discovery is asked only about a kind that is not served, or that of a stranger's owner.
     if (request.path) return { status: 200, body: { resources: [] } };
     if (this.#parts.unserved.has(kindId(kind))) {
@@ -139,7 +143,7 @@ export class Cluster implements Channel {
     const success = recording.successOf(write, isDryRun);
     const recorded = success?.result && objects.completed(success.result);
     const isSame =
-      recorded && (write.call === "apply" || write.call === "client") && isSameBody(write.body, success.body);
+      recorded && ["apply", "create", "client"].includes(write.call) && isSameBody(write.body, success.body);
 
     if (!isStoredPart(target)) {
       if (!recorded && request.verb === "patch") throw this.#lacks(target);

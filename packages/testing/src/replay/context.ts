@@ -13,6 +13,7 @@ import type {
 import { describeObject, type RunRecord, type Target } from "@trimtab/protocol";
 import type { RecordedClock } from "./clock.ts";
 import type { Cluster, ClusterParts } from "./cluster.ts";
+import { guardedExec } from "./exec.ts";
 import { supply } from "./gaps.ts";
 import { guard, marksIn, noteMark } from "./marks.ts";
 import { targetOf } from "./objects.ts";
@@ -127,6 +128,17 @@ export function replayContext(stage: Stage, ctx: AnyContext, pending: Pending): 
         children.forEach((child, index) => declared[index]?.(child));
         return children;
       }),
+    create: (kind: Kind, body: KubeBody, options?: { keep?: boolean }) =>
+      call("create", () => ctx.create(kind, body, options)),
+    exec: (...given: Parameters<AnyContext["exec"]>) =>
+      pending.handOut(
+        guardedExec(
+          gaps,
+          journal.during("exec", () => ctx.exec(...given)),
+        ),
+      ),
+    portForward: (...given: Parameters<AnyContext["portForward"]>) =>
+      call("portForward", () => ctx.portForward(...given)),
     prune: (options?: Parameters<AnyContext["prune"]>[0]) =>
       call("prune", async () => {
         await ctx.prune(options);
@@ -166,6 +178,8 @@ export function replayContext(stage: Stage, ctx: AnyContext, pending: Pending): 
         if (typeof member !== "function") return member;
         return (...given: unknown[]): unknown => {
           const result: unknown = Reflect.apply(member, client, given);
+          if (name === "exec")
+            return pending.handOut(guardedExec(gaps, result as ReturnType<AnyContext["exec"]>));
           if (name === "pages") return guardedPages(stage, result as AsyncIterable<{ items: unknown }>);
           return result instanceof Promise ? call("client", () => result) : result;
         };

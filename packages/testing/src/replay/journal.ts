@@ -41,13 +41,25 @@ export class Journal {
     request: ApiRequest,
     target: Write["target"],
   ): { write: Write; done: (result: KubeObject) => KubeObject } {
-    const verb = request.patchType === "apply" ? "apply" : (request.verb as Write["verb"]);
+    const verb = request.upgrade
+      ? "exec"
+      : request.patchType === "apply"
+        ? "apply"
+        : (request.verb as Write["verb"]);
     const call = this.#callOf(request);
     const declared = call === "apply" ? this.#declared.get(placeOf(target)) : undefined;
     const body =
-      declared?.body ?? (verb === "delete" ? undefined : withoutBookkeeping(toWire(request.body as object)));
+      declared?.body ??
+      (call === "create" ? request.origin?.body : undefined) ??
+      (verb === "delete" ? undefined : withoutBookkeeping(toWire(request.body as object)));
     const write = { call, verb, target, body };
-    const isListed = call === "patch" || call === "delete" || call === "prune" || call === "client";
+    const isListed =
+      call === "patch" ||
+      call === "delete" ||
+      call === "prune" ||
+      call === "client" ||
+      call === "create" ||
+      call === "exec";
     const entry: Entry | undefined = isListed ? { ...entryFor({ ...write, call }), body } : declared;
     if (entry && !request.query?.dryRun) this.writes.add(entry);
     const done = (result: KubeObject): KubeObject => {

@@ -1,3 +1,4 @@
+import type { ExecResult } from "@trimtab/core";
 import { checkOptionNames, isJsonObject } from "@trimtab/core/json";
 import type { RunRecord } from "@trimtab/protocol/record";
 import type { Given } from "./given.ts";
@@ -19,6 +20,13 @@ export type ReplayOptions = (
   readonly objects?: readonly Given[];
   /** Like `objects`, for children that an earlier run has made. */
   readonly children?: readonly Given[];
+  /** Answers `ctx.exec`. Where it gives `undefined`, the record does. */
+  readonly exec?: (call: {
+    readonly pod: string;
+    readonly namespace: string;
+    readonly container: string | undefined;
+    readonly argv: readonly string[];
+  }) => Partial<ExecResult> | undefined;
   /** The time. By default the recorded one, or the present. */
   readonly now?: Date;
   /** Lets the handler use the network. */
@@ -30,6 +38,7 @@ const OPTIONS: Record<keyof ReplayOptions, true> = {
   object: true,
   objects: true,
   children: true,
+  exec: true,
   now: true,
   network: true,
 };
@@ -47,6 +56,9 @@ export function checkOptions(options: ReplayOptions): void {
   }
   if (![objects, children].every((list) => Array.isArray(list) && list.every(isGiven))) {
     throw new TypeError("replay's objects and children are lists of what given(Kind, …) returns.");
+  }
+  if (options.exec !== undefined && typeof options.exec !== "function") {
+    throw new TypeError('replay\'s exec must be a function, such as ({ argv }) => ({ stdout: "…" }).');
   }
   if (now !== undefined && !(now instanceof Date && Number.isFinite(now.getTime()))) {
     throw new TypeError("replay's now must be a valid Date.");

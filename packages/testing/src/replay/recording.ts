@@ -83,6 +83,14 @@ export class Recording {
     return success;
   }
 
+  /** The next run of the same command in the same container, or the last one again. */
+  execOf({ target, body }: Write): RecordedWrite | undefined {
+    const runs = this.#writesTo(target).filter((write) => matches(body, write.body));
+    const run = runs.find((write) => !this.#used.has(write)) ?? runs.at(-1);
+    if (run) this.#used.add(run);
+    return run;
+  }
+
   #writesTo(target: Target): RecordedWrite[] {
     return this.#writes.filter((write) => placeOf(write.target) === placeOf(target));
   }

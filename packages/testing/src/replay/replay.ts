@@ -48,6 +48,7 @@ export async function replay(code: Operator | Controller, options: ReplayOptions
       recording: new Recording(record ?? { reads: [], writes: [] }),
       journal: new Journal(),
       gaps: new Gaps(),
+      exec: options.exec,
       ...servedKinds(definition, record, [...others, ...children]),
     };
     const stage = { ...parts, cluster: new Cluster(parts), clock, record, definition };

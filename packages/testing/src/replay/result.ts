@@ -28,11 +28,11 @@ export interface ReplayedWrite {
   /** Such as `apply ConfigMap shop/home` or `client.create Job shop/backup`. */
   readonly summary: string;
   /** The method of `ctx`. `apply` stands for `applyAll` too. */
-  readonly call: "apply" | "patch" | "delete" | "prune" | "client";
+  readonly call: "apply" | "create" | "patch" | "delete" | "prune" | "exec" | "portForward" | "client";
   readonly kind: string;
   readonly namespace: string | undefined;
   readonly name: string;
-  /** As the handler gave it, for `apply` and `client`. For `patch`, the JSON patch that was sent. */
+  /** As the handler gave it, for `apply`, `create` and `client`. For `patch`, the JSON patch that was sent. For `exec`, `{ command, container }`. */
   readonly body?: unknown;
   /** Of an apply. */
   readonly options?: ApplyOptions;

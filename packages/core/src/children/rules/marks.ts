@@ -5,6 +5,7 @@ import type { Indexer } from "../../cache/view.ts";
 import {
   APPLIED_ANNOTATION,
   CONTROLLER_LABEL,
+  CREATED_ANNOTATION,
   type Identity,
   KEEP_ANNOTATION,
   NAMESPACE_ANNOTATION,
@@ -58,6 +59,7 @@ export const APPLY_ANNOTATIONS = [
   REWRITTEN_ANNOTATION,
   TAKEN_OVER_ANNOTATION,
   COPIES_ANNOTATION,
+  CREATED_ANNOTATION,
 ];
 
 // An owner that is itself a child has these too, and handlers pass their owner's annotations on.

@@ -2,6 +2,7 @@
 
 import type { IncomingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
+import type { WebSocket } from "ws";
 import type { Deadline } from "../deadline.ts";
 import { codeOf, messageOf } from "../errors.ts";
 
@@ -17,6 +18,8 @@ export interface HttpRequest {
   readonly body?: string;
   /** Set when the answer may go on for long, and so must stay out of the way of other requests. */
   readonly stream?: "watch" | "log";
+  /** Asks for a websocket with this subprotocol. */
+  readonly protocol?: string;
 }
 
 /** Headers by their lower-case names. */
@@ -31,6 +34,8 @@ export interface HttpResponse {
   failure(): NetworkError | undefined;
   /** For a watch that no ping guards: after so many milliseconds of silence it is dead. */
   readonly silenceLimit?: number;
+  /** With the status 101. */
+  readonly socket?: WebSocket;
 }
 
 /** A request that got no whole answer. */

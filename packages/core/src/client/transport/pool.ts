@@ -7,6 +7,7 @@ import { Dialer, type Route } from "./dial.ts";
 import { type Headers, type HttpRequest, type HttpResponse, NetworkError, type Sender } from "./http.ts";
 import { Http1Pool } from "./http1.ts";
 import { Http2Session } from "./http2-session.ts";
+import { openWebSocket } from "./websocket.ts";
 
 // Beyond these, requests wait for a free stream.
 const MOST_REQUEST_SESSIONS = 8;
@@ -46,6 +47,7 @@ export class Pool implements Sender {
   }
 
   send(request: HttpRequest, headers: Headers, deadline: Deadline): Promise<HttpResponse> {
+    if (request.protocol) return openWebSocket(this.#dialer, request, headers, deadline);
     const lane = request.stream ? this.#watches : this.#requests;
     const sender = this.#http1 ?? choose(lane);
     if (sender) return sender.send(request, headers, deadline);
