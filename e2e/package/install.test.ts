@@ -51,9 +51,10 @@ plugin.start({ name: "packed", log, subscribe() {} }).then(async () => {
 
 // Were a declaration not to resolve, its types would be `any`, and these errors would not come.
 const MISUSE = `
-import type { ObjectOf } from "trimtab";
+import { defineResource, type ObjectOf, z } from "trimtab";
 import Operator from "trimtab/compat";
 import { ConfigMap } from "trimtab/kinds";
+import { Container, PodTemplateSpec } from "trimtab/schemas";
 import { metrics } from "trimtab/telemetry";
 import { startControlPlane } from "trimtab/testing";
 import type { Website } from "./operator.js";
@@ -65,6 +66,10 @@ const plane = await startControlPlane();
 await plane.waitFor(ConfigMap, "a", { until: (map) => map.spec });
 // @ts-expect-error
 metrics({ port: "8080" });
+export const spec = z.object({ template: PodTemplateSpec, sidecar: Container.partial() });
+export const App = defineResource({ group: "example.com", version: "v1", kind: "App", spec });
+// @ts-expect-error
+PodTemplateSpec.default({ sepc: {} });
 export class Notes extends Operator {
   protected async init() {
     await this.watchResource("a.b", "v1", "notes", async ({ object }) => void object.status?.phase);

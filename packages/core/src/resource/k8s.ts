@@ -41,6 +41,13 @@ function refuseDuplicates(payload: Payload, identify: (item: unknown) => unknown
   });
 }
 
+/** The CRD takes null, and parsing gives `undefined` for it, since that is what it means in a built-in type. */
+export function nullAsAbsent(): Check<unknown> {
+  return extend({ type: "openApi", keywords: { nullable: true } }, (payload) => {
+    payload.value ??= undefined;
+  });
+}
+
 const QUANTITY = /^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
 
 /** The Kubernetes-only parts of a schema. Most go into Zod's `.check()`: `z.string().check(k8s.immutable())`. */

@@ -1,6 +1,6 @@
 // What the generated schemas are made with.
 import { z } from "zod";
-import { k8s } from "../resource/k8s.ts";
+import { nullAsAbsent } from "../resource/k8s.ts";
 import { asAtomic } from "../resource/schema/objects.ts";
 
 // The type of a nested object is given as it is, so the compiler infers nothing below the first level.
@@ -33,10 +33,7 @@ export function atomicObject<T>(shape: Shape<T>): ObjectSchema<T> {
   return asAtomic(z.object(shape)) as never;
 }
 
-/**
- * A field that the server writes as null in a built-in object. Zod takes the null, so that such an object parses.
- * The CRD does not allow it, so the server drops it from a custom object, and a handler never meets it.
- */
+/** A field that the server writes as null in a built-in object. An apply of such a part would otherwise be refused. */
 export function optionalOrNull(schema: z.ZodType): z.ZodType {
-  return schema.nullish().check(k8s.openApi({ nullable: undefined }));
+  return schema.nullish().check(nullAsAbsent());
 }

@@ -43,7 +43,7 @@ test("only the keys of lists have defaults", () => {
   expect(schemas.LocalObjectReference.parse({})).toEqual({});
 });
 
-test("a template as kubectl and older servers write it parses", () => {
+test("a template as kubectl and older servers write it parses, and has no null left", () => {
   const template = { metadata: { creationTimestamp: null }, spec: { containers: [{ name: "web" }] } };
-  expect(PodTemplateSpec.parse(template)).toEqual(template);
+  expect(PodTemplateSpec.parse(template)).toEqual({ ...template, metadata: {} });
 });

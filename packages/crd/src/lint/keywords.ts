@@ -17,10 +17,10 @@ const UNSUPPORTED = Object.entries({
   uniqueItems: "Use x-kubernetes-list-type: set.",
 });
 const BOUNDS = [
-  ["minimum", "maximum"],
-  ["minLength", "maxLength"],
-  ["minItems", "maxItems"],
-  ["minProperties", "maxProperties"],
+  ["minimum", "maximum", "number"],
+  ["minLength", "maxLength", "string"],
+  ["minItems", "maxItems", "array"],
+  ["minProperties", "maxProperties", "object"],
 ] as const;
 
 /** Refuses what no schema of a CRD may have. */
@@ -63,7 +63,10 @@ export function checkKeywords(site: Site): void {
       "multipleOf is not above 0, so no number is valid.",
     );
   }
-  for (const [least, most] of BOUNDS) {
+  const type = schema.type === "integer" ? "number" : schema.type;
+  for (const [least, most, bounded] of BOUNDS) {
+    // The bounds of another type refuse none of this one's values. They keep lists out of a string with a format.
+    if (type && type !== bounded) continue;
     if ((schema[least] ?? -Infinity) > (schema[most] ?? Infinity)) {
       report.warn("unsatisfiable", [...path, least], `${least} is above ${most}, so no value is valid.`);
     }

@@ -31,6 +31,10 @@ test("a plain CRD has nothing to be said about it", () => {
   expect(found(crdWith({ a: STRING }))).toEqual([]);
 });
 
+test("bounds that keep lists out of a string leave its values valid", () => {
+  expect(found(crdWith({ a: { ...STRING, format: "date-time", minItems: 1, maxItems: 0 } }))).toEqual([]);
+});
+
 test.each([
   [{}, "error not-structural properties.a", "needs a type"],
   [{ ...STRING, maxlength: 1 }, "error unknown-field properties.a.maxlength", 'Did you mean "maxLength"?'],
