@@ -12,12 +12,13 @@ type Field<T> = [T] extends [(infer Item)[]]
       ? z.ZodNumber
       : z.ZodType<T, T>;
 
+// With ZodOptional, a parsed value would fit no body under `exactOptionalPropertyTypes`.
 /** The `z.object()` of a built-in type. The fields that `TDefaulted` names have a default. */
 export type ObjectSchema<T, TDefaulted extends keyof T = never> = z.ZodObject<{
   [Key in keyof T]-?: Key extends TDefaulted
     ? z.ZodDefault<Field<NonNullable<T[Key]>>>
     : undefined extends T[Key]
-      ? z.ZodOptional<Field<NonNullable<T[Key]>>>
+      ? z.ZodExactOptional<Field<NonNullable<T[Key]>>>
       : Field<T[Key]>;
 }>;
 

@@ -7,7 +7,7 @@ import { defineResource } from "../resource/resource.ts";
 import { Container, ContainerPort, JobTemplateSpec, LabelSelector, PodSpec } from "./index.ts";
 import { PersistentVolumeClaimSpec, PodTemplateSpec, ResourceRequirements, ServiceSpec } from "./index.ts";
 
-const App = defineResource({
+export const App = defineResource({
   group: "example.com",
   version: "v1",
   kind: "App",
