@@ -2,6 +2,7 @@ export { type BinariesOptions, BinariesUnavailableError, ensureBinaries } from "
 export type { Binaries } from "./binaries/locate.ts";
 export { checkRoundTrips, type RoundTripOptions } from "./conversion/round-trips.ts";
 export { checkCrashes, type CrashOptions, type CrashReport } from "./crash/crashes.ts";
+export type { PodHandlers, SimulatedConnection, SimulatedExec } from "./kubelet/handlers.ts";
 export { attachControlPlane, type ControlPlane, type KubectlOptions } from "./plane/control-plane.ts";
 export type { CrdSource } from "./plane/crds.ts";
 export type { OperatorAccountOptions, PolicyRule, ServiceAccountOptions } from "./plane/service-account.ts";

@@ -43,7 +43,10 @@ export class AdminApi {
   async open(method: string, path: string, call: Call = {}): Promise<IncomingMessage> {
     const headers = { ...this.#headers, "content-type": call.contentType ?? "application/json" };
     const outgoing = request(this.#url + path, { method, headers, agent: this.#agent, signal: call.signal });
-    outgoing.on("error", () => {}).end(call.body === undefined ? undefined : JSON.stringify(call.body));
+    const body = call.body === undefined ? undefined : JSON.stringify(call.body);
+    // Node leaves this out for a DELETE.
+    if (body) outgoing.setHeader("content-length", Buffer.byteLength(body));
+    outgoing.on("error", () => {}).end(body);
     const [response] = (await once(outgoing, "response")) as [IncomingMessage];
     const status = response.statusCode ?? 0;
     if (status < 300) return response;

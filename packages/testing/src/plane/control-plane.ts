@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { createClient } from "@trimtab/core";
 import type { Client, ConnectedClient, Kind, ObjectOf, Operator } from "@trimtab/core";
 import type { Binaries } from "../binaries/locate.ts";
+import type { PodHandlers } from "../kubelet/handlers.ts";
+import { Kubelet } from "../kubelet/kubelet.ts";
 import { type ObjectWaitOptions, type UntilOptions, waitForAbsence, waitForObject } from "../wait/object.ts";
 import { AdminApi } from "./admin-api.ts";
 import { issueCertificate, type KeyPair, type Subject } from "./certificates.ts";
@@ -57,6 +59,7 @@ export class ControlPlane implements AsyncDisposable {
   readonly #control: AdminApi;
   readonly #shutDown: (() => Promise<void>) | undefined;
   readonly #client: ConnectedClient;
+  readonly #kubelet: Kubelet;
   #stopped?: Promise<void>;
 
   /** @internal Users get theirs from `startControlPlane`. */
@@ -75,6 +78,7 @@ export class ControlPlane implements AsyncDisposable {
     this.binaries = description.binaries;
     this.#api = new AdminApi({ url: this.url, ca: this.ca, token: this.token });
     this.#control = new AdminApi({ url: description.controlUrl, ca: this.ca, token: this.token });
+    this.#kubelet = new Kubelet(folder, this.#api);
     this.#shutDown = shutDown;
   }
 
@@ -103,6 +107,14 @@ export class ControlPlane implements AsyncDisposable {
    */
   install(...crds: readonly CrdSource[]): Promise<void> {
     return installCrds(this.#api, crds);
+  }
+
+  /**
+   * Has the Pods of a namespace, those that exist and those to come, answer execs and port-forwards with these
+   * handlers. They run in this process, until the plane is stopped or another call replaces them.
+   */
+  simulatePods(namespace: string, handlers: PodHandlers): Promise<void> {
+    return this.#kubelet.simulate(namespace, handlers);
   }
 
   /** Has the garbage collector know every installed CRD now, by restarting the controller-manager. */
@@ -184,6 +196,7 @@ export class ControlPlane implements AsyncDisposable {
   /** Ends the servers and removes the folder. On an attached plane it only closes this process's connections. */
   stop(): Promise<void> {
     return (this.#stopped ??= (async () => {
+      this.#kubelet.close();
       this.#api.close();
       this.#control.close();
       this.#client.close();

@@ -73,6 +73,9 @@ export function apiServerFlags(port: number, etcdUrl: string): string[] {
     "--requestheader-client-ca-file=front-proxy-ca.crt",
     "--requestheader-username-headers=X-Remote-User",
     "--requestheader-group-headers=X-Remote-Group",
+    // How the simulated node knows the API server.
+    "--kubelet-client-certificate=front-proxy.crt",
+    "--kubelet-client-key=front-proxy.key",
     "--service-account-issuer=https://kubernetes.default.svc",
     "--service-account-key-file=service-accounts.key",
     "--service-account-signing-key-file=service-accounts.key",

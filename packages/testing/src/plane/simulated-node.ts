@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeObject } from "@trimtab/core";
 import { timestamp } from "@trimtab/core/time";
+import { tendBinding } from "../kubelet/binding.ts";
 import { type AdminApi, StatusError } from "./admin-api.ts";
 import { nextForClaim, type SimulatedClaim } from "./claim-status.ts";
 import { isNew, PHASE_ANNOTATION, type SimulatedPod, simulatedStatus } from "./pod-status.ts";
@@ -23,6 +24,7 @@ async function nextForPod(api: AdminApi, pod: SimulatedPod): Promise<object | un
   // A watch could be late, and a test annotates its namespace just before it has the Pod made.
   const path = `/api/v1/namespaces/${pod.metadata.namespace}`;
   const namespace = isNew(pod) ? await api.find<KubeObject>(path) : undefined;
+  if (await tendBinding(api, pod)) return;
   const status = simulatedStatus(pod, timestamp(), namespace?.metadata.annotations?.[PHASE_ANNOTATION]);
   return status && { status };
 }

@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { Http2ServerResponse } from "node:http2";
-import type { Writable } from "node:stream";
+import type { Duplex, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Rule } from "./fault.ts";
 import type { ProxiedRequest } from "./request.ts";
 import { errorEvent, failureStatus } from "./status.ts";
+import { drainTunnel, openTunnel } from "./tunnel.ts";
 import { endToEndHeaders } from "./upstream.ts";
 import { relayEvents } from "./watch-relay.ts";
 import type { Link } from "./wire.ts";
@@ -79,6 +80,11 @@ export class Exchange {
 
     const replyHolds = rules.filter((rule) => rule.fault.hold === "replies");
     const reply = await this.#parts.forward(signal);
+    const caller = reply.statusCode === 101 ? this.#parts.response.socket : null;
+    // An exec's reply is its output and its exit status, and the command may first need its input.
+    const isCommand = caller && this.request.subresource === "exec" && (loseReply || replyHolds.length > 0);
+    if (isCommand) this.#upgrade(reply, caller);
+    const output = isCommand && (await drainTunnel(reply, signal));
     for (const rule of replyHolds) {
       rule.underWay.delete(this.request);
       rule.hits += 1;
@@ -86,6 +92,12 @@ export class Exchange {
     await Promise.all(replyHolds.map((rule) => rule.waitInLine(answered)));
     signal.throwIfAborted();
     if (loseReply) return this.#reset();
+    if (caller) {
+      markAnswered();
+      if (output) return void caller.end(output);
+      this.#upgrade(reply, caller);
+      return void reply.socket.on("error", () => this.#reset()).pipe(caller);
+    }
     this.#head(reply.statusCode ?? 502, endToEndHeaders(reply.headers));
     markAnswered();
     await this.#relay(reply);
@@ -117,6 +129,11 @@ export class Exchange {
       }
     }
     if (!signal.aborted) this.#body.end();
+  }
+
+  #upgrade(reply: IncomingMessage, caller: Duplex): void {
+    this.request.status = 101;
+    openTunnel(reply, caller);
   }
 
   #fail(status: number, message?: string, retryAfterSeconds?: number): void {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import type { IncomingMessage, ServerResponse } from "node:http";
+import { type IncomingMessage, ServerResponse } from "node:http";
 import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from "node:http2";
 import { createServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
@@ -38,7 +38,7 @@ export interface FaultProxy extends AsyncDisposable {
   readonly kubeconfig: string;
   /** The last 10,000 requests, oldest first. */
   readonly requests: readonly ProxiedRequest[];
-  /** The last 10,000 creates, updates, patches and deletes, oldest first. */
+  /** The last 10,000 creates, updates, patches, deletes and execs, oldest first. */
   readonly writes: readonly ProxiedRequest[];
   /** Empties `requests` and `writes`. */
   clearLog(): void;
@@ -75,7 +75,7 @@ export async function startFaultProxy(
     const socket = incoming.socket as TLSSocket;
     const link = wire.linkOf(socket);
     const { method = "GET", url = "/", headers, httpVersion } = incoming;
-    const raw = { method, url, headers, body: await readBody(incoming) };
+    const raw = { method, url, headers, body: headers.upgrade ? Buffer.alloc(0) : await readBody(incoming) };
     if (!link || socket.destroyed) throw new Error("The caller has gone.");
 
     const request = {
@@ -111,6 +111,15 @@ export async function startFaultProxy(
         { ...tls, allowHTTP1: true, settings: { maxConcurrentStreams: MAX_STREAMS }, maxSessionMemory: 256 },
         listener,
       );
+  server.on("upgrade", (incoming: IncomingMessage, socket: Socket, head: Buffer) => {
+    // Node has let go of the socket, so a refusal needs a response of our own.
+    const response = new ServerResponse(incoming);
+    response.shouldKeepAlive = false;
+    response.assignSocket(socket.on("error", () => {}));
+    response.on("finish", () => socket.end().resume());
+    socket.unshift(head);
+    listener(incoming, response);
+  });
   // An HTTP/2 session that is in the middle of a write does not always notice that its peer has gone.
   const sockets = new Set<Socket>();
   server.on("secureConnection", (socket: Socket) => {

@@ -53,6 +53,8 @@ export function describeRequest({ method, url, headers, body: bytes }: RawReques
   const isCollection = target.resource !== undefined && target.name === undefined;
 
   let verb = WRITE_VERBS[method] ?? "get";
+  // A websocket opens with a GET, and RBAC asks for "create".
+  if (headers.upgrade && target.subresource) verb = "create";
   if (method === "DELETE") verb = isCollection ? "deletecollection" : "delete";
   if (verb === "get" && isCollection) verb = query.watch === "true" || query.watch === "1" ? "watch" : "list";
 
@@ -70,9 +72,9 @@ export function describeRequest({ method, url, headers, body: bytes }: RawReques
   };
 }
 
-/** Whether a request asks to change something. */
-export function isWrite({ verb }: ProxiedRequest): boolean {
-  return verb !== "get" && verb !== "list" && verb !== "watch";
+/** Whether a request asks to change something. An exec may, and the opening of a forwarded connection does not. */
+export function isWrite({ verb, subresource }: ProxiedRequest): boolean {
+  return subresource !== "portforward" && verb !== "get" && verb !== "list" && verb !== "watch";
 }
 
 function parsePath(path: string): Pick<Meaning, "group" | "resource" | "subresource" | "namespace" | "name"> {

@@ -29,19 +29,27 @@ export class Upstream {
     this.#vouching = agentAs(readKeyPair(plane.folder, "front-proxy"));
   }
 
+  /** After the status 101, the response's socket is the tunnel. */
   async forward(raw: RawRequest, caller: TLSSocket, signal: AbortSignal): Promise<IncomingMessage> {
     signal.throwIfAborted();
     const identity = certifiedIdentity(caller);
+    const { upgrade } = raw.headers;
+    const framing = upgrade ? { connection: "Upgrade", upgrade } : { "content-length": raw.body.length };
     const outgoing = request(this.#url, {
       method: raw.method,
       path: raw.url,
-      headers: { ...endToEndHeaders(raw.headers), "content-length": raw.body.length, ...identity },
+      headers: { ...endToEndHeaders(raw.headers), ...framing, ...identity },
       agent: identity ? this.#vouching : this.#plain,
     });
     // Not the `signal` option, which would also destroy a pooled socket that has gone on to other work.
     const abandon = () => outgoing.destroy();
     signal.addEventListener("abort", abandon);
     outgoing.on("close", () => signal.removeEventListener("abort", abandon));
+    outgoing.on("upgrade", (response, socket, head) => {
+      socket.on("error", () => {}).unshift(head);
+      signal.addEventListener("abort", () => socket.destroy());
+      outgoing.emit("response", response);
+    });
     outgoing.on("error", () => {}).end(raw.body);
     const [response] = (await once(outgoing, "response")) as [IncomingMessage];
     return response.on("error", () => {});

@@ -20,7 +20,8 @@ interface Session {
 
 /** The websocket of one command. */
 export function execUpgrade(request: ApiRequest, query: string, session: Session): Upgrade {
-  // Only version 5 can end stdin. Version 4 is better otherwise, as the API server hands it to the node untouched.
+  // Only version 5 can end stdin. But the API server translates it, and then reports a node that it has lost as a
+  // success. Version 4 goes to the node untouched.
   const protocol = session.stdin ? "v5.channel.k8s.io" : "v4.channel.k8s.io";
   return { protocol, query, talk: (upgraded) => talk(request, upgraded, session) };
 }
