@@ -33,13 +33,14 @@ export { createOperator, type Operator } from "./operator/operator.ts";
 export type { OperatorOptions, RunOptions } from "./operator/options.ts";
 export type { Rule } from "./operator/rule.ts";
 export type { Plugin, PluginHost } from "./operator/plugin.ts";
-export type { ApplyOptions, Context } from "./definition/context.ts";
+export type { ApplyOptions, ClusterContext, Context } from "./definition/context.ts";
 export {
   defineController,
   type Controller,
   type ControllerOptions,
   type MaybeInvalid,
 } from "./definition/definition.ts";
+export { anyKind, type Manifest } from "./definition/any-kind.ts";
 export { optional } from "./definition/optional.ts";
 export { watch, type Watch } from "./definition/watch.ts";
 export { TerminalError, type Wait } from "./definition/outcome.ts";

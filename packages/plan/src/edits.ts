@@ -2,7 +2,7 @@
 import { ApiError, type Kind, type KubeObject } from "@trimtab/core";
 import { type Channel, Client, kindId, parseJson, withMiddleware } from "@trimtab/core/client";
 import { clone, isJsonObject, type JsonObject, mergePatch } from "@trimtab/core/json";
-import { discoverKind } from "@trimtab/core/plan";
+import { servedKinds } from "@trimtab/core/plan";
 import { EventStream, learnFromTraffic, learnSecrets, RunRecorder, teaching } from "@trimtab/core/recorder";
 import { foldStringData } from "@trimtab/core/replay";
 import { systemClock as clock } from "@trimtab/core/time";
@@ -95,9 +95,12 @@ async function checked(
   const reference = { apiVersion, kind: named };
   const kind =
     target.kinds.find((each) => kindId(each) === kindId(reference)) ??
-    (await discoverKind(target.sandbox, reference, new AbortController().signal).catch((error: unknown) => {
-      if (!(error instanceof ApiError) || error.code !== 404) throw error;
-    }));
+    (await servedKinds(target.sandbox, apiVersion, new AbortController().signal).then(
+      (served) => served.find((each) => each.kind === named),
+      (error: unknown) => {
+        if (!(error instanceof ApiError) || error.code !== 404) throw error;
+      },
+    ));
   if (!kind)
     throw new EditError(
       index,

@@ -1,9 +1,9 @@
 // Runs an operator's controllers in a sandbox until nothing more is due.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ApiError, Kind, KubeObject, Operator } from "@trimtab/core";
-import { type ApiRequest, type Channel, kindId } from "@trimtab/core/client";
+import { type ApiRequest, type Channel, type Connection, kindId, withMiddleware } from "@trimtab/core/client";
 import type { OperatorDescription } from "@trimtab/core/description";
-import { type Loop, runDry } from "@trimtab/core/plan";
+import { checkDryRun, type Loop, runDry } from "@trimtab/core/plan";
 import { EventStream } from "@trimtab/core/recorder";
 import type { RunRef } from "@trimtab/protocol/record";
 import type { Account } from "./account.ts";
@@ -74,7 +74,8 @@ export class Rehearsal {
       else turns.of(event.run.id)?.giveUp("Unrecorded", "Its run could not be recorded");
     });
     const isByLabel = where.namespaces !== undefined && "labels" in where.namespaces;
-    await runDry({ ...where, operator, channel, events, feature: turns.feature }, async () => {
+    const adapt = (remote: Connection): Channel => withMiddleware(remote, [{ prepare: checkDryRun }]);
+    await runDry({ ...where, operator, channel, adapt, events, feature: turns.feature }, async () => {
       do {
         await sleep(POLL, undefined, { signal });
         const unlisted = isByLabel && this.unlisted.get("v1/Namespace");

@@ -3,9 +3,11 @@ import { kindId } from "./key.ts";
 import { KindCache, type KindCacheOptions } from "./kind-cache.ts";
 
 /** How an operator caches. */
-export interface CacheOptions extends Omit<KindCacheOptions, "whole"> {
+export interface CacheOptions extends Omit<KindCacheOptions, "whole" | "onDemand"> {
   /** The kinds of which some controller wants every object. */
   readonly whole: readonly Kind[];
+  /** The kinds that some controller declares. Any other is watched only while a run has pinned it. */
+  readonly declared: readonly Kind[];
   /** Whether the namespaces come and go, through `workIn`. */
   readonly followsNamespaces: boolean;
 }
@@ -25,11 +27,13 @@ export class Cache {
 
   of(kind: Kind): KindCache {
     const id = kindId(kind);
-    let cache = this.#kinds.get(id);
+    // A CRD may be replaced by one of the same kind, with another scope or plural.
+    let cache = this.#kinds.get(id) ?? this.#kinds.get(`${id} ${kind.plural} ${kind.scope}`);
     if (!cache) {
-      const whole = this.#options.whole.some((candidate) => kindId(candidate) === id);
-      cache = new KindCache(kind, { ...this.#options, whole });
-      this.#kinds.set(id, cache);
+      const isIn = (kinds: readonly Kind[]): boolean => kinds.some((other) => kindId(other) === id);
+      const onDemand = !isIn(this.#options.declared);
+      cache = new KindCache(kind, { ...this.#options, whole: isIn(this.#options.whole), onDemand });
+      this.#kinds.set(onDemand ? `${id} ${kind.plural} ${kind.scope}` : id, cache);
     }
     return cache;
   }

@@ -27,6 +27,17 @@ export function placeOf(kind: Kind, key: string): string {
   return `${qualifiedPlural(kind)}/${key}`;
 }
 
+/** Names an object across clusters. A place in the operator's own cluster stays as it is. */
+export function placeVia(cluster: string | undefined, place: string): string {
+  return cluster === undefined ? place : `${cluster}|${place}`;
+}
+
+/** The parts of what `placeVia` gives. */
+export function parsePlaceVia(text: string): { cluster: string | undefined; place: string } {
+  const [, cluster, place = text] = /^((?:secret|serviceaccount)\/[^|]+)\|(.*)$/s.exec(text) ?? [];
+  return { cluster, place };
+}
+
 /** The parts of a place. */
 export function parsePlace(place: string): { resource: string; key: string } & ReturnType<typeof parseKey> {
   const slash = place.indexOf("/");

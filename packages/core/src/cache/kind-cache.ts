@@ -5,6 +5,7 @@ import { Multimap } from "../collections/multimap.ts";
 import { clone } from "../json/value.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Clock } from "../time/clock.ts";
+import { Availability } from "./availability.ts";
 import { Bodies } from "./bodies.ts";
 import { EVERYWHERE, keyFor, keyOf } from "./key.ts";
 import { View, type ViewHost, type ViewOptions } from "./view.ts";
@@ -23,6 +24,8 @@ export interface KindCacheOptions extends Omit<ViewHost, "inFlight" | "progresse
   readonly namespaces: readonly string[];
   /** Whether some controller wants every object of the kind, so that one watch can serve all needs. */
   readonly whole: boolean;
+  /** Whether no controller declares the kind, so that its views cover only what has been pinned in them. */
+  readonly onDemand: boolean;
   /** Matches the operator's children. */
   readonly children: Selector;
 }
@@ -36,6 +39,8 @@ export class KindCache {
   /** `undefined` until a watch has found out. */
   served: boolean | undefined;
   readonly bodies = new Bodies();
+  /** Absent for a declared kind, whose watches hold up the whole controller until they have synced. */
+  readonly availability: Availability | undefined;
   readonly #options: KindCacheOptions;
   readonly #host: ViewHost;
   readonly #inFlight = new Bag<Write>();
@@ -49,9 +54,14 @@ export class KindCache {
     this.kind = kind;
     this.namespaces = kind.scope === "Cluster" ? [EVERYWHERE] : options.namespaces;
     this.#options = options;
+    this.availability = options.onDemand ? new Availability(options.clock) : undefined;
     this.#host = {
       ...options,
       inFlight: this.#inFlight,
+      health: (store, fault) => {
+        options.health?.(store, fault);
+        this.availability?.noteFault(store, fault);
+      },
       progressed: (served) => {
         // The other watches would otherwise go on saying for a while that there is nothing of this kind.
         if (served && this.served === false) for (const view of this.#views.values()) view.refresh("missing");
@@ -67,6 +77,15 @@ export class KindCache {
     return this.namespaces.some((it) => it === EVERYWHERE || it === namespace);
   }
 
+  /**
+   * What to pin in the view of children, for those in a namespace. Credentials for another cluster may be good for only
+   * that namespace.
+   */
+  scopeOf(namespace: string | undefined): string {
+    const isWide = this.#options.cluster === undefined && this.namespaces.includes(EVERYWHERE);
+    return isWide ? EVERYWHERE : (namespace ?? EVERYWHERE);
+  }
+
   /** Opens and closes watches, so that they cover these namespaces. */
   workIn(namespaces: readonly string[]): void {
     if (this.kind.scope === "Cluster") return;
@@ -80,7 +99,7 @@ export class KindCache {
     }
     for (const namespace of after) {
       for (const view of before.has(namespace) ? [] : this.#views.values())
-        this.#pins.add(namespace, view.pin(namespace));
+        if (!view.onDemand) this.#pins.add(namespace, view.pin(namespace));
     }
   }
 
@@ -108,7 +127,10 @@ export class KindCache {
 
   /** Whole objects that include the operator's children. */
   children(): View {
-    return (this.#children ??= this.selected(this.#options.whole ? {} : this.#options.children));
+    const { whole, children, onDemand } = this.#options;
+    return (this.#children ??= onDemand
+      ? this.#view("children", { ...children, onDemand })
+      : this.selected(whole ? {} : children));
   }
 
   /**
@@ -134,7 +156,10 @@ export class KindCache {
   everything(namespace?: string): View {
     const whole = this.#options.whole ? this.selected({}) : undefined;
     if (whole && (namespace === undefined || whole.covers(namespace))) return whole;
-    return this.#view("metadata", { metadataOnly: true });
+    const { onDemand } = this.#options;
+    // A view has one watch of everywhere, or one for each namespace, and never both.
+    const isApart = onDemand && namespace === undefined;
+    return this.#view(isApart ? "metadata everywhere" : "metadata", { metadataOnly: true, onDemand });
   }
 
   /** The view of every object's metadata, if something has asked for it. */
@@ -177,6 +202,7 @@ export class KindCache {
 
   stop(): void {
     this.#cancelDoubt?.();
+    this.availability?.stop();
     for (const view of this.#views.values()) view.stop();
   }
 
@@ -189,7 +215,9 @@ export class KindCache {
     const before = this.served;
     this.#cancelDoubt?.();
     this.served = served;
-    if (served !== (before ?? true)) this.#options.servedChanged?.(this.kind, served);
+    if (served === (before ?? true)) return;
+    this.#options.servedChanged?.(this.kind, served);
+    this.availability?.changed();
   }
 
   #learn(key: string, answer: Answer, write?: Write): void {
@@ -213,7 +241,8 @@ export class KindCache {
     if (!view) {
       view = new View(this.kind, options, this.#host);
       this.#views.set(id, view);
-      for (const namespace of this.namespaces) this.#pins.add(namespace, view.pin(namespace));
+      for (const namespace of view.onDemand ? [] : this.namespaces)
+        this.#pins.add(namespace, view.pin(namespace));
     }
     return view;
   }

@@ -2,7 +2,7 @@
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/errors.ts";
 import { labelMatcher, type LabelSelector } from "../client/selector.ts";
-import type { Kind, KubeObject } from "../resource/kind.ts";
+import type { Kind, KindName, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
 import type { Cache } from "./cache.ts";
 import { EVERYWHERE, keyFor, keyOf, parseKey } from "./key.ts";
@@ -25,8 +25,14 @@ export interface Unseen {
   readonly before: KubeObject | undefined;
 }
 
-/** Hears of a change to what was read. */
-export type ReadListener = (change: Change<Write>, unseen: Unseen | undefined) => void;
+/** Hears of what may change the answer to a read. It outlives the run. */
+export interface ReadListener {
+  changed(view: View, change: Change<Write>, unseen: Unseen | undefined): void;
+  /** A kind that no controller declares can be read again, or no longer. */
+  readonly availabilityChanged: () => void;
+  /** The object's children may be in this view, which its controller has not followed from the start. */
+  follow(view: View): void;
+}
 
 // With more bodies than this to fetch, one list is cheaper than a get for each.
 const MOST_SINGLE_FETCHES = 4;
@@ -50,12 +56,16 @@ export class Reads {
   ): Promise<KubeObject | undefined> {
     const cache = this.#cache.of(kind);
     const key = keyFor(namespace, name);
-    const child = cache.childrenIfWatched?.get(key);
+    let child = cache.childrenIfWatched?.get(key);
     const view = child ? cache.children() : cache.everything(namespace);
 
-    if (view.metadataOnly) this.#keep(cache.bodies.retain(key));
+    if (view.metadataOnly) this.keep(cache.bodies.retain(key));
     // What the first list shows is part of the answer, and no change of it.
     if (!child) await this.#load(view, namespace ?? EVERYWHERE, via);
+    else if (view.onDemand) {
+      await this.#load(view, cache.scopeOf(namespace), via);
+      child = view.get(key);
+    }
     const seen = this.#followKey(view, key);
 
     // That the watch has not shown an object does not prove it absent, so the server is asked.
@@ -90,8 +100,34 @@ export class Reads {
   async bodyOf(view: View, key: string, via: Fallback): Promise<KubeObject | undefined> {
     const cache = this.#cache.of(view.kind);
     const { namespace, name } = parseKey(key);
-    this.#keep(cache.bodies.retain(key));
+    this.keep(cache.bodies.retain(key));
     return bodyAtHand(cache, view, key) ?? fetch(view, namespace, name, via);
+  }
+
+  /** Watches the children of a kind in a namespace, until the returned function is called or these reads end. */
+  watchChildren(kind: Kind, namespace: string | undefined): () => void {
+    const cache = this.#cache.of(kind);
+    const view = cache.children();
+    this.#listener.follow(view);
+    return this.#pin(view, cache.scopeOf(namespace));
+  }
+
+  /** Has the object run again once a kind is served. */
+  awaitKind(discovery: { whenServed(name: KindName, listener: () => void): () => void }, name: KindName): void {
+    this.keep(discovery.whenServed(name, this.#listener.availabilityChanged));
+  }
+
+  /** The same run's reads of another cluster. They end with these. */
+  of(cache: Cache): Reads {
+    const reads = new Reads(cache, this.#listener);
+    this.keep(reads.release.bind(reads));
+    return reads;
+  }
+
+  /** Calls `release` when these reads end. It must not refer to the run, which it would keep in memory. */
+  keep(release: () => void): void {
+    if (this.#releases) this.#releases.push(release);
+    else release();
   }
 
   /** Ends the subscriptions, and lets go of the bodies that only they needed. */
@@ -107,7 +143,7 @@ export class Reads {
       if (!change.current || change.current.metadata.resourceVersion !== seen.version)
         this.#tell(view, change);
     };
-    this.#keep(view.onKey(key, listener));
+    this.keep(view.onKey(key, listener));
     return seen;
   }
 
@@ -116,25 +152,29 @@ export class Reads {
       if (change.source === "relist" || matches(change.previous) || matches(change.current))
         this.#tell(view, change);
     };
-    this.#keep(view.onNamespace(namespace, listener));
+    this.keep(view.onNamespace(namespace, listener));
   }
 
   #tell(view: View, change: Change<Write>): void {
-    if (!view.metadataOnly) return this.#listener(change, undefined);
+    if (!view.metadataOnly) return this.#listener.changed(view, change, undefined);
     const body = this.#cache.of(view.kind).bodies.get(change.key);
     const isPrevious = body?.metadata.resourceVersion === change.previous?.metadata.resourceVersion;
-    this.#listener(change, { before: isPrevious ? body : undefined });
+    this.#listener.changed(view, change, { before: isPrevious ? body : undefined });
   }
 
   async #load(view: View, namespace: string, via: Fallback): Promise<void> {
-    if (view.metadataOnly) this.#keep(view.pin(namespace));
+    if (view.onDemand) this.#pin(view, namespace);
+    else if (view.metadataOnly) this.keep(view.pin(namespace));
     await view.loaded(namespace, via.signal);
     if (view.stateOf(namespace) === "missing") via.foundUnserved(view.kind);
   }
 
-  #keep(release: () => void): void {
-    if (this.#releases) this.#releases.push(release);
-    else release();
+  #pin(view: View, namespace: string): () => void {
+    const { availability } = this.#cache.of(view.kind);
+    const releases = [availability?.listen(this.#listener.availabilityChanged), view.pin(namespace)];
+    const release = (): void => releases.splice(0).forEach((each) => each?.());
+    this.keep(release);
+    return release;
   }
 
   async #withBodies(
@@ -144,7 +184,7 @@ export class Reads {
     { scope, labels }: { scope: string; labels: LabelSelector },
     via: Fallback,
   ): Promise<(KubeObject | undefined)[]> {
-    for (const object of listed) this.#keep(cache.bodies.retain(keyOf(object)));
+    for (const object of listed) this.keep(cache.bodies.retain(keyOf(object)));
     const bodies = listed.map((object) => bodyAtHand(cache, view, keyOf(object)));
     if (bodies.filter((body) => !body).length <= MOST_SINGLE_FETCHES) {
       return Promise.all(

@@ -26,6 +26,8 @@ export class Store implements WatchSink {
   /** `missing` while the kind is not served, and the store is therefore empty. */
   state: "loading" | "synced" | "missing" = "loading";
   closed = false;
+  /** Why what it holds is not to be relied on. See `availability.ts`. */
+  failure: Error | undefined;
   readonly #listener: StoreListener;
   readonly #channel: Channel;
   readonly #keeps: ((object: KubeObject) => boolean) | undefined;

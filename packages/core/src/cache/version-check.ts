@@ -36,7 +36,7 @@ export async function hasVersion(
     // The user knows of a watch, and of no object with that name.
     if (error.transient && error.code !== 500)
       throw new ApiError(
-        { verb: "watch", kind, namespace },
+        { verb: "watch", kind, namespace, cluster: error.request.cluster },
         error.message.replace(/^Cannot .*?: /, ""),
         error,
       );

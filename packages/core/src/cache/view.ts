@@ -19,6 +19,8 @@ export type Indexer = (object: KubeObject) => string | undefined;
 /** Which objects a view holds, and how much of each. */
 export interface ViewOptions extends Selector {
   readonly metadataOnly?: boolean;
+  /** Only runs pin it. So when a watch ends, nobody is left to be told that its objects have gone from view. */
+  readonly onDemand?: boolean;
   /** Narrows it further than a selector can. The others are dropped as they arrive. */
   readonly keeps?: ((object: KubeObject) => boolean) | undefined;
 }
@@ -26,6 +28,8 @@ export interface ViewOptions extends Selector {
 /** What a view needs from the cache around it. */
 export interface ViewHost extends Pick<StoreListener, "failed" | "health" | "moved" | "progressed"> {
   readonly channel: Channel;
+  /** The name of the cluster, unless it is the operator's own. */
+  readonly cluster?: string | undefined;
   /** The writes to this kind that have not been answered. */
   readonly inFlight: Bag<Write>;
 }
@@ -37,6 +41,8 @@ const inOneHeap: Indexer = () => EVERYWHERE;
 export class View {
   readonly kind: Kind;
   readonly metadataOnly: boolean;
+  readonly onDemand: boolean;
+  readonly cluster: string | undefined;
   readonly #host: ViewHost;
   readonly #query: { labelSelector?: string; fieldSelector?: string };
   readonly #matchesLabels: ReturnType<typeof labelMatcher>;
@@ -50,6 +56,8 @@ export class View {
   constructor(kind: Kind, options: ViewOptions, host: ViewHost) {
     this.kind = kind;
     this.metadataOnly = options.metadataOnly ?? false;
+    this.onDemand = options.onDemand ?? false;
+    this.cluster = host.cluster;
     this.#host = host;
     this.#query = {
       labelSelector: formatLabels(options.labels ?? {}) || undefined,
@@ -78,9 +86,10 @@ export class View {
     };
   }
 
-  /** Resolves once a covered namespace can be read, and rejects if the next attempt to list it fails. */
+  /** Resolves once a covered namespace can be read, and rejects if the next attempt to list it fails, or it has a `failure`. */
   async loaded(namespace: string, signal: Signal): Promise<void> {
     const store = this.#storeFor(namespace);
+    if (store?.failure) throw store.failure;
     if (store?.state === "loading") await abortable(store.loaded(), signal);
   }
 
@@ -150,13 +159,15 @@ export class View {
 
   #open(namespace: string): void {
     const { kind, metadataOnly } = this;
-    const store = new Store(
+    const store: Store = new Store(
       this.#host.channel,
       { kind, metadataOnly, namespace: namespace || undefined, query: this.#query },
       {
         ...this.#host,
         shown: (key, before, after) => this.#reindex(key, before, after),
-        changed: (change) => this.#announce(change),
+        changed: (change) => {
+          if (!this.onDemand || !store.closed) this.#announce(change);
+        },
       },
       this.#keeps,
     );

@@ -81,7 +81,11 @@ export class Watcher {
     const problem =
       "the answer was 404, but discovery does not say that the kind is gone. Check any proxy or load balancer before the API server.";
     const details = { code: 404, reason: "NotFound", transient: true };
-    return { type: "doubted", error: new ApiError({ verb: "watch", kind, namespace }, problem, details) };
+    const { cluster } = (error as ApiError).request;
+    return {
+      type: "doubted",
+      error: new ApiError({ verb: "watch", kind, namespace, cluster }, problem, details),
+    };
   }
 
   #advance(input: WatchInput): void {

@@ -3,7 +3,7 @@ import { ApiError } from "../client/errors.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import type { Declaration } from "./declaration.ts";
 import type { DesiredObject, FieldSource } from "../definition/desired-state.ts";
-import { TerminalError } from "../definition/outcome.ts";
+import { Interruption, TerminalError } from "../definition/outcome.ts";
 
 /** One object of a model, and the two ways to send it. */
 export interface Step {
@@ -45,6 +45,7 @@ async function all(promises: readonly Promise<unknown>[]): Promise<void> {
 
 // An object may be refused only because another of the model, such as its namespace, is not there yet.
 function unlessPremature(error: unknown): void {
+  if (error instanceof Interruption && error.reason === "KindNotServed") return;
   if (!(error instanceof ApiError) || (error.code !== 403 && error.code !== 404)) throw error;
 }
 

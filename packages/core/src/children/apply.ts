@@ -1,6 +1,6 @@
 // `ctx.apply`: carries out what ownership.ts and write-plan.ts decide for one child, anew after each lost race.
 import { describeObject } from "@trimtab/protocol/record";
-import { keyOf } from "../cache/key.ts";
+import { keyOf, placeVia } from "../cache/key.ts";
 import { Contention } from "../client/contention.ts";
 import { ApiError, isAbsence, isConflict, isFailedTest } from "../client/errors.ts";
 import { editGuarded } from "../client/guarded-edit.ts";
@@ -41,7 +41,7 @@ export async function converge(run: OwnerRun, child: Declaration, dryRun: boolea
         if (!isOurs) run.observer.adopting(child.place);
         if (child.wasMissed && !child.options.once && !dryRun)
           live = await reveal(run, { child, live, claim, claimant });
-        const fingerprint = run.state.fingerprints?.get(child.place);
+        const fingerprint = run.state.fingerprints?.get(placeVia(run.cluster.name, child.place));
         const updated = await update(run, { child, live, claim, claimant, fingerprint }, dryRun);
         if (updated) return updated;
         live = undefined;
@@ -70,7 +70,7 @@ export async function create(
   { unseen, dryRun }: { unseen: boolean; dryRun: boolean },
 ): Promise<KubeObject> {
   if (!unseen && !dryRun) {
-    await run.beforeCreate(child.place);
+    await run.beforeCreate(placeVia(run.cluster.name, child.place));
     await checkOwnerStays(run);
   }
   const body = withCopies(run, asSent(child.body, claimantOf(run)));
@@ -111,7 +111,8 @@ async function update(
   let write = nextWrite(situation);
   run.observer.comparing(kind, start.live, child.body);
   if (write.type === "none" || (dryRun && child.options.once)) {
-    if (!dryRun) run.observer.skipped(origin, "apply", { kind, namespace, name }, start.live);
+    const place = { kind, namespace, name, cluster: run.cluster.name };
+    if (!dryRun) run.observer.skipped(origin, "apply", place, start.live);
     return clone(start.live);
   }
   const attaches =
@@ -173,8 +174,9 @@ async function finish(
   // The child is as declared, and the next write catches up on these.
   if (edits.length > 0) live = (await patchVersion(run, child, live, edits).catch(unlessOutrun)) ?? live;
   if (note) live = (await writeNote(run, child, live, note).catch(unlessOutrun)) ?? live;
-  if (fingerprint) (run.state.fingerprints ??= new Map()).set(child.place, fingerprint);
-  else run.state.fingerprints?.delete(child.place);
+  if (fingerprint)
+    (run.state.fingerprints ??= new Map()).set(placeVia(run.cluster.name, child.place), fingerprint);
+  else run.state.fingerprints?.delete(placeVia(run.cluster.name, child.place));
   return live;
 }
 

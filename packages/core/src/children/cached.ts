@@ -1,10 +1,12 @@
 // Finds an owner's children in the cache, or on the server where the cache cannot tell.
-import { EVERYWHERE, isLater, keyOf, kindId } from "../cache/key.ts";
+import { isLater, keyOf, kindId } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/errors.ts";
+import { isOwnedByName } from "../definition/declared.ts";
 import { OPERATOR_LABEL, OWNER_UID_LABEL } from "../definition/identity.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
+import { inventoryOf } from "./inventory.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { byPossibleOwner } from "./rules/marks.ts";
 import { type Claim, type Claimant, claimOn, OURS_TO } from "./rules/ownership.ts";
@@ -28,6 +30,7 @@ export function childViewsOf(
   kind: Kind,
 ): View[] {
   const views = cluster.cache.of(kind);
+  if (!isOwnedByName({ cluster, definition }, kind)) return [views.children()];
   const unlabelled = views.unlabelledOf(definition.kind, `${OPERATOR_LABEL}!=${identity.operator}`);
   return unlabelled ? [views.children(), unlabelled] : [views.children()];
 }
@@ -63,12 +66,22 @@ export function cachedChildrenOf(run: Owner, kind: Kind): CachedChild[] {
     .flatMap(([, child]) => (OURS_TO.list.includes(child.claim) ? [child] : []));
 }
 
-/** The owner's children of all kinds, of some of them only the metadata. */
-export function childrenOf(owner: Owner): KubeObject[] {
-  return owner.definition.owns.flatMap((kind) => cachedChildrenOf(owner, kind).map(({ object }) => object));
+/** The kinds that the owner may have children of in this cluster. Of those in its inventory, the ones found so far. */
+export function ownedKindsOf(owner: Owner): readonly Kind[] {
+  const { cluster, definition } = owner;
+  const named = cluster.name === undefined ? definition.owns : [];
+  const entries = inventoryOf(owner);
+  if (entries.length === 0) return named;
+  const found = entries.flatMap((it) => (it.cluster === cluster.name && cluster.discovery.recall(it)) || []);
+  return [...new Map([...found, ...named].map((kind) => [kindId(kind), kind])).values()];
 }
 
-/** Resolves once the cache can say which children of a kind there are. A kind that is not served makes the run wait. */
+/** The owner's children of all kinds, of some of them only the metadata. */
+export function childrenOf(owner: Owner): KubeObject[] {
+  return ownedKindsOf(owner).flatMap((kind) => cachedChildrenOf(owner, kind).map(({ object }) => object));
+}
+
+/** Resolves once the cache can say which children of a kind in `owns` there are. A kind that is not served makes the run wait. */
 export async function awaitChildren(run: OwnerRun, kind: Kind): Promise<void> {
   const { cache } = run.cluster;
   // Anyone can label a namespace, so one that we cannot read must hold up no other.
@@ -101,10 +114,7 @@ export async function listLive(run: OwnerRun, client: Client, kind: Kind): Promi
   const cache = run.cluster.cache.of(kind);
   const lists = cache.namespaces.map(async (namespace) => {
     try {
-      return await client.list(kind, {
-        ...(namespace === EVERYWHERE ? { allNamespaces: true } : { namespace }),
-        labels: { [OWNER_UID_LABEL]: run.state.uid },
-      });
+      return await listLiveIn(run, client, kind, namespace);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       const state = cache.children().stateOf(namespace);
@@ -114,4 +124,15 @@ export async function listLive(run: OwnerRun, client: Client, kind: Kind): Promi
     }
   });
   return (await Promise.all(lists)).flat();
+}
+
+/** The same for one namespace, or with none for all. */
+export function listLiveIn(
+  run: OwnerRun,
+  client: Client,
+  kind: Kind,
+  namespace: string | undefined,
+): Promise<KubeObject[]> {
+  const place = namespace ? { namespace } : { allNamespaces: true };
+  return client.list(kind, { ...place, labels: { [OWNER_UID_LABEL]: run.state.uid } });
 }

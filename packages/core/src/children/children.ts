@@ -1,17 +1,25 @@
 // An object's children, for one run: which it has applied, and the order in which applies go out.
 import { keyFor, keyOf, placeOf } from "../cache/key.ts";
+import type { Origin } from "../client/request.ts";
 import type { ApplyOptions, CreateOptions } from "../definition/context.ts";
-import { checkDeclared, namespaceFor } from "../definition/declared.ts";
+import { checkDeclared, namespaceFor, takesAnyKind } from "../definition/declared.ts";
 import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
 import { invalidChild } from "../definition/outcome.ts";
 import { setAt, valueAt } from "../json/value.ts";
 import { ConfigMap, Secret } from "../kinds/core.ts";
 import type { ChildAtHand } from "../record/record.ts";
-import { type Kind, type KubeBody, type KubeObject, qualifiedPlural } from "../resource/kind.ts";
+import {
+  type Kind,
+  type KindName,
+  type KubeBody,
+  type KubeObject,
+  qualifiedPlural,
+} from "../resource/kind.ts";
 import { Pending } from "../time/pending.ts";
 import { applyAll, type Step } from "./apply-all.ts";
+import { applyManifests } from "./apply-manifests.ts";
 import { converge } from "./apply.ts";
-import { awaitChildren, cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
+import { cachedChildrenOf, childAt, claimantOf, ownedKindsOf } from "./cached.ts";
 import { Creations } from "./creations.ts";
 import { type Declaration, declareChild, seal } from "./declaration.ts";
 import { convergeOnceJob, isOnceJob } from "./once-job.ts";
@@ -21,12 +29,18 @@ import { Removal } from "./removal.ts";
 import { isUnreferenced } from "./rules/marks.ts";
 import { claimOn, OURS_TO } from "./rules/ownership.ts";
 import { configOf, digestOf, isLacking } from "./rules/roll.ts";
+import { RunTimeKinds } from "./run-time-kinds.ts";
 import { checkSuccessor, isStatefulSet, withFormerReplicas } from "./stateful-set.ts";
 import { tidy } from "./tidy.ts";
 
-/** The children of one run's object. */
+type Policy = (object: DesiredObject) => ApplyOptions | undefined;
+
+const isList: (value: unknown) => value is readonly unknown[] = Array.isArray;
+
+/** The children of one run's object, in one cluster. */
 export class Children {
   readonly removal: Removal;
+  readonly kinds: RunTimeKinds;
   readonly creations: Creations;
   readonly #run: OwnerRun;
   readonly #applied = new Set<string>();
@@ -39,8 +53,9 @@ export class Children {
 
   constructor(run: OwnerRun) {
     this.#run = run;
-    this.removal = new Removal(run, { places: this.#applied, pending: this.#applying });
-    this.creations = new Creations(run, (kind) => this.#listed?.get(qualifiedPlural(kind)));
+    this.kinds = new RunTimeKinds(run);
+    this.removal = new Removal(run, this.kinds, { places: this.#applied, pending: this.#applying });
+    this.creations = new Creations(run, this.kinds, (kind) => this.#listed?.get(qualifiedPlural(kind)));
   }
 
   /** The child counts as applied from this call on, so that a failed apply is not followed by a prune. */
@@ -51,23 +66,25 @@ export class Children {
     return this.#applying.include(this.#send(declareChild(run, subject.latest, { kind, body, options })));
   }
 
-  async applyAll(
-    model: DesiredState,
-    policy?: (object: DesiredObject) => ApplyOptions | undefined,
-  ): Promise<KubeObject[]> {
-    const run = this.#run;
-    const { subject } = run;
-    if (!model?.objects)
-      throw new TypeError('ctx.applyAll takes what buildModel from "trimtab/model" gives.');
-    for (const { kind, body } of model.objects) this.#count(kind, body);
-    const steps = model.objects
-      .filter(({ kind }) => !run.dependencies.isAbsent(kind))
-      .map((desired): Step => {
-        const { kind, body } = desired;
-        const child = declareChild(run, subject.latest, { kind, body, options: policy?.(desired) ?? {} });
-        return { desired, child, rehearse: () => this.#send(child, true), apply: () => this.#send(child) };
-      });
-    return this.#applying.include(applyAll(steps));
+  /** If it fails before it knows all its objects, no prune may follow. */
+  async applyAll(given: DesiredState | string | readonly unknown[], policy?: Policy): Promise<KubeObject[]> {
+    if (typeof given !== "string" && !isList(given)) {
+      if (given?.objects) return this.#applying.include(this.#applyModel(given.objects, policy));
+      const error = new TypeError(
+        'ctx.applyAll takes a list of manifests, YAML, or what buildModel from "trimtab/model" gives.',
+      );
+      return this.#vouching(Promise.reject(error));
+    }
+    const origin = this.#run.observer.origin("apply");
+    return this.#vouching(
+      applyManifests(this.#run, this.kinds, given, (objects) => this.#applyModel(objects, policy, origin)),
+    );
+  }
+
+  /** If it fails, the child that it was meant for goes uncounted, so no prune may follow. */
+  kindOf(name: KindName): Promise<Kind> {
+    const { kinds } = this;
+    return this.#vouching(kinds.find(name).then((kind) => kind ?? Promise.reject(kinds.notServed(name))));
   }
 
   create(kind: Kind, body: KubeBody, options?: CreateOptions): Promise<KubeObject> {
@@ -77,7 +94,7 @@ export class Children {
   /** The cache's own objects of a declared kind, sorted by namespace and name. */
   async list(kind: Kind): Promise<KubeObject[]> {
     const run = this.#run;
-    await awaitChildren(run, kind);
+    await this.kinds.syncKind(kind);
     const children = cachedChildrenOf(run, kind).map(async ({ object, view }) => {
       if (!view.metadataOnly) return object;
       const whole = await run.lookup.bodyOf(view, keyOf(object));
@@ -90,20 +107,48 @@ export class Children {
 
   /** The children of all kinds that can be shown without a request. */
   atHand(): ChildAtHand[] {
-    const { definition, cluster } = this.#run;
-    return definition.owns.flatMap((kind) =>
+    const { cluster } = this.#run;
+    return ownedKindsOf(this.#run).flatMap((kind) =>
       cachedChildrenOf(this.#run, kind).flatMap(({ object, claim, view }) => {
         const child = view.metadataOnly ? cluster.cache.of(kind).bodies.get(keyOf(object)) : object;
         if (!child) return [];
         const isApplied = this.#applied.has(placeOf(kind, keyOf(child)));
-        return { child, prunable: isApplied ? undefined : this.removal.isPrunable(kind, child, claim) };
+        const prunable = isApplied ? undefined : this.removal.isPrunable(kind, child, claim);
+        return { child, prunable, cluster: cluster.name };
       }),
     );
   }
 
   /** Puts right what no call of the handler's has, and says after how many milliseconds to do so again. */
   tidy(): Promise<number | undefined> {
-    return tidy(this.#run, this.#applied, this.#hasUnreferenced, this.creations);
+    return tidy(this.#run, this.#applied, this.#hasUnreferenced, this);
+  }
+
+  async #applyModel(
+    objects: readonly DesiredObject[],
+    policy?: Policy,
+    asManifest?: Origin,
+  ): Promise<KubeObject[]> {
+    const run = this.#run;
+    for (const { kind, body } of objects) this.#count(kind, body);
+    const steps = objects
+      .filter(({ kind }) => !run.dependencies.isAbsent(kind))
+      .map((desired): Step => {
+        const { kind, body } = desired;
+        const options = policy?.(desired) ?? {};
+        const child = declareChild(run, run.subject.latest, { kind, body, options, asManifest });
+        return { desired, child, rehearse: () => this.#send(child, true), apply: () => this.#send(child) };
+      });
+    return applyAll(steps);
+  }
+
+  #vouching<T>(work: Promise<T>): Promise<T> {
+    return this.#applying.include(
+      work.catch((error: unknown) => {
+        this.removal.forbid(error);
+        throw error;
+      }),
+    );
   }
 
   #count(kind: Kind, body: KubeBody): void {
@@ -121,6 +166,7 @@ export class Children {
   async #converge(child: Declaration, dryRun: boolean): Promise<KubeObject> {
     const run = this.#run;
     seal(child);
+    if (takesAnyKind(run)) await this.kinds.admit(child.kind, child.namespace, dryRun);
     if (!dryRun && isUnreferenced(child.body, run.subject.latest)) {
       this.#hasUnreferenced = true;
       await addOwnerFinalizer(run);

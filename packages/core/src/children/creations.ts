@@ -5,6 +5,7 @@ import { describeObject } from "@trimtab/protocol/record";
 import { keyFor, keyOf, placeOf } from "../cache/key.ts";
 import { ApiError, isConflict } from "../client/errors.ts";
 import type { CreateOptions } from "../definition/context.ts";
+import { takesAnyKind } from "../definition/declared.ts";
 import {
   APPLIED_ANNOTATION,
   CREATED_ANNOTATION,
@@ -17,13 +18,14 @@ import { clone, setAt } from "../json/value.ts";
 import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
 import { annotationEdits } from "../resource/metadata-edits.ts";
 import { create } from "./apply.ts";
-import { awaitChildren, cachedChildrenOf, claimantOf } from "./cached.ts";
+import { cachedChildrenOf, claimantOf } from "./cached.ts";
 import { type Declaration, declareChild, seal } from "./declaration.ts";
 import { addOwnerFinalizer } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { creationNumberOf, generatedName, numberIn } from "./rules/generated-name.ts";
 import { isUnreferenced, withAnnotations } from "./rules/marks.ts";
 import { claimOn } from "./rules/ownership.ts";
+import type { RunTimeKinds } from "./run-time-kinds.ts";
 
 const MOST_ATTEMPTS = 3;
 const MOST_COLLISIONS = 8;
@@ -34,6 +36,7 @@ export type Listed = (kind: Kind) => Set<string> | undefined;
 /** One run's creations. */
 export class Creations {
   readonly #run: OwnerRun;
+  readonly #kinds: RunTimeKinds;
   readonly #listed: Listed;
   /** As the handler got it. A later version may confirm what the handler knows nothing of. */
   readonly #owner: KubeObject;
@@ -46,8 +49,9 @@ export class Creations {
   #reached = 0;
   #isInDoubt = false;
 
-  constructor(run: OwnerRun, listed: Listed) {
+  constructor(run: OwnerRun, kinds: RunTimeKinds, listed: Listed) {
     this.#run = run;
+    this.#kinds = kinds;
     this.#listed = listed;
     this.#owner = run.subject.latest;
   }
@@ -98,7 +102,8 @@ export class Creations {
   async #make(draft: Declaration): Promise<KubeObject> {
     const run = this.#run;
     const { kind } = draft;
-    await awaitChildren(run, kind);
+    if (takesAnyKind(run)) await this.#kinds.admit(kind, draft.namespace, false);
+    await this.#kinds.syncKind(kind);
     const known = new Set(this.#listed(kind) ?? cachedKeysOf(run, kind));
     const existing = await this.#existing(draft);
     const earlier = this.#earlierAmong(existing, draft, known);
@@ -195,7 +200,7 @@ export class Creations {
 
 // The body is sealed under one name for all numbers, so that its hash tells whether two calls ask for the same.
 function draftOf(run: OwnerRun, kind: Kind, given: KubeBody, options: CreateOptions): Declaration {
-  checkOptionNames(options, { keep: true }, "ctx.create");
+  checkOptionNames(options, { keep: true, anywhere: true }, "ctx.create");
   const { name, generateName } = given?.metadata ?? {};
   if (name !== undefined || typeof generateName !== "string" || generateName === "") {
     throw invalidChild(

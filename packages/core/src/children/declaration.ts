@@ -3,9 +3,9 @@ import { describeObject } from "@trimtab/protocol/record";
 import { keyFor, placeOf } from "../cache/key.ts";
 import type { Origin } from "../client/request.ts";
 import type { ApplyOptions } from "../definition/context.ts";
-import { checkDeclared, namespaceFor } from "../definition/declared.ts";
+import { checkDeclared, isOwnedByName, namespaceFor } from "../definition/declared.ts";
 import { APPLIED_ANNOTATION } from "../definition/identity.ts";
-import { Interruption, invalidChild } from "../definition/outcome.ts";
+import { Interruption, invalidChild, TerminalError } from "../definition/outcome.ts";
 import { extended, setAt, toWire } from "../json/value.ts";
 import { checkOptionNames } from "../json/option-names.ts";
 import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
@@ -39,16 +39,26 @@ const OPTIONS: Record<keyof ApplyOptions, true> = {
   recreate: true,
   leave: true,
   roll: true,
+  anywhere: true,
 };
+
+/** What a call asks for. */
+export interface Request {
+  readonly kind: Kind;
+  readonly body: KubeBody;
+  readonly options: ApplyOptions;
+  /** For a plain manifest, which is declared after an await: the origin of the call that gave it. */
+  readonly asManifest?: Origin | undefined;
+}
 
 /** Checks and completes a body. It is copied at once, so the handler may go on to change its own. */
 export function declareChild(
   run: OwnerRun,
   owner: KubeObject,
-  { kind, body: input, options: given }: { kind: Kind; body: KubeBody; options: ApplyOptions },
+  { kind, body: input, options: given, asManifest }: Request,
 ): Declaration {
   checkDeclared(run, kind, "owns");
-  const options = extended(given, { keep: given.keep ?? storesData(kind) });
+  const options = extended(given, { keep: given.keep ?? isKeptByDefault(run, kind) });
   checkOptions(kind, options);
   const name = input?.metadata?.name;
   if (!name) {
@@ -63,6 +73,8 @@ export function declareChild(
     );
   }
   const namespace = namespaceFor(run, kind, input.metadata?.namespace);
+  if (!options.anywhere && (asManifest || run.definition.ownsAnyKind))
+    checkConfined(run, { kind, namespace, name });
   checkWatched(run, { kind, namespace, name }, "repaired nor removed");
   if (run.dependencies.isAbsent(kind)) {
     throw new Interruption(
@@ -77,7 +89,8 @@ export function declareChild(
   // A value that is made anew in each run, and stored in none, would crowd out those that matter.
   if (!options.once) run.observer.learnWanted(kind, body);
   markAsChild(body, owner, run.identity, options.keep);
-  const origin = run.observer.origin("apply", input);
+  const called = run.observer.origin("apply", input);
+  const origin = asManifest ? { ...called, source: asManifest.source } : called;
   return {
     kind,
     name,
@@ -108,6 +121,25 @@ export function checkWatched(
   throw invalidChild(
     `${describeObject({ ...kind, namespace, name })} would be in a namespace that this operator does not ` +
       `watch, so it could be neither ${neglect}. Add "${namespace}" to the operator's namespaces.`,
+  );
+}
+
+// Deleting a CRD deletes every object of its kind, whoever made them.
+function isKeptByDefault(run: OwnerRun, kind: Kind): boolean {
+  return storesData(kind) || (kind.kind === "CustomResourceDefinition" && !isOwnedByName(run, kind));
+}
+
+// With a tenant's rights, or a kubeconfig's, it is for those to set the bounds.
+function checkConfined(
+  { ref, cluster }: OwnerRun,
+  { kind, namespace, name }: { kind: Kind; namespace: string | undefined; name: string },
+): void {
+  const home = ref.object.namespace;
+  if (cluster.name !== undefined || home === undefined || namespace === home) return;
+  throw new TerminalError(
+    `${describeObject({ ...kind, namespace, name })} would be outside the namespace ${home}, where this object's ` +
+      `children must stay. To allow it, the operator applies it through ctx.cluster, or with { anywhere: true }.`,
+    { reason: "OutsideNamespace" },
   );
 }
 

@@ -44,11 +44,11 @@ async function isOwnerGone(run: OwnerRun, live: KubeObject): Promise<boolean> {
   const isKnown =
     isOurOperator || [identity.fieldManager, ...definition.takeOver.fieldManagers].includes(marker);
   const assumed = isKnown ? (sibling ?? definition).kind : undefined;
-  const kind = apiVersion && name ? await kindOf(run, { apiVersion, kind: name }) : assumed;
+  const kind = apiVersion && name ? await kindOf(run.home, { apiVersion, kind: name }) : assumed;
   const owner = parseKey(presentOwnerKeyOf(live) ?? "");
   if (!kind || !owner.name || (kind.scope === "Namespaced") !== (owner.namespace !== undefined)) return false;
   // A namesake of that owner would take the child up itself.
-  const uid = await uidAt(run, kind, owner.namespace, owner.name);
+  const uid = await uidAt(run.home, kind, owner.namespace, owner.name);
   return uid === undefined || (uid === state.uid && wasRenamed);
 }
 
@@ -56,7 +56,7 @@ async function kindOf(
   { definition, cluster, signal }: OwnerRun,
   named: Pick<Kind, "apiVersion" | "kind">,
 ): Promise<Kind | undefined> {
-  return isOfKind(named, definition.kind) ? definition.kind : cluster.kindOf(named, signal);
+  return isOfKind(named, definition.kind) ? definition.kind : cluster.discovery.find(named, signal);
 }
 
 // Reading one of the controller's own objects subscribes, so the run is repeated when it goes.

@@ -1,4 +1,5 @@
 // What must be known of a child after it is gone, and after a restart. It is kept in one annotation of the owner.
+import { parsePlaceVia, placeVia } from "../cache/key.ts";
 import { parseJson } from "../client/wire.ts";
 import { type Identity, isPrivateName, privatePrefixOf } from "../definition/identity.ts";
 import type { Edit } from "../json/diff.ts";
@@ -15,13 +16,14 @@ const BESIDE = ".";
 
 /** The note on the child at a place, if there is one. */
 export function noteOn(run: OwnerRun, place: string): JsonObject | undefined {
-  const note = member(notesOf(run, run.subject.latest), place);
+  const note = member(notesOf(run, run.subject.latest), keyFor(run, place));
   return isJsonObject(note) ? note : undefined;
 }
 
 /** Stores a note before it resolves. */
 export function writeNote(run: OwnerRun, place: string, note: JsonObject): Promise<void> {
-  return editNotes(run, (notes) => [...notes.filter(([other]) => other !== place), [place, note]]);
+  const key = keyFor(run, place);
+  return editNotes(run, (notes) => [...notes.filter(([other]) => other !== key), [key, note]]);
 }
 
 /** Like `writeNote`, if there is room, or the oldest note that is not `needed` can make some. Says whether it did. */
@@ -31,19 +33,21 @@ export async function tryNote(
   note: JsonObject,
   needed: (place: string) => boolean,
 ): Promise<boolean> {
+  const key = keyFor(run, place);
   await editNotes(run, (notes) => {
-    const others = notes.filter(([other]) => other !== place);
-    if (others.length < MOST_NOTES) return [...others, [place, note]];
-    const spare = others.findIndex(([other]) => !needed(other));
-    return spare < 0 ? notes : [...others.toSpliced(spare, 1), [place, note]];
+    const others = notes.filter(([other]) => other !== key);
+    if (others.length < MOST_NOTES) return [...others, [key, note]];
+    const spare = others.findIndex(([other]) => isHere(run, other, (it) => !needed(it)));
+    return spare < 0 ? notes : [...others.toSpliced(spare, 1), [key, note]];
   });
   return equal(noteOn(run, place), note);
 }
 
 /** Forgets the notes on children that are no longer wanted. */
 export async function dropNotes(run: OwnerRun, isUnwanted: (place: string) => boolean): Promise<void> {
-  if (!Object.keys(notesOf(run, run.subject.latest)).some(isUnwanted)) return;
-  await editNotes(run, (notes) => notes.filter(([place]) => !isUnwanted(place)));
+  const isDropped = (key: string): boolean => isHere(run, key, isUnwanted);
+  if (!Object.keys(notesOf(run, run.subject.latest)).some(isDropped)) return;
+  await editNotes(run, (notes) => notes.filter(([key]) => !isDropped(key)));
 }
 
 /** Puts back the notes that this process remembers, if `kubectl replace` has taken them off the owner. */
@@ -65,6 +69,15 @@ export function withoutPrivateAnnotations(object: KubeObject): KubeObject {
 }
 
 type Notes = [place: string, note: unknown][];
+
+function keyFor(run: OwnerRun, place: string): string {
+  return placeVia(run.cluster.name, place);
+}
+
+function isHere(run: OwnerRun, key: string, fits: (place: string) => boolean): boolean {
+  const { cluster, place } = parsePlaceVia(key);
+  return cluster === run.cluster.name && fits(place);
+}
 
 async function editNotes(run: OwnerRun, change: (notes: Notes) => Notes): Promise<void> {
   const { identity, state } = run;

@@ -1,5 +1,6 @@
 // All that the code for children may ask of the run of their owner. `run/parts.ts` implements it.
 import type { RunRef } from "@trimtab/protocol/record";
+import type { Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
 import type { Origin } from "../client/request.ts";
@@ -10,8 +11,9 @@ import type { Identity } from "../definition/identity.ts";
 import type { Interruption } from "../definition/outcome.ts";
 import type { Edit } from "../json/diff.ts";
 import type { Place } from "../record/trace.ts";
-import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
+import type { Kind, KindName, KubeBody, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
+import type { Entry } from "./rules/inventory.ts";
 
 /** Whether a call is made while the handler runs, or by the runtime after it, as the status of a run that timed out is. */
 export type Phase = "running" | "closing";
@@ -27,6 +29,8 @@ export interface ChildrenState {
   notes?: string | undefined;
   /** The number of its next `ctx.create`, in case the annotation that holds it is lost. */
   created?: number;
+  /** Its inventory, as last stored. */
+  inventory?: readonly Entry[] | undefined;
   /** A write got no answer, so the cluster may hold a child that the cache does not show yet. */
   unsure?: boolean;
   /** The owner was gone before the run began. */
@@ -34,7 +38,12 @@ export interface ChildrenState {
 }
 
 /** A write of the handler's to an object that exists, just before it is sent. */
-export type IntendedWrite = { readonly kind: Kind; readonly live: KubeObject } & (
+export type IntendedWrite = {
+  readonly kind: Kind;
+  readonly live: KubeObject;
+  /** The name of the cluster, unless it is the operator's own. */
+  readonly cluster?: string | undefined;
+} & (
   | { readonly verb: "delete" | "recreate" }
   | {
       /** `apply` is to a child, and `patch` is `ctx.patch`. */
@@ -50,7 +59,10 @@ export interface OwnerRun {
   readonly identity: Identity;
   /** All that run in this operator. */
   readonly controllers: readonly Controller[];
+  /** Where these children are. */
   readonly cluster: Cluster;
+  /** The same run in the operator's own cluster, where the owner is. */
+  readonly home: OwnerRun;
   readonly ref: RunRef;
   readonly state: ChildrenState;
   /** `first` when no run can have made a child yet. */
@@ -72,6 +84,7 @@ export interface OwnerRun {
   };
   readonly lookup: {
     readonly mayBeIncomplete: boolean;
+    readonly subscriptions: Pick<Reads, "watchChildren" | "awaitKind">;
     get(kind: Kind, name: string, options: InNamespace): Promise<KubeObject | undefined>;
     bodyOf(view: View, key: string): Promise<KubeObject | undefined>;
   };
@@ -93,6 +106,7 @@ export interface OwnerRun {
     comparing(kind: Kind, live: KubeObject, declared: KubeBody): void;
     copiesIn(body: KubeBody, live?: KubeObject): Record<string, string>;
     adopting(place: string): void;
+    discovered(cluster: string | undefined, name: KindName, found: Kind | undefined): void;
     skipped(origin: Origin, verb: "apply", place: Place, live: KubeObject): void;
   };
 }

@@ -1,30 +1,37 @@
-// The three ways in which a run deletes children: `ctx.prune`, `ctx.delete`, and along with their owner.
-import { EVERYWHERE, keyFor, keyOf, placeOf } from "../cache/key.ts";
+// The ways in which a run deletes children: `ctx.prune`, `ctx.delete`, and when their owner goes or leaves their cluster.
+import { describeObject } from "@trimtab/protocol/record";
+import { EVERYWHERE, keyFor, keyOf, placeOf, refOf } from "../cache/key.ts";
 import type { Client } from "../client/client.ts";
 import { Contention } from "../client/contention.ts";
 import { isConflict } from "../client/errors.ts";
 import { labelMatcher } from "../client/selector.ts";
 import type { InNamespace, PruneOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
+import { Interruption } from "../definition/outcome.ts";
 import { checkOptionNames } from "../json/option-names.ts";
+import { isBuiltIn } from "../resource/built-in.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Pending } from "../time/pending.ts";
 import {
-  awaitChildren,
   cachedChildrenOf,
   childAt,
   claimantOf,
   isBehind,
   isUnserved,
   listLive,
+  listLiveIn,
+  ownedKindsOf,
 } from "./cached.ts";
+import { inventoryOf } from "./inventory.ts";
 import { dropNotes } from "./notes.ts";
 import { hasWitness, isOrphaning } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { creationNumberOf } from "./rules/generated-name.ts";
+import { isCollected } from "./rules/inventory.ts";
 import { byOwner, controllerOf, isKept, isUnreferenced, storesData } from "./rules/marks.ts";
 import { type Claim, claimOn, OURS_TO } from "./rules/ownership.ts";
 import { graceOf } from "./rules/restored.ts";
+import type { RunTimeKinds } from "./run-time-kinds.ts";
 import { retireFinalizers } from "./tidy.ts";
 
 /** What a run has applied so far, by place, and the applies that are under way. */
@@ -35,11 +42,16 @@ export interface Applies {
 
 /** One run's deletions. */
 export class Removal {
+  /** Whether a prune that nothing narrowed has gone through. */
+  hasPruned = false;
   readonly #run: OwnerRun;
+  readonly #kinds: RunTimeKinds;
   readonly #applies: Applies;
+  #forbidden: { readonly error: unknown } | undefined;
 
-  constructor(run: OwnerRun, applies: Applies) {
+  constructor(run: OwnerRun, kinds: RunTimeKinds, applies: Applies) {
     this.#run = run;
+    this.#kinds = kinds;
     this.#applies = applies;
   }
 
@@ -48,8 +60,9 @@ export class Removal {
     checkOptionNames(options, { kinds: true, labels: true }, "ctx.prune");
     const matches = labelMatcher(options.labels ?? {});
     const client = run.clients.for(run.observer.origin("prune"));
-    const { kinds = run.definition.owns } = options;
-    await this.#begin(kinds);
+    await this.#begin(options.kinds);
+    if (this.#forbidden) throw this.#forbidden.error;
+    const { kinds = ownedKindsOf(run) } = options;
     // The run left out a kind that it could not apply. The kind's return runs it again.
     for (const kind of kinds.filter((it) => !run.dependencies.foundAbsent(it))) {
       const isDropped = (place: string): boolean => !this.#applies.places.has(place);
@@ -63,6 +76,12 @@ export class Removal {
       if (!options.labels)
         await dropNotes(this.#run, (place) => place.startsWith(placeOf(kind, "")) && isDropped(place));
     }
+    this.hasPruned ||= !options.kinds && !options.labels;
+  }
+
+  /** Has a prune throw this, because the run does not know all that it wants. */
+  forbid(error: unknown): void {
+    this.#forbidden ??= { error };
   }
 
   /** Whether a prune deletes a child if the run has not applied it. */
@@ -119,12 +138,43 @@ export class Removal {
     }
   }
 
-  // Nothing is deleted before the run has declared all that it has begun to, nor by a run that could not read.
-  async #begin(kinds: readonly Kind[]): Promise<void> {
+  /**
+   * Deletes the children in the inventory that are not kept, and makes the run wait until they are gone. An owner that is
+   * going leaves to the garbage collector what that can reach.
+   */
+  async clear(): Promise<void> {
     const run = this.#run;
-    for (const kind of kinds) checkDeclared(run, kind, "owns");
+    const client = run.clients.for({ call: "finalizer" });
+    const { namespace: home } = run.ref.object;
+    const entries = this.#kinds.entries.filter((it) => run.stage !== "finalizing" || !isCollected(it, home));
+    const located = await this.#kinds.sync(entries);
+    const isUnwanted = (child: KubeObject, claim: Claim): boolean => claim === "child" && !isKept(child);
+    // A custom resource may have a finalizer that only a program among the other children takes off.
+    for (const isLastWave of [false, true]) {
+      let lingering: KubeObject | undefined;
+      for (const { kind, entry } of located) {
+        if (!kind || isBuiltIn(kind) !== isLastWave) continue;
+        const cached = cachedChildrenOf(run, kind).map(({ object }) => object);
+        const found = [...cached, ...(await listLiveIn(run, client, kind, entry.namespace))];
+        for (const child of new Map(found.map((each) => [keyOf(each), each])).values()) {
+          if (child.metadata.namespace !== entry.namespace) continue;
+          if (!isUnwanted(child, claimOn(child, claimantOf(run)))) continue;
+          if (await this.#remove(client, kind, child, isUnwanted)) lingering ??= child;
+        }
+      }
+      if (lingering)
+        throw new Interruption("waiting", "Deleting", `${describeObject(refOf(lingering))} is being deleted`);
+    }
+  }
+
+  // Nothing is deleted before the run has declared all that it has begun to, nor by a run that could not read.
+  async #begin(only: readonly Kind[] | undefined): Promise<void> {
+    const run = this.#run;
+    for (const kind of only ?? []) checkDeclared(run, kind, "owns");
     await this.#applies.pending.settled();
-    for (const kind of kinds) await awaitChildren(this.#run, kind);
+    if (!only && inventoryOf(run).length > 0) await this.#kinds.sync();
+    for (const kind of only ?? (run.home === run ? run.definition.owns : []))
+      await this.#kinds.syncKind(kind);
     if (run.dependencies.unanswered) throw run.dependencies.unanswered;
   }
 

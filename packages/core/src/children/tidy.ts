@@ -2,21 +2,25 @@
 import { keyOf, placeOf } from "../cache/key.ts";
 import type { Client } from "../client/client.ts";
 import { editGuarded } from "../client/guarded-edit.ts";
+import { hasChildren } from "../definition/definition.ts";
 import { claimsAnnotationOf } from "../definition/identity.ts";
 import type { Edit } from "../json/diff.ts";
 import { hasFinalizer, removeFinalizerEdits } from "../resource/metadata-edits.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
-import { cachedChildrenOf, claimantOf, isBehind, isUnserved, listLive } from "./cached.ts";
+import { cachedChildrenOf, claimantOf, isBehind, isUnserved, listLive, ownedKindsOf } from "./cached.ts";
 import type { Creations } from "./creations.ts";
+import { inventoryOf } from "./inventory.ts";
 import { restoreNotes } from "./notes.ts";
 import { hasDeferredTtl, releaseJob } from "./once-job.ts";
 import { addOwnerFinalizer, checkOwnerStays, retiredBy } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { onlyVersion } from "./patch-version.ts";
+import { isCollected } from "./rules/inventory.ts";
 import { markEdits } from "./rules/mark-edits.ts";
 import { isKept, isUnreferenced } from "./rules/marks.ts";
 import { claimOn } from "./rules/ownership.ts";
 import { graceOf, isLoose } from "./rules/restored.ts";
+import type { RunTimeKinds } from "./run-time-kinds.ts";
 
 /**
  * Takes up the children that a restore or an earlier owner left, and keeps the owner's finalizer on for just as long
@@ -27,12 +31,12 @@ export async function tidy(
   run: OwnerRun,
   applied: ReadonlySet<string>,
   declared: boolean,
-  creations: Pick<Creations, "saw">,
+  { creations, kinds }: { creations: Pick<Creations, "saw">; kinds: RunTimeKinds },
 ): Promise<number | undefined> {
   const { subject, definition, identity } = run;
   let isNeeded = declared;
   let again: number | undefined;
-  for (const kind of definition.owns) {
+  for (const kind of ownedKindsOf(run)) {
     for (const { object, claim, view } of cachedChildrenOf(run, kind)) {
       creations.saw(object);
       const client = (): Client => run.clients.for({ call: "finalizer" });
@@ -50,10 +54,13 @@ export async function tidy(
       else await takeUp(run, client(), kind, object);
     }
   }
+  if (inventoryOf(run).length > 0) await kinds.dropEmpty();
+  if (run.home !== run) return again;
   await restoreNotes(run);
+  isNeeded ||= inventoryOf(run).some((entry) => !isCollected(entry, run.ref.object.namespace));
   // What it still holds may be known only from its claims, so it must not go before those are released.
   isNeeded ||= subject.latest.metadata.annotations?.[claimsAnnotationOf(identity)] !== undefined;
-  const mayRelease = !isNeeded && !definition.handlers.finalize && definition.owns.length > 0;
+  const mayRelease = !isNeeded && !definition.handlers.finalize && hasChildren(definition);
   if (mayRelease && hasFinalizer(subject.latest, identity.finalizer) && !(await mayHaveUnseen(run))) {
     await subject.edit("running", (owner) =>
       owner.metadata.deletionTimestamp ? [] : removeFinalizerEdits(owner, identity.finalizer),

@@ -1,5 +1,5 @@
 // What the API server says that it serves. Every signed-in identity may ask, unless an administrator has seen to it.
-import type { Kind } from "../resource/kind.ts";
+import { groupOf, type Kind, type KindName } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
 import { ApiError } from "./errors.ts";
 import type { Channel } from "./request.ts";
@@ -23,9 +23,7 @@ export async function isUnserved(channel: Channel, kind: Kind, signal: Signal): 
     });
     const isNamespaced = kind.scope === "Namespaced";
     if (resources) return !resources.some((it) => it.name === kind.plural && it.namespaced === isNamespaced);
-    const { groups, versions } = await ask(channel, kind, kind.group ? "/apis" : "/api", signal);
-    const served = versions ?? groups?.flatMap((group) => group.versions.map((it) => it.groupVersion));
-    return served?.includes(kind.apiVersion) === false;
+    return !(await servedVersions(channel, kind, signal)).includes(kind.apiVersion);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     // Where discovery is closed, the 404 is all that there will ever be to go by.
@@ -33,19 +31,38 @@ export async function isUnserved(channel: Channel, kind: Kind, signal: Signal): 
   }
 }
 
-/** The kind that a reference names, or `undefined` if its group does not list it. */
-export async function discoverKind(
-  channel: Channel,
-  { apiVersion, kind }: Pick<Kind, "apiVersion" | "kind">,
-  signal: Signal,
-): Promise<Kind | undefined> {
-  // A reference is anybody's text, and this goes into a path.
-  const [, group = "", version] = /^(?:([a-z0-9][-a-z0-9.]*)\/)?([a-z0-9]+)$/.exec(apiVersion) ?? [];
-  if (!version) return undefined;
-  const named: Kind = { group, version, apiVersion, kind, plural: "", scope: "Cluster" };
-  const { resources } = await ask(channel, named, groupPath(named), signal);
-  const found = resources?.find((it) => it.kind === kind && !it.name.includes("/"));
-  return found && { ...named, plural: found.name, scope: found.namespaced ? "Namespaced" : "Cluster" };
+/** The kinds of one API version. The answer is a 404 if the server has no such version. */
+export async function servedKinds(channel: Channel, apiVersion: string, signal: Signal): Promise<Kind[]> {
+  const named = placeholderFor({ apiVersion, kind: `the kinds of ${apiVersion}` });
+  // An apiVersion is anybody's text, and this goes into a path.
+  if (!isApiVersion(apiVersion)) return [];
+  const { resources = [] } = await ask(channel, named, groupPath(named), signal);
+  return resources
+    .filter(({ name }) => !name.includes("/"))
+    .map(({ name, kind, namespaced }) =>
+      Object.freeze({ ...named, kind, plural: name, scope: namespaced ? "Namespaced" : "Cluster" } as const),
+    );
+}
+
+/** The API versions of a kind's group, and perhaps of others. */
+export async function servedVersions(channel: Channel, name: KindName, signal: Signal): Promise<string[]> {
+  const named = placeholderFor(name);
+  const { groups, versions } = await ask(channel, named, named.group ? "/apis" : "/api", signal);
+  const served = versions ?? groups?.flatMap((group) => group.versions.map((it) => it.groupVersion));
+  if (served) return [...served];
+  const problem = "discovery gave no list of API versions. Check any proxy before the API server.";
+  throw new ApiError({ verb: "get", kind: named }, problem, { reason: "InvalidResponse" });
+}
+
+/** Whether text has the form `VERSION` or `GROUP/VERSION`. */
+export function isApiVersion(text: unknown): text is string {
+  return typeof text === "string" && /^([a-z0-9][-a-z0-9.]{0,252}\/)?[a-z0-9][-a-z0-9]{0,62}$/.test(text);
+}
+
+// It names the question in an error.
+function placeholderFor({ apiVersion, kind }: KindName): Kind {
+  const version = apiVersion.slice(apiVersion.indexOf("/") + 1);
+  return { group: groupOf(apiVersion), version, apiVersion, kind, plural: "", scope: "Cluster" };
 }
 
 async function ask(channel: Channel, kind: Kind, path: string, signal: Signal): Promise<Discovery> {

@@ -1,3 +1,4 @@
+import { describeWay } from "@trimtab/protocol/record";
 import type { ApiRequest } from "./request.ts";
 
 /** One of the server's objections to a request, usually about one field. */
@@ -15,6 +16,8 @@ export interface RequestSummary {
   readonly namespace?: string;
   readonly name?: string;
   readonly subresource?: string;
+  /** For a call through `ctx.cluster`: `secret/NAME` or `serviceaccount/NAME`. */
+  readonly cluster?: string;
 }
 
 /** What is known of a failure, besides the request and the words. */
@@ -47,9 +50,9 @@ export class ApiError extends Error {
 
   /** The message is "Cannot VERB OBJECT: " and then `problem`. */
   constructor(request: ApiRequest, problem: string, details: ApiErrorDetails) {
-    super(printable(`Cannot ${describe(request)}: ${problem}`));
+    super(printable(`Cannot ${describe(request)}${describeWay(request.cluster)}: ${problem}`));
     const { code } = details;
-    const { verb, kind, namespace, name, subresource } = request;
+    const { verb, kind, namespace, name, subresource, cluster } = request;
     this.code = code;
     this.reason = details.reason;
     this.causes = [...(details.causes ?? [])];
@@ -61,6 +64,7 @@ export class ApiError extends Error {
       ...(namespace !== undefined && { namespace }),
       ...(name !== undefined && { name }),
       ...(subresource !== undefined && { subresource }),
+      ...(cluster !== undefined && { cluster }),
     };
     this.kindMissing = details.kindMissing ?? false;
     this.transient = details.transient ?? (code === undefined || code === 401 || code === 429 || code >= 500);

@@ -31,6 +31,10 @@ export interface ApiRequest {
   readonly onWarning?: (text: string) => void;
   /** @internal Makes it an exec or a port-forward, whose `body` is only for the record. */
   readonly upgrade?: Upgrade;
+  /** The name of the cluster, unless it is the operator's own. It only goes into errors and records. */
+  readonly cluster?: string | undefined;
+  /** @internal The user whose rights count, in place of those of the credentials. */
+  readonly impersonate?: string | undefined;
   /** @internal */
   readonly caller?: Caller | undefined;
   /** @internal */
@@ -57,8 +61,8 @@ export interface Caller {
 export interface Observer {
   /** Takes in the secrets of a request's body, an answer or a watch event. */
   learn(kind: Kind, body: unknown): void;
-  /** Sends the request on, and notes how it went. */
-  record?(request: ApiRequest, next: Channel): Promise<ApiResponse>;
+  /** Sends the request on, and notes how it went. `cached` gives the object that it names, as the cache has it. */
+  record?(request: ApiRequest, next: Channel, cached: () => KubeObject | undefined): Promise<ApiResponse>;
   warn?(text: string, origin: Origin | undefined): void;
 }
 
@@ -104,4 +108,9 @@ export interface Channel {
 /** Whether sending a request twice does no harm. */
 export function isRead(verb: ApiRequest["verb"]): boolean {
   return verb === "get" || verb === "list" || verb === "watch";
+}
+
+/** Whether a request's `cluster` is another API server, as opposed to this one with other rights. */
+export function isRemote(cluster: string | undefined): boolean {
+  return cluster?.startsWith("secret/") ?? false;
 }

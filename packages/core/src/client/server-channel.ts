@@ -3,7 +3,7 @@
 import { Bag } from "../collections/bag.ts";
 import { hasLargeInteger } from "../json/large-integers.ts";
 import { diagnose, doubt, networkError, type Prober } from "./advice.ts";
-import type { Credential, Credentials } from "./config/credentials.ts";
+import { type Credential, type Credentials, impersonating } from "./config/credentials.ts";
 import type { Configuration } from "./config/load.ts";
 import { Deadline } from "./deadline.ts";
 import { checkDryRun, planning } from "./dry-run-guard.ts";
@@ -181,8 +181,9 @@ export class ServerChannel implements Channel {
       let failure: NetworkError | ApiError;
       let answered: ((status?: number) => void) | undefined;
       try {
-        const credential =
+        const own =
           this.#credentials.fresh ?? (await this.#authenticate(request, deadline, this.#credentials.load()));
+        const credential = request.impersonate === undefined ? own : impersonating(own, request.impersonate);
         request.guard?.();
         answered = this.onAttempt?.(request, http.method, this.#route.server.host);
         const response = await this.#exchange(http, credential, deadline);
@@ -195,7 +196,7 @@ export class ServerChannel implements Channel {
         failure = await this.#refusal(request, response, credential, deadline);
         if (failure.code === 401 && !renewed) {
           renewed = true;
-          if (await this.#authenticate(request, deadline, this.#credentials.replace(credential))) continue;
+          if (await this.#authenticate(request, deadline, this.#credentials.replace(own))) continue;
         }
       } catch (error) {
         answered?.();

@@ -1,6 +1,13 @@
 // The steps that every cluster has. Each does something only for a request whose `caller` asks for it.
 import type { Cache } from "../cache/cache.ts";
+import { keyFor } from "../cache/key.ts";
 import type { Middleware } from "../client/middleware.ts";
+import type { KubeObject } from "../resource/kind.ts";
+
+/** Has records and errors say which cluster a request went to. The operator's own cluster has no need of it. */
+export function naming(cluster: string): Middleware {
+  return { prepare: (request) => ({ ...request, cluster }) };
+}
 
 /** Shows the caller's observer each request, answer and watch event, so that it knows the secrets in them. */
 export const learnFromTraffic: Middleware = {
@@ -33,9 +40,15 @@ export const refuseLateCalls: Middleware = {
 };
 
 /** Has the caller's observer record each exchange. */
-export const recordExchanges: Middleware = {
-  send: (request, next) => request.caller?.observer?.record?.(request, next) ?? next.send(request),
-};
+export function recordExchanges(cache: Cache): Middleware {
+  return {
+    send(request, next) {
+      const { kind, namespace, name = "", caller } = request;
+      const cached = (): KubeObject | undefined => cache.of(kind).bodyOf(keyFor(namespace, name));
+      return caller?.observer?.record?.(request, next, cached) ?? next.send(request);
+    },
+  };
+}
 
 /** Shows each answer to the cache's readers at once, and lets the cache know the write's echo. */
 export function readYourWrites(cache: Cache): Middleware {

@@ -40,7 +40,7 @@ export class Loop {
       concurrency,
       backoff,
       resync,
-      run: (job) => this.#take(job),
+      run: (job) => this.take(job),
       moved: () => moved(this.queue),
     });
     this.selection = new Selection(host);
@@ -142,6 +142,24 @@ export class Loop {
     return state;
   }
 
+  /** Gives a job its turn. Only a feature that has kept one waiting needs this. */
+  take(job: Job): void {
+    const { selection } = this;
+    const { key } = job;
+    if (this.#hooks.some((hooks) => hooks.intercept?.(job))) return;
+    if (!selection.isDeselected(key)) return this.#run(job, selection.due(key));
+    selection
+      .dueAsDeselected(key)
+      .then((due) => {
+        if (!due || !this.#hooks.some((hooks) => hooks.intercept?.(job, due.object))) this.#run(job, due);
+      })
+      .catch((error: Error) => {
+        if (this.#phase !== "stopped")
+          this.host.faults.report(this.stateOf(key, selection.all?.get(key)?.metadata.uid ?? ""), error);
+        endJob(job, "failed");
+      });
+  }
+
   /** Starts a run. Only a feature that has intercepted the job needs this. */
   start(job: Job, { object, handler }: Due, state: ReconcileState): void {
     const { key } = job;
@@ -200,23 +218,6 @@ export class Loop {
     }
     this.queue.open();
     for (const hooks of this.#hooks) hooks.begun?.();
-  }
-
-  #take(job: Job): void {
-    const { selection } = this;
-    const { key } = job;
-    if (this.#hooks.some((hooks) => hooks.intercept?.(job))) return;
-    if (!selection.isDeselected(key)) return this.#run(job, selection.due(key));
-    selection
-      .dueAsDeselected(key)
-      .then((due) => {
-        if (!due || !this.#hooks.some((hooks) => hooks.intercept?.(job, due.object))) this.#run(job, due);
-      })
-      .catch((error: Error) => {
-        if (this.#phase !== "stopped")
-          this.host.faults.report(this.stateOf(key, selection.all?.get(key)?.metadata.uid ?? ""), error);
-        endJob(job, "failed");
-      });
   }
 
   #run(job: Job, due: Due | undefined): void {

@@ -8,6 +8,7 @@ import { judgeEcho, type Write } from "../cache/write.ts";
 import { childViewsOf } from "../children/cached.ts";
 import { controllerOf, isOfKind, ownerKeyOf, presentOwnerKeyOf } from "../children/rules/marks.ts";
 import { claimOn, OURS_TO } from "../children/rules/ownership.ts";
+import { VIA_ANNOTATION } from "../definition/identity.ts";
 import type { Watch } from "../definition/watch.ts";
 import { extended } from "../json/value.ts";
 import { MOST_DETAILS } from "../queue/cause.ts";
@@ -35,6 +36,12 @@ export interface RoutingTarget {
   forget(key: string, deleted: boolean): void;
 }
 
+/** How a change was seen. */
+interface Sight {
+  readonly unseen?: Unseen | undefined;
+  readonly cluster: string | undefined;
+}
+
 const MOST_UNMARKED = 16;
 
 /** One controller's listeners. */
@@ -44,6 +51,8 @@ export class Routing {
   readonly #host: ControllerHost;
   readonly #loop: RoutingTarget;
   readonly #filters: Filters;
+  /** The views in which children are looked for. */
+  readonly #followed = new WeakSet<View>();
 
   /** Starts the watches. */
   constructor(host: ControllerHost, loop: RoutingTarget) {
@@ -63,16 +72,29 @@ export class Routing {
     this.views = [matching, ...(all ? [all] : []), ...children, ...others, ...watched];
     matching.onNamespace(EVERYWHERE, (change) => this.#onObject(change));
     all?.onNamespace(EVERYWHERE, (change) => this.#onAnyObject(change));
-    for (const view of children) view.onNamespace(EVERYWHERE, (change) => this.#onChild(view, change));
+    for (const view of children) this.#follow(view);
   }
 
   // Made apart from the run, which a closure beside it would keep in memory for as long as the object lives.
   readListener(key: string): ReadListener {
-    return (change, unseen) => {
-      const isChild = ownerKeyOf(change.current ?? change.previous, this.#host.identity) === key;
-      this.#trigger(key, isChild ? "child" : "read", change, unseen);
+    return {
+      changed: ({ cluster }, change, unseen) => {
+        const isChild = ownerKeyOf(change.current ?? change.previous, this.#host.identity) === key;
+        this.#trigger(key, isChild ? "child" : "read", change, { unseen, cluster });
+      },
+      availabilityChanged: () => this.#loop.queue.add(key, { type: "read" }),
+      follow: this.#follow,
     };
   }
+
+  readonly #follow = (view: View): void => {
+    if (this.#followed.has(view)) return;
+    this.#followed.add(view);
+    view.onNamespace(EVERYWHERE, (change) => {
+      // No run gets to see a view before its first list.
+      if (change.source !== "first-list" || !view.onDemand) this.#onChild(view, change);
+    });
+  };
 
   #onObject(change: Change<Write>): void {
     const { cluster, definition, identity, events } = this.#host;
@@ -112,14 +134,14 @@ export class Routing {
     }
   }
 
-  #onChild({ kind, metadataOnly }: View, change: Change<Write>): void {
-    const { cluster, definition } = this.#host;
+  #onChild({ kind, metadataOnly, cluster }: View, change: Change<Write>): void {
+    const { definition } = this.#host;
     const { states } = this.#loop;
     if (this.#loop.isSyncing()) return;
     const { previous, current } = change;
     // It has not gone, but has been given our label, and the other watch tells of that.
-    if (metadataOnly && !current && cluster.cache.of(kind).children().get(change.key)) return;
-    const [before, after] = [this.#ownerOf(previous), this.#ownerOf(current)];
+    if (metadataOnly && !current && this.#host.cluster.cache.of(kind).children().get(change.key)) return;
+    const [before, after] = [this.#ownerOf(previous, cluster), this.#ownerOf(current, cluster)];
     const owners = new Set([before, after].filter((key) => key !== undefined));
     // To a watch with a selector, a child that loses its labels looks deleted.
     const bereft = before !== undefined && after === undefined ? states.get(before) : undefined;
@@ -131,14 +153,15 @@ export class Routing {
       !metadataOnly &&
       this.#filters.ask(definition.triggers.child, kind, change, "triggers.child") === false;
     for (const key of owners) {
-      if (filtered) this.#ignore(key, change, "filtered");
-      else this.#trigger(key, "child", change);
+      if (filtered) this.#ignore(key, change, "filtered", cluster);
+      else this.#trigger(key, "child", change, { cluster });
     }
   }
 
   // The key of the object that has been run, and whose child this is.
-  #ownerOf(child: KubeObject | undefined): string | undefined {
-    if (!child) return undefined;
+  #ownerOf(child: KubeObject | undefined, cluster: string | undefined): string | undefined {
+    // The operator's own watches may show a tenant's child too, and know nothing of the writes to it.
+    if (!child || (cluster === undefined && child.metadata.annotations?.[VIA_ANNOTATION])) return undefined;
     const { definition, identity } = this.#host;
     const { states } = this.#loop;
     const { kind, takeOver } = definition;
@@ -174,13 +197,17 @@ export class Routing {
     for (const key of keys) if (matching.get(key)) this.#trigger(key, "watch", change);
   }
 
-  #trigger(key: string, type: Cause["type"], change: Change<Write>, unseen?: Unseen): void {
+  #trigger(key: string, type: Cause["type"], change: Change<Write>, seen?: Sight): void {
+    const { unseen, cluster } = seen ?? {};
     const { definition, detector, events } = this.#host;
     const { queue, hooks, states } = this.#loop;
     const { detailed } = events;
     const state = states.get(key);
     const add = (): void => {
-      const cause = withoutSecrets(causeOf(type, change, detailed && !unseen), this.#redactorOf(key));
+      const cause = withoutSecrets(
+        causeOf(type, change, detailed && !unseen, cluster),
+        this.#redactorOf(key),
+      );
       if (detailed && state && cause.object && unseen?.before) {
         const replaced = (state.replaced ??= new Map<string, KubeObject>());
         const id = idOf(cause.object);
@@ -197,7 +224,7 @@ export class Routing {
     // An object that deletes itself must still be finalized, and one that edits its spec must observe it.
     if (!state || type === "deleting" || (newSpec && definition.managesStatus)) return add();
     const writer = hooks.some((feature) => feature.isBookkeeping?.(change)) ? undefined : state;
-    judgeEcho(change, writer, (echo) => (echo ? this.#ignore(key, change, "own-write") : add()));
+    judgeEcho(change, writer, (echo) => (echo ? this.#ignore(key, change, "own-write", cluster) : add()));
   }
 
   #redactorOf(key: string): Redactor {
@@ -206,14 +233,14 @@ export class Routing {
     );
   }
 
-  #ignore(key: string, change: Change<Write>, reason: IgnoreReason): void {
+  #ignore(key: string, change: Change<Write>, reason: IgnoreReason, cluster?: string): void {
     const { events, definition } = this.#host;
     const object = events.detailed ? this.#loop.selection.matching.get(key) : undefined;
     if (!object) return;
     const { uid } = object.metadata;
     const isOwn = (change.current ?? change.previous)?.metadata.uid === uid;
     const { object: changed, paths } = withoutSecrets(
-      causeOf(isOwn ? "edited" : "child", change, reason !== "own-write"),
+      causeOf(isOwn ? "edited" : "child", change, reason !== "own-write", cluster),
       this.#redactorOf(key),
     );
     const ref = Object.assign(refOf(object), { uid });

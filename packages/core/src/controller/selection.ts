@@ -3,6 +3,7 @@ import { parseKey } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import { awaitsFinalize } from "../children/owner-finalizer.ts";
 import { formatFields, labelMatcher, narrowed } from "../client/selector.ts";
+import { hasChildren } from "../definition/definition.ts";
 import { hasFinalizer } from "../resource/metadata-edits.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "../run/host.ts";
@@ -20,12 +21,12 @@ export class Selection {
   readonly #host: ControllerHost;
 
   constructor(host: ControllerHost) {
-    const { kind, selector, handlers, owns } = host.definition;
+    const { kind, selector, handlers } = host.definition;
     const cache = host.cluster.cache.of(kind);
     const within = host.identity.partition?.selector;
     this.#host = host;
     this.matching = cache.selected(narrowed(selector ?? {}, within));
-    if (!selector || (!handlers.finalize && owns.length === 0)) return;
+    if (!selector || (!handlers.finalize && !hasChildren(host.definition))) return;
     this.all = within === undefined ? cache.everything() : cache.labelled({ labels: within });
   }
 

@@ -13,6 +13,8 @@ import type { Log } from "../events/log.ts";
 import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
 import type { StatusFields } from "../resource/status-edits.ts";
 import type { Duration } from "../time/duration.ts";
+import type { FoundKind, Manifest } from "./any-kind.ts";
+import type { ClusterChoice } from "./cluster-name.ts";
 import type { DesiredObject, DesiredState } from "./desired-state.ts";
 import type { Wait } from "./outcome.ts";
 
@@ -47,7 +49,10 @@ export interface ListOptions extends InNamespace {
 export interface ApplyOptions {
   /** Takes over an object that already has this name, if it has no owner or its owner is gone. */
   readonly adopt?: boolean;
-  /** The child is never pruned and outlives its owner. By default only PersistentVolumeClaims and Namespaces are. */
+  /**
+   * The child is never pruned and outlives its owner. By default only PersistentVolumeClaims and Namespaces are, and
+   * CRDs unless `owns` names them.
+   */
   readonly keep?: boolean;
   /** The child is created if it is absent, and never overwritten. Use it for a generated password. */
   readonly once?: boolean;
@@ -57,10 +62,15 @@ export interface ApplyOptions {
   readonly leave?: readonly string[];
   /** Replaces a workload's Pods when a ConfigMap or a Secret that they use changes. Those kinds must be declared. */
   readonly roll?: boolean;
+  /**
+   * Lets it be outside its owner's namespace, though the controller owns `anyKind` or it is a plain manifest. Whoever
+   * decides what is applied then has the operator's rights.
+   */
+  readonly anywhere?: boolean;
 }
 
 /** How a child with a generated name is treated. */
-export type CreateOptions = Pick<ApplyOptions, "keep">;
+export type CreateOptions = Pick<ApplyOptions, "keep" | "anywhere">;
 
 /** How an object is read. */
 export interface GetOptions<THold = boolean> extends InNamespace {
@@ -90,6 +100,15 @@ export type Context<
   /** Keeps a context from passing for one with more kinds. It has no value at run time. */
   readonly "~declares"?: (owns: TOwns, reads: TOwns | TReads | TWrites, writes: TWrites) => void;
 };
+
+/** What `ctx.cluster` gives. It takes any kind, since the controller's lists speak of the operator's own rights. */
+export interface ClusterContext extends Pick<
+  Calls<Kind, Kind, Kind, Kind>,
+  "list" | "apply" | "applyAll" | "prune" | "children" | "delete" | "kindOf" | "client"
+> {
+  /** Reads an object, or `undefined` if there is none. When the answer changes, this object runs again. */
+  get<K extends Kind>(kind: K, name: string, options?: InNamespace): Promise<ObjectOf<K> | undefined>;
+}
 
 interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWrites extends Kind> {
   /** Reads an object, or `undefined` if there is none. When the answer changes, this object runs again. */
@@ -125,6 +144,23 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
     model: DesiredState<K>,
     policy?: (object: DesiredObject<K>) => ApplyOptions | undefined,
   ): Promise<ObjectOf<K>[]>;
+  /**
+   * Applies plain manifests, or YAML with any number of them. CRDs and Namespaces go first. If a kind is not served,
+   * the rest is applied, and the run waits.
+   */
+  applyAll(
+    manifests: string | readonly Manifest[],
+    policy?: (object: DesiredObject) => ApplyOptions | undefined,
+  ): Promise<ObjectOf<FoundKind>[]>;
+
+  /** The kind that a manifest names. If it is not served, the run waits, and the object runs again when it is. */
+  kindOf(manifest: Manifest): Promise<FoundKind>;
+
+  /**
+   * Another cluster, by the kubeconfig in a Secret, or this one with the rights of a service account. The controller
+   * needs the option `clusters`. Children there are removed before this object goes.
+   */
+  cluster(choice: ClusterChoice): Promise<ClusterContext>;
 
   /**
    * Makes a new child, named after its `metadata.generateName`, and returns it. It is never pruned. If a run that did

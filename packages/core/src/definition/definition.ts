@@ -1,11 +1,14 @@
 import { kindId } from "../cache/key.ts";
 import { formatFields, formatLabels, type Selector } from "../client/selector.ts";
 import { isJsonObject } from "../json/value.ts";
+import { Secret } from "../kinds/core.ts";
 import { checkFinalizer } from "../resource/metadata-edits.ts";
 import type { Kind, ObjectOf } from "../resource/kind.ts";
 import { isResource } from "../resource/resource.ts";
 import type { Backoff } from "../time/backoff.ts";
 import { toMilliseconds, type Duration } from "../time/duration.ts";
+import { isAnyKind } from "./any-kind.ts";
+import type { ClusterWay } from "./cluster-name.ts";
 import { checkConditionType } from "./conditions.ts";
 import type { Context } from "./context.ts";
 import { checkName } from "./identity.ts";
@@ -37,7 +40,7 @@ export interface ControllerOptions<
 > {
   /** Part of the field manager, the finalizer and the children's labels. By default the kind, in lower case. */
   readonly name?: string;
-  /** The kinds of its children. */
+  /** The kinds of its children. With `anyKind` among them, it may also apply kinds that are known only at run time. */
   readonly owns?: readonly TOwns[];
   /** Other kinds that it reads. */
   readonly reads?: readonly TReads[];
@@ -45,6 +48,8 @@ export interface ControllerOptions<
   readonly writes?: readonly TWrites[];
   /** Other kinds whose changes run its objects. Each entry is what `watch` gives. */
   readonly watches?: readonly Watch[];
+  /** Lets it use `ctx.cluster`, and adds the permissions for that. Name one of the two ways to get only those for it. */
+  readonly clusters?: boolean | ClusterWay;
   /** Which updates of the object, and of its children, cause a run. Creations and deletions always do. */
   readonly triggers?: {
     readonly object?: UpdateFilter<ObjectOf<NoInfer<TKind>>>;
@@ -101,6 +106,9 @@ export interface Controller {
 
 /** A controller with its defaults filled in. Times are in milliseconds. */
 export interface ControllerDefinition extends Controller {
+  /** Whether its option `owns` has `anyKind`. The member `owns` has only the kinds that are named. */
+  readonly ownsAnyKind: boolean;
+  readonly clusters: readonly ClusterWay[];
   /** The ids of the kinds that it can do without. */
   readonly optional: ReadonlySet<string>;
   readonly triggers: NonNullable<ControllerOptions["triggers"]>;
@@ -126,6 +134,7 @@ const OPTIONS: Record<keyof ControllerOptions, true> = {
   reads: true,
   writes: true,
   watches: true,
+  clusters: true,
   triggers: true,
   selector: true,
   finalizeDeselected: true,
@@ -181,7 +190,9 @@ export function defineController<
       `${label}'s own kind cannot be optional. It waits for its CRD, and holds up no other controller.`,
     );
   }
-  const owns = checkKinds(options.owns, `${label}'s owns`);
+  const named = Array.isArray(options.owns) ? options.owns.filter((it) => !isAnyKind(it)) : options.owns;
+  const owns = checkKinds(named as readonly Kind[], `${label}'s owns`);
+  const clusters = checkClusters(options.clusters, `${label}'s clusters`);
   const reads = checkKinds(options.reads, `${label}'s reads`);
   const writes = checkKinds(options.writes, `${label}'s writes`);
   const watched = checkKinds(
@@ -196,7 +207,10 @@ export function defineController<
     kind,
     owns: owns.map(requiredOf),
     reads: reads.map(requiredOf),
-    writes: writes.map(requiredOf),
+    // The Secret with a kubeconfig is held.
+    writes: [...new Set([...writes.map(requiredOf), ...(clusters.includes("secret") ? [Secret] : [])])],
+    ownsAnyKind: owns.length < (options.owns?.length ?? 0),
+    clusters,
     watches: watches.map((entry) => ({
       ...entry,
       kind: requiredOf(entry.kind),
@@ -231,6 +245,11 @@ export function kindsOf({ kind, owns, reads, writes, watches }: Controller): Kin
   return [kind, ...owns, ...reads, ...writes, ...watches.map((entry) => entry.kind)];
 }
 
+/** Whether a controller can have children of any sort. */
+export function hasChildren({ owns, ownsAnyKind, clusters }: ControllerDefinition): boolean {
+  return owns.length > 0 || ownsAnyKind || clusters.length > 0;
+}
+
 /** The whole definition behind what `defineController` returned. */
 export function definitionOf(controller: Controller): ControllerDefinition {
   if (isJsonObject(controller) && "handlers" in controller)
@@ -240,12 +259,20 @@ export function definitionOf(controller: Controller): ControllerDefinition {
 
 function checkKinds(kinds: readonly Kind[] = [], what: string): readonly Kind[] {
   const given: unknown = kinds;
+  if (Array.isArray(given) && given.some(isAnyKind))
+    throw new TypeError(`${what} cannot be anyKind. That is only for owns, and what is owned can be read.`);
   if (Array.isArray(given) && given.every((kind) => isJsonObject(kind) && typeof kind.plural === "string"))
     return kinds;
   throw new TypeError(
     `${what} holds something that is not a kind. Kinds come from "trimtab/kinds", defineResource or ` +
       `defineKind. If it is undefined, look for modules that import each other.`,
   );
+}
+
+function checkClusters(given: unknown = false, label: string): ClusterWay[] {
+  if (typeof given === "boolean") return given ? ["secret", "serviceAccount"] : [];
+  if (given === "secret" || given === "serviceAccount") return [given];
+  throw new TypeError(`${label} must be true, "secret" or "serviceAccount".`);
 }
 
 function checkTakeOver(

@@ -16,6 +16,8 @@ export const KEEP_ANNOTATION = "trimtab.dev/keep";
 export const NAMESPACE_ANNOTATION = "trimtab.dev/namespace";
 /** On a child that has no ownerReference: its owner's `APIVERSION/KIND`. */
 export const OWNER_KIND_ANNOTATION = "trimtab.dev/owner-kind";
+/** On a child that was applied through `ctx.cluster`: that cluster's name, as `clusterNameOf` gives it. */
+export const VIA_ANNOTATION = "trimtab.dev/via";
 /** On a child: the managers in `takeOver` whose fields have been shed. Later writes under those names are others'. */
 export const TAKEN_OVER_ANNOTATION = "trimtab.dev/taken-over";
 /** On a Job that is made once: the `ttlSecondsAfterFinished` that it gets when its end has been noted. */
@@ -27,6 +29,9 @@ export const REWRITTEN_ANNOTATION = "trimtab.dev/rewritten";
 
 /** On an object that no controller may touch: `"true"`, or the reason. */
 export const PAUSED_ANNOTATION = "trimtab.dev/paused";
+
+/** On an owner: the clusters and kinds that are gone for good, joined by commas. Users set it. */
+export const ABANDON_ANNOTATION = "trimtab.dev/abandon";
 
 /** On the pod template of a workload that rolls: a digest of the configuration that it uses. */
 export const CONFIG_ANNOTATION = "trimtab.dev/config";

@@ -1,6 +1,6 @@
 import type { ErrorInfo, RunOutcome } from "@trimtab/protocol/record";
 import { ApiError, isConflict } from "../client/errors.ts";
-import { isClusterFault } from "../events/faults.ts";
+import { isClusterFault, isOutOfReach } from "../events/faults.ts";
 import { describeError } from "../events/serialize.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import { checkReason } from "./conditions.ts";
@@ -103,7 +103,9 @@ export function resultOfError(thrown: unknown, redactor: Redactor): Result {
   const { message } = error;
   if (thrown instanceof TerminalError) return { outcome: "stalled", reason: thrown.reason, message };
   if (!(thrown instanceof ApiError)) return { outcome: "failed", reason: "Error", message, error };
-  if (isClusterFault(thrown))
-    return { outcome: "failed", reason: "ClusterFault", message, error, fault: thrown };
+  if (isClusterFault(thrown)) {
+    const reason = isOutOfReach(thrown) ? "ClusterUnreachable" : "ClusterFault";
+    return { outcome: "failed", reason, message, error, fault: thrown };
+  }
   return { outcome: "failed", reason: thrown.code === 403 ? "Forbidden" : "Rejected", message, error };
 }

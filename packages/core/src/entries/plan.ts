@@ -6,7 +6,7 @@ export { applyEntry } from "../children/rules/applied.ts";
 export { fieldsOf, otherEntries } from "../children/rules/field-ownership.ts";
 export { SERVER_FIELDS } from "../children/rules/marks.ts";
 export { runsPods, takesPods } from "../children/rules/pods.ts";
-export { discoverKind } from "../client/discovery.ts";
+export { servedKinds } from "../client/discovery.ts";
 export { checkDryRun } from "../client/dry-run-guard.ts";
 export type { Feature, Loop } from "../controller/loop.ts";
 export { kindsOf } from "../definition/definition.ts";

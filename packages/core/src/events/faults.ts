@@ -1,7 +1,8 @@
 // One outage breaks every watch and every run at once. This turns all those reports into two events:
 // one when the fault begins, and one when the last who suffered from it has recovered.
-import type { LogLevel } from "@trimtab/protocol/record";
+import { describeWay, type LogLevel } from "@trimtab/protocol/record";
 import { ApiError, messageOf } from "../client/errors.ts";
+import { isRemote } from "../client/request.ts";
 import type { Clock } from "../time/clock.ts";
 import { describeError } from "./serialize.ts";
 import type { EventStream } from "./stream.ts";
@@ -70,9 +71,20 @@ export function isClusterFault(error: ApiError): boolean {
   return error.transient || error.kindMissing || error.reason === "NoStatusSubresource";
 }
 
-// What needs someone to act is an error. What passes by itself is a warning.
+/** Whether another cluster as a whole gives no answer, or does not take the credentials. */
+export function isOutOfReach(error: unknown): boolean {
+  if (!(error instanceof ApiError) || !error.transient || !isRemote(error.request.cluster)) return false;
+  return error.code === undefined || error.code === 401 || error.reason === "InvalidResponse";
+}
+
 /** The name that all who suffer from one fault share. */
 export function classify(error: Error): { fault: string; level: LogLevel } {
+  const { fault, level } = classifyIn(error);
+  return { fault: error instanceof ApiError ? fault + describeWay(error.request.cluster) : fault, level };
+}
+
+// What needs someone to act is an error. What passes by itself is a warning.
+function classifyIn(error: Error): { fault: string; level: LogLevel } {
   if (error instanceof OwnFault) return { fault: error.fault, level: "error" };
   if (!(error instanceof ApiError) || error.code === undefined) {
     return { fault: "the connection to the API server is failing", level: "warn" };

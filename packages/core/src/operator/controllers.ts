@@ -3,6 +3,7 @@ import type { Action } from "@trimtab/protocol/record";
 import { EVERYWHERE, keyFor, kindId } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import type { Cluster } from "../cluster/cluster.ts";
+import type { ClusterPool } from "../cluster/pool.ts";
 import { type Feature, Loop } from "../controller/loop.ts";
 import { identityOf } from "../definition/identity.ts";
 import { deposed, type Interruption } from "../definition/outcome.ts";
@@ -20,6 +21,7 @@ import type { Shared } from "./shared.ts";
 export interface ControllersHost extends Shared {
   readonly features: readonly Feature[];
   readonly cluster: Cluster;
+  readonly pool: ClusterPool;
   /** `synced` may have become true. */
   progressed(): void;
 }
@@ -51,12 +53,12 @@ export class Controllers {
   }
 
   start(): void {
-    const { name, instance, definitions, namespaces, partition, features, cluster, events, faults } =
+    const { name, instance, definitions, namespaces, partition, features, cluster, pool, events, faults } =
       this.#host;
     const detector = new Detector(this.#host.diagnoses, clock);
     let runs = 0;
     const nextRunId = (): string => `${instance}-${++runs}`;
-    const shared = { controllers: definitions, cluster, events, faults, detector, clock, nextRunId };
+    const shared = { controllers: definitions, cluster, pool, events, faults, detector, clock, nextRunId };
     this.#loops = definitions.map((definition) => {
       const identity = { ...identityOf(name, definition.name, definition.finalizer), partition };
       return new Loop({ ...shared, definition, identity }, features);

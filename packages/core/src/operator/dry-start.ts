@@ -12,7 +12,7 @@ import { withHolds } from "../features/holds/feature.ts";
 import { partitionOf } from "../features/shards/label.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { Controllers } from "./controllers.ts";
-import { openCluster } from "./open-cluster.ts";
+import { type Adapt, openCluster, openPool } from "./open-cluster.ts";
 import type { Operator } from "./operator.ts";
 import type { RunOptions } from "./options.ts";
 
@@ -21,6 +21,8 @@ export interface DryStart extends Pick<RunOptions, "namespaces" | "shard"> {
   readonly operator: Operator;
   /** It must store nothing. */
   readonly channel: Channel;
+  /** Gives the same for another cluster. */
+  readonly adapt: Adapt;
   readonly events: EventStream;
   /** Decides which objects run. */
   readonly feature: Feature;
@@ -48,8 +50,9 @@ export async function runDry(start: DryStart, until: () => Promise<void>): Promi
     dryRun: true,
   };
   const cluster = openCluster(shared, [], { progressed: () => controllers.advance() });
+  const pool = openPool(shared, [], start.adapt);
   const features = [feature, holdsInRuns];
-  const controllers = new Controllers({ ...shared, cluster, features, progressed: () => undefined });
+  const controllers = new Controllers({ ...shared, cluster, pool, features, progressed: () => undefined });
   const client = cluster.client({ fieldManager: operator.name, caller: { signal: closing.signal } });
   try {
     await planning.run(client, () => {

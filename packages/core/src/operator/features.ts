@@ -1,5 +1,6 @@
 // Which features a controller has. A job passes them in this order, and the first to intercept it has it.
 import type { Feature } from "../controller/loop.ts";
+import { clusterLanes } from "../features/cluster-lanes.ts";
 import { withHolds } from "../features/holds/feature.ts";
 import { whileLeading } from "../features/leadership.ts";
 import { parkUntilSynced } from "../features/namespaces/parking.ts";
@@ -19,5 +20,6 @@ export function featuresOf({ namespaces, shard }: RunOptions, leads: (() => bool
     withHolds,
     pacedRollouts,
     ...(shard === undefined ? [] : [handOverChildren(shard)]),
+    clusterLanes,
   ];
 }

@@ -21,7 +21,7 @@ import { toMilliseconds } from "../time/duration.ts";
 import { withConversion } from "../webhook/configuration.ts";
 import { serviceOf, usualNamespaceOf } from "../webhook/endpoint.ts";
 import type { Serving } from "../webhook/serving.ts";
-import { openCluster } from "./open-cluster.ts";
+import { openCluster, openPool } from "./open-cluster.ts";
 import { controllerInfoOf } from "./controller-info.ts";
 import { Controllers } from "./controllers.ts";
 import { featuresOf } from "./features.ts";
@@ -109,13 +109,15 @@ export class Manager {
       deposed: () => this.controllers.standBy(),
     });
     const { gate } = this.replica;
-    this.#cluster = openCluster(shared, [refusePausedWrites, ...(gate ? [gate] : [])], {
+    const gates = [refusePausedWrites, ...(gate ? [gate] : [])];
+    this.#cluster = openCluster(shared, gates, {
       progressed: () => this.controllers.advance(),
       servedChanged: (kind, served) => this.controllers.noteServed(kind, served),
     });
     this.controllers = new Controllers({
       ...shared,
       cluster: this.#cluster,
+      pool: openPool(shared, gates),
       features: featuresOf(options, gate && (() => this.replica.leads)),
       progressed: () => this.#checkReady(),
     });

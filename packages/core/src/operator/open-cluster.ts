@@ -1,9 +1,12 @@
-// An operator's own cluster: what its cache watches, and how the health of those watches is told.
+// An operator's clusters: what their caches watch, and how the health of its own watches is told.
 import type { CacheOptions } from "../cache/cache.ts";
-import { EVERYWHERE } from "../cache/key.ts";
-import type { Middleware } from "../client/middleware.ts";
-import { narrowed } from "../client/selector.ts";
+import { EVERYWHERE, kindId } from "../cache/key.ts";
+import { connect, type Connection } from "../client/connection.ts";
+import { type Middleware, withMiddleware } from "../client/middleware.ts";
+import { narrowed, type Selector } from "../client/selector.ts";
 import { Cluster } from "../cluster/cluster.ts";
+import { type Access, ClusterPool, type Connect } from "../cluster/pool.ts";
+import { kindsOf } from "../definition/definition.ts";
 import { OPERATOR_LABEL } from "../definition/identity.ts";
 import { WatchHealth } from "../diagnosis/watch-health.ts";
 import { systemClock } from "../time/clock.ts";
@@ -19,6 +22,7 @@ export function openCluster(
   const { name, definitions, namespaces, partition, connection, closing, events, faults } = shared;
   const watches = new WatchHealth(events, shared.diagnoses);
   const followsNamespaces = namespaces !== undefined && "labels" in namespaces;
+  const declared = definitions.flatMap(kindsOf);
   return new Cluster({
     connection,
     closing,
@@ -29,10 +33,19 @@ export function openCluster(
       followsNamespaces,
       namespaces: !namespaces ? [EVERYWHERE] : followsNamespaces ? [] : [...new Set(namespaces)],
       whole: definitions.filter(({ selector }) => !selector && !partition).map(({ kind }) => kind),
-      children: narrowed({ labels: { [OPERATOR_LABEL]: name } }, partition?.selector),
+      declared,
+      // A move to another shard relabels only the children of kinds that are named.
+      children: narrowed(
+        childrenOf(name),
+        definitions.some((it) => it.ownsAnyKind) ? undefined : partition?.selector,
+      ),
       ...listener,
       servedProven: (kind, served) => {
-        if (isDispensable(kind, definitions)) events.log().info(describeServed(kind, served));
+        if (
+          definitions.some(({ optional }) => optional.has(kindId(kind))) &&
+          isDispensable(kind, definitions)
+        )
+          events.log().info(describeServed(kind, served));
       },
       moved: (store) => watches.noteState(store),
       failed: ({ target }, { type }) => {
@@ -46,4 +59,39 @@ export function openCluster(
       },
     },
   });
+}
+
+/**
+ * The clusters that runs ask for. A tenant shares the operator's connection. Another cluster gets one of its own, which
+ * a plan has `adapt` wrap.
+ */
+export function openPool(
+  { name, connection, closing, dryRun, events }: Shared,
+  gates: readonly Middleware[],
+  adapt: Adapt = (remote) => remote,
+): ClusterPool {
+  const open: Connect = async (access) => {
+    if ("user" in access)
+      return withMiddleware(connection, [
+        { prepare: (request) => ({ ...request, impersonate: access.user }) },
+      ]);
+    const remote = await connect({ kubeconfig: { text: access.kubeconfig }, userAgent: `${name} (trimtab)` });
+    remote.onWarning = (text) => events.warnOnce(text);
+    return adapt(remote, access);
+  };
+  return new ClusterPool({
+    connect: open,
+    closing,
+    gates,
+    dryRun,
+    clock: systemClock,
+    children: childrenOf(name),
+  });
+}
+
+/** Puts something between a run and its connection to another cluster. */
+export type Adapt = (connection: Connection, access: Access) => Awaited<ReturnType<Connect>>;
+
+function childrenOf(operator: string): Selector {
+  return { labels: { [OPERATOR_LABEL]: operator } };
 }

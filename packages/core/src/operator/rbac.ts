@@ -1,8 +1,8 @@
 // The least that an operator must be allowed to do, as the objects that allow it.
 import { leaseNameOf, leaseNamespaceOf } from "../election/options.ts";
 import type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "../kinds/access.ts";
-import { CustomResourceDefinition, Event, Lease, Namespace } from "../kinds/index.ts";
-import { type ControllerDefinition, definitionOf } from "../definition/definition.ts";
+import { CustomResourceDefinition, Event, Lease, Namespace, ServiceAccount } from "../kinds/index.ts";
+import { type ControllerDefinition, definitionOf, hasChildren } from "../definition/definition.ts";
 import { type BodyOf, qualifiedPlural } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
@@ -100,13 +100,10 @@ export function rbacOf(
 
 function rulesOf(definition: ControllerDefinition): Rule[] {
   const { kind, owns, reads, writes, watches, handlers, finalizer, takeOver } = definition;
-  const hasChildren = owns.length > 0;
+  const isOwner = hasChildren(definition);
   // A child that no owner reference can reach is removed by a finalizer.
   const hasFinalizer =
-    handlers.finalize !== undefined ||
-    finalizer !== undefined ||
-    takeOver.finalizers.length > 0 ||
-    hasChildren;
+    handlers.finalize !== undefined || finalizer !== undefined || takeOver.finalizers.length > 0 || isOwner;
   // The fields that a secret was copied to are noted in an annotation of the object.
   const notesCopies =
     (definition.managesStatus || writes.length > 0) &&
@@ -114,11 +111,14 @@ function rulesOf(definition: ControllerDefinition): Rule[] {
   return [
     { kind, verbs: hasFinalizer || notesCopies || definition.rollout ? [...READ, "patch"] : READ },
     { kind, subresource: "status", verbs: ["patch"] },
-    ...(hasChildren ? [{ kind, subresource: "finalizers", verbs: ["update"] }] : []),
+    ...(isOwner ? [{ kind, subresource: "finalizers", verbs: ["update"] }] : []),
     ...owns.map((kind) => ({ kind, verbs: [...READ, "create", "patch", "delete"] })),
     ...reads.map((kind) => ({ kind, verbs: READ })),
     ...writes.map((kind) => ({ kind, verbs: [...READ, "patch"] })),
     ...watches.map(({ kind }) => ({ kind, verbs: ["list", "watch"] })),
+    ...(definition.clusters.includes("serviceAccount")
+      ? [{ kind: ServiceAccount, verbs: ["impersonate"] }]
+      : []),
     {
       kind: Event,
       verbs: ["get", "create", "patch"],

@@ -5,6 +5,7 @@ import { EVERYWHERE, keyOf } from "../cache/key.ts";
 import type { OwnerRun } from "../children/owner-run.ts";
 import type { Channel } from "../client/request.ts";
 import { Cluster } from "../cluster/cluster.ts";
+import { ClusterPool, type Connect } from "../cluster/pool.ts";
 import { Selection } from "../controller/selection.ts";
 import { type ControllerDefinition, kindsOf } from "../definition/definition.ts";
 import { type Identity, OPERATOR_LABEL } from "../definition/identity.ts";
@@ -25,6 +26,8 @@ export interface SingleRun extends Due {
   readonly definition: ControllerDefinition;
   readonly identity: Identity;
   readonly channel: Channel;
+  /** Gives the channel for what `ctx.cluster` asks for. */
+  readonly connect: Connect;
 }
 
 const ignore = (): void => undefined;
@@ -34,6 +37,7 @@ export async function runSingle({
   definition,
   identity,
   channel,
+  connect,
   object,
   handler,
 }: SingleRun): Promise<RunRecord> {
@@ -42,6 +46,8 @@ export async function runSingle({
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const faults = new Faults(events, clock);
+  const children = { labels: { [OPERATOR_LABEL]: identity.operator } };
+  const pool = new ClusterPool({ connect, closing: closing.signal, clock, children });
   const cluster = new Cluster({
     connection: channel,
     closing: closing.signal,
@@ -50,13 +56,25 @@ export async function runSingle({
       namespaces: [EVERYWHERE],
       followsNamespaces: false,
       whole: kindsOf(definition),
-      children: { labels: { [OPERATOR_LABEL]: identity.operator } },
+      declared: kindsOf(definition),
+      children,
     },
   });
   const { cache } = cluster;
   const detector = new Detector(diagnoses, clock);
   const nextRunId = (): string => "replay-1";
-  const host = { definition, identity, controllers: [], cluster, events, faults, detector, clock, nextRunId };
+  const host = {
+    definition,
+    identity,
+    controllers: [],
+    cluster,
+    pool,
+    events,
+    faults,
+    detector,
+    clock,
+    nextRunId,
+  };
   const job: Job = {
     key: keyOf(object),
     causes: [{ type: "manual" }],
@@ -66,6 +84,7 @@ export async function runSingle({
       ending.type === "done" && ending.timer !== undefined
         ? { cause: "timer", delay: ending.timer }
         : undefined,
+    vacate: ignore,
     unlock: ignore,
     isBusy: () => false,
   };
@@ -82,7 +101,8 @@ export async function runSingle({
     // Not a first run, which would make its children without looking for them.
     const state = { uid: object.metadata.uid, runs: 1 };
     const hooksFor = (run: OwnerRun): RunHooks[] => [new RunHolds(run, holds)];
-    await new Run(host, { job, object, handler, state, view, hooksFor, onRead: ignore, again: ignore }).ended;
+    const onRead = { changed: ignore, availabilityChanged: ignore, follow: ignore };
+    await new Run(host, { job, object, handler, state, view, hooksFor, onRead, again: ignore }).ended;
   } finally {
     closing.abort();
     diagnoses.close();

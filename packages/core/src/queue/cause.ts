@@ -30,6 +30,7 @@ function isAlike(left: Cause, right: Cause): boolean {
     left.reason === right.reason &&
     left.object?.name === right.object?.name &&
     left.object?.namespace === right.object?.namespace &&
+    left.object?.cluster === right.object?.cluster &&
     left.object?.kind === right.object?.kind &&
     left.object?.apiVersion === right.object?.apiVersion
   );

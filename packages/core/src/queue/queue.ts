@@ -19,6 +19,8 @@ export interface Job {
   readonly queuedFor: number;
   /** 1, plus the failures in a row before this run. */
   readonly attempt: number;
+  /** Frees the slot before the job is through, since it is about to wait for one elsewhere. */
+  vacate(): void;
   /** Frees the slot, and sets the object's one timer. */
   finish(ending: Ending): NextRun | undefined;
   /** Lets the object run again. It comes after `finish`, and later than it when a handler hangs. */
@@ -165,17 +167,23 @@ export class Queue {
     item.lane = item.ticket = undefined;
     item.locked = true;
     this.#active++;
+    let hasSlot = true;
+    const vacate = (): void => {
+      if (hasSlot) this.#active--;
+      hasSlot = false;
+      this.#dispatch();
+    };
     return {
       key,
       causes,
+      vacate,
       queuedFor: this.#options.clock.now() - item.since,
       attempt: item.failures + 1,
       isBusy: () => isBusy(this.#items.get(key)),
       finish: (ending) => {
         const next =
           item.life === life && this.#state !== "closed" ? this.#schedule(item, ending) : undefined;
-        this.#active--;
-        this.#dispatch();
+        vacate();
         return next;
       },
       unlock: () => {

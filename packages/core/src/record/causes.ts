@@ -13,11 +13,16 @@ export function causeOf(
   type: Cause["type"],
   { previous, current }: Change<unknown>,
   detailed: boolean,
+  cluster?: string,
 ): Cause {
   const updated = previous !== undefined && previous.metadata.uid === current?.metadata.uid;
   const other = type === "child" || type === "read" || type === "watch" ? (current ?? previous) : undefined;
   const cause: Cause = other
-    ? { type, object: refOf(other), change: updated ? "updated" : current ? "created" : "deleted" }
+    ? {
+        type,
+        object: cluster ? { ...refOf(other), cluster } : refOf(other),
+        change: updated ? "updated" : current ? "created" : "deleted",
+      }
     : { type };
   return detailed && updated ? withFields(cause, previous, current) : cause;
 }

@@ -36,6 +36,7 @@ export interface Account extends Pick<
 /** A child at the end of a run. */
 export interface ChildAtHand extends Pick<Related, "prunable"> {
   readonly child: KubeObject;
+  readonly cluster?: string | undefined;
 }
 
 const MOST_RELATED = 200;
@@ -78,6 +79,7 @@ export function recordOf(trace: Trace, account: Account, redactor: Redactor): Ru
     logs: trace.logs.map((line) => copier.log(line)),
     events: events.length > 0 ? (serialize(events, redactor) as RunRecord["events"]) : [],
     related: related.slice(0, MOST_RELATED).map((entry) => copier.related(entry)),
+    kinds: trace.kinds && (serialize([...trace.kinds.values()], redactor) as RunRecord["kinds"]),
     status: status as Snapshot | undefined,
     omitted: excess > 0 ? { ...trace.omitted, related: excess } : trace.omitted && { ...trace.omitted },
   };
@@ -96,20 +98,25 @@ function relatedOf(trace: Trace, children: readonly ChildAtHand[]): Relation[] {
     object: unknown,
     prunable?: boolean,
   ): unknown =>
-    related.set(`${ref.apiVersion} ${ref.kind} ${ref.namespace} ${ref.name}`, {
+    related.set(`${ref.cluster} ${ref.apiVersion} ${ref.kind} ${ref.namespace} ${ref.name}`, {
       relation,
       prunable,
       ref,
       object: object as KubeObject,
     });
   for (const { call, place, objects, error } of trace.reads) {
-    const { kind, namespace, name = "" } = place;
+    const { kind, namespace, name = "", cluster } = place;
     if (call === "get" && !error)
-      add("read", { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name }, objects[0]);
+      add("read", { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name, cluster }, objects[0]);
   }
-  for (const { child, prunable } of children) {
+  for (const { child, prunable, cluster } of children) {
     const { namespace, name } = child.metadata;
-    add("child", { apiVersion: child.apiVersion, kind: child.kind, namespace, name }, child, prunable);
+    add(
+      "child",
+      { apiVersion: child.apiVersion, kind: child.kind, namespace, name, cluster },
+      child,
+      prunable,
+    );
   }
   return [...related.values()];
 }
@@ -193,10 +200,16 @@ class Copier {
 
   related({ relation, ref, object, prunable }: Relation): Related {
     const { state, message } = object ? stateOf(object) : { state: "absent" as const, message: "" };
-    const { apiVersion, kind, namespace, name } = ref;
+    const { apiVersion, kind, namespace, name, cluster } = ref;
     return {
       relation,
-      object: { apiVersion, kind, namespace: namespace || undefined, name: this.#snapshots.name(name) },
+      object: {
+        apiVersion,
+        kind,
+        namespace: namespace || undefined,
+        name: this.#snapshots.name(name),
+        cluster,
+      },
       state,
       message: state !== "ready" && message ? safeText(message, this.#redactor, 512) : undefined,
       prunable,
@@ -225,13 +238,17 @@ class Copier {
     });
   }
 
-  #target({ kind: { apiVersion, kind }, namespace, subresource }: Place, name: string | undefined): Target {
+  #target(
+    { kind: { apiVersion, kind }, namespace, subresource, cluster }: Place,
+    name: string | undefined,
+  ): Target {
     return {
       apiVersion,
       kind,
       namespace: namespace || undefined,
       name: name && this.#snapshots.name(name),
       subresource,
+      cluster,
     };
   }
 }

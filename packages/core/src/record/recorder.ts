@@ -150,9 +150,9 @@ function noteExchange(
   const { request, started, before } = exchange;
   const { origin } = request;
   if (!origin) return;
-  const { kind, namespace, name, subresource, query } = request;
+  const { kind, namespace, name, subresource, cluster, query } = request;
   const { call, source } = origin;
-  const place = { kind, namespace, name, subresource };
+  const place = { kind, namespace, name, subresource, cluster };
   const verb = writeVerbOf(request);
   const sent = (): unknown =>
     origin.body ?? (request.verb === "delete" || !request.body ? undefined : toWire(request.body));

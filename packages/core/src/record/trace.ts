@@ -2,12 +2,13 @@
 // a copy of one of its values, so that waits for the run's end.
 import type {
   FieldChange,
+  RecordedKind,
   RecordedLog,
   RecordedRead,
   RecordedWrite,
   SourceLine,
 } from "@trimtab/protocol/record";
-import { keyFor, placeOf } from "../cache/key.ts";
+import { keyFor, kindId, placeOf } from "../cache/key.ts";
 import { changesBetween } from "../cache/managed-fields.ts";
 import type { ApiRequest, Origin } from "../client/request.ts";
 import { clone, isJsonObject, valueAt } from "../json/value.ts";
@@ -18,7 +19,7 @@ import { withoutBookkeeping } from "./snapshot.ts";
 import { throwerOf } from "./source.ts";
 
 /** What a call named. */
-export type Place = Pick<ApiRequest, "kind" | "namespace" | "name" | "subresource">;
+export type Place = Pick<ApiRequest, "kind" | "namespace" | "name" | "subresource" | "cluster">;
 
 interface Entry {
   readonly place: Place;
@@ -53,6 +54,8 @@ export class Trace {
   readonly reads: Timed<TracedRead>[] = [];
   readonly writes: Timed<TracedWrite>[] = [];
   readonly logs: RecordedLog[] = [];
+  /** What discovery has said last of each kind. */
+  kinds: Map<string, RecordedKind> | undefined;
   omitted: Partial<Record<keyof typeof LIMITS, number>> | undefined;
   /** On the monotonic clock, and in milliseconds since 1970. */
   readonly started: { readonly tick: number; readonly time: number };
@@ -87,6 +90,11 @@ export class Trace {
     const closing = write.outcome === "written" && (write.call === "status" || write.call === "finalizer");
     if (this.#hasRoom("writes", closing ? 10 : 0))
       this.writes.push(Object.assign(write, { ended: this.#time.now() }));
+  }
+
+  noteKind(kind: RecordedKind): void {
+    this.kinds ??= new Map();
+    if (this.kinds.size < LIMITS.reads) this.kinds.set(`${kind.cluster} ${kindId(kind)}`, kind);
   }
 
   /** Notes that an object, as `placeOf` names it, was not ours when `ctx.apply` found it. */

@@ -16,6 +16,9 @@ export interface Kind<TObject extends KubeObject = KubeObject, TBody extends Kub
   readonly "~types"?: { readonly object: TObject; readonly body: TBody };
 }
 
+/** What a manifest says of its kind. */
+export type KindName = Pick<Kind, "apiVersion" | "kind">;
+
 /** The type of a kind's stored objects: `ObjectOf<typeof Deployment>`. */
 export type ObjectOf<K extends Kind> = NonNullable<K["~types"]>["object"];
 

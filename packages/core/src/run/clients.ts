@@ -1,40 +1,36 @@
 // A run's requests all name it as their caller, which is how the cluster's middleware knows what to do with them.
-import type { RunRef } from "@trimtab/protocol/record";
 import type { OwnerRun, Phase } from "../children/owner-run.ts";
 import type { Client } from "../client/client.ts";
 import type { ApiRequest, Caller, Observer, Origin } from "../client/request.ts";
-import type { Dependencies } from "./dependencies.ts";
+import type { Cluster } from "../cluster/cluster.ts";
 import type { RunHooks } from "./hooks.ts";
-import type { ControllerHost } from "./host.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { RunObserver } from "./observer.ts";
 
-/** The clients of one run. Each is made when it is first needed, and most runs need none. */
+/** What a run's clients have in common, whatever their cluster. */
+interface Sender extends Pick<OwnerRun, "identity" | "ref" | "state"> {
+  readonly lifetime: Lifetime;
+  readonly observer: RunObserver;
+  /** They are made after the clients. */
+  readonly hooks: readonly RunHooks[];
+}
+
+/** The clients of one run in one cluster. Each is made when it is first needed, and most runs need none. */
 export class RunClients {
-  readonly #host: ControllerHost;
-  readonly #namespace: string | undefined;
+  readonly #run: Sender;
+  readonly #cluster: Cluster;
   readonly #callers: Record<Phase, Caller>;
-  readonly #observer: RunObserver;
-  readonly #hooks: () => readonly RunHooks[];
   #running: Client | undefined;
   #closing: Client | undefined;
 
-  constructor(
-    host: ControllerHost,
-    ref: RunRef,
-    writer: object,
-    lifetime: Lifetime,
-    observer: RunObserver,
-    hooks: () => readonly RunHooks[],
-  ) {
+  constructor(run: Sender, cluster: Cluster) {
+    const { ref, state: writer, lifetime, observer } = run;
     const checkOpen = ({ verb, kind }: ApiRequest): void => lifetime.checkOpen(`A ${verb} of ${kind.kind}`);
-    this.#host = host;
-    this.#namespace = ref.object.namespace;
-    this.#observer = observer;
-    this.#hooks = hooks;
+    this.#run = run;
+    this.#cluster = cluster;
     this.#callers = {
       running: { writer, run: ref.id, observer, signal: lifetime.signal, ended: lifetime.ended, checkOpen },
-      closing: { writer, run: ref.id, observer, signal: host.cluster.closing },
+      closing: { writer, run: ref.id, observer, signal: cluster.closing },
     };
   }
 
@@ -50,11 +46,11 @@ export class RunClients {
 
   /** A client to hand on, whose requests all have one origin. */
   for(origin: Origin | undefined, phase: Phase = "running"): Client {
-    const { cluster, identity } = this.#host;
+    const { identity, ref } = this.#run;
     const caller = this.#callers[phase];
-    return cluster.client({
+    return this.#cluster.client({
       fieldManager: identity.fieldManager,
-      namespace: this.#namespace,
+      namespace: ref.object.namespace,
       caller: origin?.call === "client" ? { ...caller, observer: this.#askingFeatures() } : caller,
       origin,
     });
@@ -62,13 +58,13 @@ export class RunClients {
 
   // The runtime's own writes ask through `beforeWrite`, which knows more.
   #askingFeatures(): Observer {
-    const observer = this.#observer;
+    const { observer, hooks } = this.#run;
     return {
       learn: (kind, body) => observer.learn(kind, body),
       warn: (text, origin) => observer.warn(text, origin),
-      record: async (request, next) => {
-        for (const feature of this.#hooks()) if (feature.requesting) await feature.requesting(request);
-        return observer.record(request, next);
+      record: async (request, next, cached) => {
+        for (const feature of hooks) if (feature.requesting) await feature.requesting(request);
+        return observer.record(request, next, cached);
       },
     };
   }
@@ -77,6 +73,6 @@ export class RunClients {
 /** What the parts that read and write need of their run. */
 export interface RunAccess extends Pick<OwnerRun, "definition" | "cluster" | "ref" | "signal"> {
   readonly clients: RunClients;
-  readonly dependencies: Dependencies;
+  readonly dependencies: OwnerRun["dependencies"];
   readonly observer: RunObserver;
 }

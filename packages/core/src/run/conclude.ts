@@ -49,9 +49,10 @@ function countConflict({ state, dependencies: { conflicted } }: RunParts, result
 }
 
 // The repeated run should not start from the version that just lost.
-async function catchUp({ dependencies, clients }: RunParts): Promise<void> {
-  const { kind, name, namespace } = dependencies.conflicted ?? {};
-  if (kind && name) await clients.closing.get(kind, name, { namespace }).catch(() => undefined);
+async function catchUp(parts: RunParts): Promise<void> {
+  const { kind, name, namespace, cluster } = parts.dependencies.conflicted ?? {};
+  const run = parts.everywhere.find((each) => each.cluster.name === cluster);
+  if (kind && name) await run?.clients.closing.get(kind, name, { namespace }).catch(() => undefined);
 }
 
 async function writeStatus({ state, observer, subject, status }: RunParts, result: Result): Promise<Result> {

@@ -1,31 +1,28 @@
 // Puts a run's parts together as the `ctx` that a handler is given.
 import type { Client } from "../client/client.ts";
 import { checkReason } from "../definition/conditions.ts";
-import type {
-  ApplyOptions,
-  Context,
-  CreateOptions,
-  GetOptions,
-  InNamespace,
-  ListOptions,
-} from "../definition/context.ts";
+import type { Context, CreateOptions, InNamespace } from "../definition/context.ts";
 import { checkDeclared } from "../definition/declared.ts";
-import type { DesiredObject, DesiredState } from "../definition/desired-state.ts";
-import { checkOptionNames } from "../json/option-names.ts";
 import { Wait } from "../definition/outcome.ts";
-import { clone } from "../json/value.ts";
-import { callerOf } from "../record/source.ts";
-import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
+import type { Kind, KubeBody } from "../resource/kind.ts";
 import { toMilliseconds } from "../time/duration.ts";
+import { abandonedCluster } from "./abandoned-cluster.ts";
 import { EVENT_BURST } from "./kube-events.ts";
-import type { SourceNotes } from "./observer.ts";
+import {
+  clusterContext,
+  handlersClient,
+  type ObjectCalls,
+  objectCalls,
+  traceCallers,
+} from "./object-calls.ts";
 import type { RunParts } from "./parts.ts";
 import { type Alteration, patchObject } from "./patch.ts";
 
 type AnyContext = Context<Kind, Kind, Kind, Kind>;
 // Only a handler's own kinds can satisfy the types of these, so here the compiler just sees that they are there.
-type ByKind = "get" | "list" | "apply" | "applyAll" | "create" | "isServed" | "children" | "delete" | "patch";
-type Calls = Omit<AnyContext, ByKind | "log" | "signal" | "client" | "dryRun"> & Record<ByKind, unknown>;
+type ByKind = "create" | "isServed" | "patch";
+type Calls = Omit<AnyContext, keyof ObjectCalls | ByKind | "log" | "signal" | "client" | "dryRun"> &
+  Record<ByKind, unknown>;
 
 const DEMAND = Symbol("demand");
 type Demanding = { [DEMAND]: { run: RunParts; client?: Client } };
@@ -51,27 +48,19 @@ const ON_DEMAND: PropertyDescriptorMap = {
 
 /** Its members are closures, so a handler can destructure it. */
 export function createContext(run: RunParts): AnyContext {
-  const { lifetime, observer, dependencies, subject, lookup, children, status, effects, hooks } = run;
+  const { lifetime, observer, dependencies, subject, children, status, effects } = run;
   const { sources } = observer;
   const noteStatus = (fields: readonly string[]): void => {
     for (const field of fields) sources?.statusSources.set(field, sources.caller);
   };
   const log = observer.handlersLog();
 
-  const calls: Calls = {
-    get: (kind: Kind, name: string, options: GetOptions<unknown> = {}) =>
-      lifetime.call("ctx.get", async () => {
-        checkOptionNames(options, { namespace: true, hold: true }, "ctx.get");
-        let answer: Promise<KubeObject | undefined> | undefined;
-        for (const feature of hooks) answer ??= feature.get?.(kind, name, options);
-        return clone(await (answer ?? lookup.get(kind, name, options)));
+  const own: Calls = {
+    cluster: (choice) =>
+      lifetime.call("ctx.cluster", async () => {
+        const opened = await run.otherClusters.open(choice);
+        return opened ? clusterContext(opened) : abandonedCluster();
       }),
-    list: (kind: Kind, options?: ListOptions) =>
-      lifetime.call("ctx.list", async () => clone(await lookup.list(kind, options))),
-    apply: (kind: Kind, body: KubeBody, options?: ApplyOptions) =>
-      lifetime.call("ctx.apply", () => children.apply(kind, body, options)),
-    applyAll: (model: DesiredState, policy?: (object: DesiredObject) => ApplyOptions | undefined) =>
-      lifetime.call("ctx.applyAll", () => children.applyAll(model, policy)),
     create: (kind: Kind, body: KubeBody, options?: CreateOptions) =>
       lifetime.call("ctx.create", () => children.create(kind, body, options)),
     isServed(kind: Kind) {
@@ -81,14 +70,6 @@ export function createContext(run: RunParts): AnyContext {
       observer.askedIfServed(kind, served);
       return served;
     },
-    prune: (options) => lifetime.call("ctx.prune", () => children.removal.prune(options)),
-    children: (kind: Kind) =>
-      lifetime.call("ctx.children", async () => {
-        checkDeclared(run, kind, "owns");
-        return clone(await observer.read({ call: "children", place: { kind } }, () => children.list(kind)));
-      }),
-    delete: (kind: Kind, name: string, options?: InNamespace) =>
-      lifetime.call("ctx.delete", () => children.removal.delete(kind, name, options)),
     patch: (kind: Kind, name: string, change: Alteration, options?: InNamespace) =>
       lifetime.call("ctx.patch", () => patchObject(run, { kind, name, change }, options)),
     exec: (...given) =>
@@ -142,39 +123,9 @@ export function createContext(run: RunParts): AnyContext {
     },
   };
 
+  const calls = Object.assign(objectCalls(run), own);
   if (sources) for (const functions of [calls, log]) traceCallers(sources, functions);
   const { dryRun } = run.cluster;
   const context = Object.defineProperty(Object.assign(calls, { log, dryRun }), DEMAND, { value: { run } });
   return Object.defineProperties(context, ON_DEMAND) as AnyContext;
-}
-
-// Has each function note the line that calls it.
-function traceCallers(sources: SourceNotes, functions: Record<string, unknown>): void {
-  for (const name of Object.keys(functions)) {
-    const call = functions[name] as (...given: unknown[]) => unknown;
-    functions[name] = function entry(...given: unknown[]): unknown {
-      const outer = sources.caller;
-      sources.last = sources.caller = callerOf(entry);
-      try {
-        return call(...given);
-      } finally {
-        sources.caller = outer;
-      }
-    };
-  }
-}
-
-// Each call gets a client of its own, which knows the line, however many requests it takes.
-function handlersClient({ clients, observer: { sources }, lifetime }: RunParts): Client {
-  return new Proxy(clients.running, {
-    get(client, name) {
-      const member: unknown = Reflect.get(client, name);
-      if (typeof member !== "function") return member;
-      return function entry(...given: unknown[]): unknown {
-        const source = sources && (sources.last = callerOf(entry));
-        const result: unknown = Reflect.apply(member, clients.for({ call: "client", source }), given);
-        return result instanceof Promise ? lifetime.pending.handOut(result) : result;
-      };
-    },
-  });
 }

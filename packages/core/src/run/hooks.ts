@@ -13,6 +13,8 @@ export interface RunHooks {
   calling?(): void;
   /** Answers a `ctx.get` in the lookup's place, unless it gives `undefined`. */
   get?(kind: Kind, name: string, options: GetOptions<unknown>): Promise<KubeObject | undefined> | undefined;
+  /** The run is about to use one of its other clusters, by its name, and waits for this. */
+  reaching?(cluster: string): Promise<void>;
   /** The handler is about to change or delete an object. The write waits for this, and is not sent if it rejects. */
   writing?(write: IntendedWrite): Promise<void>;
   /** The same for a child that it has found missing, by its `placeOf`. */

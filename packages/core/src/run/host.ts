@@ -1,4 +1,5 @@
 import type { Cluster } from "../cluster/cluster.ts";
+import type { ClusterPool } from "../cluster/pool.ts";
 import type { Controller, ControllerDefinition } from "../definition/definition.ts";
 import type { Identity } from "../definition/identity.ts";
 import type { Detector } from "../diagnosis/detector.ts";
@@ -13,6 +14,8 @@ export interface ControllerHost {
   /** All that run in this operator. */
   readonly controllers: readonly Controller[];
   readonly cluster: Cluster;
+  /** The other clusters. */
+  readonly pool: ClusterPool;
   readonly events: EventStream;
   readonly faults: Faults;
   readonly detector: Detector;

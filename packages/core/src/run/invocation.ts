@@ -1,8 +1,10 @@
 // The call of the user's handler: what must be in place before it, and the result of what it returns or throws.
 import { kindId } from "../cache/key.ts";
+import { inventoryOf } from "../children/inventory.ts";
 import { withoutPrivateAnnotations } from "../children/notes.ts";
 import { takeUpEdits } from "../children/owner-finalizer.ts";
 import { ApiError } from "../client/errors.ts";
+import { isRemote } from "../client/request.ts";
 import {
   beingDeleted,
   Interruption,
@@ -40,7 +42,7 @@ export class Invocation {
 
   /** Resolves once the handler and the calls that it did not await are through. It never rejects. */
   async handle(): Promise<Result> {
-    const { dependencies, children, effects } = this.#parts;
+    const { dependencies } = this.#parts;
     const floating = this.#floating;
     try {
       // With a rejection already, the run is only there to report the last one's.
@@ -50,8 +52,7 @@ export class Invocation {
       if (floating.first) return floating.explain(this.resultOf(floating.first.error), floating.first);
       // A handler that caught this has gone on without knowing.
       if (dependencies.unanswered) return this.resultOf(dependencies.unanswered);
-      const again = this.#handler === "reconcile" ? await children.tidy() : undefined;
-      if (again !== undefined) effects.timer = Math.min(again, effects.timer ?? Infinity);
+      await this.#followUp(result);
       return dependencies.obstruction && this.#handler === "reconcile"
         ? this.resultOf(dependencies.obstruction)
         : result;
@@ -68,7 +69,10 @@ export class Invocation {
     // The runtime's own interruptions come from no line of the handler's.
     if (!(error instanceof Interruption) || error.outcome === "waiting") observer.sources?.noteThrown(error);
     // The object is about to go with its namespace. A finalize must go on trying, though.
-    const here = error instanceof ApiError && error.request.namespace === ref.object.namespace;
+    const here =
+      error instanceof ApiError &&
+      error.request.namespace === ref.object.namespace &&
+      !isRemote(error.request.cluster);
     const doomed = here && isNamespaceTerminating(error);
     if (doomed && this.#handler === "reconcile") {
       return {
@@ -79,6 +83,7 @@ export class Invocation {
     }
     if (
       error instanceof ApiError &&
+      error.request.cluster === undefined &&
       (error.kindMissing || isKindLeaving(error)) &&
       definition.optional.has(kindId(error.request))
     ) {
@@ -93,11 +98,29 @@ export class Invocation {
     return observer.resultOf(error);
   }
 
+  async #followUp({ outcome }: Result): Promise<void> {
+    const parts = this.#parts;
+    const { dependencies, effects } = parts;
+    const hasInventory = inventoryOf(parts).length > 0;
+    if (hasInventory && outcome === "finalized") await parts.otherClusters.leaveAll();
+    if (this.#handler === "finalize") return;
+    const used = parts.everywhere;
+    if (hasInventory && outcome === "ready" && !dependencies.obstruction)
+      await parts.otherClusters.leaveUnused();
+    for (const { children } of used) {
+      const again = await children.tidy();
+      if (again !== undefined) effects.timer = Math.min(again, effects.timer ?? Infinity);
+    }
+  }
+
   async #invoke(): Promise<Result> {
-    const { definition, signal, subject, status, effects, hooks } = this.#parts;
+    const { definition, signal, subject, children, status, effects, hooks } = this.#parts;
     const handler = this.#handler;
     let stored = this.given;
     for (const feature of hooks) if (feature.preparing) await abortable(feature.preparing(stored), signal);
+    // The watches go on though this run applies nothing. What cannot be watched is told by the call that needs it.
+    if (handler === "reconcile" && inventoryOf(this.#parts).length > 0)
+      await children.kinds.sync().catch(() => signal.throwIfAborted());
     if (handler === "reconcile" && takeUpEdits(stored, this.#parts).length > 0) {
       await subject.edit("running", (object) => takeUpEdits(object, this.#parts));
       stored = subject.latest;

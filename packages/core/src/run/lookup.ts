@@ -16,13 +16,12 @@ export class Lookup implements Fallback {
   /** Whether the run has listed a kind, or has asked for an object that is absent. */
   mayBeIncomplete = false;
   /** They outlive the run. */
-  readonly subscriptions: Pick<Reads, "release">;
-  readonly #reads: Reads;
+  readonly subscriptions: Reads;
   readonly #run: RunAccess;
 
   constructor(run: RunAccess, reads: Reads) {
     this.#run = run;
-    this.#reads = this.subscriptions = reads;
+    this.subscriptions = reads;
   }
 
   get client(): Client {
@@ -38,7 +37,7 @@ export class Lookup implements Fallback {
   }
 
   async get(kind: Kind, name: string, options: InNamespace = {}): Promise<KubeObject | undefined> {
-    const { dependencies, observer } = this.#run;
+    const { cluster, dependencies, observer } = this.#run;
     checkDeclared(this.#run, kind, "reads");
     if (typeof name !== "string" || name === "" || name.includes("/")) {
       throw new TerminalError(`${JSON.stringify(name)} cannot be the name of a ${kind.kind}.`, {
@@ -47,25 +46,28 @@ export class Lookup implements Fallback {
     }
     const namespace = namespaceFor(this.#run, kind, options.namespace);
     dependencies.onNamespace(namespace);
-    const [object] = await observer.read({ call: "get", place: { kind, namespace, name } }, async () => {
-      const found = await this.#reads.get(kind, namespace, name, this);
-      if (!found) this.mayBeIncomplete = true;
-      return found ? [found] : [];
-    });
+    const [object] = await observer.read(
+      { call: "get", place: { kind, namespace, name, cluster: cluster.name } },
+      async () => {
+        const found = await this.subscriptions.get(kind, namespace, name, this);
+        if (!found) this.mayBeIncomplete = true;
+        return found ? [found] : [];
+      },
+    );
     return object;
   }
 
   async list(kind: Kind, options: ListOptions = {}): Promise<KubeObject[]> {
-    const { ref, dependencies, observer } = this.#run;
+    const { ref, cluster, dependencies, observer } = this.#run;
     checkDeclared(this.#run, kind, "reads");
     const everywhere = kind.scope === "Cluster" || options.allNamespaces;
     const namespace = everywhere ? undefined : options.namespace || ref.object.namespace;
     if (kind.scope !== "Cluster") dependencies.onNamespace(namespace ?? EVERYWHERE);
     const { labels = {} } = options;
     return observer.read(
-      { call: "list", place: { kind, namespace }, labels: formatLabels(labels) },
+      { call: "list", place: { kind, namespace, cluster: cluster.name }, labels: formatLabels(labels) },
       async () => {
-        const objects = await this.#reads.list(kind, namespace, labels, this);
+        const objects = await this.subscriptions.list(kind, namespace, labels, this);
         this.mayBeIncomplete = true;
         return objects;
       },
@@ -74,6 +76,6 @@ export class Lookup implements Fallback {
 
   /** The whole object behind one that a watch of metadata has shown, unless it is gone by now. */
   bodyOf(view: View, key: string): Promise<KubeObject | undefined> {
-    return this.#reads.bodyOf(view, key, this);
+    return this.subscriptions.bodyOf(view, key, this);
   }
 }

@@ -2,7 +2,7 @@
 // middleware, and a read from the cache through `read`, which does both. The trace's notes of reads are private
 // to this file, so a read cannot be recorded without its secrets being learned.
 import type { Cause, NextRun } from "@trimtab/protocol/record";
-import { idOf, keyFor } from "../cache/key.ts";
+import { idOf } from "../cache/key.ts";
 import type { ApiRequest, ApiResponse, Channel, Observer, Origin } from "../client/request.ts";
 import { LONGEST_MESSAGE_BYTES } from "../definition/conditions.ts";
 import { type Result, resultOfError } from "../definition/outcome.ts";
@@ -16,7 +16,7 @@ import { type RunObjects, RunRecorder, type RunStart, writeVerbOf } from "../rec
 import { learnSecrets } from "../record/secrets.ts";
 import type { Place, Trace, TracedRead } from "../record/trace.ts";
 import type { Redactor } from "../redaction/redactor.ts";
-import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
+import type { Kind, KindName, KubeBody, KubeObject } from "../resource/kind.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { ControllerHost } from "./host.ts";
 import { NotedCopies } from "./noted-copies.ts";
@@ -182,9 +182,15 @@ export class RunObserver implements Observer {
     this.#recorder.trace?.noteLog({ level: "warn", message }, origin?.source);
   }
 
-  record(request: ApiRequest, next: Channel): Promise<ApiResponse> {
+  /** Notes what discovery has said of a kind, for a replay. */
+  discovered(cluster: string | undefined, name: KindName, found: Kind | undefined): void {
+    const { apiVersion, kind } = name;
+    this.#recorder.trace?.noteKind({ apiVersion, kind, cluster, plural: found?.plural, scope: found?.scope });
+  }
+
+  record(request: ApiRequest, next: Channel, cached: () => KubeObject | undefined): Promise<ApiResponse> {
     return writeVerbOf(request)
-      ? this.#write(request, next)
+      ? this.#write(request, next, cached)
       : this.#recorder.send(request, next, () => undefined);
   }
 
@@ -212,10 +218,13 @@ export class RunObserver implements Observer {
     redactor.endRun();
   }
 
-  async #write(request: ApiRequest, next: Channel): Promise<ApiResponse> {
-    const { cluster, detector } = this.#host;
+  async #write(
+    request: ApiRequest,
+    next: Channel,
+    cached: () => KubeObject | undefined,
+  ): Promise<ApiResponse> {
+    const { detector } = this.#host;
     const { kind, namespace, name = "", origin } = request;
-    const cached = (): KubeObject | undefined => cluster.cache.of(kind).bodyOf(keyFor(namespace, name));
     const before = this.sources && cached();
     if (before) this.learn(kind, before);
     if (!this.#hasLineage) detector.noteLineage(this.#recorder.start.run, this.#recorder.start.causes);

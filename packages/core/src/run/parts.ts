@@ -5,20 +5,24 @@ import type { View } from "../cache/view.ts";
 import { Children } from "../children/children.ts";
 import type { IntendedWrite, OwnerRun } from "../children/owner-run.ts";
 import type { Cluster } from "../cluster/cluster.ts";
+import type { ClusterPool } from "../cluster/pool.ts";
+import type { GetOptions } from "../definition/context.ts";
 import type { Controller, ControllerDefinition } from "../definition/definition.ts";
 import type { Identity } from "../definition/identity.ts";
 import type { Wait } from "../definition/outcome.ts";
 import type { Job } from "../queue/queue.ts";
 import type { RunStart } from "../record/recorder.ts";
-import type { KubeObject } from "../resource/kind.ts";
+import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Abort } from "../time/signal.ts";
 import { RunClients } from "./clients.ts";
+import type { ClusterRun } from "./cluster-run.ts";
 import { Dependencies } from "./dependencies.ts";
 import type { RunHooks } from "./hooks.ts";
 import type { ControllerHost } from "./host.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Lookup } from "./lookup.ts";
 import { RunObserver } from "./observer.ts";
+import { OtherClusters } from "./other-clusters.ts";
 import { keepingRolloutCondition } from "./rollout-condition.ts";
 import type { ReconcileState } from "./state.ts";
 import { StatusDraft } from "./status.ts";
@@ -80,6 +84,8 @@ export class RunParts implements OwnerRun {
   readonly status: StatusDraft;
   readonly effects: PendingEffects = { notices: [] };
   readonly hooks: readonly RunHooks[];
+  readonly #pool: ClusterPool;
+  #others: OtherClusters | undefined;
 
   constructor(host: ControllerHost, assignment: Assignment, start: RunStart) {
     const { object, handler, state, view, onRead } = assignment;
@@ -88,6 +94,7 @@ export class RunParts implements OwnerRun {
     this.identity = host.identity;
     this.controllers = host.controllers;
     this.cluster = host.cluster;
+    this.#pool = host.pool;
     this.ref = start.run;
     this.state = state;
     this.stage = handler === "finalize" ? "finalizing" : isFirst ? "first" : "later";
@@ -95,12 +102,32 @@ export class RunParts implements OwnerRun {
     this.observer = new RunObserver(host, state, this.dependencies, start, object);
     this.lifetime = new Lifetime(this.observer);
     this.signal = this.lifetime.signal;
-    this.clients = new RunClients(host, this.ref, state, this.lifetime, this.observer, () => this.hooks);
+    this.clients = new RunClients(this, host.cluster);
     this.subject = new Subject(this, view, object);
     this.lookup = new Lookup(this, new Reads(host.cluster.cache, onRead));
     this.children = new Children(this);
     this.status = new StatusDraft(host.definition, this.observer.redactor);
     this.hooks = [...keepingRolloutCondition(this, object), ...assignment.hooksFor(this)];
+  }
+
+  get home(): this {
+    return this;
+  }
+
+  get otherClusters(): OtherClusters {
+    return (this.#others ??= new OtherClusters(this, this.#pool));
+  }
+
+  /** Its parts in the other clusters that it has opened, and then itself. */
+  get everywhere(): (ClusterRun | this)[] {
+    return [...(this.#others?.opened ?? []), this];
+  }
+
+  /** `ctx.get`, which a feature may answer. It gives the cache's own object. */
+  get(kind: Kind, name: string, options: GetOptions<unknown>): Promise<KubeObject | undefined> {
+    let answer: Promise<KubeObject | undefined> | undefined;
+    for (const feature of this.hooks) answer ??= feature.get?.(kind, name, options);
+    return answer ?? this.lookup.get(kind, name, options);
   }
 
   async beforeCreate(place: string): Promise<void> {

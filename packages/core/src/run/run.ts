@@ -55,7 +55,7 @@ export class Run {
 
   async #execute(): Promise<void> {
     const { job, object, handler, state } = this.#assignment;
-    const { lifetime, observer, lookup, subject, children, effects, hooks } = this.#parts;
+    const { lifetime, observer, lookup, subject, effects, hooks } = this.#parts;
     const { clock, definition, faults } = this.#host;
     observer.begin();
 
@@ -91,7 +91,7 @@ export class Run {
       given: this.#invocation.given,
       latest: subject.latest,
       events: effects.notices,
-      children: children.atHand(),
+      children: this.#parts.everywhere.flatMap(({ children }) => children.atHand()),
     }));
     void work.then(() => job.unlock());
     for (const feature of hooks) feature.ended?.(object, state.forgotten === true);

@@ -2,8 +2,14 @@
 import type { ObjectRef } from "./run.ts";
 
 /** An object as people name it: `Website shop/home`. */
-export function describeObject({ kind, namespace, name }: Omit<ObjectRef, "apiVersion">): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+export function describeObject({ kind, namespace, name, cluster }: Omit<ObjectRef, "apiVersion">): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}${describeWay(cluster)}`;
+}
+
+/** What follows an object that was reached through `ctx.cluster`: ` in cluster secret/prod`, ` as serviceaccount/ci`. */
+export function describeWay(cluster: string | undefined): string {
+  if (cluster === undefined) return "";
+  return cluster.startsWith("serviceaccount/") ? ` as ${cluster}` : ` in cluster ${cluster}`;
 }
 
 /** A length of time as people say it: `250 ms`, `4.2 s`, `5 min`. */

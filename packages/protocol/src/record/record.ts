@@ -131,6 +131,12 @@ export interface Related {
   readonly labels?: Snapshot | undefined;
 }
 
+/** What discovery has said of a kind. One that is not served has no `plural`. */
+export interface RecordedKind extends Pick<ObjectRef, "apiVersion" | "kind" | "cluster"> {
+  readonly plural?: string | undefined;
+  readonly scope?: "Namespaced" | "Cluster" | undefined;
+}
+
 /** Everything that is known of one run. */
 export interface RunRecord {
   readonly run: RunRef;
@@ -155,6 +161,8 @@ export interface RunRecord {
   readonly events: readonly RecordedEvent[];
   /** The object's children, and what the run read by name. */
   readonly related: readonly Related[];
+  /** The kinds that were looked up during the run, at most 500. */
+  readonly kinds?: readonly RecordedKind[] | undefined;
   /** The object's status when the run had ended. */
   readonly status?: Snapshot;
   /** How many entries of each list were left out, past its limit. */

@@ -9,6 +9,8 @@ export interface ObjectRef {
   readonly kind: string;
   readonly namespace?: string | undefined;
   readonly name: string;
+  /** For what was reached through `ctx.cluster`: `secret/NAME` or `serviceaccount/NAME`. */
+  readonly cluster?: string | undefined;
 }
 
 /** Names one object of one controller. A namesake has another uid. */

@@ -66,6 +66,14 @@ const log = z.looseObject({
   source: z.optional(sourceSchema),
 });
 
+const kind = z.looseObject({
+  apiVersion: z.string(),
+  kind: z.string(),
+  cluster: z.optional(z.string()),
+  plural: z.optional(z.string()),
+  scope: z.optional(word),
+});
+
 const event = z.looseObject({ type: word, reason: z.string(), message: z.string() });
 
 /** Checks a `RunRecord`. It keeps the fields, and accepts the words, that a later release adds. */
@@ -85,6 +93,7 @@ export const runRecordSchema: z.ZodMiniType<RunRecord> = z.looseObject({
   logs: z.array(log),
   events: z.array(event),
   related: z.array(relatedSchema),
+  kinds: z.optional(z.array(kind)),
   status: z.optional(mapSchema),
   omitted: z.optional(z.record(z.string(), z.optional(z.number()))),
   outcome: word,

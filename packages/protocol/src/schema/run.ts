@@ -31,6 +31,7 @@ export const objectRefShape = {
   kind: z.string(),
   namespace: z.optional(z.string()),
   name: z.string(),
+  cluster: z.optional(z.string()),
 };
 
 /** Checks an `ObjectRef`. */

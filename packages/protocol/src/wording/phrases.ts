@@ -15,7 +15,7 @@ export function describeList(items: readonly string[], most = 3): string {
 
 /** An object as seen from a namespace, which then goes without saying: `Deployment web`. */
 export function describeNeighbour(object: Omit<ObjectRef, "apiVersion">, from?: string): string {
-  return describeObject(object.namespace === from ? { kind: object.kind, name: object.name } : object);
+  return describeObject(object.namespace === from ? { ...object, namespace: undefined } : object);
 }
 
 /** `src/operator.ts:31`. A file below `folder` is given relative to it. */

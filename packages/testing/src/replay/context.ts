@@ -171,6 +171,8 @@ export function replayContext(stage: Stage, ctx: AnyContext, pending: Pending): 
         });
       }),
     saveStatus: (fields: Record<string, unknown>) => call("status", () => ctx.saveStatus(fields)),
+    kindOf: own.kindOf,
+    cluster: own.cluster,
     now: () => stage.clock.next(),
     client: new Proxy(ctx.client, {
       get(client, name): unknown {

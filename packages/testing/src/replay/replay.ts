@@ -59,6 +59,7 @@ export async function replay(code: Operator | Controller, options: ReplayOptions
         definition: { ...definition, handlers: staged(stage, source, thrown) },
         identity,
         channel: stage.cluster,
+        connect: ({ name }) => Promise.reject(stage.gaps.note("missing", `The run used ${name}.`)),
         object: stage.objects.subject,
         handler,
       });

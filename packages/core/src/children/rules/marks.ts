@@ -2,6 +2,7 @@
 import { nodeOf } from "../../cache/field-sets.ts";
 import { keyFor, keyOf, kindId, parseKey } from "../../cache/key.ts";
 import type { Indexer } from "../../cache/view.ts";
+import { isRemote } from "../../client/request.ts";
 import {
   APPLIED_ANNOTATION,
   CONTROLLER_LABEL,
@@ -15,6 +16,7 @@ import {
   OWNER_UID_LABEL,
   REWRITTEN_ANNOTATION,
   TAKEN_OVER_ANNOTATION,
+  VIA_ANNOTATION,
 } from "../../definition/identity.ts";
 import { extended, type JsonObject } from "../../json/value.ts";
 import { COPIES_ANNOTATION } from "../../record/copies.ts";
@@ -34,8 +36,22 @@ export const byOwner: Indexer = (object) => object.metadata.labels?.[OWNER_UID_L
 export const byPossibleOwner: Indexer = (object) =>
   controllerOf(object)?.uid ?? presentOwnerKeyOf(object) ?? byOwner(object);
 
+// A symbol, so that no field of an object can pass for it.
+const VIA = Symbol("via");
+
+/** An owner as the rules are to see it for its children in one of its other clusters. */
+export function seenVia(owner: KubeObject, cluster: string | undefined): KubeObject {
+  return Object.assign({ [VIA]: cluster }, owner);
+}
+
+/** The name that `seenVia` has given an owner. */
+export function viaOf(owner: KubeObject & { [VIA]?: string }): string | undefined {
+  return owner[VIA];
+}
+
 /** The garbage collector deletes a child whose owner it cannot find beside it, or at the cluster's scope. */
 export function canReference(owner: KubeObject, childNamespace: string | undefined): boolean {
+  if (isRemote(viaOf(owner))) return false;
   return !owner.metadata.namespace || owner.metadata.namespace === childNamespace;
 }
 
@@ -63,7 +79,7 @@ export const APPLY_ANNOTATIONS = [
 ];
 
 // An owner that is itself a child has these too, and handlers pass their owner's annotations on.
-const OWN_ANNOTATIONS = [KEEP_ANNOTATION, ...ORIGIN_ANNOTATIONS, ...APPLY_ANNOTATIONS];
+const OWN_ANNOTATIONS = [KEEP_ANNOTATION, VIA_ANNOTATION, ...ORIGIN_ANNOTATIONS, ...APPLY_ANNOTATIONS];
 
 /** Adds the owner's marks to a body, in place. */
 export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identity, keep: boolean): void {
@@ -78,11 +94,13 @@ export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identit
     if (value === undefined) delete labels[name];
     else labels[name] = value;
   }
+  const via = viaOf(owner);
   const annotations = Object.entries(metadata.annotations ?? {});
   const given = Object.fromEntries(annotations.filter(([name]) => !OWN_ANNOTATIONS.includes(name)));
   metadata.annotations = extended(given, {
     [OWNER_ANNOTATION]: keyOf(owner),
     ...(keep && { [KEEP_ANNOTATION]: "true" }),
+    ...(via && { [VIA_ANNOTATION]: via }),
   });
 
   const others = metadata.ownerReferences?.filter(({ uid }) => uid !== owner.metadata.uid) ?? [];
@@ -92,8 +110,11 @@ export function markAsChild(body: KubeBody, owner: KubeObject, identity: Identit
   else delete metadata.ownerReferences;
 }
 
-function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject): OwnerReference {
-  return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
+// To block an owner's deletion takes a right to the owner, which a tenant need not have.
+function referenceTo(owner: KubeObject): OwnerReference {
+  const { apiVersion, kind, metadata } = owner;
+  const { name, uid } = metadata;
+  return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: viaOf(owner) === undefined };
 }
 
 /**

@@ -2,7 +2,7 @@
 import { keyOf, parseKey } from "../../cache/key.ts";
 import type { KubeObject, OwnerReference } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
-import { OWNER_ANNOTATION, type Identity } from "../../definition/identity.ts";
+import { OWNER_ANNOTATION, type Identity, VIA_ANNOTATION } from "../../definition/identity.ts";
 import {
   byOwner,
   canReference,
@@ -12,6 +12,7 @@ import {
   isUnplaced,
   markerOf,
   presentOwnerKeyOf,
+  viaOf,
   wasBesideOwner,
 } from "./marks.ts";
 
@@ -72,6 +73,12 @@ export const OWNERSHIP_RULES: readonly Rule[] = [
     when: "It has the labels of another Trimtab controller",
     claim: "taken",
     fits: ({ markedBy }) => markedBy === "another",
+  },
+  {
+    when: "Its marks name the owner, but it was applied through another Secret or with other rights",
+    claim: "named",
+    fits: (facts) =>
+      facts.live.metadata.annotations?.[VIA_ANNOTATION] !== viaOf(facts.owner) && namesOwner(facts),
   },
   {
     when: "Its controlling ownerReference names the owner, and `ctx.apply` or a manager in `takeOver` wrote it",

@@ -150,6 +150,12 @@ async function readKeyPair(user: UserEntry): Promise<KeyPair> {
   return { cert, key };
 }
 
+/** A credential that acts as another user. No group that the kubeconfig impersonates comes along. */
+export function impersonating(credential: Credential, user: string): Credential {
+  const kept = Object.entries(credential.headers).filter(([name]) => !name.startsWith("impersonate-"));
+  return { ...credential, headers: { ...Object.fromEntries(kept), ...impersonation({ as: user }) } };
+}
+
 function impersonation(user: UserEntry): Headers {
   const headers: Headers = {};
   if (user.as) headers["impersonate-user"] = user.as;

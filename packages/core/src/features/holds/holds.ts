@@ -20,8 +20,8 @@ import { mayBeCopy } from "./verdict.ts";
 const byUid = (object: KubeObject): string => object.metadata.uid;
 
 /** Whether a controller's handler can take a hold. */
-export function canHold({ handlers, writes }: ControllerHost["definition"]): boolean {
-  return Boolean(handlers.finalize) && writes.length > 0;
+export function canHold({ handlers, writes, clusters }: ControllerHost["definition"]): boolean {
+  return (Boolean(handlers.finalize) && writes.length > 0) || clusters.includes("secret");
 }
 
 /** One controller's holds. */

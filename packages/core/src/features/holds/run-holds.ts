@@ -1,6 +1,7 @@
 // `ctx.get(…, { hold: true })`: what one run holds.
 import { EVERYWHERE, keyFor, parsePlace, placeOf } from "../../cache/key.ts";
 import { checkWatched } from "../../children/declaration.ts";
+import { awaitsFinalize } from "../../children/owner-finalizer.ts";
 import type { OwnerRun } from "../../children/owner-run.ts";
 import type { Client } from "../../client/client.ts";
 import { isForbidden } from "../../client/errors.ts";
@@ -38,7 +39,11 @@ export class RunHolds implements RunHooks {
     const { uid } = run.state;
     checkDeclared(run, kind, "writes");
     const holds = this.#holds;
-    if (!holds || !run.definition.handlers.finalize) {
+    // `ctx.cluster` puts the finalizer on by itself.
+    const isFinalized =
+      run.definition.handlers.finalize ??
+      (run.definition.clusters.length > 0 && awaitsFinalize(subject.latest, run));
+    if (!holds || !isFinalized) {
       throw new TerminalError(
         `A hold lasts until finalize has run, and the ${run.ref.controller} controller has none. Add one, or read without hold.`,
         { reason: "InvalidHold" },
