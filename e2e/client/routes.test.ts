@@ -6,6 +6,7 @@ import type { Duplex } from "node:stream";
 import { ConfigMap } from "@trimtab/core/kinds";
 import { expect, onTestFinished, test } from "vitest";
 import { plane } from "../support/plane.ts";
+import { runPod } from "../support/pods.ts";
 import { failureOf, folder, kubeconfigFor, open } from "./fixtures.ts";
 
 const { host, hostname, port } = new URL(plane.url);
@@ -24,6 +25,18 @@ function joinToPlane(socket: Duplex): void {
   upstream.on("error", () => socket.destroy());
   socket.pipe(upstream).pipe(socket);
 }
+
+test("an exec goes through the proxy too", async () => {
+  let tunnels = 0;
+  const proxy = createHttpServer().on("connect", (_request, socket) => {
+    tunnels++;
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    joinToPlane(socket);
+  });
+  const client = await through({ "proxy-url": `http://${await listen(proxy)}` });
+  await runPod(client.namespace, { exec: () => ({ stdout: "ok" }) });
+  expect([(await client.exec("db", ["id"])).stdout, tunnels]).toEqual(["ok", 1]);
+});
 
 test("an HTTP proxy carries the connection, and a wrong password for it is not shown", async () => {
   const targets: unknown[] = [];

@@ -1,4 +1,4 @@
-import { createOperator, defineController, isReady } from "@trimtab/core";
+import { createOperator, defineController, isReady, TerminalError } from "@trimtab/core";
 import { ConfigMap } from "@trimtab/core/kinds";
 import { checkCrashes, plan, replay, waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
@@ -148,6 +148,28 @@ test("runs that fail get the same children again, and a handler that wants one m
   expect(seen.slice(0, 3)).toEqual(Array(3).fill(expect.stringMatching(/^x .*,y /)));
   expect(new Set(seen.slice(0, 3)).size).toBe(1);
   expect(await names(s)).toHaveLength(4);
+});
+
+test("a run that waits before it comes to its call confirms nothing", async () => {
+  const s = await stage();
+  await s.start(
+    controllerOf(async ({ spec }, ctx) => {
+      if (spec.text === "wait") return ctx.wait("Early", "Not yet");
+      await ctx.create(ConfigMap, body());
+      if (spec.text === "one") throw new TerminalError("failed after the call");
+      return ctx.wait("Late", "It is running");
+    }),
+  );
+  await s.widget("a");
+  await s.reason("a", "TerminalError");
+  await s.edit("a", { text: "wait" }, "Early");
+  await s.patch(Widget, "a", { spec: { text: "go on" } });
+  const { record } = await waitFor(() => s.ends("a").find(({ reason }) => reason === "Late"));
+  expect(record.writes.map(({ call, outcome }) => `${call} ${outcome}`)).toEqual([
+    "create skipped",
+    "status written",
+    "finalizer written",
+  ]);
 });
 
 test("a plan names the child, and a stranger that then takes that name is left alone", async () => {

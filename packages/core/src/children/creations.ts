@@ -81,6 +81,11 @@ export class Creations {
     return this.#reached > 0 && !this.#isInDoubt;
   }
 
+  /** Whether this run has called `ctx.create`. */
+  get wereAskedFor(): boolean {
+    return this.#used !== undefined;
+  }
+
   /** From now on the same call makes another child. */
   async confirm(): Promise<void> {
     const { state, subject, identity } = this.#run;

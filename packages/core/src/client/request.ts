@@ -1,7 +1,7 @@
 import type { RecordedWrite, SourceLine } from "@trimtab/protocol/record";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Signal } from "../time/signal.ts";
-import type { Upgrade } from "./transport/websocket.ts";
+import type { Upgrade } from "./upgrade.ts";
 
 /** One call to the API server, before it becomes HTTP. */
 export interface ApiRequest {

@@ -18,7 +18,7 @@ import { readBody } from "./transport/body.ts";
 import type { Route } from "./transport/dial.ts";
 import { type HttpRequest, type HttpResponse, NetworkError } from "./transport/http.ts";
 import { type Liveness, Pool } from "./transport/pool.ts";
-import type { Upgrade } from "./transport/websocket.ts";
+import type { Upgrade } from "./upgrade.ts";
 import { parseWarnings, printWarning } from "./warnings.ts";
 import { watchEvents } from "./watch-stream.ts";
 import { decodeResponse, encodeRequest, parseJson } from "./wire.ts";

@@ -82,7 +82,8 @@ async function writeStatus({ state, observer, subject, status }: RunParts, resul
 async function confirmCreations(parts: RunParts, { outcome, reason }: Result): Promise<void> {
   const { children, effects, dependencies, observer } = parts;
   const isOwnWait = outcome === "waiting" && reason === (dependencies.obstruction ?? effects.wait)?.reason;
-  if (outcome !== "ready" && !isOwnWait) return;
+  // One that waits may not have come as far as its call.
+  if (outcome !== "ready" && !(isOwnWait && children.creations.wereAskedFor)) return;
   await children.creations.confirm().catch((error: unknown) => {
     if (error instanceof ApiError)
       observer.log.warn(

@@ -4,7 +4,7 @@ import { isJsonObject } from "../../json/value.ts";
 import { ApiError } from "../errors.ts";
 import type { ApiRequest } from "../request.ts";
 import { cleaner } from "../status.ts";
-import type { Upgrade, Upgraded } from "../transport/websocket.ts";
+import type { Upgrade, Upgraded } from "../upgrade.ts";
 import { parseJson } from "../wire.ts";
 import type { ExecResult } from "./options.ts";
 

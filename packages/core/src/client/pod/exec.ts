@@ -1,6 +1,5 @@
 // `exec`: one request, which counts as a write, since nobody can know what a command does.
 import { checkOptionNames } from "../../json/option-names.ts";
-import { printable } from "../errors.ts";
 import type { RequestBuilder } from "../request-builder.ts";
 import type { Channel } from "../request.ts";
 import { execUpgrade } from "./exec-session.ts";
@@ -33,8 +32,9 @@ export class ExecError extends Error implements ExecResult {
 
   /** @internal */
   constructor(what: string, { exitCode, stdout, stderr }: ExecResult) {
-    const said = lastLines(stderr);
-    super(printable(`${what} ended with exit code ${exitCode}${said ? `: ${said}` : "."}`));
+    // A terminal would obey control characters. Line breaks stay, so that a secret of several lines is recognised.
+    const said = lastLines(stderr).replace(/[^\P{Cc}\n\t]/gu, "");
+    super(`${what} ended with exit code ${exitCode}${said ? `: ${said}` : "."}`);
     this.exitCode = exitCode;
     this.stdout = stdout;
     this.stderr = stderr;

@@ -3,11 +3,12 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import { checkOptionNames } from "../../json/option-names.ts";
+import { abortable } from "../../time/clock.ts";
 import { Abort, onAbort, type Signal } from "../../time/signal.ts";
 import { ApiError, printable } from "../errors.ts";
 import type { RequestBuilder } from "../request-builder.ts";
 import type { ApiRequest, Channel } from "../request.ts";
-import type { Upgraded } from "../transport/websocket.ts";
+import type { Upgraded } from "../upgrade.ts";
 import type { PodOrName, PortForward, PortForwardOptions } from "./options.ts";
 import { PortStream } from "./port-stream.ts";
 import { targetOf } from "./target.ts";
@@ -71,7 +72,7 @@ class Forward implements PortForward {
     const { stream, closing } = await this.#open(origin);
     this.#spare = stream;
     this.#closeWith(closing);
-    await once(server.listen(0, this.host), "listening");
+    await abortable(once(server.listen(0, this.host), "listening"), this.#closed);
     this.#closed.throwIfAborted();
     this.port = (server.address() as AddressInfo).port;
   }

@@ -1,8 +1,6 @@
 // A request that becomes a websocket. It has a connection to itself, made like all others.
 import type { Socket } from "node:net";
 import { Readable } from "node:stream";
-import type { WebSocket } from "ws";
-import type { Signal } from "../../time/signal.ts";
 import type { Deadline } from "../deadline.ts";
 import type { Dialer } from "./dial.ts";
 import { type Headers, type HttpRequest, type HttpResponse, NetworkError } from "./http.ts";
@@ -11,24 +9,6 @@ import { type Headers, type HttpRequest, type HttpResponse, NetworkError } from 
 const LONGEST_MESSAGE = 4 * 1024 * 1024;
 // Load balancers drop a connection that is silent for about a minute.
 const PING_INTERVAL = 15_000;
-
-/** What a request does in place of reading an answer. */
-export interface Upgrade {
-  readonly protocol: string;
-  /** Encoded already, since a key may repeat. */
-  readonly query: string;
-  /** Called at most once. What it gives is the answer's body. It may keep the socket. */
-  talk(upgraded: Upgraded): Promise<object>;
-}
-
-/** A websocket that has just opened. */
-export interface Upgraded {
-  /** It is paused, so that no message is missed. */
-  readonly socket: WebSocket;
-  readonly deadline: Deadline;
-  /** Aborts when the client is closed. */
-  readonly closing: Signal;
-}
 
 /** Gives the socket with the status 101, or the server's refusal. */
 export async function openWebSocket(
