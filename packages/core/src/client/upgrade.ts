@@ -19,4 +19,3 @@ export interface Upgraded {
   /** Aborts when the client is closed. */
   readonly closing: Signal;
 }
-
