@@ -63,7 +63,15 @@ async function generate(entry: string | undefined, options: Options): Promise<vo
   if (out === "" || (check && out === undefined))
     throw new UsageError("Name the folder, as in --out deploy.");
   const operator = await loadOperator(findEntry(entry));
-  const { namespaces, leaderElection, shard } = describeOperator(operator);
+  const { namespaces, leaderElection, shard, controllers, rules } = describeOperator(operator);
+  const unbounded = controllers.find(({ ownsAnyKind }) => ownsAnyKind);
+  if (unbounded && rules === undefined) {
+    throw new UsageError(
+      `The ${unbounded.name} controller owns anyKind, so its permissions cannot be worked out.`,
+      'Give createOperator the rules for what it may apply, as in rules: [{ kind: ConfigMap, verbs: ["get", "list", ' +
+        '"watch", "create", "patch", "delete"] }]. If it applies only through ctx.cluster, write rules: [].',
+    );
+  }
   if (leaderElection === false && (options.replicas ?? 1) > 1) {
     throw new UsageError(
       "With leaderElection: false, every replica would run every object.",

@@ -63,6 +63,8 @@ export interface OwnerRun {
   readonly cluster: Cluster;
   /** The same run in the operator's own cluster, where the owner is. */
   readonly home: OwnerRun;
+  /** The same run in each cluster that it has opened, and last in the operator's own. */
+  readonly everywhere: readonly OwnerRun[];
   readonly ref: RunRef;
   readonly state: ChildrenState;
   /** `first` when no run can have made a child yet. */
@@ -71,7 +73,7 @@ export interface OwnerRun {
   readonly lifetime: { interrupt(reason: Interruption): void };
   /** Lets the features delay a write. If it rejects, the write must not be sent. */
   beforeWrite(write: IntendedWrite): Promise<void>;
-  /** The same for a child that is about to be created, by its `placeOf`. */
+  /** The same for a child that is about to be created, by its `placeVia`. */
   beforeCreate(place: string): Promise<void>;
   readonly clients: {
     readonly running: Client;

@@ -27,6 +27,8 @@ export interface ControllerHooks {
 
   /** One of the controller's own objects has changed. */
   changed?(change: Change<Write>): void;
+  /** An object has changed in a view that shows whole children, in any cluster. */
+  childChanged?(view: View, change: Change<Write>): void;
   /** An object that has been run is no longer in the view. */
   left?(object: KubeObject, change: Change<Write>): void;
   /** If so, its echo runs no object at all. Any other echo is ignored only by the object whose run wrote it. */

@@ -134,10 +134,12 @@ export class Routing {
     }
   }
 
-  #onChild({ kind, metadataOnly, cluster }: View, change: Change<Write>): void {
+  #onChild(view: View, change: Change<Write>): void {
+    const { kind, metadataOnly, cluster } = view;
     const { definition } = this.#host;
     const { states } = this.#loop;
     if (this.#loop.isSyncing()) return;
+    if (!metadataOnly) for (const feature of this.#loop.hooks) feature.childChanged?.(view, change);
     const { previous, current } = change;
     // It has not gone, but has been given our label, and the other watch tells of that.
     if (metadataOnly && !current && this.#host.cluster.cache.of(kind).children().get(change.key)) return;

@@ -1,6 +1,7 @@
 import { expectTypeOf, test } from "vitest";
 import { ConfigMap, Deployment, Secret, Service } from "../kinds/index.ts";
 import type { ObjectOf } from "../resource/kind.ts";
+import { anyKind } from "./any-kind.ts";
 import type { Context, Declared } from "./context.ts";
 import { defineController } from "./definition.ts";
 import { optional } from "./optional.ts";
@@ -130,6 +131,32 @@ test("an optional kind is declared like any other, and only a written kind can b
       await ctx.get(Secret, "a", { hold: true });
       // @ts-expect-error It is only read.
       await ctx.get(Service, "a", { hold: true });
+    },
+  });
+});
+
+test("with anyKind every kind can be applied, and a manifest needs no cast", () => {
+  const manifests: Record<string, unknown>[] = [];
+  defineController(Website, {
+    owns: [anyKind],
+    clusters: true,
+    async reconcile({ spec }, ctx) {
+      expectTypeOf(await ctx.apply(ConfigMap, { data: {} })).toEqualTypeOf<ObjectOf<typeof ConfigMap>>();
+      const remote = await ctx.cluster({ secret: spec.html });
+      for (const target of [ctx, remote]) {
+        for (const manifest of manifests) await target.apply(await target.kindOf(manifest), manifest);
+        const [first] = await target.applyAll(spec.html);
+        expectTypeOf(first?.spec).toBeUnknown();
+        await target.applyAll([{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a" }, data: {} }]);
+        await target.prune();
+      }
+      expectTypeOf(await remote.get(Secret, "a")).toEqualTypeOf<ObjectOf<typeof Secret> | undefined>();
+      // @ts-expect-error A ConfigMap has no spec.
+      await remote.apply(ConfigMap, { spec: {} });
+      // @ts-expect-error What is owned is not written.
+      await ctx.patch(ConfigMap, "a", {});
+      // @ts-expect-error It takes one of the two.
+      await ctx.cluster({ secret: "a", serviceAccount: "b" });
     },
   });
 });

@@ -59,6 +59,10 @@ export class ClusterRun implements OwnerRun {
     this.children = new Children(this);
   }
 
+  get everywhere(): readonly OwnerRun[] {
+    return this.home.everywhere;
+  }
+
   beforeCreate(place: string): Promise<void> {
     return this.home.beforeCreate(place);
   }

@@ -1,4 +1,4 @@
-import type { IntendedWrite } from "../children/owner-run.ts";
+import type { IntendedWrite, OwnerRun } from "../children/owner-run.ts";
 import type { ApiRequest } from "../client/request.ts";
 import type { GetOptions } from "../definition/context.ts";
 import type { Result } from "../definition/outcome.ts";
@@ -15,9 +15,11 @@ export interface RunHooks {
   get?(kind: Kind, name: string, options: GetOptions<unknown>): Promise<KubeObject | undefined> | undefined;
   /** The run is about to use one of its other clusters, by its name, and waits for this. */
   reaching?(cluster: string): Promise<void>;
+  /** It has opened one, and the handler waits for this. */
+  reached?(run: OwnerRun): Promise<void>;
   /** The handler is about to change or delete an object. The write waits for this, and is not sent if it rejects. */
   writing?(write: IntendedWrite): Promise<void>;
-  /** The same for a child that it has found missing, by its `placeOf`. */
+  /** The same for a child that it has found missing, by its `placeVia`. */
   creating?(place: string): Promise<void>;
   /** The same for a request of `ctx.client`, of which nothing more is known. */
   requesting?(request: ApiRequest): Promise<void>;

@@ -150,6 +150,7 @@ export class OtherClusters {
       if (isOutOfReach(error)) throw error;
     });
     this.opened.push(opened);
+    for (const feature of run.hooks) if (feature.reached) await feature.reached(opened);
     return opened;
   }
 

@@ -54,9 +54,11 @@ export function pacedRollouts(loop: Loop): ControllerHooks {
         rollout.places.drop(key);
       if (wasWaiting || [previous, current].some((object) => object && byPlace(object))) rollout.moved();
     },
+    childChanged: (view, change) => lost.noteChange(view, change),
     forgot(key) {
       lost.forget(key);
       healthy.delete(key);
+      rollout?.noteClusters(key, []);
       rollout?.places.drop(key);
     },
     run: (run) =>

@@ -1,7 +1,9 @@
 // A waiting run ends at the write that waits, so it may never come to a child that was deleted. And if it did, it
 // would make the new version of it, beside the old Pods. So the child is put back as it was, before the handler runs.
-import { EVERYWHERE, keyOf, placeOf } from "../../cache/key.ts";
-import { cachedChildrenOf } from "../../children/cached.ts";
+import { keyOf, placeOf, placeVia } from "../../cache/key.ts";
+import type { Change } from "../../cache/overlay.ts";
+import type { View } from "../../cache/view.ts";
+import { cachedChildrenOf, ownedKindsOf } from "../../children/cached.ts";
 import { checkOwnerStays } from "../../children/owner-finalizer.ts";
 import type { OwnerRun } from "../../children/owner-run.ts";
 import { appliedPart } from "../../children/rules/field-ownership.ts";
@@ -9,6 +11,7 @@ import { byOwner, ownerKeyOf } from "../../children/rules/marks.ts";
 import { ApiError, isConflict } from "../../client/errors.ts";
 import { Recent } from "../../collections/recent.ts";
 import type { Loop } from "../../controller/loop.ts";
+import { VIA_ANNOTATION } from "../../definition/identity.ts";
 import type { Kind, KubeObject } from "../../resource/kind.ts";
 import { hasPods } from "./workloads.ts";
 
@@ -16,28 +19,31 @@ import { hasPods } from "./workloads.ts";
 export interface LostChild {
   readonly kind: Kind;
   readonly child: KubeObject;
+  readonly cluster?: string | undefined;
 }
 
 const MOST_DELETIONS = 1000;
 
 /** The children that someone else has deleted since their owner's last run. */
 export class LostChildren {
+  readonly #loop: Loop;
   readonly #byOwner = new Map<string, Map<string, LostChild>>();
   readonly #deletedByUs = new Recent(MOST_DELETIONS);
 
   constructor(loop: Loop) {
-    const { cluster, definition, identity } = loop.host;
-    for (const kind of definition.owns) {
-      const view = cluster.cache.of(kind).children();
-      view.onNamespace(EVERYWHERE, ({ key, previous: child, current }) => {
-        const owner = current || !loop.isRunning ? undefined : ownerKeyOf(child, identity);
-        if (!child || owner === undefined || !isWorthRepair(child)) return;
-        if (loop.selection.matching.get(owner)?.metadata.uid !== byOwner(child)) return;
-        if (!this.#deletedByUs.add(child.metadata.uid)) return;
-        const lost = this.#byOwner.get(owner) ?? new Map<string, LostChild>();
-        this.#byOwner.set(owner, lost.set(placeOf(kind, key), { kind, child }));
-      });
-    }
+    this.#loop = loop;
+  }
+
+  noteChange({ kind, cluster }: View, { key, previous: child, current }: Change<unknown>): void {
+    const { host, isRunning, selection } = this.#loop;
+    const owner = current || !isRunning ? undefined : ownerKeyOf(child, host.identity);
+    if (!child || owner === undefined || !isWorthRepair(child)) return;
+    if (selection.matching.get(owner)?.metadata.uid !== byOwner(child)) return;
+    // Two clusters may be the same one.
+    if (child.metadata.annotations?.[VIA_ANNOTATION] !== cluster) return;
+    if (!this.#deletedByUs.add(child.metadata.uid)) return;
+    const lost = this.#byOwner.get(owner) ?? new Map<string, LostChild>();
+    this.#byOwner.set(owner, lost.set(placeVia(cluster, placeOf(kind, key)), { kind, child, cluster }));
   }
 
   /** A run deletes a child, so its end will be no loss. */
@@ -60,7 +66,7 @@ export class LostChildren {
 /** The children that could be put back if they were deleted now, by `placeOf`. */
 export function repairable(run: OwnerRun): Map<string, LostChild> {
   const found = new Map<string, LostChild>();
-  for (const kind of run.definition.owns) {
+  for (const kind of ownedKindsOf(run)) {
     for (const { object: child, view } of cachedChildrenOf(run, kind))
       if (!view.metadataOnly && isWorthRepair(child)) found.set(placeOf(kind, keyOf(child)), { kind, child });
   }

@@ -1,9 +1,8 @@
 // One reconcile of a controller that has a `rollout`: which of its writes need a place, and what it leaves on its object.
 import { AWAITS_ROLLOUT, describeObject } from "@trimtab/protocol/record";
-import { keyFor, keyOf, parseKey, placeOf, refOf } from "../../cache/key.ts";
+import { keyFor, keyOf, placeOf, placeVia, refOf } from "../../cache/key.ts";
 import { childAt, childrenOf } from "../../children/cached.ts";
 import type { IntendedWrite, OwnerRun, Phase } from "../../children/owner-run.ts";
-import { isForbidden } from "../../client/errors.ts";
 import type { ApiRequest } from "../../client/request.ts";
 import { placeAnnotationOf, rolloutConditionOf, specAnnotationOf } from "../../definition/identity.ts";
 import { Interruption, type Result } from "../../definition/outcome.ts";
@@ -16,9 +15,9 @@ import type { StatusDraft } from "../../run/status.ts";
 import type { Clock } from "../../time/clock.ts";
 import { isAsked, stampOf, UNSETTLED } from "./asked.ts";
 import { type LostChild, type LostChildren, putBack, repairable } from "./lost-children.ts";
-import { awaiting, isThrough, newPlace, type Place, placeIn } from "./place.ts";
+import { awaiting, newPlace, type Place, placeIn } from "./place.ts";
 import type { Rollout } from "./rollout.ts";
-import { awaitedBy, type Beforehand, survey } from "./survey.ts";
+import { type Beforehand, isFree, runIn, survey, unlessForbidden } from "./survey.ts";
 import { followWorkloads, saysReady } from "./waiting-status.ts";
 import { judge, standingOf } from "./workloads.ts";
 
@@ -33,7 +32,7 @@ export interface Pacing {
   readonly clock: Clock;
 }
 
-/** A write that replaces the Pods of the workload with this `placeOf`. */
+/** A write that replaces the Pods of the workload with this `placeVia`. */
 interface Restart {
   readonly id: string;
   readonly wasReady: boolean;
@@ -81,16 +80,24 @@ export class PacedRun implements RunHooks {
     this.#old = waits && !this.#isAsked && !this.#beganWithPlace ? repairable(run) : undefined;
   }
 
-  async preparing(): Promise<void> {
+  preparing(): Promise<void> {
+    return this.reached(this.#run);
+  }
+
+  async reached(run: OwnerRun): Promise<void> {
     if (!this.#old) return;
-    await this.#putBack(this.#lost.filter(({ kind, child }) => !childAt(this.#run, kind, keyOf(child))));
-    this.#pacing.lost.forget(this.#key, this.#lost);
+    const lost = this.#lost.filter(({ cluster }) => cluster === run.cluster.name);
+    await this.#putBack(
+      run,
+      lost.filter(({ kind, child }) => !childAt(run, kind, keyOf(child))),
+    );
+    this.#pacing.lost.forget(this.#key, lost);
   }
 
   // It was deleted during the run. The handler's create then meets the old version, and becomes a change that waits.
   async creating(place: string): Promise<void> {
     const old = this.#old?.get(place);
-    if (old && !this.#answer) await this.#putBack([old]);
+    if (old && !this.#answer) await this.#putBack(this.#run, [old]);
   }
 
   // The write of a finalizer may have been answered with a newer spec, which the handler then gets.
@@ -101,8 +108,8 @@ export class PacedRun implements RunHooks {
   }
 
   async writing(write: IntendedWrite): Promise<void> {
-    const { verb, kind, live } = write;
-    const id = placeOf(kind, keyOf(live));
+    const { verb, kind, live, cluster } = write;
+    const id = placeVia(cluster, placeOf(kind, keyOf(live)));
     if (this.#isPaced()) {
       const { mayRunPods, workloads } = this.#survey();
       // With a place in hand, only a restart makes a difference. A waiting object's workload may be about to be put back.
@@ -110,7 +117,7 @@ export class PacedRun implements RunHooks {
       const effect = await judge(this.#run, write, countsChanges);
       const wasReady = workloads.get(id) ?? standingOf(live)?.state === "ready";
       const restart = effect === "restart" ? { id, wasReady, isDeleted: verb === "delete" } : undefined;
-      if (effect !== "none") await this.#takePlace(describeObject(refOf(live)), restart);
+      if (effect !== "none") await this.#takePlace(describeObject({ ...refOf(live), cluster }), restart);
     }
     if ("rehearse" in write) return;
     this.#pacing.lost.expect(live);
@@ -118,14 +125,16 @@ export class PacedRun implements RunHooks {
   }
 
   // A StatefulSet with the strategy OnDelete is rolled by deleting its Pods.
-  async requesting({ verb, kind, name, namespace, subresource, query }: ApiRequest): Promise<void> {
+  async requesting({ verb, kind, name, namespace, subresource, query, cluster }: ApiRequest): Promise<void> {
     const removes = verb === "delete" || subresource === "eviction";
     if (!removes || kind.group !== "" || kind.kind !== "Pod" || !name || query?.dryRun) return;
-    const live = await this.#run.clients.running.get(kind, name, { namespace }).catch(unlessForbidden);
-    if (live) return this.writing({ verb: "delete", kind, live });
+    const live = await runIn(this.#run, cluster)
+      ?.clients.running.get(kind, name, { namespace })
+      .catch(unlessForbidden);
+    if (live) return this.writing({ verb: "delete", kind, live, cluster });
     if (live === undefined || !this.#isPaced()) return;
     // A Pod that may not be read is taken to be as well as its object.
-    const id = placeOf(kind, keyFor(namespace, name));
+    const id = placeVia(cluster, placeOf(kind, keyFor(namespace, name)));
     const restart = { id, wasReady: this.#survey().isReady, isDeleted: true };
     await this.#takePlace(describeObject({ kind: kind.kind, namespace, name }), restart);
   }
@@ -150,16 +159,17 @@ export class PacedRun implements RunHooks {
     const key = this.#key;
     const isRefused = this.#answer === "refused";
     const waits = isRefused || this.#isPuttingBack;
+    rollout.noteClusters(key, isForgotten ? [] : this.#run.everywhere.map(({ cluster }) => cluster));
     rollout.tentative.delete(key);
     rollout.places.ended(key, waits ? "refused" : this.#isUnsure ? "unsure" : "through");
     if (isForgotten || pauseOf(this.#run.subject.latest) !== undefined) rollout.places.drop(key);
-    else if (isRefused && lost.of(key).length > 0)
+    // A child in a cluster that the run did not get to must not have it run without end.
+    else if (isRefused && lost.of(key).some(({ cluster }) => runIn(this.#run, cluster)))
       rollout.run(key, "A child was deleted while it waits its turn");
     if (this.#answer || this.#beganWithPlace) rollout.moved();
   }
 
-  async #putBack(absent: readonly LostChild[]): Promise<void> {
-    const run = this.#run;
+  async #putBack(run: OwnerRun, absent: readonly LostChild[]): Promise<void> {
     this.#isPuttingBack = true;
     // Only the handler can make what cannot be put back, so the object gets a place beyond the number.
     if (!(await putBack(run, absent))) {
@@ -245,26 +255,9 @@ export class PacedRun implements RunHooks {
     const place = placeIn(run.subject.latest, run.identity);
     // A run that is about to be repeated may have written only the first part of a version.
     const isRepeated = run.dependencies.outdated || result.fault?.transient;
-    if (!place || this.#hasRestarted || isRepeated || !(await this.#isFree(place, result.outcome))) return;
+    if (!place || this.#hasRestarted || isRepeated || !(await isFree(run, place, result.outcome))) return;
     await this.#store("closing", () => undefined);
     if (!rollout.tentative.has(this.#key)) rollout.freed();
-  }
-
-  async #isFree(place: Place, outcome: Result["outcome"]): Promise<boolean> {
-    const awaited = awaitedBy(place, this.#run);
-    const cached = awaited.flatMap(({ object }) => standingOf(object) ?? []);
-    if (!isThrough(place, outcome, cached)) return false;
-    // After a write whose answer was lost, the cache may still show the old version, which is ready.
-    const client = this.#run.clients.for({ call: "finalizer" }, "closing");
-    const live = awaited.map(({ kind, key }) => {
-      const { name, namespace } = parseKey(key);
-      return client.get(kind, name, { namespace }).catch(unlessForbidden);
-    });
-    return isThrough(
-      place,
-      outcome,
-      (await Promise.all(live)).map((it) => standingOf(it ?? undefined)),
-    );
   }
 
   async #store(phase: Phase, change: (place: Place | undefined) => Place | undefined): Promise<void> {
@@ -296,10 +289,4 @@ export class PacedRun implements RunHooks {
 // What did not work before may never, and must not block the rest. An earlier run's place knows if it did.
 function isAwaited({ id, wasReady }: Restart, earlier: Place | undefined): boolean {
   return wasReady || (earlier !== undefined && (earlier.ready || earlier.workloads.includes(id)));
-}
-
-// A handler may be allowed to delete Pods, and not to read them.
-function unlessForbidden(error: unknown): null {
-  if (!isForbidden(error)) throw error;
-  return null;
 }

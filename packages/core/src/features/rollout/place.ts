@@ -11,7 +11,7 @@ import { timestamp } from "../../time/timestamp.ts";
 export interface Place {
   /** When it was taken, as in a condition. */
   readonly since: string;
-  /** The workloads that were ready and have been restarted or deleted, as `placeOf` names them. */
+  /** The workloads that were ready and have been restarted or deleted, as `placeVia` names them. */
   readonly workloads: readonly string[];
   /** One was deleted. Any of the object's workloads may be its successor, so all must be ready. */
   readonly all: boolean;

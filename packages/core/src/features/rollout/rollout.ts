@@ -2,7 +2,9 @@
 import { describeObject, type RolloutInfo } from "@trimtab/protocol/record";
 import { keyOf, parseKey, refOf } from "../../cache/key.ts";
 import type { Indexer } from "../../cache/view.ts";
+import { seenVia } from "../../children/rules/marks.ts";
 import { ApiError } from "../../client/errors.ts";
+import type { Cluster } from "../../cluster/cluster.ts";
 import type { Loop } from "../../controller/loop.ts";
 import type { ControllerDefinition } from "../../definition/definition.ts";
 import { placeAnnotationOf } from "../../definition/identity.ts";
@@ -34,6 +36,7 @@ export class Rollout {
   /** The objects whose run has stored a place, and has restarted nothing. Most give it back when that run ends. */
   readonly tentative = new Set<string>();
   readonly #loop: Loop;
+  readonly #clusters = new Map<string, readonly Cluster[]>();
   readonly #byPlace: Indexer;
   readonly #diagnosisId: string;
   /** By uid and the time of the place. */
@@ -91,6 +94,14 @@ export class Rollout {
   #holders(): KubeObject[] {
     const marked = this.#loop.selection.matching.lookUp(this.#byPlace, HELD);
     return marked.filter((object) => !this.tentative.has(keyOf(object)));
+  }
+
+  /** The clusters that an object's last run had open, where its workloads are to be looked for between runs. */
+  noteClusters(key: string, clusters: readonly Cluster[]): void {
+    const holder = this.#loop.selection.matching.get(key);
+    if (clusters.length > 1 && holder && placeIn(holder, this.#loop.host.identity))
+      this.#clusters.set(key, clusters);
+    else this.#clusters.delete(key);
   }
 
   // A namespace that we may not read must hold up no other. One whose list has only failed may have holders.
@@ -176,10 +187,15 @@ export class Rollout {
 
   #sightOf(holder: KubeObject, place: Place): Sight {
     const { host } = this.#loop;
-    const workloads = awaitedBy(place, { ...host, subject: { latest: holder } }).flatMap(
-      ({ kind, key, object }) => {
+    const everywhere = (this.#clusters.get(keyOf(holder)) ?? [host.cluster]).map((cluster) => ({
+      ...host,
+      cluster,
+      subject: { latest: seenVia(holder, cluster.name) },
+    }));
+    const workloads = awaitedBy(place, { ...host, subject: { latest: holder }, everywhere }).flatMap(
+      ({ kind, key, object, cluster }) => {
         const standing = standingOf(object);
-        const named = describeObject({ kind: kind.kind, name: parseKey(key).name, namespace: undefined });
+        const named = describeObject({ kind: kind.kind, name: parseKey(key).name, cluster });
         return standing ? [{ ...standing, named, generation: object?.metadata.generation }] : [];
       },
     );

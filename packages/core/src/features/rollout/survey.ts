@@ -1,29 +1,38 @@
-// Finds an object's workloads in the cache.
-import { keyOf, parsePlace, placeOf } from "../../cache/key.ts";
-import { cachedChildrenOf, childrenOf, type Owner } from "../../children/cached.ts";
+// Finds an object's workloads, in all its clusters.
+import type { RunOutcome } from "@trimtab/protocol/record";
+import { keyOf, parseKey, parsePlace, parsePlaceVia, placeOf, placeVia } from "../../cache/key.ts";
+import { cachedChildrenOf, childrenOf, ownedKindsOf, type Owner } from "../../children/cached.ts";
+import { inventoryOf } from "../../children/inventory.ts";
+import type { OwnerRun } from "../../children/owner-run.ts";
+import type { Entry } from "../../children/rules/inventory.ts";
+import { isWorkloadKind } from "../../children/rules/pods.ts";
+import { isForbidden } from "../../client/errors.ts";
 import type { Controller } from "../../definition/definition.ts";
 import { Pod } from "../../kinds/index.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
 import { groupOf, type Kind, type KubeObject, qualifiedPlural } from "../../resource/kind.ts";
-import type { Place } from "./place.ts";
+import { isThrough, type Place } from "./place.ts";
 import { saysReady } from "./waiting-status.ts";
 import { hasPods, isDelegated, standingOf } from "./workloads.ts";
 
 /** An object, and the operator that it is in. */
 export interface Surveyed extends Owner {
   readonly controllers: readonly Controller[];
+  /** The same in each of its clusters that is open, and in the operator's own. */
+  readonly everywhere: readonly Owner[];
 }
 
 /** A workload, with its whole body if the cache has that. */
 export interface Workload {
   readonly kind: Kind;
   readonly key: string;
+  readonly cluster: string | undefined;
   readonly object: KubeObject | undefined;
 }
 
 /** An object before a run's first change of it. */
 export interface Beforehand {
-  /** Whether each workload was ready, by `placeOf`. */
+  /** Whether each workload was ready, by `placeVia`. */
   readonly workloads: ReadonlyMap<string, boolean>;
   readonly mayRunPods: boolean;
   readonly areWorkloadsReady: boolean;
@@ -43,36 +52,80 @@ export function survey(owner: Surveyed, given: KubeObject): Beforehand {
   return {
     workloads,
     areWorkloadsReady,
-    mayRunPods: found.size > 0 || childrenOf(owner).some(hasOperator),
+    mayRunPods:
+      found.size > 0 ||
+      owner.everywhere.flatMap(childrenOf).some(hasOperator) ||
+      unopenedOf(owner).some(isWorkloadKind),
     isReady: saysReady(given, owner.definition.condition) && areWorkloadsReady,
   };
 }
 
-// The children that have Pods, by `placeOf`.
+// The children that have Pods, by `placeVia`.
 function workloadsOf(owner: Surveyed): Map<string, Workload> {
   const found = new Map<string, Workload>();
-  for (const kind of owner.definition.owns) {
-    const delegated = isDelegated(kind, owner.controllers);
-    for (const { object, view } of cachedChildrenOf(owner, kind)) {
-      const key = keyOf(object);
-      if (delegated || hasPods(object))
-        found.set(placeOf(kind, key), { kind, key, object: view.metadataOnly ? undefined : object });
+  for (const there of owner.everywhere) {
+    const cluster = there.cluster.name;
+    for (const kind of ownedKindsOf(there)) {
+      const delegated = isDelegated(kind, owner.controllers);
+      for (const { object, view } of cachedChildrenOf(there, kind)) {
+        const key = keyOf(object);
+        const workload = { kind, key, cluster, object: view.metadataOnly ? undefined : object };
+        if (delegated || hasPods(object)) found.set(placeVia(cluster, placeOf(kind, key)), workload);
+      }
     }
   }
   return found;
 }
 
-/** The workloads that a place waits for. One of a kind that the controller no longer declares is left out. */
+// What the inventory has for the clusters that are not open.
+function unopenedOf(owner: Surveyed): Entry[] {
+  return inventoryOf(owner).filter(({ cluster }) => !runIn(owner, cluster));
+}
+
+/** The part of a run that is in a cluster, if that is open. */
+export function runIn<T extends Owner>(
+  { everywhere }: { readonly everywhere: readonly T[] },
+  cluster: string | undefined,
+): T | undefined {
+  return everywhere.find((each) => each.cluster.name === cluster);
+}
+
+/** The workloads that a place waits for. One of a kind that the object no longer has is left out. */
 export function awaitedBy(place: Place, owner: Surveyed): Workload[] {
-  const { definition, cluster } = owner;
-  const declared = [...definition.owns, ...definition.writes];
   const found = place.all ? workloadsOf(owner) : new Map<string, Workload>();
   for (const id of place.workloads) {
-    const { resource, key } = parsePlace(id);
-    const kind = declared.find((it) => qualifiedPlural(it) === resource);
-    if (kind) found.set(id, { kind, key, object: cluster.cache.of(kind).bodyOf(key) });
+    const { cluster, place: at } = parsePlaceVia(id);
+    const { resource, key } = parsePlace(at);
+    const there = runIn(owner, cluster);
+    if (!there) continue;
+    const kinds = [...ownedKindsOf(there), ...(cluster === undefined ? owner.definition.writes : [])];
+    const kind = kinds.find((it) => qualifiedPlural(it) === resource);
+    if (kind) found.set(id, { kind, key, cluster, object: there.cluster.cache.of(kind).bodyOf(key) });
     // `ctx.client` deletes Pods that no watch shows.
-    else if (resource === qualifiedPlural(Pod)) found.set(id, { kind: Pod, key, object: undefined });
+    else if (resource === qualifiedPlural(Pod)) found.set(id, { kind: Pod, key, cluster, object: undefined });
   }
   return [...found.values()];
+}
+
+/** Whether a holder is through with its place, after a run with this outcome. */
+export async function isFree(run: OwnerRun, place: Place, outcome: RunOutcome): Promise<boolean> {
+  const isUnseen = (id: string): boolean =>
+    unopenedOf(run).some(({ cluster }) => cluster === parsePlaceVia(id).cluster);
+  if (outcome !== "ready" && place.workloads.some(isUnseen)) return false;
+  const awaited = awaitedBy(place, run);
+  const cached = awaited.flatMap(({ object }) => standingOf(object) ?? []);
+  if (!isThrough(place, outcome, cached)) return false;
+  // After a write whose answer was lost, the cache may still show the old version, which is ready.
+  const live = awaited.map(async ({ kind, key, cluster }) => {
+    const { name, namespace } = parseKey(key);
+    const client = runIn(run, cluster)?.clients.for({ call: "finalizer" }, "closing");
+    return standingOf((await client?.get(kind, name, { namespace }).catch(unlessForbidden)) ?? undefined);
+  });
+  return isThrough(place, outcome, await Promise.all(live));
+}
+
+/** A handler may be allowed to delete Pods, and not to read them. */
+export function unlessForbidden(error: unknown): null {
+  if (!isForbidden(error)) throw error;
+  return null;
 }

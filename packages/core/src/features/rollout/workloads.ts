@@ -4,7 +4,7 @@ import type { IntendedWrite, OwnerRun } from "../../children/owner-run.ts";
 import { applyEntry } from "../../children/rules/applied.ts";
 import { isWorkloadKind, runsPods, takesPods } from "../../children/rules/pods.ts";
 import { messageOf } from "../../client/errors.ts";
-import type { Controller } from "../../definition/definition.ts";
+import { type Controller, type ControllerDefinition, definitionOf } from "../../definition/definition.ts";
 import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
 import { equal, valueAt } from "../../json/value.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
@@ -21,10 +21,15 @@ export type Effect = "restart" | "change" | "none";
  */
 export function isDelegated(kind: Kind, controllers: readonly Controller[]): boolean {
   const mayRunPods = (owned: Kind): boolean => isWorkloadKind(owned) || !isBuiltIn(owned);
+  const isOpen = ({ ownsAnyKind, clusters }: ControllerDefinition): boolean =>
+    ownsAnyKind || clusters.length > 0;
   return (
     !isBuiltIn(kind) &&
     controllers.some(
-      (it) => it.kind.group === kind.group && it.kind.kind === kind.kind && it.owns.some(mayRunPods),
+      (it) =>
+        it.kind.group === kind.group &&
+        it.kind.kind === kind.kind &&
+        (it.owns.some(mayRunPods) || isOpen(definitionOf(it))),
     )
   );
 }
