@@ -39,16 +39,22 @@ function project(name: string) {
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(join(import.meta.dirname, "../.."), join(cwd, "node_modules/trimtab"));
   writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-  const define = ({ kind = "Lamp", plural = "lamps", spec = "watts: z.int()", options = "" } = {}) =>
+  const define = ({
+    kind = "Lamp",
+    plural = "lamps",
+    spec = "watts: z.int()",
+    options = "",
+    owns = "",
+  } = {}) =>
     writeFileSync(
       join(cwd, "src/operator.ts"),
-      `import { createOperator, defineController, defineResource, z } from "trimtab";
+      `import { anyKind, createOperator, defineController, defineResource, z } from "trimtab";
       import { Secret } from "trimtab/kinds";
       import { metrics } from "trimtab/telemetry";
       const Kind = defineResource({
         group: "${name}.example.com", version: "v1", kind: "${kind}", plural: "${plural}", spec: z.object({ ${spec} }),
       });
-      const controller = defineController(Kind, { reads: [Secret], reconcile() {} });
+      const controller = defineController(Kind, { owns: [${owns}], reads: [Secret], reconcile() {} });
       export default createOperator({ name: "${name}", controllers: [controller], ${options} });`,
     );
   define();
@@ -209,6 +215,16 @@ test("--out writes nothing if one of the user's files is in the way", async () =
     false,
   ]);
   expect(stderr).toContain("did not generate kustomization.yaml");
+});
+
+test("an operator that owns anyKind is asked for its rules", async () => {
+  const { cwd, define, at } = project("unbounded");
+  define({ owns: "anyKind" });
+  const { code, stderr } = await attempt("manifests --out config", { cwd });
+  expect([code, existsSync(at("config"))]).toEqual([2, false]);
+  expect(stderr).toContain("Give createOperator the rules");
+  define({ owns: "anyKind", options: "rules: []" });
+  expect(await trimtab("manifests", { cwd })).not.toMatch(/["']\*["']/);
 });
 
 test.each(["manifests --check", "manifests --namespace Shop", "manifests --shards a,B", "crd lint"])(

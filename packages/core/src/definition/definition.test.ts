@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ConfigMap } from "../kinds/index.ts";
+import { anyKind } from "./any-kind.ts";
 import { defineController, definitionOf } from "./definition.ts";
 import { Website } from "./test/website.ts";
 
@@ -36,6 +37,8 @@ test.each([
   [{ resync: { seconds: 0 } }, "resync must be longer than zero"],
   [{ owns: [undefined] }, "modules that import each other"],
   [{ reads: ConfigMap }, "reads holds something that is not a kind"],
+  [{ reads: [anyKind] }, "That is only for owns"],
+  [{ clusters: ["edge"] }, 'clusters must be true, "secret" or "serviceAccount"'],
   [{ selector: { app: "web" } }, 'selector has no option "app"'],
   [{ condition: "Dns ready" }, "cannot be a condition's type"],
   [{ finalizer: "a b" }, "is not a finalizer's name"],

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ConfigMap, Deployment, Node, Pod, Secret, Service } from "../kinds/index.ts";
+import { anyKind } from "../definition/any-kind.ts";
 import { defineController } from "../definition/definition.ts";
 import { optional } from "../definition/optional.ts";
 import { Website } from "../definition/test/website.ts";
@@ -59,6 +60,16 @@ test("each list of kinds gives its verbs, merged, in whatever order they are dec
     "*/a bound",
   ]);
   expect(granted({ controllers: controllers.toReversed() })).toEqual(granted({ controllers }));
+});
+
+test("each way to another cluster gives only its own rule, and anyKind gives none unless a rule names it", () => {
+  const owner = granted({ controllers: [controller({ owns: [anyKind] })] });
+  const added = (options: object, rules: Rule[] = []) =>
+    granted({ controllers: [controller(options)], rules }).filter((line) => !owner.includes(line));
+  expect(owner.filter((line) => !/websites|events|bound/.test(line))).toEqual([]);
+  expect(added({ clusters: "secret" })).toEqual(["*/a secrets get,list,watch,patch"]);
+  expect(added({ clusters: "serviceAccount" })).toEqual(["*/a serviceaccounts impersonate"]);
+  expect(added({ owns: [anyKind] }, [{ kind: anyKind, verbs: ["get"] }])).toEqual(["*/a * get"]);
 });
 
 test("a namespaced operator has a ClusterRole only for cluster-scoped kinds", () => {

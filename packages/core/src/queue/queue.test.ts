@@ -211,3 +211,17 @@ test("a closed queue starts nothing and leaves no timer", () => {
   clock.advance();
   expect([jobs.length, clock.waiting]).toEqual([0, 0]);
 });
+
+test("a job that vacates its slot lets one other start, and still keeps its own key from running twice", () => {
+  const { clock, queue, jobs, end } = setUp();
+  for (const key of ["a", "b", "c"]) queue.add(key, { type: "created" });
+  clock.advance();
+  queue.add("a", { type: "edited" } as Cause);
+  jobs[0]!.vacate();
+  jobs[0]!.vacate();
+  clock.advance();
+  expect(jobs.map(({ key }) => key)).toEqual(["a", "b"]);
+  end({ type: "done" });
+  clock.advance();
+  expect(jobs.map(({ key }) => key)).toEqual(["b"]);
+});
