@@ -5,18 +5,33 @@ import { Children } from "../children/children.ts";
 import type { IntendedWrite, OwnerRun } from "../children/owner-run.ts";
 import { seenVia } from "../children/rules/marks.ts";
 import type { Cluster } from "../cluster/cluster.ts";
+import type { GetOptions } from "../definition/context.ts";
 import type { Interruption } from "../definition/outcome.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import { RunClients } from "./clients.ts";
 import type { Dependencies } from "./dependencies.ts";
+import type { RunHooks } from "./hooks.ts";
+import type { Lifetime } from "./lifetime.ts";
 import { Lookup } from "./lookup.ts";
-import type { RunParts } from "./parts.ts";
+import type { RunObserver } from "./observer.ts";
 
-type Part<TName extends keyof RunParts> = RunParts[TName];
+/** The run in the operator's own cluster. */
+export interface HomeRun extends OwnerRun {
+  readonly lifetime: Lifetime;
+  readonly observer: RunObserver;
+  readonly dependencies: Dependencies;
+  readonly lookup: Lookup;
+  readonly children: Children;
+  readonly hooks: readonly RunHooks[];
+  readonly effects: { timer?: number };
+  get(kind: Kind, name: string, options: GetOptions<unknown>): Promise<KubeObject | undefined>;
+}
+
+type Part<TName extends keyof HomeRun> = HomeRun[TName];
 
 /** The part of a run that is in one of its other clusters. */
 export class ClusterRun implements OwnerRun {
-  readonly home: RunParts;
+  readonly home: HomeRun;
   readonly cluster: Cluster;
   readonly definition: Part<"definition">;
   readonly identity: Part<"identity">;
@@ -33,7 +48,7 @@ export class ClusterRun implements OwnerRun {
   readonly lookup: Lookup;
   readonly children: Children;
 
-  constructor(home: RunParts, cluster: Cluster) {
+  constructor(home: HomeRun, cluster: Cluster) {
     const { subject } = home;
     this.home = home;
     this.cluster = cluster;

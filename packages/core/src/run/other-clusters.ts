@@ -12,8 +12,7 @@ import { isOutOfReach } from "../events/faults.ts";
 import { valueAt } from "../json/value.ts";
 import { Secret } from "../kinds/core.ts";
 import type { KubeObject } from "../resource/kind.ts";
-import { ClusterRun } from "./cluster-run.ts";
-import type { RunParts } from "./parts.ts";
+import { ClusterRun, type HomeRun } from "./cluster-run.ts";
 
 // A cluster that could not be reached at all has no watch that would tell of its return.
 const LOOK_AGAIN = 10_000;
@@ -22,14 +21,14 @@ const LOOK_AGAIN = 10_000;
 export class OtherClusters {
   /** Those that could be opened. */
   readonly opened: ClusterRun[] = [];
-  readonly #run: RunParts;
+  readonly #run: HomeRun;
   readonly #pool: ClusterPool;
   readonly #home: string | undefined;
   /** Those that the handler has asked for, by name. */
   readonly #wanted = new Map<string, Promise<ClusterRun>>();
   #hasFailed = false;
 
-  constructor(run: RunParts, pool: ClusterPool) {
+  constructor(run: HomeRun, pool: ClusterPool) {
     this.#run = run;
     this.#pool = pool;
     this.#home = run.ref.object.namespace;
