@@ -145,5 +145,8 @@ test.concurrent("a scenario that could prove nothing is refused", async () => {
   await expect(checkCrashes(plane, operator, { ...together, concurrency: 0 })).rejects.toThrow(
     "from 1 to 32",
   );
+  await expect(checkCrashes(plane, operator, { steps: [create], clusters: [plane] })).rejects.toThrow(
+    "a control plane for each Secret's name",
+  );
   await expect(checkCrashes(plane, operator, { steps: [() => {}], quiet })).rejects.toThrow("made 0 writes");
 });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createOperator } from "@trimtab/core";
+import { createOperator, isReady } from "@trimtab/core";
 import { ConfigMap, Namespace, Secret } from "@trimtab/core/kinds";
-import { startControlPlane, startFaultProxy, waitFor } from "@trimtab/testing";
+import { checkCrashes, startControlPlane, startFaultProxy, waitFor } from "@trimtab/testing";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { restore } from "./backup.ts";
@@ -296,4 +296,44 @@ describe("a cluster that is down", () => {
     await s.until(Secret, "far", (it) => !it.metadata.finalizers?.length);
     expect(await far.get("b")).toBeDefined();
   });
+});
+
+describe("checkCrashes", () => {
+  async function create(namespace) {
+    await plane.client.create(Widget, { metadata: { name: "w" }, spec: {} }, { namespace });
+    await plane.waitFor(Widget, "w", { namespace, until: isReady });
+  }
+  const check = (reconcile) =>
+    checkCrashes(
+      plane,
+      () => createOperator({ name: "crashing", controllers: [bundler({ clusters: true, reconcile })] }),
+      { steps: [create], clusters: { far: second }, quiet: { milliseconds: 200 }, concurrency: 4 },
+    );
+
+  test.concurrent("crashes at a write to another cluster, and finds what leaked there", async () => {
+    const checked = check(async ({ status }, ctx) => {
+      const { client } = await ctx.cluster({ secret: "far" });
+      if (!status?.id) await client.create(ConfigMap, { metadata: { generateName: "w-" } });
+      ctx.setStatus({ id: "made" });
+    });
+    await expect(checked).rejects.toThrow(
+      /crash after write \d \(create configmaps in cluster secret\/far, .*\n.*\n {2}ConfigMap <random> in cluster secret\/far \(2\) should not exist$/,
+    );
+  });
+
+  test.concurrent(
+    "finds that a child of a run-time kind is missing, though another cluster has its namesake",
+    async () => {
+      const checked = check(async ({ status }, ctx) => {
+        if (!status?.id) {
+          await ctx.saveStatus({ id: "made" });
+          await ctx.applyAll([configMap("one")]);
+        }
+        await (await ctx.cluster({ secret: "far" })).applyAll([configMap("one")]);
+      });
+      await expect(checked).rejects.toThrow(
+        /crash after write \d \(patch widgets\/status w, .*\n.*\n {2}ConfigMap one is missing\n/,
+      );
+    },
+  );
 });

@@ -8,11 +8,11 @@ import {
   REWRITTEN_ANNOTATION,
 } from "@trimtab/core/description";
 import { isJsonObject, type Path } from "@trimtab/core/json";
-import { formatPath } from "@trimtab/protocol/record";
+import { describeWay, formatPath } from "@trimtab/protocol/record";
 import { isWithin } from "../path.ts";
 import { GENERATED, GeneratedValues } from "./generated-values.ts";
 import { RandomNames } from "./random-names.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { CLUSTER, type Snapshot } from "./snapshot.ts";
 
 /** One object's values as JSON, by path. */
 type Fields = ReadonlyMap<string, string>;
@@ -81,7 +81,7 @@ export class Comparison {
 
     const all = objects
       .map((it) => ({
-        label: `${it.kind} ${mask(it.metadata.name)}`,
+        label: `${it.kind} ${mask(it.metadata.name)}${describeWay(it[CLUSTER])}`,
         fields: fieldsOf(it.kind, ordered(it)),
       }))
       .map((it) => ({ ...it, order: JSON.stringify([it.label, ...it.fields]) }))

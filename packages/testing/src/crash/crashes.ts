@@ -1,8 +1,7 @@
 import type { Duration, Operator } from "@trimtab/core";
-import { checkOptionNames } from "@trimtab/core/json";
+import { checkOptionNames, isJsonObject } from "@trimtab/core/json";
 import { toMilliseconds } from "@trimtab/core/time";
-import { AdminApi } from "../plane/admin-api.ts";
-import type { ControlPlane } from "../plane/control-plane.ts";
+import { ControlPlane } from "../plane/control-plane.ts";
 import { Comparison } from "./comparison.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { runTrial, type Scenario } from "./trial.ts";
@@ -13,6 +12,13 @@ export interface CrashOptions {
   readonly steps: readonly ((namespace: string) => unknown)[];
   /** Gives what the operator keeps for this namespace outside the cluster, to be compared as JSON. */
   readonly outside?: (namespace: string) => unknown;
+  /**
+   * Other clusters, each by the name of a Secret. Each namespace gets those Secrets, with a kubeconfig under `value`,
+   * and a namesake in each cluster. Writes there are crashed at, and what they leave is compared.
+   */
+  readonly clusters?: Readonly<Record<string, ControlPlane>>;
+  /** The operator's credentials, such as those from `plane.serviceAccountFor`. By default, the administrator's. */
+  readonly kubeconfig?: string;
   /** Fields that differ between any two runs, as in `Website.status.token` or `outside.token`. */
   readonly ignore?: readonly string[];
   /** How long nothing must happen for the operator to be at rest: 500 ms by default. */
@@ -34,6 +40,8 @@ export interface CrashReport {
 const OPTIONS: Record<keyof CrashOptions, true> = {
   steps: true,
   outside: true,
+  clusters: true,
+  kubeconfig: true,
   ignore: true,
   quiet: true,
   timeout: true,
@@ -57,7 +65,16 @@ export async function checkCrashes(
   options: CrashOptions,
 ): Promise<CrashReport> {
   checkOptions(options);
-  const { steps, outside, ignore = [], concurrency = 1, timeout, signal } = options;
+  const {
+    steps,
+    outside,
+    clusters = {},
+    kubeconfig,
+    ignore = [],
+    concurrency = 1,
+    timeout,
+    signal,
+  } = options;
   if (concurrency > 1 && typeof operator !== "function") {
     throw new TypeError(
       "One operator cannot run twice at a time. With concurrency, give a function that makes one.",
@@ -65,16 +82,8 @@ export async function checkCrashes(
   }
   const quiet = toMilliseconds(options.quiet ?? { milliseconds: 500 }, "quiet");
   const make = typeof operator === "function" ? operator : () => operator;
-  const api = new AdminApi({ url: plane.url, ca: plane.ca, token: plane.token });
-  try {
-    return await check(
-      { plane, api, operator: make, steps, outside, quiet, timeout, signal },
-      ignore,
-      concurrency,
-    );
-  } finally {
-    api.close();
-  }
+  const scenario = { plane, clusters, kubeconfig, operator: make, steps, outside, quiet, timeout, signal };
+  return check(scenario, ignore, concurrency);
 }
 
 async function check(
@@ -153,7 +162,11 @@ function checkOptions(options: CrashOptions): void {
   if (options.outside !== undefined && typeof options.outside !== "function") {
     throw new TypeError("outside must be a function that gives the state for a namespace.");
   }
-  const { concurrency = 1 } = options;
+  const { concurrency = 1, clusters = {}, kubeconfig = "" } = options;
+  if (!isJsonObject(clusters) || !Object.values(clusters).every((it) => it instanceof ControlPlane)) {
+    throw new TypeError("clusters must have a control plane for each Secret's name, as in { prod: second }.");
+  }
+  if (typeof kubeconfig !== "string") throw new TypeError("kubeconfig must be the path of a file.");
   if (!Number.isInteger(concurrency) || concurrency < 1 || concurrency > MOST_AT_ONCE) {
     throw new TypeError(`concurrency must be a whole number from 1 to ${MOST_AT_ONCE}.`);
   }

@@ -1,13 +1,13 @@
 // A generated password differs between any two runs. What counts is that it stays, and that its copies agree.
-import type { KubeObject } from "@trimtab/core";
 import { isJsonObject, valueAt } from "@trimtab/core/json";
-import { formatPath } from "@trimtab/protocol/record";
+import { describeWay, formatPath } from "@trimtab/protocol/record";
 import type { Mask, RandomNames } from "./random-names.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { CLUSTER, type Found, type Snapshot } from "./snapshot.ts";
 
 /** One value of a Secret. Its `place` is the same in each run. */
 interface Value {
   readonly place: string;
+  readonly cluster: string | undefined;
   readonly secret: string;
   readonly path: string;
   readonly text: string;
@@ -59,18 +59,23 @@ export class GeneratedValues {
   /** One line for each value that was replaced, though it had lasted a step or a Pod may have read it. */
   regenerated(expected: Snapshot, actual: Snapshot): string[] {
     // Within one run a Secret is known by its name. Several with random names share a place.
-    const textIn = (snapshot: Snapshot | undefined, { secret, path }: Value) =>
-      snapshot && this.#valuesIn(snapshot).find((it) => it.secret === secret && it.path === path)?.text;
+    const textIn = (snapshot: Snapshot | undefined, { cluster, secret, path }: Value) =>
+      snapshot &&
+      this.#valuesIn(snapshot).find(
+        (it) => it.cluster === cluster && it.secret === secret && it.path === path,
+      )?.text;
     const { previous, atCrash } = actual;
     return this.#generatedIn(actual).flatMap((value) => {
-      const { place, secret, text } = value;
+      const { place, cluster, secret, text } = value;
       const [before, crashed] = [textIn(previous, value), textIn(atCrash, value)];
       const shouldStay = this.#generatedIn(expected).some(
         (it) => it.place === place && it.text === textIn(expected.previous, it),
       );
       if (shouldStay && before !== undefined && before !== text) return [`${place} was generated again`];
       if (!shouldStay && before === text) return [`${place} should have been generated again`];
-      const user = atCrash?.objects.find((it) => refersTo(valueAt(it, ["spec"]), secret));
+      const user = atCrash?.objects.find(
+        (it) => it[CLUSTER] === cluster && refersTo(valueAt(it, ["spec"]), secret),
+      );
       if (!user || [undefined, before, text].includes(crashed)) return [];
       return [`${place} was generated again, though ${user.kind} ${user.metadata.name} already used it`];
     });
@@ -84,11 +89,13 @@ export class GeneratedValues {
     const mask = this.#names.maskFor(snapshot);
     return snapshot.objects
       .filter(({ kind }) => kind === "Secret")
-      .flatMap(({ metadata: { name }, data = {} }: KubeObject & { data?: Record<string, string> }) =>
-        Object.entries(data).map(([key, encoded]) => {
-          const path = formatPath(["data", key]);
-          return { place: `Secret ${mask(name)}: ${path}`, secret: name, path, text: atob(encoded) };
-        }),
+      .flatMap(
+        ({ metadata: { name }, data = {}, [CLUSTER]: cluster }: Found & { data?: Record<string, string> }) =>
+          Object.entries(data).map(([key, encoded]) => {
+            const path = formatPath(["data", key]);
+            const place = `Secret ${mask(name)}${describeWay(cluster)}: ${path}`;
+            return { place, cluster, secret: name, path, text: atob(encoded) };
+          }),
       )
       .filter(({ path, text }) => text !== "" && !this.#isIgnored(`Secret.${path}`));
   }

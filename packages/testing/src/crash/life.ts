@@ -1,17 +1,16 @@
-// An operator from one start to its crash or its stop, behind a proxy that can cut it off at an exact write.
+// An operator from one start to its crash or its stop, behind proxies that can cut it off at an exact write.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Operator } from "@trimtab/core";
 import { describeObject, type OperatorEvent } from "@trimtab/protocol/record";
-import type { ControlPlane } from "../plane/control-plane.ts";
-import { type FaultProxy, startFaultProxy } from "../proxy/fault-proxy.ts";
 import type { FaultHandle } from "../proxy/fault.ts";
 import { isWrite, type ProxiedRequest } from "../proxy/request.ts";
+import type { Site, Sites } from "./sites.ts";
 
 /** Whether a crash comes before the server sees a write, or after it has acted. */
 export type Moment = "before" | "after";
 
 /** Hears of each write in order, and says whether to crash at it. */
-export type Judge = (write: ProxiedRequest) => Moment | undefined;
+export type Judge = (write: ProxiedRequest, site: Site) => Moment | undefined;
 
 const quiet = () => undefined;
 
@@ -20,41 +19,38 @@ export class Life {
   /** When it last did something that was not routine, by `performance.now()`. */
   activeAt = performance.now();
   readonly #operator: Operator;
-  readonly #proxy: FaultProxy;
+  readonly #sites: Sites;
   /** What keeps it from being at rest, by controller and uid. */
   readonly #pending = new Map<string, string>();
   readonly #fates = new WeakMap<ProxiedRequest, Moment | undefined>();
-  readonly #heldRequests: FaultHandle;
-  readonly #heldReply: FaultHandle;
+  readonly #heldRequests: FaultHandle[] = [];
+  readonly #heldReplies: FaultHandle[] = [];
+  readonly #refusals: FaultHandle[] = [];
   readonly #judge: Judge;
   #crash: Moment | undefined;
   #isReady = false;
 
   /** Does not wait until the operator is ready. */
-  static async start(
-    plane: ControlPlane,
-    operator: Operator,
-    { namespace, judge }: { namespace: string; judge: Judge },
-  ): Promise<Life> {
-    const life = new Life(operator, await startFaultProxy(plane), judge);
-    try {
-      await life.#start(namespace);
-    } catch (error) {
-      await life.#proxy.stop();
-      throw error;
-    }
+  static async start(sites: Sites, operator: Operator, judge: Judge): Promise<Life> {
+    const life = new Life(sites, operator, judge);
+    await life.#start();
     return life;
   }
 
-  private constructor(operator: Operator, proxy: FaultProxy, judge: Judge) {
+  private constructor(sites: Sites, operator: Operator, judge: Judge) {
     this.#operator = operator;
-    this.#proxy = proxy;
+    this.#sites = sites;
     this.#judge = judge;
-    const meets = (moment: Moment) => (request: ProxiedRequest) => this.#fateOf(request) === moment;
-    this.#heldRequests = proxy.inject({ match: meets("before"), hold: "requests" });
-    this.#heldReply = proxy.inject({ match: meets("after"), hold: "replies", loseReply: true });
-    // A refusal is not tried again, so a crashed operator stops at once.
-    proxy.inject({ match: meets("before"), status: 403, message: "The operator has crashed." });
+    for (const site of sites.all) {
+      const { proxy } = site;
+      const meets = (moment: Moment) => (request: ProxiedRequest) => this.#fateOf(request, site) === moment;
+      this.#heldRequests.push(proxy.inject({ match: meets("before"), hold: "requests" }));
+      this.#heldReplies.push(proxy.inject({ match: meets("after"), hold: "replies", loseReply: true }));
+      // A refusal is not tried again, so a crashed operator stops at once.
+      this.#refusals.push(
+        proxy.inject({ match: meets("before"), status: 403, message: "The operator has crashed." }),
+      );
+    }
   }
 
   get isReady(): boolean {
@@ -63,7 +59,7 @@ export class Life {
 
   /** Whether it is cut off, and the server has done all that it will for it. */
   get hasCrashed(): boolean {
-    return this.#crash === "before" || this.#heldReply.hits > 0;
+    return this.#crash === "before" || this.#heldReplies.some(({ hits }) => hits > 0);
   }
 
   /** What it has yet to finish, in words. */
@@ -78,16 +74,17 @@ export class Life {
     const stopped = this.#operator.stop();
     // Timers fire in order, so this one comes after the stop's own.
     await sleep(10);
-    this.#heldRequests.clear();
-    this.#heldReply.clear();
+    for (const hold of [...this.#heldRequests, ...this.#heldReplies]) hold.clear();
     await stopped;
-    await this.#proxy.stop();
+    // What it had yet to send must not pass for a request of the next life.
+    for (const { proxy } of this.#sites.all) proxy.resetConnections();
+    for (const refusal of this.#refusals) refusal.clear();
   }
 
-  async #start(namespace: string): Promise<void> {
+  async #start(): Promise<void> {
     await this.#operator.start({
-      kubeconfig: this.#proxy.kubeconfig,
-      namespaces: [namespace],
+      kubeconfig: this.#sites.kubeconfig,
+      namespaces: [this.#sites.namespace],
       leaderElection: false,
       drainTimeout: { milliseconds: 0 },
       logger: { debug: quiet, info: quiet, warn: quiet, error: quiet },
@@ -98,13 +95,14 @@ export class Life {
   }
 
   // Each fault asks about each request, and the judge must hear of it only once.
-  #fateOf(request: ProxiedRequest): Moment | undefined {
+  #fateOf(request: ProxiedRequest, site: Site): Moment | undefined {
     if (this.#fates.has(request)) return this.#fates.get(request);
     let fate: Moment | undefined = this.#crash && "before";
     // Events are best effort, and nothing follows from them.
     if (!fate && isWrite(request) && request.resource !== "events") {
       this.activeAt = performance.now();
-      fate = this.#crash = this.#judge(request);
+      // A dry run stores nothing, so a crash at it leaves what one at the next write does.
+      if (!request.query.dryRun) fate = this.#crash = this.#judge(request, site);
     }
     this.#fates.set(request, fate);
     return fate;

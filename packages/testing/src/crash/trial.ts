@@ -2,17 +2,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Duration, Operator } from "@trimtab/core";
 import { abortable, anySignal } from "@trimtab/core/time";
-import type { AdminApi } from "../plane/admin-api.ts";
-import type { ControlPlane } from "../plane/control-plane.ts";
+import { describeWay } from "@trimtab/protocol/record";
 import type { ProxiedRequest } from "../proxy/request.ts";
 import { waitFor } from "../wait/wait-for.ts";
 import { Life, type Moment } from "./life.ts";
-import { Collections, findGarbage, isOpenJob, type Snapshot } from "./snapshot.ts";
+import { type Planes, type Site, Sites } from "./sites.ts";
+import { findGarbage, isOpenJob, type Snapshot } from "./snapshot.ts";
 
 /** What every trial of one check shares. */
-export interface Scenario {
-  readonly plane: ControlPlane;
-  readonly api: AdminApi;
+export interface Scenario extends Planes {
   readonly operator: () => Operator;
   readonly steps: readonly ((namespace: string) => unknown)[];
   readonly outside: ((namespace: string) => unknown) | undefined;
@@ -48,38 +46,47 @@ const JOB_DELAY = 1500;
 
 /** Runs the steps, and restarts the operator as soon as it has crashed, since a step may be waiting for it. */
 export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Outcome> {
+  scenario.signal?.throwIfAborted();
+  const operator = scenario.operator();
+  const sites = await Sites.open(scenario, operator);
+  try {
+    return await play(scenario, plan, sites, operator);
+  } finally {
+    await sites.close();
+  }
+}
+
+async function play(scenario: Scenario, plan: Plan, sites: Sites, operator: Operator): Promise<Outcome> {
   const { plane, steps, timeout } = scenario;
+  const { namespace } = sites;
   const over = new AbortController();
   const signal = anySignal([over.signal, ...(scenario.signal ? [scenario.signal] : [])]);
-  signal.throwIfAborted();
-  const namespace = await plane.namespace("crash");
-  const operator = scenario.operator();
-  const collections = new Collections(scenario.api, namespace, operator);
   const writes: Write[] = [];
   const snapshots: Snapshot[] = [];
   const counts = new Map<string, number>();
   const crashes = new Map<number, Snapshot>();
   let step = -1;
 
-  function judge(request: ProxiedRequest): Moment | undefined {
-    if (step < 0 || (request.namespace ?? namespace) !== namespace) return undefined;
-    collections.include(request);
+  function judge(request: ProxiedRequest, { collections, cluster }: Site): Moment | undefined {
+    if (step < 0 || !collections.include(request)) return undefined;
     const { verb, resource, subresource, name } = request;
     const action = `${verb} ${[resource, subresource].filter(Boolean).join("/")}`;
-    const count = (counts.get(`${step} ${action}`) ?? 0) + 1;
-    counts.set(`${step} ${action}`, count);
-    const id = `${step} ${action} ${count}`;
-    const description = `write ${writes.length + 1} (${action}${name ? ` ${name}` : ""}, in step ${step + 1})`;
+    const way = describeWay(cluster);
+    const sort = `${step} ${action}${way}`;
+    const count = (counts.get(sort) ?? 0) + 1;
+    counts.set(sort, count);
+    const id = `${sort} ${count}`;
+    const description = `write ${writes.length + 1} (${action}${name ? ` ${name}` : ""}${way}, in step ${step + 1})`;
     writes.push({ id, description });
     return id === plan.crash?.id ? plan.crash.moment : undefined;
   }
 
-  let life = await Life.start(plane, operator, { namespace, judge });
+  let life = await Life.start(sites, operator, judge);
   async function restartAfterCrash(): Promise<void> {
     while (!life.hasCrashed) await sleep(5, undefined, { signal });
     await life.end();
-    crashes.set(step, { namespace, objects: await collections.list(signal), outside: null });
-    life = await Life.start(plane, scenario.operator(), { namespace, judge });
+    crashes.set(step, { namespace, objects: await sites.list(signal), outside: null });
+    life = await Life.start(sites, scenario.operator(), judge);
   }
 
   function settle(): Promise<{ snapshot: Snapshot; differences: string[] }> {
@@ -87,7 +94,7 @@ export async function runTrial(scenario: Scenario, plan: Plan = {}): Promise<Out
     let [last, changedAt] = ["", 0];
     const check = async (signal: AbortSignal) => {
       const askedAt = performance.now();
-      const objects = await collections.list(signal);
+      const objects = await sites.list(signal);
       const outside: unknown = JSON.parse(
         JSON.stringify((await scenario.outside?.(namespace)) ?? null, plain),
       );
