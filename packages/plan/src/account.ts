@@ -11,10 +11,14 @@ export type Finding = Omit<PlannedObject, "group">;
 // A handler expects these answers, as it does that an object is gone.
 const ORDINARY_REASONS: readonly unknown[] = ["AlreadyExists", "DisruptionBudget"];
 
+const FAULTS = ["Timeout", "ClusterFault", "ClusterUnreachable"];
+
 /** The account of one object. */
 export class Account {
   readonly controller: string;
   readonly object: ObjectRef;
+  /** The names of those that its runs have asked `ctx.cluster` for. */
+  readonly clusters = new Set<string>();
   /** How many planned writes of other objects lie between the cluster as it is and this object's last run. */
   depth = 0;
   after: ObjectRef | undefined;
@@ -64,8 +68,9 @@ export class Account {
     this.#refused = refused.map((write) => plannedWrite(write));
     if (record.omitted?.writes)
       this.giveUp("TooManyWrites", "It has more than 500 writes, and the rest are not shown");
-    if (reason === "Timeout" || reason === "ClusterFault" || lacksPermission(error))
-      this.giveUp(reason, message);
+    if (FAULTS.includes(reason) || lacksPermission(error)) this.giveUp(reason, message);
+    for (const write of refused)
+      if (write.error && lacksPermission(write.error)) this.giveUp("Forbidden", write.error.message);
     this.halt &&= { source, ...this.halt, message: this.redactor.redact(this.halt.message) };
     const type =
       outcome === "waiting" ? outcome : outcome === "failed" || outcome === "stalled" ? "failing" : undefined;
@@ -89,10 +94,11 @@ export class Account {
     const { controller, object, after, halt } = this;
     const all = [...this.#written, ...(halt ? this.#refused.filter(isOnItsMerits) : this.#refused)];
     if (all.length === 0 && !halt && this.end?.type !== "failing") return undefined;
-    const isStatus = ({ outcome, target: { subresource, kind, namespace, name } }: PlannedWrite): boolean =>
+    const isStatus = ({ outcome, target: to }: PlannedWrite): boolean =>
       outcome === "written" &&
-      subresource === "status" &&
-      equal([kind, namespace, name], [object.kind, object.namespace, object.name]);
+      to.subresource === "status" &&
+      to.cluster === undefined &&
+      equal([to.kind, to.namespace, to.name], [object.kind, object.namespace, object.name]);
     const writes = all.filter((write) => !isStatus(write));
     const refused = writes.filter(({ outcome }) => outcome === "failed");
     // The error of a refused write says all that its handler's failure would.
@@ -125,12 +131,13 @@ function isOnItsMerits({ error }: PlannedWrite): boolean {
   return [400, 403, 422].includes(Number(error?.code)) && !lacksPermission(error);
 }
 
-// One that a later write has got round, as by making the object again, is none.
+// One that a later write has got round, as by making the object again, is none. One that was tried out first counts once.
 function isRefusal(write: RecordedWrite, index: number, all: readonly RecordedWrite[]): boolean {
   const { outcome, verb, error, target } = write;
   const isAbsent = error?.code === 404 && verb !== "create" && verb !== "apply";
   if (outcome !== "failed" || isAbsent || ORDINARY_REASONS.includes(error?.reason)) return false;
   const isOvercome = (later: RecordedWrite): boolean =>
-    later.outcome === "written" && later.call !== "status" && equal(later.target, target);
+    (later.outcome === "written" ? later.call !== "status" : later.error?.message === error?.message) &&
+    equal(later.target, target);
   return !all.slice(index + 1).some(isOvercome);
 }

@@ -60,7 +60,7 @@ export async function pairOf(client: Client, resource: Resource): Promise<CrdPai
 
 /** What the new CRD finds wrong with an object, and did not with the version before it. */
 export function newProblems(
-  { wanted }: CrdPair,
+  { wanted }: Pick<CrdPair, "wanted">,
   after: KubeObject,
   before: KubeObject | undefined,
 ): string[] {

@@ -1,6 +1,6 @@
 // Puts together the objects to which the same would happen. No I/O.
 import { type PlanGroup, type PlannedObject, type PlannedWrite, VERDICTS } from "@trimtab/protocol/plan";
-import { notableChanges } from "@trimtab/protocol/wording";
+import { isInventoryWrite, notableChanges } from "@trimtab/protocol/wording";
 import type { Finding } from "./account.ts";
 import { titleOf } from "./title.ts";
 
@@ -56,24 +56,26 @@ function nameOf({ object }: Finding): string {
   return `${object.namespace ?? ""} ${object.name}`;
 }
 
-// What happens, with the object's own names taken out. Its status counts only if nothing else changes.
+// What happens, with the object's own names taken out. Its status counts only if nothing else changes. How many
+// writes its inventory takes is a matter of timing.
 function signatureOf(finding: Finding, withValues: boolean): string {
   const { controller, handler, verdicts, writes, status, end, object } = finding;
   const own = [object.name, object.namespace ?? object.name].map((name) => name.replace(/[^\w-]/g, "\\$&"));
   const names = new RegExp(`(?<![a-z0-9])(${own.join("|")})(?![a-z0-9])`, "g");
   const anonymous = (value: unknown): string => JSON.stringify(value ?? null).replace(names, "*");
   const isStatus = verdicts[0] === "status";
-  const shown = (isStatus ? status : writes).map((write) => {
+  const shown = (isStatus ? status : writes.filter((write) => !isInventoryWrite(write))).map((write) => {
     const { effect, target, restarts, unjudged, error, source } = write;
     const changes = notableChanges(write).map(({ path, before, after }) =>
       isStatus
         ? path[1]
         : [path, withValues ? anonymous([before, after]) : [before === undefined, after === undefined]],
     );
-    const values = withValues && anonymous([target.name, error?.message]);
+    const values = withValues && anonymous([target.name, target.cluster, error?.message]);
     return JSON.stringify([
       effect,
       target.kind,
+      target.cluster?.split("/")[0],
       restarts,
       !unjudged,
       source?.line,

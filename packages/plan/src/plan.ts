@@ -76,6 +76,7 @@ export async function planOperator(
   const rehearsal: Rehearsal = new Rehearsal({
     operator,
     connection: channel,
+    server: connection.server,
     network,
     signal,
     onProgress,

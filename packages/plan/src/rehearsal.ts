@@ -1,14 +1,16 @@
 // Runs an operator's controllers in a sandbox until nothing more is due.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ApiError, Kind, KubeObject, Operator } from "@trimtab/core";
-import { type ApiRequest, type Channel, type Connection, kindId, withMiddleware } from "@trimtab/core/client";
+import { type ApiRequest, type Channel, kindId } from "@trimtab/core/client";
 import type { OperatorDescription } from "@trimtab/core/description";
-import { checkDryRun, type Loop, runDry } from "@trimtab/core/plan";
+import { connectorOf, type Loop, runDry } from "@trimtab/core/plan";
 import { EventStream } from "@trimtab/core/recorder";
 import type { RunRef } from "@trimtab/protocol/record";
 import type { Account } from "./account.ts";
 import { type Blockade, withoutNetwork } from "./network.ts";
+import { OtherClusters } from "./other-clusters.ts";
 import { lacksPermission } from "./sandbox/excuses.ts";
+import { Planned } from "./sandbox/planned.ts";
 import { type Forecast, Sandbox, type SandboxHost } from "./sandbox/sandbox.ts";
 import { Turns } from "./turns.ts";
 
@@ -16,6 +18,8 @@ import { Turns } from "./turns.ts";
 export interface RehearsalOptions extends Pick<SandboxHost, "supposes" | "checkerOf"> {
   readonly operator: Operator;
   readonly connection: Channel;
+  /** The address that `connection` leads to. */
+  readonly server: string;
   readonly network: boolean;
   readonly signal: AbortSignal | undefined;
   readonly isInScope: (object: KubeObject) => boolean;
@@ -25,8 +29,9 @@ export interface RehearsalOptions extends Pick<SandboxHost, "supposes" | "checke
 const POLL = 10;
 const WAY_ROUND = "Leave that out when ctx.dryRun is true, or allow the network if it is harmless";
 
-/** One sandbox, and all that has run in it. */
+/** The sandboxes of one plan, and all that has run in them. */
 export class Rehearsal {
+  /** That of the operator's own cluster. */
   readonly sandbox: Sandbox;
   readonly turns: Turns;
   /** What could not be planned, beyond single objects. */
@@ -36,18 +41,21 @@ export class Rehearsal {
   /** Of the last write that was recorded outside any run, as a supposed edit is. */
   lastForecast: Forecast = {};
   readonly #options: RehearsalOptions;
+  readonly #others: OtherClusters;
 
   constructor(options: RehearsalOptions) {
-    const { connection, supposes, checkerOf, isInScope } = options;
+    const { connection, server, supposes, checkerOf, isInScope } = options;
     this.#options = options;
-    this.sandbox = new Sandbox(connection, {
+    const host: SandboxHost = {
       supposes,
       checkerOf,
       writing: ({ caller }) => {
-        const halt = this.turns.of(caller?.run)?.halt;
+        const halt = this.#accountOf(caller?.run)?.halt;
         if (halt) throw new Error(halt.message);
       },
-      wrote: ({ caller, origin, kind }, forecast) => {
+      wrote: (request, forecast) => {
+        const { caller, origin, kind } = request;
+        if (!forecast.isIdle) this.#others.wrote(request);
         const account = this.turns.of(caller?.run);
         if (account && origin) account.wrote(forecast);
         else if (origin) this.lastForecast = forecast;
@@ -57,25 +65,29 @@ export class Rehearsal {
           );
       },
       failed: (request, error) => this.#failed(request, error),
-    });
-    this.turns = new Turns(this.sandbox.planned, isInScope);
+    };
+    const planned = new Planned();
+    this.sandbox = new Sandbox(connection, host, planned);
+    this.#others = new OtherClusters({ server, planned, host });
+    this.turns = new Turns((cluster, owner) => this.#others.plannedIn(cluster, owner), isInScope);
   }
 
   /** Plans the objects of one shard, or of an operator that has none. */
   async run(where: Pick<OperatorDescription, "namespaces" | "shard">): Promise<void> {
-    const { operator, signal } = this.#options;
+    const { operator, connection, signal } = this.#options;
     const { turns, sandbox: channel } = this;
     const events = new EventStream(() => undefined);
     events.redactor.home = channel.namespace;
     events.instrument = { run: ({ run }, proceed) => this.#guarded(run, proceed) };
     events.subscribe((event) => {
       if (event.type !== "run-ended") return;
+      const account = this.#accountOf(event.run.id);
       if (event.record) turns.ended(event.record);
-      else turns.of(event.run.id)?.giveUp("Unrecorded", "Its run could not be recorded");
+      else account?.giveUp("Unrecorded", "Its run could not be recorded");
     });
     const isByLabel = where.namespaces !== undefined && "labels" in where.namespaces;
-    const adapt = (remote: Connection): Channel => withMiddleware(remote, [{ prepare: checkDryRun }]);
-    await runDry({ ...where, operator, channel, adapt, events, feature: turns.feature }, async () => {
+    const connect = this.#others.sandboxed(connectorOf({ name: operator.name, connection, events }));
+    await runDry({ ...where, operator, channel, connect, events, feature: turns.feature }, async () => {
       do {
         await sleep(POLL, undefined, { signal });
         const unlisted = isByLabel && this.unlisted.get("v1/Namespace");
@@ -85,6 +97,17 @@ export class Rehearsal {
       turns.conclude();
       for (const loop of turns.loops.splice(0)) if (!loop.isRunning) this.#explain(loop);
     });
+  }
+
+  // A handler that has caught another cluster's failure goes on with a wrong picture.
+  #accountOf(run: string | undefined): Account | undefined {
+    const account = this.turns.of(run);
+    if (!account) return undefined;
+    for (const cluster of account.clusters) {
+      const fault = this.#others.faultOf(cluster, account.object);
+      if (fault) account.giveUp(fault.transient ? "ClusterUnreachable" : fault.reason, fault.message);
+    }
+    return account;
   }
 
   #guarded<T>(run: RunRef, proceed: () => T): T {
@@ -97,7 +120,7 @@ export class Rehearsal {
     if (verb === "list" && !caller && error.code !== 410 && error.reason !== "ResponseTooLarge")
       this.unlisted.set(kindId(kind), error);
     if (error.reason !== "NotInPlan" && !error.transient && !lacksPermission(error)) return;
-    const account = this.turns.of(caller?.run);
+    const account = this.#accountOf(caller?.run);
     // A handler that catches such an error goes on with a wrong picture.
     if (account) account.giveUp(error.reason, error.message);
     // This is how the runtime asks whether a deselected object is to be finalized.

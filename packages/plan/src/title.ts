@@ -1,7 +1,8 @@
 // What a group of objects shares, in a few words. No I/O.
+import { isRemote } from "@trimtab/core/client";
 import { equal, isJsonObject } from "@trimtab/core/json";
 import type { PlannedWrite } from "@trimtab/protocol/plan";
-import { type FieldChange, formatPath, REDACTED } from "@trimtab/protocol/record";
+import { describeWay, type FieldChange, formatPath, REDACTED } from "@trimtab/protocol/record";
 import { describeList, notableChanges } from "@trimtab/protocol/wording";
 import type { Finding } from "./account.ts";
 
@@ -19,16 +20,26 @@ export function titleOf(example: Finding, members: readonly Finding[]): string {
     members.every((member) =>
       member.writes.some(({ changes }) => changes?.some((other) => equal(other, change))),
     );
-  const weight = ({ restarts, effect, outcome }: PlannedWrite): number =>
-    restarts ? 0 : effect === "deleted" || outcome === "failed" ? 1 : 2;
+  const wayOf = ({ target: { cluster } }: PlannedWrite): string => {
+    if (members.every((member) => member.writes.some(({ target }) => target.cluster === cluster)))
+      return describeWay(cluster);
+    return cluster === undefined ? "" : isRemote(cluster) ? " in another cluster" : " as a tenant";
+  };
   const parts = writes
-    .toSorted((left, right) => weight(left) - weight(right))
-    .flatMap((write) => partsOf(write, example, isShared));
+    .toSorted((left, right) => weightOf(left) - weightOf(right))
+    .flatMap((write) => partsOf(write, example, isShared).map((part) => part + wayOf(write)));
   if (end?.type === "failing" && verdicts.includes("failing"))
     parts.unshift(`the handler fails (${end.reason})`);
   if (end?.type === "unplanned")
     parts.unshift(end.reason === "Paused" ? "paused" : `not planned (${end.reason})`);
   return describeList([...new Set(parts)], 2);
+}
+
+// Trimtab's own bookkeeping comes last.
+function weightOf({ call, restarts, effect, outcome }: PlannedWrite): number {
+  if (restarts) return 0;
+  if (effect === "deleted" || outcome === "failed") return 1;
+  return call === "finalizer" || call === "hold" ? 3 : 2;
 }
 
 function partsOf(

@@ -13,9 +13,9 @@ import {
   pauseOf,
   runsPods,
 } from "@trimtab/core/plan";
-import type { Cause, RunRecord } from "@trimtab/protocol/record";
+import type { Cause, ObjectRef, RunRecord } from "@trimtab/protocol/record";
 import { Account } from "./account.ts";
-import type { Planned } from "./sandbox/planned.ts";
+import type { Changed, Planned } from "./sandbox/planned.ts";
 
 // How many objects in a row a plan follows, each run by the planned write of the one before.
 const DEEPEST = 3;
@@ -29,20 +29,23 @@ interface Turn {
   readonly depth: number;
 }
 
+/** The plan's objects in a cluster, as that is named in the runs of `owner`. */
+type PlannedIn = (cluster: string | undefined, owner: ObjectRef) => Planned | undefined;
+
 /** The turns of all controllers. */
 export class Turns {
   /** By controller and key. */
   readonly accounts = new Map<string, Account>();
   /** The controllers of the shard that is being planned. */
   readonly loops: Loop[] = [];
-  readonly #planned: Planned;
+  readonly #plannedIn: PlannedIn;
   readonly #isInScope: (object: KubeObject) => boolean;
   readonly #runs = new Map<string | undefined, Turn>();
   /** Those whose last run asked to be repeated at once. */
   readonly #repeats = new Set<Account>();
 
-  constructor(planned: Planned, isInScope: (object: KubeObject) => boolean) {
-    this.#planned = planned;
+  constructor(plannedIn: PlannedIn, isInScope: (object: KubeObject) => boolean) {
+    this.#plannedIn = plannedIn;
     this.#isInScope = isInScope;
   }
 
@@ -69,7 +72,7 @@ export class Turns {
         turn.account.redactor = run.observer.redactor;
         if (run.definition.rollout && isPaced(run.subject.latest, run, childrenOf(run)))
           turn.account.pacedBy ??= run.definition.name;
-        return {};
+        return { reaching: (cluster) => Promise.resolve(void turn.account.clusters.add(cluster)) };
       },
     };
   };
@@ -100,7 +103,7 @@ export class Turns {
   conclude(): void {
     for (const account of this.accounts.values()) {
       account.noteCollected((target) => {
-        const changed = this.#planned.get(target, keyFor(target.namespace, target.name));
+        const changed = this.#changed(target, account.object);
         return changed?.stored !== undefined && this.#ownsPods(changed.stored);
       });
     }
@@ -153,9 +156,13 @@ export class Turns {
   // The runs whose planned writes are behind a cause.
   #writersOf({ type, object: other, runs = [] }: Cause, object: KubeObject): Turn[] {
     if (WAITS.includes(type)) return [];
-    const changed = other ?? refOf(object);
-    const last = this.#planned.get(changed, keyFor(changed.namespace, changed.name))?.run;
+    const owner = refOf(object);
+    const last = this.#changed(other ?? owner, owner)?.run;
     return [...runs, last].flatMap((id) => this.#runs.get(id) ?? []);
+  }
+
+  #changed(target: ObjectRef, owner: ObjectRef): Changed | undefined {
+    return this.#plannedIn(target.cluster, owner)?.get(target, keyFor(target.namespace, target.name));
   }
 
   #open({ host: { definition } }: Loop, object: KubeObject): Account {

@@ -166,7 +166,7 @@ export class Children {
   async #converge(child: Declaration, dryRun: boolean): Promise<KubeObject> {
     const run = this.#run;
     seal(child);
-    if (takesAnyKind(run)) await this.kinds.admit(child.kind, child.namespace, dryRun);
+    if (takesAnyKind(run)) await this.kinds.admit(child, dryRun);
     if (!dryRun && isUnreferenced(child.body, run.subject.latest)) {
       this.#hasUnreferenced = true;
       await addOwnerFinalizer(run);

@@ -107,7 +107,7 @@ export class Creations {
   async #make(draft: Declaration): Promise<KubeObject> {
     const run = this.#run;
     const { kind } = draft;
-    if (takesAnyKind(run)) await this.#kinds.admit(kind, draft.namespace, false);
+    if (takesAnyKind(run)) await this.#kinds.admit(draft, false);
     await this.#kinds.syncKind(kind);
     const known = new Set(this.#listed(kind) ?? cachedKeysOf(run, kind));
     const existing = await this.#existing(draft);

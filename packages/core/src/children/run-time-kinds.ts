@@ -3,7 +3,7 @@
 import { describeWay } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
 import { isApiVersion } from "../client/discovery.ts";
-import { ApiError } from "../client/errors.ts";
+import { ApiError, isForbidden } from "../client/errors.ts";
 import { isOwnedByName } from "../definition/declared.ts";
 import { kindsOf } from "../definition/definition.ts";
 import { Interruption, TerminalError } from "../definition/outcome.ts";
@@ -11,6 +11,7 @@ import type { Kind, KindName } from "../resource/kind.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
 import { sleep } from "../time/clock.ts";
 import { awaitChildren, cachedChildrenOf, claimantOf, listLiveIn } from "./cached.ts";
+import type { Declaration } from "./declaration.ts";
 import { addEntry, editInventory, inventoryOf } from "./inventory.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { type Entry, idOf, isAbandoned, isSameKind } from "./rules/inventory.ts";
@@ -80,11 +81,16 @@ export class RunTimeKinds {
    * Resolves when a child may be written. The watch comes first, so that a kind which may not be listed never gets
    * into the inventory, where it would hold up the owner's deletion.
    */
-  async admit(kind: Kind, namespace: string | undefined, dryRun: boolean): Promise<void> {
+  async admit({ kind, namespace, name, origin }: Declaration, dryRun: boolean): Promise<void> {
     const run = this.#run;
     const entry = { cluster: run.cluster.name, apiVersion: kind.apiVersion, kind: kind.kind, namespace };
     this.#used.set(idOf(entry), entry);
-    if (!(await this.#watch(kind, namespace))) throw this.notServed(kind);
+    const isServed = await this.#watch(kind, namespace).catch((error: unknown) => {
+      if (isForbidden(error) && !dryRun)
+        run.observer.refused(origin, { kind, namespace, name, cluster: entry.cluster }, error);
+      throw error;
+    });
+    if (!isServed) throw this.notServed(kind);
     if (!dryRun) await addEntry(run, entry);
   }
 

@@ -16,7 +16,7 @@ export type Access = {
 } & ({ readonly kubeconfig: string } | { readonly user: string });
 
 /** Gives the channel for a way. It must reject a kubeconfig that may not be used. */
-export type Connect = (access: Access) => Promise<Channel & { close?(): void }>;
+export type Connect = (access: Access) => Promise<Channel & { readonly server?: string; close?(): void }>;
 
 /** What all the clusters of a pool have in common. */
 export interface PoolOptions

@@ -2,6 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { planning } from "../client/dry-run-guard.ts";
 import type { Channel } from "../client/request.ts";
+import type { Connect } from "../cluster/pool.ts";
 import type { Feature } from "../controller/loop.ts";
 import { definitionOf } from "../definition/definition.ts";
 import { Interruption } from "../definition/outcome.ts";
@@ -12,7 +13,7 @@ import { withHolds } from "../features/holds/feature.ts";
 import { partitionOf } from "../features/shards/label.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { Controllers } from "./controllers.ts";
-import { type Adapt, openCluster, openPool } from "./open-cluster.ts";
+import { openCluster, openPool } from "./open-cluster.ts";
 import type { Operator } from "./operator.ts";
 import type { RunOptions } from "./options.ts";
 
@@ -21,8 +22,8 @@ export interface DryStart extends Pick<RunOptions, "namespaces" | "shard"> {
   readonly operator: Operator;
   /** It must store nothing. */
   readonly channel: Channel;
-  /** Gives the same for another cluster. */
-  readonly adapt: Adapt;
+  /** Gives the same for what `ctx.cluster` asks for. */
+  readonly connect: Connect;
   readonly events: EventStream;
   /** Decides which objects run. */
   readonly feature: Feature;
@@ -50,7 +51,7 @@ export async function runDry(start: DryStart, until: () => Promise<void>): Promi
     dryRun: true,
   };
   const cluster = openCluster(shared, [], { progressed: () => controllers.advance() });
-  const pool = openPool(shared, [], start.adapt);
+  const pool = openPool(shared, [], start.connect);
   const features = [feature, holdsInRuns];
   const controllers = new Controllers({ ...shared, cluster, pool, features, progressed: () => undefined });
   const client = cluster.client({ fieldManager: operator.name, caller: { signal: closing.signal } });

@@ -1,11 +1,11 @@
 // An operator's clusters: what their caches watch, and how the health of its own watches is told.
 import type { CacheOptions } from "../cache/cache.ts";
 import { EVERYWHERE, kindId } from "../cache/key.ts";
-import { connect, type Connection } from "../client/connection.ts";
+import { connect } from "../client/connection.ts";
 import { type Middleware, withMiddleware } from "../client/middleware.ts";
 import { narrowed, type Selector } from "../client/selector.ts";
 import { Cluster } from "../cluster/cluster.ts";
-import { type Access, ClusterPool, type Connect } from "../cluster/pool.ts";
+import { ClusterPool, type Connect } from "../cluster/pool.ts";
 import { kindsOf } from "../definition/definition.ts";
 import { OPERATOR_LABEL } from "../definition/identity.ts";
 import { WatchHealth } from "../diagnosis/watch-health.ts";
@@ -61,36 +61,32 @@ export function openCluster(
   });
 }
 
-/**
- * The clusters that runs ask for. A tenant shares the operator's connection. Another cluster gets one of its own, which
- * a plan has `adapt` wrap.
- */
+/** The clusters that runs ask for. */
 export function openPool(
-  { name, connection, closing, dryRun, events }: Shared,
+  shared: Shared,
   gates: readonly Middleware[],
-  adapt: Adapt = (remote) => remote,
+  connect = connectorOf(shared),
 ): ClusterPool {
-  const open: Connect = async (access) => {
+  const { name, closing, dryRun } = shared;
+  return new ClusterPool({ connect, closing, gates, dryRun, clock: systemClock, children: childrenOf(name) });
+}
+
+/** A tenant shares the operator's connection. Another cluster gets one of its own. */
+export function connectorOf({
+  name,
+  connection,
+  events,
+}: Pick<Shared, "name" | "connection" | "events">): Connect {
+  return async (access) => {
     if ("user" in access)
       return withMiddleware(connection, [
         { prepare: (request) => ({ ...request, impersonate: access.user }) },
       ]);
     const remote = await connect({ kubeconfig: { text: access.kubeconfig }, userAgent: `${name} (trimtab)` });
     remote.onWarning = (text) => events.warnOnce(text);
-    return adapt(remote, access);
+    return remote;
   };
-  return new ClusterPool({
-    connect: open,
-    closing,
-    gates,
-    dryRun,
-    clock: systemClock,
-    children: childrenOf(name),
-  });
 }
-
-/** Puts something between a run and its connection to another cluster. */
-export type Adapt = (connection: Connection, access: Access) => Awaited<ReturnType<Connect>>;
 
 function childrenOf(operator: string): Selector {
   return { labels: { [OPERATOR_LABEL]: operator } };

@@ -175,6 +175,13 @@ export class RunObserver implements Observer {
     trace?.noteWrite({ call, source, body, verb, place, outcome: "skipped", result: live, started });
   }
 
+  /** Notes an apply that the server's answer to another request has ruled out. */
+  refused({ call, source, body }: Origin, place: Place, error: unknown): void {
+    const started = this.#host.clock.now();
+    const write = { call, source, body, place, error, started };
+    this.#recorder.trace?.noteWrite({ ...write, verb: "apply", outcome: "failed" });
+  }
+
   warn(text: string, origin: Origin | undefined): void {
     if (this.#warned?.has(text)) return;
     (this.#warned ??= new Set()).add(text);

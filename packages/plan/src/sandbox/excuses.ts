@@ -9,9 +9,15 @@ const NO_PERMISSION =
 const DENIED = /admission webhook .* denied the request|ValidatingAdmissionPolicy .* denied request/;
 
 /** Whether the server refused for who was asking, and not for what was asked. */
-export function lacksPermission(error: unknown): boolean {
+export function isDenial(error: unknown): boolean {
   const { code, message } = (error ?? {}) as Partial<ApiError>;
   return code === 403 && NO_PERMISSION.test(message ?? "");
+}
+
+/** Whether that says nothing of the real operator. Through `ctx.cluster`, a plan has the same rights as it. */
+export function lacksPermission(error: unknown): boolean {
+  const { request, reason } = (error ?? {}) as Partial<ApiError>;
+  return isDenial(error) && (request?.cluster === undefined || reason === "NotInPlan");
 }
 
 /** What the plan has done that the server does not know of. */

@@ -1,7 +1,7 @@
 // The objects that a plan has changed, and how they show in lists and on watches. No I/O.
 import { EventEmitter, once } from "node:events";
 import type { Kind, KubeObject, WatchEvent } from "@trimtab/core";
-import { type ApiRequest, isLater, keyOf, kindId, labelMatcher } from "@trimtab/core/client";
+import { type ApiRequest, isLater, keyFor, keyOf, kindId, labelMatcher } from "@trimtab/core/client";
 import { clone, valueAt } from "@trimtab/core/json";
 import type { Versions } from "./judge.ts";
 import type { Body } from "./outcome.ts";
@@ -26,10 +26,24 @@ export class Planned {
   readonly created = new Set<string>();
   readonly #kinds = new Map<string, { objects: Map<string, Changed>; steps: Step[] }>();
   readonly #news = new EventEmitter().setMaxListeners(0);
+  /** The last write of each object that is being written. */
+  readonly #turns = new Map<string, Promise<unknown>>();
   #version = FIRST_VERSION;
 
   get(kind: Pick<Kind, "apiVersion" | "kind">, key: string): Changed | undefined {
     return this.#kinds.get(kindId(kind))?.objects.get(key);
+  }
+
+  all(kind: Kind): Changed[] {
+    return [...this.#of(kind).objects.values()];
+  }
+
+  /** Has the writes of one object take turns, since each builds on the one before. */
+  inTurn<T>({ kind, namespace, name = "" }: ApiRequest, write: () => Promise<T>): Promise<T> {
+    const place = `${kindId(kind)} ${keyFor(namespace, name)}`;
+    const turn = (this.#turns.get(place) ?? Promise.resolve()).then(write, write);
+    this.#turns.set(place, turn);
+    return turn.finally(() => this.#turns.get(place) === turn && this.#turns.delete(place));
   }
 
   /** Notes what a write has made of an object, and gives that with its new version. */

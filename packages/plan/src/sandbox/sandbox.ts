@@ -13,11 +13,13 @@ import {
 import { clone, equal, type JsonObject, valueAt } from "@trimtab/core/json";
 import { checkDryRun, runsPods, takesPods } from "@trimtab/core/plan";
 import type { PlannedWrite } from "@trimtab/protocol/plan";
+import { newProblems } from "../crds.ts";
 import { withNetwork } from "../network.ts";
-import { excuseFor, lacksPermission } from "./excuses.ts";
+import { excuseFor, isDenial, lacksPermission } from "./excuses.ts";
 import { deleted, judge, type Versions } from "./judge.ts";
 import { type Body, outcomeOf, refusal } from "./outcome.ts";
-import { Planned } from "./planned.ts";
+import { plannedCrdOf, plannedResources } from "./planned-crds.ts";
+import type { Planned } from "./planned.ts";
 
 /** What is known of a write beyond its record. */
 export interface Forecast extends Pick<PlannedWrite, "restarts" | "unjudged"> {
@@ -44,14 +46,13 @@ const MOST_TRIES = 5;
 /** A channel that stores nothing. */
 export class Sandbox implements Channel {
   readonly namespace: string;
-  readonly planned = new Planned();
+  readonly planned: Planned;
   readonly #server: Channel;
   readonly #host: SandboxHost;
   readonly #unserved = new Set<string>();
-  /** The last write of each object that is being written, since each builds on the one before. */
-  readonly #turns = new Map<string, Promise<unknown>>();
 
-  constructor(connection: Channel, host: SandboxHost) {
+  constructor(connection: Channel, host: SandboxHost, planned: Planned) {
+    this.planned = planned;
     this.namespace = connection.namespace;
     this.#server = withMiddleware(connection, [{ prepare: checkDryRun }]);
     this.#host = host;
@@ -60,7 +61,9 @@ export class Sandbox implements Channel {
   async send(request: ApiRequest): Promise<ApiResponse> {
     const isRead = request.verb === "get" || request.verb === "list";
     try {
-      return await withNetwork(() => (isRead ? this.#read(request) : this.#inTurn(request)));
+      return await withNetwork(() =>
+        isRead ? this.#read(request) : this.planned.inTurn(request, () => this.#write(request)),
+      );
     } catch (error) {
       if (error instanceof ApiError && (isRead || error.reason === "NotInPlan"))
         this.#host.failed(request, error);
@@ -80,6 +83,8 @@ export class Sandbox implements Channel {
 
   async #read(request: ApiRequest): Promise<ApiResponse> {
     const { verb, kind, namespace, name = "", subresource = "status", path } = request;
+    const added = plannedResources(this.planned, request);
+    if (added.length > 0) return this.#discover(request, added);
     const own = verb === "get" && subresource === "status" && this.planned.get(kind, keyFor(namespace, name));
     if (own && own.current) return { status: 200, body: clone(own.current) };
     const response = own ? undefined : await this.#fetch(request);
@@ -99,19 +104,27 @@ export class Sandbox implements Channel {
       // A cache would try again for ever, and a plan gives up.
       return await this.#server.send({ ...request, retry: true });
     } catch (error) {
-      if (path || !(error instanceof ApiError) || !error.kindMissing || !this.#host.supposes(kind))
-        throw error;
+      if (path || !(error instanceof ApiError) || !error.kindMissing || !this.#supposes(kind)) throw error;
       this.#unserved.add(kindId(kind));
       return undefined;
     }
   }
 
-  #inTurn(request: ApiRequest): Promise<ApiResponse> {
-    const place = `${kindId(request.kind)} ${keyFor(request.namespace, request.name ?? "")}`;
-    const write = (): Promise<ApiResponse> => this.#write(request);
-    const turn = (this.#turns.get(place) ?? Promise.resolve()).then(write, write);
-    this.#turns.set(place, turn);
-    return turn.finally(() => this.#turns.get(place) === turn && this.#turns.delete(place));
+  async #discover(request: ApiRequest, added: readonly object[]): Promise<ApiResponse> {
+    const response = await this.#fetch(request).catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.code !== 404) throw error;
+    });
+    const { resources = [] } = (response?.body ?? {}) as { resources?: object[] };
+    return { status: 200, body: { resources: [...resources, ...added] } };
+  }
+
+  #supposes(kind: Kind): boolean {
+    return plannedCrdOf(this.planned, kind)?.isNew === true || this.#host.supposes(kind);
+  }
+
+  #checkerOf(kind: Kind): ReturnType<SandboxHost["checkerOf"]> {
+    const crd = plannedCrdOf(this.planned, kind);
+    return crd ? (after, before) => newProblems(crd, after, before) : this.#host.checkerOf(kind);
   }
 
   async #write(request: ApiRequest, tries = 1): Promise<ApiResponse> {
@@ -129,7 +142,7 @@ export class Sandbox implements Channel {
       current === stored &&
       next.metadata.resourceVersion !== stored.metadata.resourceVersion;
     if (hasMoved && tries < MOST_TRIES) return this.#write(request, tries + 1);
-    const problems = next && this.#host.checkerOf(kind)?.(next, current);
+    const problems = next && this.#checkerOf(kind)?.(next, current);
     if (problems?.length) {
       const causes = problems.map((message) => ({ message }));
       const problem = `the new CRD refuses it: ${problems.join(" ")}`;
@@ -159,7 +172,7 @@ export class Sandbox implements Channel {
     try {
       return { next: await judge(request, versions, (each) => this.#server.send(asDryRun(each))) };
     } catch (error) {
-      const hasOtherCrd = this.#host.checkerOf(request.kind) !== undefined;
+      const hasOtherCrd = this.#checkerOf(request.kind) !== undefined;
       const unjudged = excuseFor(error, { created: this.planned.created, hasOtherCrd });
       const { stored, current } = versions;
       if (unjudged)
@@ -203,9 +216,14 @@ export class Sandbox implements Channel {
         : this.planned.get(kind, keyFor(namespace, name));
     if (known) return known;
     const answer = await this.#fetch({ verb: "get", kind, namespace, name, signal }).catch(
-      (error: unknown) => {
+      async (error: unknown) => {
         // Whoever may only create an object cannot be expected to read it first.
-        if (!isAbsence(error) && !(request.verb === "create" && lacksPermission(error))) throw error;
+        if (isAbsence(error) || (request.verb === "create" && isDenial(error))) return undefined;
+        if (!isDenial(error) || lacksPermission(error)) throw error;
+        // These are the rights of a tenant or a kubeconfig. Most likely they do not allow the write either.
+        await this.#server.send(asDryRun(request));
+        const problem = "a plan cannot tell what that changes, since these rights do not allow a get of it.";
+        throw new ApiError(request, problem, { reason: "NotInPlan", transient: false });
       },
     );
     const stored = answer?.body as Body | undefined;

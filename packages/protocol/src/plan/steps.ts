@@ -1,5 +1,6 @@
 // What would happen to one object, step by step.
 import { describeObject } from "../record/index.ts";
+import { isInventoryWrite } from "../wording/bookkeeping.ts";
 import { describeTarget, listedChanges } from "../wording/call.ts";
 import type { PlanItem } from "./plan-item.ts";
 import type { PlannedEnd, PlannedObject, PlannedWrite } from "./plan.ts";
@@ -34,10 +35,14 @@ export function writeItem(write: PlannedWrite, from?: string): PlanItem {
   const { source, effect, error, restarts, adopts, unjudged } = write;
   const target = describeTarget(write.target, from);
   if (write.outcome === "failed") {
-    // The client's own messages begin by naming the write.
-    const what = error?.message.startsWith("Cannot ") ? "" : ` to ${write.verb} ${target}`;
+    // The client's own messages begin by naming the write, unless it is the list of its kind that was refused.
+    const what = /^Cannot (?!list )/.test(error?.message ?? "") ? "" : ` to ${write.verb} ${target}`;
     const text = `Refused${what}${error ? `: ${error.message}` : ""}`;
     return { text, tone: "bad", source };
+  }
+  if (isInventoryWrite(write) && unjudged === undefined) {
+    const text = `Note the kinds of its children on ${target}`;
+    return { text, tone: "quiet", ...(write.result && { write, minor: true }) };
   }
   const action = adopts ? "Take over" : effect && Object.hasOwn(ACTIONS, effect) ? ACTIONS[effect] : "Write";
   // Only a group's first object has what a diff is made of, so the others name their fields.

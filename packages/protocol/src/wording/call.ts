@@ -1,6 +1,7 @@
 // What a run read and wrote.
 import {
   CUT,
+  describeWay,
   formatPath,
   REDACTED,
   type FieldChange,
@@ -92,11 +93,13 @@ export function describeRead(read: RecordedRead, from?: string): string {
   const place = target.namespace && target.namespace !== from ? ` in ${target.namespace}` : "";
   const answer = error?.message ?? describeCount(objects.length + omitted, "object");
   const what = call === "children" ? `Its ${target.kind} children` : `Every ${target.kind}`;
-  return `${what}${place}${selector ? ` with ${selector}` : ""}: ${answer}`;
+  return `${what}${place}${selector ? ` with ${selector}` : ""}${describeWay(target.cluster)}: ${answer}`;
 }
 
 /** `Deployment web`, `the scale of Deployment web`, `a new Job`. */
-export function describeTarget({ kind, namespace, name, subresource }: Target, from?: string): string {
-  const object = name ? describeNeighbour({ kind, namespace, name }, from) : `a new ${kind}`;
+export function describeTarget({ subresource, name, ...place }: Target, from?: string): string {
+  const object = name
+    ? describeNeighbour({ ...place, name }, from)
+    : `a new ${place.kind}${describeWay(place.cluster)}`;
   return subresource ? `the ${subresource} of ${object}` : object;
 }

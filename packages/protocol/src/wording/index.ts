@@ -1,6 +1,7 @@
 // Records and events in plain words, for the CLI, the dashboard and the editor alike. The result is plain text that
 // holds words from the cluster: whoever shows it must escape it.
 export * from "./admission.ts";
+export { isInventoryWrite } from "./bookkeeping.ts";
 export * from "./call.ts";
 export * from "./cause.ts";
 export * from "./diagnosis.ts";
