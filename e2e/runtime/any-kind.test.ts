@@ -246,6 +246,7 @@ describe("whoever writes the spec", () => {
     await s.ready("a");
     const cases = [
       ["a: [", "cannot be read at line 1"],
+      ["", "has no manifests"],
       ["just text", "Manifest 1 is not an object"],
       [yaml(configMap("c"), { kind: "ConfigMap" }), "Manifest 2 needs an apiVersion"],
       [yaml(configMap("../c")), "needs a metadata.name"],

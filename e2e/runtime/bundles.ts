@@ -13,7 +13,7 @@ export function bundler(options = {}, policy = undefined) {
     async reconcile({ spec }, ctx) {
       for (const name of spec.names ?? [undefined]) {
         const target = name ? await ctx.cluster(choiceOf(name)) : ctx;
-        await target.applyAll(spec.text, policy);
+        await target.applyAll(spec.text === "" ? [] : spec.text, policy);
         await target.prune();
       }
     },

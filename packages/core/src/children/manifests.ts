@@ -1,8 +1,8 @@
 // What `ctx.applyAll` takes beside a model: plain objects, or YAML. It may be a tenant's input.
-import type { Limits } from "@trimtab/yaml";
+import type { Limits, YamlDocument } from "@trimtab/yaml";
 import { isApiVersion } from "../client/discovery.ts";
 import { TerminalError } from "../definition/outcome.ts";
-import { isJsonObject, toWire } from "../json/value.ts";
+import { isJsonObject, type Path, toWire, valueAt } from "../json/value.ts";
 import type { KindName, KubeBody } from "../resource/kind.ts";
 
 /** A manifest that says what it is, and has a name. */
@@ -11,15 +11,19 @@ export type NamedManifest = KubeBody & KindName & { metadata: { name: string } }
 // The larger charts render to a few megabytes, most of it CRDs.
 const LIMITS: Limits = { length: 8 * 2 ** 20, tokens: 2e6, values: 1e6, expandedLength: 16 * 2 ** 20 };
 const MOST_MANIFESTS = 2000;
+const BOUNDS = ["minimum", "maximum"];
 
-/** Copies of the objects, in order, with each `List` unwrapped. */
+/** A manifest that has yet to be checked, and, if it was text, its line. */
+interface Entry {
+  readonly value: unknown;
+  readonly lineAt?: (path: Path) => number;
+}
+
+/** Copies of the objects, in order, with each list, such as a `List` or a `RoleList`, unwrapped. */
 export async function readManifests(given: string | readonly unknown[]): Promise<NamedManifest[]> {
-  const documents = typeof given === "string" ? await parse(given) : toWire([...given]);
-  const manifests = documents.flatMap((document: unknown) =>
-    isJsonObject(document) && document.kind === "List" && Array.isArray(document.items)
-      ? (document.items as unknown[])
-      : [document],
-  );
+  const documents =
+    typeof given === "string" ? await parse(given) : toWire([...given]).map((value) => ({ value }));
+  const manifests = documents.flatMap(unwrap);
   if (manifests.length > MOST_MANIFESTS)
     throw invalidManifest(
       `There are ${manifests.length} manifests, and the limit is ${MOST_MANIFESTS}. Divide them.`,
@@ -32,21 +36,65 @@ export function invalidManifest(message: string): TerminalError {
   return new TerminalError(message, { reason: "InvalidManifest" });
 }
 
-async function parse(text: string): Promise<unknown[]> {
+async function parse(text: string): Promise<Entry[]> {
   const { InputError, readDocuments } = await import("@trimtab/yaml");
+  let documents: YamlDocument[];
   try {
-    return readDocuments(text, LIMITS).map(({ value }) => value);
+    documents = readDocuments(text, LIMITS);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const place = error.line === undefined ? "" : ` at line ${error.line}`;
     throw invalidManifest(`The manifests cannot be read${place}. ${error.message}.`);
   }
+  // A render or a download that has failed leaves just this, and a prune would then delete every child.
+  if (documents.length === 0) {
+    throw invalidManifest(
+      "The text has no manifests. If none are wanted, give an empty list, or { apiVersion: v1, kind: List, items: [] }.",
+    );
+  }
+  for (const document of documents) checkIntegers(document, document.value, []);
+  return documents.map((document) => ({
+    value: document.value,
+    lineAt: (path) => document.locate(path).line,
+  }));
 }
 
-function check(manifest: unknown, index: number): NamedManifest {
-  const problem = problemOf(manifest);
-  if (problem) throw invalidManifest(`Manifest ${index + 1} ${problem}.`);
-  return manifest as NamedManifest;
+// Schemas have bounds such as 2^63 - 1, which the API server rounds too.
+function checkIntegers(document: YamlDocument, value: unknown, path: Path): void {
+  if (typeof value === "object" && value !== null) {
+    const members = Array.isArray(value) ? value.entries() : Object.entries(value);
+    for (const [key, member] of members) checkIntegers(document, member, [...path, key]);
+  }
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
+  const exact = document.integerAt(path);
+  if (exact === undefined || `${exact}` === `${value}` || BOUNDS.includes(`${path.at(-1)}`)) return;
+  throw invalidManifest(
+    `The integer at line ${document.locate(path).line} is above 2^53, and would be rounded. ` +
+      "Put it in quotes if its field takes text, or use a smaller one.",
+  );
+}
+
+// A custom kind may be called AllowList, and then has a name.
+function unwrap(entry: Entry): Entry[] {
+  const { value, lineAt } = entry;
+  if (!isJsonObject(value) || typeof value.kind !== "string" || !value.kind.endsWith("List")) return [entry];
+  const items = value.items === null ? [] : value.items;
+  const itemKind = value.kind.slice(0, -"List".length);
+  if (!Array.isArray(items) || (itemKind && valueAt(value, ["metadata", "name"]))) return [entry];
+  // The API server leaves the type out of the items of a built-in kind's list.
+  const type = itemKind ? { apiVersion: value.apiVersion, kind: itemKind } : {};
+  return items.map((item: unknown, index) => ({
+    value: isJsonObject(item) ? { ...type, ...item } : item,
+    ...(lineAt && { lineAt: (path) => lineAt(["items", index, ...path]) }),
+  }));
+}
+
+function check({ value, lineAt }: Entry, index: number): NamedManifest {
+  const problem = problemOf(value);
+  if (!problem) return value as NamedManifest;
+  throw invalidManifest(
+    `Manifest ${index + 1} ${problem}.${lineAt ? ` It begins at line ${lineAt([])}.` : ""}`,
+  );
 }
 
 function problemOf(manifest: unknown): string | undefined {
