@@ -109,6 +109,7 @@ export interface OwnerRun {
     copiesIn(body: KubeBody, live?: KubeObject): Record<string, string>;
     adopting(place: string): void;
     discovered(cluster: string | undefined, name: KindName, found: Kind | undefined): void;
+    failedToFind(cluster: string | undefined, name: KindName, error: Error): void;
     refused(origin: Origin, place: Place, error: unknown): void;
     skipped(origin: Origin, verb: "apply", place: Place, live: KubeObject): void;
   };

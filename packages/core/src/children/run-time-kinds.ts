@@ -53,7 +53,7 @@ export class RunTimeKinds {
     }
     const declared = kindsOf(definition).find((kind) => kindId(kind) === kindId(name));
     if (declared && cluster.name === undefined) return dependencies.isAbsent(declared) ? undefined : declared;
-    const found = await cluster.discovery.find(name, signal);
+    const found = await this.#noting(name, cluster.discovery.find(name, signal));
     observer.discovered(cluster.name, name, found);
     return found && this.#asDefined(found);
   }
@@ -144,7 +144,7 @@ export class RunTimeKinds {
   #locate(entry: Entry): Promise<Located> {
     const { cluster, observer, signal } = this.#run;
     const locate = async (isRetry = false): Promise<Located> => {
-      const found = await cluster.discovery.findInAnyVersion(entry, signal);
+      const found = await this.#noting(entry, cluster.discovery.findInAnyVersion(entry, signal));
       observer.discovered(cluster.name, found ?? entry, found);
       // A CRD cannot change its scope, so this is another one.
       if (!found || (found.scope === "Cluster") !== (entry.namespace === undefined))
@@ -163,7 +163,7 @@ export class RunTimeKinds {
   async #watch(kind: Kind, namespace: string | undefined): Promise<boolean> {
     const { cluster, lookup, observer, signal } = this.#run;
     if (isOwnedByName(this.#run, kind)) return true;
-    const found = await cluster.discovery.find(kind, signal);
+    const found = await this.#noting(kind, cluster.discovery.find(kind, signal));
     observer.discovered(cluster.name, kind, found);
     if (!found) return false;
     if (found.plural !== kind.plural || found.scope !== kind.scope) {
@@ -177,10 +177,18 @@ export class RunTimeKinds {
     const [view, scope] = [cache.children(), cache.scopeOf(namespace)];
     // It would otherwise take a moment to notice that the CRD is back.
     if (view.stateOf(scope) === "missing") view.refresh("missing");
-    await view.loaded(scope, signal);
+    await this.#noting(kind, view.loaded(scope, signal));
     if (view.stateOf(scope) !== "missing") return true;
     cluster.discovery.forget(kind);
     return false;
+  }
+
+  // These requests are no run's own, so its record would otherwise not have their failure.
+  #noting<T>(name: KindName, asking: Promise<T>): Promise<T> {
+    return asking.catch((error: unknown) => {
+      if (error instanceof ApiError) this.#run.observer.failedToFind(this.#run.cluster.name, name, error);
+      throw error;
+    });
   }
 
   #asDefined(found: Kind): Kind {

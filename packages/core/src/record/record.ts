@@ -3,6 +3,7 @@
 import type {
   FieldChange,
   ObjectRef,
+  RecordedKind,
   RecordedLog,
   RecordedRead,
   RecordedWrite,
@@ -79,7 +80,7 @@ export function recordOf(trace: Trace, account: Account, redactor: Redactor): Ru
     logs: trace.logs.map((line) => copier.log(line)),
     events: events.length > 0 ? (serialize(events, redactor) as RunRecord["events"]) : [],
     related: related.slice(0, MOST_RELATED).map((entry) => copier.related(entry)),
-    kinds: trace.kinds && (serialize([...trace.kinds.values()], redactor) as RunRecord["kinds"]),
+    kinds: trace.kinds && [...trace.kinds.values()].map((kind) => serialize(kind, redactor) as RecordedKind),
     status: status as Snapshot | undefined,
     omitted: excess > 0 ? { ...trace.omitted, related: excess } : trace.omitted && { ...trace.omitted },
   };

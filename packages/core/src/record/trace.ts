@@ -28,6 +28,8 @@ interface Entry {
   readonly error?: unknown;
 }
 
+type TracedKind = Omit<RecordedKind, "error"> & { readonly error?: Error };
+
 /** A read. Its objects must not change afterwards. */
 export interface TracedRead extends Entry, Pick<RecordedRead, "call" | "labels" | "fields" | "served"> {
   readonly objects: readonly unknown[];
@@ -55,7 +57,7 @@ export class Trace {
   readonly writes: Timed<TracedWrite>[] = [];
   readonly logs: RecordedLog[] = [];
   /** What discovery has said last of each kind. */
-  kinds: Map<string, RecordedKind> | undefined;
+  kinds: Map<string, TracedKind> | undefined;
   omitted: Partial<Record<keyof typeof LIMITS, number>> | undefined;
   /** On the monotonic clock, and in milliseconds since 1970. */
   readonly started: { readonly tick: number; readonly time: number };
@@ -92,9 +94,12 @@ export class Trace {
       this.writes.push(Object.assign(write, { ended: this.#time.now() }));
   }
 
-  noteKind(kind: RecordedKind): void {
-    this.kinds ??= new Map();
-    if (this.kinds.size < LIMITS.reads) this.kinds.set(`${kind.cluster} ${kindId(kind)}`, kind);
+  /** A failure keeps what was found before it. */
+  noteKind(kind: TracedKind): void {
+    const id = `${kind.cluster} ${kindId(kind)}`;
+    const earlier = (this.kinds ??= new Map<string, TracedKind>()).get(id);
+    if (earlier || this.kinds.size < LIMITS.reads)
+      this.kinds.set(id, kind.error ? { ...earlier, ...kind } : kind);
   }
 
   /** Notes that an object, as `placeOf` names it, was not ours when `ctx.apply` found it. */

@@ -195,6 +195,11 @@ export class RunObserver implements Observer {
     this.#recorder.trace?.noteKind({ apiVersion, kind, cluster, plural: found?.plural, scope: found?.scope });
   }
 
+  /** The same for a kind that could not be looked up, or whose children could not be listed. */
+  failedToFind(cluster: string | undefined, { apiVersion, kind }: KindName, error: Error): void {
+    this.#recorder.trace?.noteKind({ apiVersion, kind, cluster, error });
+  }
+
   record(request: ApiRequest, next: Channel, cached: () => KubeObject | undefined): Promise<ApiResponse> {
     return writeVerbOf(request)
       ? this.#write(request, next, cached)

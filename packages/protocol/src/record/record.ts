@@ -131,10 +131,12 @@ export interface Related {
   readonly labels?: Snapshot | undefined;
 }
 
-/** What discovery has said of a kind. One that is not served has no `plural`. */
+/** What discovery has said of a kind. One that is not served has neither `plural` nor `error`. */
 export interface RecordedKind extends Pick<ObjectRef, "apiVersion" | "kind" | "cluster"> {
   readonly plural?: string | undefined;
   readonly scope?: "Namespaced" | "Cluster" | undefined;
+  /** Why it could not be looked up or, if it has a `plural`, why its children could not be listed. */
+  readonly error?: ErrorInfo | undefined;
 }
 
 /** Everything that is known of one run. */

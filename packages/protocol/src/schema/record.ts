@@ -72,6 +72,7 @@ const kind = z.looseObject({
   cluster: z.optional(z.string()),
   plural: z.optional(z.string()),
   scope: z.optional(word),
+  error: call.error,
 });
 
 const event = z.looseObject({ type: word, reason: z.string(), message: z.string() });

@@ -15,9 +15,10 @@ import { clone, mergePatch, toWire, valueAt } from "@trimtab/core/json";
 import { foldStringData } from "@trimtab/core/replay";
 import { patched } from "@trimtab/plan/json-patch";
 import { abortable, timestamp } from "@trimtab/core/time";
-import { describeObject, type Target } from "@trimtab/protocol";
+import { describeObject, describeWay, type Target } from "@trimtab/protocol";
+import type { Discovery } from "./discovery.ts";
 import { answerExec, type ExecParts } from "./exec.ts";
-import { type Gaps, supply } from "./gaps.ts";
+import { type Gaps, givenCall, supply } from "./gaps.ts";
 import type { Journal } from "./journal.ts";
 import { type Objects, targetOf, versionFrom } from "./objects.ts";
 import { errorFrom, isSameBody, type Question, type Recording, type Write } from "./recording.ts";
@@ -26,13 +27,14 @@ import { errorFrom, isSameBody, type Question, type Recording, type Write } from
 export interface ClusterParts extends ExecParts {
   readonly objects: Objects;
   readonly recording: Recording;
+  readonly discovery: Discovery;
   readonly journal: Journal;
   readonly gaps: Gaps;
   /** The ids of the kinds that are not served. */
   readonly unserved: ReadonlySet<string>;
 }
 
-/** The cluster of one replay. */
+/** One cluster of a replay. */
 export class Cluster implements Channel {
   readonly namespace = "default";
   readonly #parts: ClusterParts;
@@ -61,7 +63,7 @@ export class Cluster implements Channel {
     if (isListed && [...objects.nameOnly.values()].every((child) => kindId(child) !== kindId(target)))
       return undefined;
     const advice = isStored
-      ? `${supply(target)}, or say that there is none with given(${target.kind}, []).`
+      ? `${supply(target)}, or say that there is none with ${givenCall(target, "[]")}.`
       : "A subresource can only be answered from a record.";
     const lack = read ? "whose answer is cut in the record" : "which the record lacks";
     throw gaps.note(read ? "cut" : "missing", `The run read ${describe(question)}, ${lack}. ${advice}`);
@@ -71,13 +73,12 @@ export class Cluster implements Channel {
     // A handler that polls must not keep its own timeout from firing.
     await setImmediate();
     request.signal?.throwIfAborted();
-    const { kind, namespace, name, subresource } = request;
-    const target = { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name, subresource };
+    const { kind, namespace, name, subresource, cluster } = request;
+    const target = { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name, subresource, cluster };
     if (request.upgrade && subresource !== "exec") return this.#noStream(`a port of Pod ${name}`);
     if (request.upgrade)
       return { status: 101, body: answerExec(this.#parts, request, { ...target, name: name ?? "" }) };
-    // Discovery is asked only about a kind that is not served, or that of a stranger's owner.
-    if (request.path) return { status: 200, body: { resources: [] } };
+    if (request.path) return { status: 200, body: this.#parts.discovery.answer(request) };
     if (this.#parts.unserved.has(kindId(kind))) {
       throw new ApiError(request, "the kind is not served", {
         code: 404,
@@ -107,7 +108,11 @@ export class Cluster implements Channel {
   }
 
   #read(request: ApiRequest, target: Target): ApiResponse {
-    const { objects, journal } = this.#parts;
+    const { objects, journal, discovery } = this.#parts;
+    if (!request.caller) discovery.checkListable(request);
+    // To answer that it is gone would let `adopt` take its child.
+    if (journal.call === "apply" && objects.isUnknownOwner(target))
+      throw new ApiError(request, "the record lacks it", { code: 403, reason: "Forbidden" });
     const { labelSelector: labels, fieldSelector: fields } = request.query ?? {};
     const recalled =
       journal.call === "client"
@@ -153,6 +158,10 @@ export class Cluster implements Channel {
     const live = objects.get(place);
     if (request.verb === "delete") {
       if (!live && objects.knows(place)) throw notFound(request);
+      // The cache of the operator's own rights sees nothing of what a tenant has written since.
+      const version = valueAt(request.body, ["preconditions", "resourceVersion"]);
+      if (live && version && version !== live.metadata.resourceVersion && write.call !== "client")
+        throw new ApiError(request, "it has been changed since", { code: 409, reason: "Conflict" });
       const lingering = live?.metadata.finalizers?.length ? deleting(live) : undefined;
       if (!isDryRun) objects.set(place, lingering);
       return { status: 200, body: lingering ?? { kind: "Status", details: { uid: live?.metadata.uid } } };
@@ -241,10 +250,10 @@ function hasFields(object: KubeObject, selector = ""): boolean {
 }
 
 function describe({ call, target, labels, fields }: Question): string {
-  const { kind, namespace, name, subresource } = target;
+  const { kind, namespace, name, subresource, cluster } = target;
   if (name)
-    return `${subresource ? `the ${subresource} of ` : ""}${describeObject({ kind, namespace, name })}`;
-  if (call === "children") return `its children of kind ${kind}`;
+    return `${subresource ? `the ${subresource} of ` : ""}${describeObject({ kind, namespace, name, cluster })}`;
+  if (call === "children") return `its children of kind ${kind}${describeWay(cluster)}`;
   const selector = [labels, fields].filter(Boolean).join(",");
-  return `the list of ${kind} in ${namespace ?? "all namespaces"}${selector && ` with ${selector}`}`;
+  return `the list of ${kind} in ${namespace ?? "all namespaces"}${selector && ` with ${selector}`}${describeWay(cluster)}`;
 }

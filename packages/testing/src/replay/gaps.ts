@@ -1,4 +1,5 @@
-import { printable } from "@trimtab/protocol";
+import { isRemote } from "@trimtab/core/client";
+import { printable, type Target } from "@trimtab/protocol";
 
 /** Something that the handler needed, and that a replay does not have. */
 export interface Gap {
@@ -38,8 +39,15 @@ export class Gaps {
   }
 }
 
+type Wanted = Pick<Target, "kind" | "name" | "cluster">;
+
 /** The advice to supply one object, or all of a kind. */
-export function supply({ kind, name }: { kind: string; name?: string | undefined }): string {
-  const objects = name ? `{ metadata: { name: ${JSON.stringify(name)} }, … }` : "[…]";
-  return `Supply it with objects: [given(${kind}, ${objects})]`;
+export function supply(wanted: Wanted): string {
+  const objects = wanted.name ? `{ metadata: { name: ${JSON.stringify(wanted.name)} }, … }` : "[…]";
+  return `Supply it with objects: [${givenCall(wanted, objects)}]`;
+}
+
+/** The call of `given` for a kind in its cluster. */
+export function givenCall({ kind, cluster }: Wanted, objects: string): string {
+  return `given(${kind}, ${objects}${isRemote(cluster) ? `, { cluster: ${JSON.stringify(cluster)} }` : ""})`;
 }

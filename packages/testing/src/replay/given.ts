@@ -1,5 +1,5 @@
 import type { BodyOf, Kind } from "@trimtab/core";
-import { isJsonObject, toWire } from "@trimtab/core/json";
+import { checkOptionNames, isJsonObject, toWire } from "@trimtab/core/json";
 import { foldStringData } from "@trimtab/core/replay";
 
 type Sparse<T> = T extends readonly (infer TItem)[]
@@ -18,20 +18,27 @@ export interface Given {
   /** Whether the cluster holds no others, apart from those in the record. */
   readonly isAll: boolean;
   readonly isServed: boolean;
+  readonly cluster?: string | undefined;
 }
 
 /**
- * Says by hand what the cluster holds of a kind: one object, a list of all that there are, or that an optional
- * kind is not served. An object that the record has too is merged into the recorded one.
+ * Says by hand what the cluster holds of a kind: one object, a list of all that there are, or that the kind is
+ * not served. An object that the record has too is merged into the recorded one. `cluster` is a name as records have
+ * it, such as `secret/prod`.
  */
 export function given<K extends Kind>(
   kind: K,
   objects: GivenBody<NoInfer<K>> | readonly GivenBody<NoInfer<K>>[] | "not served",
+  options: { readonly cluster?: string | undefined } = {},
 ): Given {
   if (typeof kind?.plural !== "string") {
     throw new TypeError('The first argument of given must be a kind, such as Secret from "trimtab/kinds".');
   }
-  if (objects === "not served") return { kind, bodies: [], isAll: true, isServed: false };
+  checkOptionNames(options, { cluster: true }, "given");
+  const { cluster } = options;
+  if (cluster !== undefined && !/^(secret|serviceaccount)\/./.test(cluster))
+    throw new TypeError('The cluster of given is a name such as "secret/prod" or "serviceaccount/deployer".');
+  if (objects === "not served") return { kind, bodies: [], isAll: true, isServed: false, cluster };
   const isAll = Array.isArray(objects);
   const bodies = (isAll ? (objects as unknown[]) : [objects]).map((body) => {
     if (!isJsonObject(body) || !isJsonObject(body.metadata) || typeof body.metadata.name !== "string") {
@@ -43,5 +50,5 @@ export function given<K extends Kind>(
     foldStringData(copy);
     return copy;
   });
-  return { kind, bodies, isAll, isServed: true };
+  return { kind, bodies, isAll, isServed: true, cluster };
 }

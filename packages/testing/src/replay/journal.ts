@@ -4,7 +4,7 @@ import type { ApplyOptions, KubeObject } from "@trimtab/core";
 import type { ApiRequest } from "@trimtab/core/client";
 import { clone, toWire } from "@trimtab/core/json";
 import { withoutBookkeeping } from "@trimtab/core/replay";
-import { type RecordedWrite, summaryOf } from "@trimtab/protocol";
+import { type RecordedWrite, summaryOf, type Target } from "@trimtab/protocol";
 import { placeOf, type Write } from "./recording.ts";
 import type { ReplayedWrite } from "./result.ts";
 
@@ -30,10 +30,15 @@ export class Journal {
   }
 
   /** Notes an apply before it is sent. It is listed once it is sent, or is answered without that. */
-  declare(target: Write["target"], body: object, options: ApplyOptions = {}): (result: KubeObject) => void {
+  declare(target: Write["target"], body: object, options: ApplyOptions = {}): void {
     const entry = { ...entryFor({ call: "apply", verb: "apply", target }), body: toWire(body), options };
-    this.#declared.set(placeOf(target), entry);
-    return (result) => void this.writes.add(Object.assign(entry, { result: clone(result) }));
+    this.#declared.set(keyOf(target), entry);
+  }
+
+  /** Lists a declared apply, with the object that it came to. */
+  applied(target: Target, result?: KubeObject): void {
+    const entry = this.#declared.get(keyOf(target));
+    if (entry) this.writes.add(Object.assign(entry, result && { result: clone(result) }));
   }
 
   /** Notes a request. Gives it in the words of a record, and a function to pass its answer through. */
@@ -47,7 +52,7 @@ export class Journal {
         ? "apply"
         : (request.verb as Write["verb"]);
     const call = this.#callOf(request);
-    const declared = call === "apply" ? this.#declared.get(placeOf(target)) : undefined;
+    const declared = call === "apply" ? this.#declared.get(keyOf(target)) : undefined;
     const body =
       declared?.body ??
       (call === "create" ? request.origin?.body : undefined) ??
@@ -69,14 +74,20 @@ export class Journal {
     return { write, done };
   }
 
-  #callOf({ kind, subresource }: ApiRequest): Write["call"] {
+  #callOf({ kind, subresource, origin }: ApiRequest): Write["call"] {
+    // The runtime writes its finalizer and its inventory in the middle of other calls.
+    if (origin?.call === "finalizer") return "finalizer";
     const { call } = this;
     if (call !== undefined && call !== "read") return call;
     return subresource === "status" ? "status" : kind.kind === "Event" ? "event" : "finalizer";
   }
 }
 
+function keyOf(target: Target): string {
+  return `${target.cluster} ${placeOf(target)}`;
+}
+
 function entryFor(write: Write & { call: Entry["call"] }): Entry {
-  const { kind, namespace, name } = write.target;
-  return { summary: summaryOf(write), call: write.call, kind, namespace, name };
+  const { kind, namespace, name, cluster } = write.target;
+  return { summary: summaryOf(write), call: write.call, kind, namespace, name, ...(cluster && { cluster }) };
 }

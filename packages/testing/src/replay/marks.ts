@@ -21,11 +21,19 @@ export function marksIn(value: unknown, path: Path = []): Mark[] {
 }
 
 /** Notes that a marked value of an object was needed. */
-export function noteMark(gaps: Gaps, { kind, metadata }: KubeObject, { type, path }: Mark): void {
+export function noteMark(
+  gaps: Gaps,
+  { kind, metadata }: KubeObject,
+  { type, path }: Mark,
+  cluster?: string,
+): void {
   const { name, namespace } = metadata ?? {};
-  const object = describeObject({ kind, namespace, name });
+  const object = describeObject({ kind, namespace, name, cluster });
   const what = path.length > 0 ? `${formatPath(path)} of ${object}` : object;
-  gaps.note(type, `The run used ${what}, which is ${type} in the record. ${supply({ kind, name })}.`);
+  gaps.note(
+    type,
+    `The run used ${what}, which is ${type} in the record. ${supply({ kind, name, cluster })}.`,
+  );
 }
 
 /** Has `touched` called when a marked value is read. The object is changed in place. */

@@ -1,9 +1,9 @@
-// The objects of a replay's cluster: those of the record as they were before the run, and those given by hand.
+// The objects of one server in a replay: those of the record as they were before the run, and those given by hand.
 import type { Kind, KubeObject } from "@trimtab/core";
 import { kindId } from "@trimtab/core/client";
 import { isResource } from "@trimtab/core/description";
 import { clone, type JsonObject, setAt, valueAt } from "@trimtab/core/json";
-import { type Identity, isKept, markAsChild, ownerKeyOf } from "@trimtab/core/replay";
+import { type Identity, isKept, markAsChild, ownerKeyOf, seenVia } from "@trimtab/core/replay";
 import { timestamp } from "@trimtab/core/time";
 import type { FieldChange, RunRecord, Snapshot, Target } from "@trimtab/protocol";
 import type { Given } from "./given.ts";
@@ -15,6 +15,8 @@ export interface Sources {
   readonly record: RunRecord | undefined;
   /** The recorded object, or the one given by hand. */
   readonly subject: Snapshot;
+  /** For another cluster, which does not hold the object: the same as the operator's own cluster has it. */
+  readonly owner: KubeObject | undefined;
   readonly kind: Kind;
   readonly objects: readonly Given[];
   readonly children: readonly Given[];
@@ -42,7 +44,7 @@ export class Objects {
   #made = 0;
 
   constructor(sources: Sources) {
-    const { record, kind, objects, children, identity } = sources;
+    const { record, kind, objects, children, identity, owner } = sources;
     this.#sources = sources;
     const subject = record
       ? (sources.subject as unknown as KubeObject)
@@ -52,14 +54,14 @@ export class Objects {
     for (const object of [...objects, ...children].flatMap(place)) {
       this.#byHand.set(placeOf(targetOf(object)), { ...object });
     }
-    this.subject = record ? this.completed(subject) : this.created(this.completed(subject));
-    this.#known.set(placeOf(targetOf(subject)), this.subject);
+    this.subject = owner ?? (record ? this.completed(subject) : this.created(this.completed(subject)));
+    if (!owner) this.#known.set(placeOf(targetOf(subject)), this.subject);
     if (record) this.#takeFrom(record);
     for (const given of [...objects, ...children]) {
       for (const body of place(given)) {
         const object =
           this.get(targetOf(body)) ?? withDefaults(given.kind, this.created(this.completed(body)));
-        if (children.includes(given)) this.#mark(object, false);
+        if (children.includes(given)) this.#mark(object, false, given.cluster);
         this.set(targetOf(body), object);
       }
     }
@@ -113,6 +115,20 @@ export class Objects {
     return this.#known.has(placeOf(target)) && !this.nameOnly.has(placeOf(target));
   }
 
+  /** Whether an object is known only as the owner of another, and is not of the controller's own kind. */
+  isUnknownOwner(target: Target): boolean {
+    if (target.kind === this.subject.kind || this.knows(target)) return false;
+    return [...this.#known.values()].some((object) =>
+      object?.metadata.ownerReferences?.some(
+        ({ kind, name }) => kind === target.kind && name === target.name,
+      ),
+    );
+  }
+
+  wasGiven(target: Target): boolean {
+    return this.#byHand.has(placeOf(target));
+  }
+
   /** Whether the replay has written, or was given, an object or any of a kind. */
   isChanged(target: Target): boolean {
     return this.#changed.has(target.name === undefined ? kindId(target) : placeOf(target));
@@ -157,25 +173,27 @@ export class Objects {
         if (target.name && !call.omitted) note(target, call.objects[0]);
         else for (const object of call.objects) note(targetOf(object as unknown as KubeObject), object);
       } else if (call.effect === "created") note(target, undefined);
+      else if (call.verb === "delete" && call.result) note(target, undeleted(call.result));
       else if (call.result)
         note(target, call.effect === "updated" ? before(call.result, call.changes) : call.result);
     }
-    for (const { relation, object: target, state, prunable, labels } of related) {
+    for (const { relation, object: target, state, message, prunable, labels } of related) {
       if (relation !== "child" || state === "absent" || this.#known.has(placeOf(target))) continue;
-      const { apiVersion, kind, ...place } = target;
+      const { apiVersion, kind, cluster, ...place } = target;
       const child = this.created(
         this.completed({ apiVersion, kind, metadata: { ...place, ...(labels && { labels }) } }),
       );
       // Where the record does not say, a child may have outlived the run because it is kept.
-      this.#mark(child, !(prunable ?? this.#byHand.has(placeOf(target))));
+      this.#mark(child, !(prunable ?? this.#byHand.has(placeOf(target))), cluster);
+      if (message === "It is being deleted") child.metadata.deletionTimestamp = timestamp();
       this.#known.set(placeOf(target), child);
       this.nameOnly.set(placeOf(target), child);
     }
   }
 
-  #mark(child: KubeObject, keep: boolean): void {
+  #mark(child: KubeObject, keep: boolean, cluster: string | undefined): void {
     const marked = clone(child);
-    markAsChild(marked, this.subject, this.#sources.identity, keep);
+    markAsChild(marked, seenVia(this.subject, cluster), this.#sources.identity, keep);
     Object.assign(child.metadata, marked.metadata, {
       annotations: { ...child.metadata.annotations, ...marked.metadata.annotations },
     });
@@ -215,6 +233,13 @@ function before(result: Snapshot, changes: readonly FieldChange[] = []): Snapsho
   if (valueAt(object, version) === valueAt(result, version)) {
     setAt(object, version, versionFrom(valueAt(result, version), -1n));
   }
+  return object;
+}
+
+// The answer to the deletion of an object that lingers shows it as being deleted already.
+function undeleted(result: Snapshot): Snapshot {
+  const object = before(result);
+  setAt(object, ["metadata", "deletionTimestamp"], undefined);
   return object;
 }
 

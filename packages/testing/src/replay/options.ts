@@ -51,7 +51,7 @@ export function checkOptions(options: ReplayOptions): void {
   checkOptionNames(options, OPTIONS, "replay");
   const { object, objects = [], children = [], now } = options;
   const isGiven = (value: unknown): boolean => isJsonObject(value) && Array.isArray(value.bodies);
-  if (object && !(isGiven(object) && !object.isAll)) {
+  if (object && !(isGiven(object) && !object.isAll && object.cluster === undefined)) {
     throw new TypeError("replay's object must be one object: given(Kind, { metadata: { name }, … }).");
   }
   if (![objects, children].every((list) => Array.isArray(list) && list.every(isGiven))) {

@@ -8,7 +8,7 @@ import { matches } from "./marks.ts";
 /** What a read asks. */
 export type Question = Pick<RecordedRead, "call" | "target" | "labels" | "fields">;
 
-/** Names an object, or with no name a list, across kinds. */
+/** Names an object, or with no name a list, across the kinds of one cluster. */
 export function placeOf({ apiVersion, kind, namespace, name = "", subresource }: Target): string {
   return `${kindId({ apiVersion, kind })} ${keyFor(namespace, name)}${subresource ? ` ${subresource}` : ""}`;
 }

@@ -5,17 +5,15 @@ import { type ControllerDefinition, identityOf, Pending, runSingle } from "@trim
 import { withoutNetwork } from "@trimtab/plan/network";
 import { formatPath, type RunRecord } from "@trimtab/protocol";
 import { RecordedClock, withClock } from "./clock.ts";
-import { Cluster } from "./cluster.ts";
-import { guarded, replayContext, type Stage } from "./context.ts";
-import { Gaps } from "./gaps.ts";
-import { Journal } from "./journal.ts";
+import type { Cluster } from "./cluster.ts";
+import { replayContext } from "./context.ts";
 import { marksIn, noteMark } from "./marks.ts";
-import { Objects, targetOf } from "./objects.ts";
+import { guarded } from "./object-calls.ts";
+import { targetOf } from "./objects.ts";
 import type { ReplayOptions } from "./options.ts";
-import { Recording } from "./recording.ts";
 import type { Replayed } from "./result.ts";
-import { servedKinds } from "./served.ts";
 import { type Source, sourceOf } from "./source.ts";
+import { type Stage, Stages } from "./stage.ts";
 
 /**
  * Runs today's `reconcile` or `finalize` once, on a record or on objects written by hand, with no cluster and
@@ -26,7 +24,7 @@ import { type Source, sourceOf } from "./source.ts";
 export async function replay(code: Operator | Controller, options: ReplayOptions): Promise<Replayed> {
   const source = await sourceOf(code, options);
   const { record, definition, handler } = source;
-  const { now, objects: others = [], children = [] } = options;
+  const { now, objects, children, exec } = options;
   const clock = new RecordedClock(
     now?.getTime() ?? record?.started ?? Date.now(),
     (!now && record?.clock) || [],
@@ -36,30 +34,16 @@ export async function replay(code: Operator | Controller, options: ReplayOptions
   const identity = identityOf(operator, record?.run.controller ?? definition.name, definition.finalizer);
 
   return withClock(clock, async () => {
-    const parts = {
-      objects: new Objects({
-        ...source,
-        kind: definition.kind,
-        objects: others,
-        children,
-        identity,
-        formerManagers: definition.takeOver.fieldManagers,
-      }),
-      recording: new Recording(record ?? { reads: [], writes: [] }),
-      journal: new Journal(),
-      gaps: new Gaps(),
-      exec: options.exec,
-      ...servedKinds(definition, record, [...others, ...children]),
-    };
-    const stage = { ...parts, cluster: new Cluster(parts), clock, record, definition };
+    const stages = new Stages({ ...source, objects, children, exec, identity, clock });
+    const stage = stages.home;
     const thrown: unknown[] = [];
     noteUnparsable(stage, source);
     const run = (): Promise<RunRecord> =>
       runSingle({
-        definition: { ...definition, handlers: staged(stage, source, thrown) },
+        definition: { ...definition, handlers: staged(stages, source, thrown) },
         identity,
         channel: stage.cluster,
-        connect: ({ name }) => Promise.reject(stage.gaps.note("missing", `The run used ${name}.`)),
+        connect: (access) => connect(stages, access),
         object: stage.objects.subject,
         handler,
       });
@@ -70,17 +54,34 @@ export async function replay(code: Operator | Controller, options: ReplayOptions
           `point it at a stand-in and pass network: true.`,
       );
     const ended = await (options.network ? run() : withoutNetwork({ refuse }, run));
+    for (const kind of ended.kinds ?? [])
+      (stages.others.get(kind.cluster ?? "") ?? stage).discovery.noteUnknown(stage.gaps, kind);
     stage.gaps.check();
+    // An `applyAll` that ended in a wait or an error has given back none of its objects.
+    for (const { call, outcome, target } of ended.writes)
+      if (call === "apply" && outcome === "skipped") stage.journal.applied(target);
     return resultOf(stage, ended, thrown);
   });
 }
 
+// No kubeconfig is read, so only the record can say that one was of no use.
+function connect(stages: Stages, { name, namespace }: { name: string; namespace: string }): Promise<Cluster> {
+  const { record, objects } = stages.home;
+  const secret = name.replace(/^secret\/([^/]+\/)?|:.*$/g, "");
+  const [, problem] = record?.message.split(`Secret ${namespace}/${secret} has no usable kubeconfig. `) ?? [];
+  const isAsRecorded = !objects.wasGiven({ apiVersion: "v1", kind: "Secret", namespace, name: secret });
+  return problem && isAsRecorded
+    ? Promise.reject(new Error(problem))
+    : Promise.resolve(stages.open(name).cluster);
+}
+
 function staged(
-  stage: Stage,
+  stages: Stages,
   { definition, handler }: Source,
   thrown: unknown[],
 ): ControllerDefinition["handlers"] {
   const { handlers } = definition;
+  const stage = stages.home;
   const handle: typeof handlers.reconcile = async (object, ctx) => {
     const pending = new Pending();
     try {
@@ -88,7 +89,7 @@ function staged(
       const returned = await stage.journal.during("client", () =>
         handlers[handler]?.(
           guarded(stage, object, stage.objects.subject),
-          replayContext(stage, ctx, pending),
+          replayContext(stages, ctx, pending),
         ),
       );
       const unawaited = await pending.settled();
@@ -137,8 +138,13 @@ function resultOf({ objects, journal }: Stage, ended: RunRecord, thrown: readonl
     events,
     logs: logs.map(({ level, message, fields }) => ({ level, message, ...(fields && { fields }) })),
     timer: next?.delay,
-    applied: <K extends Kind>(kind: K, name: string) =>
-      writes.findLast((write) => write.call === "apply" && write.kind === kind.kind && write.name === name)
-        ?.body as BodyOf<K> | undefined,
+    applied: <K extends Kind>(kind: K, name: string, { cluster }: { cluster?: string } = {}) =>
+      writes.findLast(
+        (write) =>
+          write.call === "apply" &&
+          write.kind === kind.kind &&
+          write.name === name &&
+          write.cluster === cluster,
+      )?.body as BodyOf<K> | undefined,
   };
 }

@@ -19,8 +19,12 @@ export interface Replayed {
   readonly logs: readonly Pick<RecordedLog, "level" | "message" | "fields">[];
   /** The milliseconds until the run that `ctx.requeueAfter` or `ctx.wait` asked for. */
   readonly timer: number | undefined;
-  /** The body that was last applied for a child, if any. */
-  readonly applied: <K extends Kind>(kind: K, name: string) => BodyOf<K> | undefined;
+  /** The body that was last applied for a child, if any. For one of `ctx.cluster`, give that cluster's name. */
+  readonly applied: <K extends Kind>(
+    kind: K,
+    name: string,
+    options?: { readonly cluster?: string },
+  ) => BodyOf<K> | undefined;
 }
 
 /** One write that a handler asked for. An apply counts even if it would have changed nothing. */
@@ -32,6 +36,8 @@ export interface ReplayedWrite {
   readonly kind: string;
   readonly namespace: string | undefined;
   readonly name: string;
+  /** For a call through `ctx.cluster`: `secret/NAME` or `serviceaccount/NAME`. */
+  readonly cluster?: string;
   /** As the handler gave it, for `apply`, `create` and `client`. For `patch`, the JSON patch that was sent. For `exec`, `{ command, container }`. */
   readonly body?: unknown;
   /** Of an apply. */
