@@ -48,6 +48,23 @@ test.concurrent("a correct operator survives a crash on either side of each writ
   );
 });
 
+test.concurrent("only the chosen writes are crashed at, however many others there are", async () => {
+  const operator = operatorOf({
+    owns: [ConfigMap],
+    async reconcile(_widget, ctx) {
+      for (const name of ["a", "b"]) await ctx.apply(ConfigMap, { metadata: { name } });
+    },
+  });
+  const only = ({ name }) => name === "b";
+  expect(await checkCrashes(plane, operator, { steps: [create], only, quiet })).toEqual({
+    survived: ["before", "after"].map((moment) => `${moment} write 1 (patch configmaps b, in step 1)`),
+    missed: [],
+  });
+  await expect(checkCrashes(plane, operator, { steps: [create], only: {} })).rejects.toThrow(
+    "only must be a function",
+  );
+});
+
 test.concurrent("one that records a random name after it has made the child is caught", async () => {
   const operator = operatorOf({
     async reconcile({ status }, ctx) {

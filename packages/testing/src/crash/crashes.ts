@@ -2,6 +2,7 @@ import type { Duration, Operator } from "@trimtab/core";
 import { checkOptionNames, isJsonObject } from "@trimtab/core/json";
 import { toMilliseconds } from "@trimtab/core/time";
 import { ControlPlane } from "../plane/control-plane.ts";
+import type { ProxiedRequest } from "../proxy/request.ts";
 import { Comparison } from "./comparison.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { runTrial, type Scenario } from "./trial.ts";
@@ -19,6 +20,8 @@ export interface CrashOptions {
   readonly clusters?: Readonly<Record<string, ControlPlane>>;
   /** The operator's credentials, such as those from `plane.serviceAccountFor`. By default, the administrator's. */
   readonly kubeconfig?: string;
+  /** Chooses the writes to crash at, since each costs two runs of the steps. By default, all. */
+  readonly only?: (write: ProxiedRequest) => boolean;
   /** Fields that differ between any two runs, as in `Website.status.token` or `outside.token`. */
   readonly ignore?: readonly string[];
   /** How long nothing must happen for the operator to be at rest: 500 ms by default. */
@@ -42,6 +45,7 @@ const OPTIONS: Record<keyof CrashOptions, true> = {
   outside: true,
   clusters: true,
   kubeconfig: true,
+  only: true,
   ignore: true,
   quiet: true,
   timeout: true,
@@ -70,6 +74,7 @@ export async function checkCrashes(
     outside,
     clusters = {},
     kubeconfig,
+    only = () => true,
     ignore = [],
     concurrency = 1,
     timeout,
@@ -82,7 +87,8 @@ export async function checkCrashes(
   }
   const quiet = toMilliseconds(options.quiet ?? { milliseconds: 500 }, "quiet");
   const make = typeof operator === "function" ? operator : () => operator;
-  const scenario = { plane, clusters, kubeconfig, operator: make, steps, outside, quiet, timeout, signal };
+  const planes = { plane, clusters, kubeconfig };
+  const scenario = { ...planes, operator: make, steps, outside, only, quiet, timeout, signal };
   return check(scenario, ignore, concurrency);
 }
 
@@ -95,7 +101,8 @@ async function check(
   if (writes.length === 0 || writes.length > MOST_WRITES) {
     throw new Error(
       `The operator made ${writes.length} writes, and checkCrashes needs 1 to ${MOST_WRITES}. ` +
-        "Have the steps create a few of its objects, in the namespace that they are given.",
+        "Have the steps create a few of its objects, in the namespace that they are given. " +
+        "A write that the option `only` leaves out does not count.",
     );
   }
   const again = (await runTrial(scenario)).snapshots;
@@ -161,6 +168,9 @@ function checkOptions(options: CrashOptions): void {
   checkOptionNames(options, OPTIONS, "checkCrashes");
   if (options.outside !== undefined && typeof options.outside !== "function") {
     throw new TypeError("outside must be a function that gives the state for a namespace.");
+  }
+  if (options.only !== undefined && typeof options.only !== "function") {
+    throw new TypeError("only must be a function that says whether to crash at a write.");
   }
   const { concurrency = 1, clusters = {}, kubeconfig = "" } = options;
   if (!isJsonObject(clusters) || !Object.values(clusters).every((it) => it instanceof ControlPlane)) {

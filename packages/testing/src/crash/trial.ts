@@ -14,6 +14,7 @@ export interface Scenario extends Planes {
   readonly operator: () => Operator;
   readonly steps: readonly ((namespace: string) => unknown)[];
   readonly outside: ((namespace: string) => unknown) | undefined;
+  readonly only: (write: ProxiedRequest) => boolean;
   /** In milliseconds. */
   readonly quiet: number;
   readonly timeout: Duration | undefined;
@@ -68,7 +69,7 @@ async function play(scenario: Scenario, plan: Plan, sites: Sites, operator: Oper
   let step = -1;
 
   function judge(request: ProxiedRequest, { collections, cluster }: Site): Moment | undefined {
-    if (step < 0 || !collections.include(request)) return undefined;
+    if (step < 0 || !collections.include(request) || !scenario.only(request)) return undefined;
     const { verb, resource, subresource, name } = request;
     const action = `${verb} ${[resource, subresource].filter(Boolean).join("/")}`;
     const way = describeWay(cluster);
