@@ -6,6 +6,7 @@ import {
   Deployment,
   Namespace,
   ServiceAccount,
+  PersistentVolume,
 } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
@@ -100,6 +101,27 @@ describe("a child of a kind that is known only at run time", () => {
     expect(await s.get(ConfigMap, "bystander")).toBeDefined();
   });
 
+  test("is kept if its manifest says so in our words or Helm's, or if it is a volume", async () => {
+    const s = await stage();
+    await s.start(bundler({}, () => ({ anywhere: true })));
+    const csi = { driver: "disk.example.com", volumeHandle: "one" };
+    const spec = { capacity: { storage: "1Gi" }, accessModes: ["ReadWriteOnce"], csi };
+    const text = yaml(
+      configMap("ours", "", { annotations: { "trimtab.dev/keep": "true" } }),
+      configMap("helms", "", { annotations: { "helm.sh/resource-policy": "keep" } }),
+      configMap("plain"),
+      manifest(PersistentVolume, s.namespace, { spec }),
+    );
+    await s.widget("a", { text });
+    await s.ready("a");
+    await s.edit("a", { text: "" });
+    expect((await s.list(ConfigMap)).map(({ metadata }) => metadata.name)).toEqual(["helms", "ours"]);
+    expect(
+      (await plane.client.get(PersistentVolume, s.namespace)).metadata.deletionTimestamp,
+    ).toBeUndefined();
+    await plane.client.delete(PersistentVolume, s.namespace);
+  });
+
   test("is judged for readiness, and runs its owner when it becomes ready", async () => {
     const s = await stage();
     await s.start(
@@ -182,6 +204,28 @@ describe("a kind that is not served", () => {
     expect(await s.list(Second)).toEqual([]);
   });
 
+  test("may come back with another scope", async () => {
+    const s = await stage();
+    const Gizmo = privateResource();
+    const Global = privateResource({ group: Gizmo.group, scope: "Cluster" });
+    const { name } = Gizmo.crd().metadata;
+    await plane.install(Gizmo);
+    const selector = { fields: { "metadata.namespace": s.namespace } };
+    await s.start(
+      bundler({ selector }, () => ({ anywhere: true })),
+      { namespaces: undefined },
+    );
+    const text = yaml(manifest(Gizmo, "g", { spec: {} }));
+    await s.widget("a", { text });
+    await s.ready("a");
+    await s.edit("a", { text: "" });
+    await plane.client.delete(CustomResourceDefinition, name);
+    await plane.waitForAbsence(CustomResourceDefinition, name);
+    await plane.install(Global);
+    await s.patch(Widget, "a", { spec: { text } });
+    await plane.waitFor(Global, "g");
+  });
+
   test("is not taken for gone on a proxy's 404", async () => {
     const s = await stage();
     const operator = await s.start(bundler());
@@ -218,6 +262,34 @@ describe("whoever writes the spec", () => {
     await says(s, "a", "OutsideNamespace");
     await s.edit("a", { text: yaml(account("robot")) }, "UndeclaredKind");
     expect(inventoryOf(await s.edit("a", { text: yaml(configMap("c")) }))).toEqual([]);
+  });
+
+  test("cannot take what the handler has made with its client", async () => {
+    const s = await stage();
+    await s.start(
+      bundler({
+        async reconcile({ metadata, spec }, ctx) {
+          if (metadata.name === "admin") await ctx.client.apply(ConfigMap, configMap("shared", "precious"));
+          else await ctx.applyAll(spec.text);
+        },
+      }),
+    );
+    await s.widget("admin");
+    await s.ready("admin");
+    await s.widget("a", { text: yaml(configMap("shared")) });
+    await says(s, "a", "NameTaken");
+    expect((await s.get(ConfigMap, "shared")).data.text).toBe("precious");
+  });
+
+  test("cannot have the operator look into a namespace that it does not work in", async () => {
+    const s = await stage();
+    await s.start(bundler());
+    const forged = [{ apiVersion: "v1", kind: "Secret", namespace: "kube-system" }];
+    await s.widget("a", { text: "" }, { annotations: { [INVENTORY]: JSON.stringify(forged) } });
+    await s.ready("a");
+    await s.delete(Widget, "a");
+    await s.gone(Widget, "a");
+    expect(s.proxy.requests.filter(({ resource }) => resource === "secrets")).toEqual([]);
   });
 
   test("cannot block a deletion with a kind that the operator may not list", async () => {

@@ -110,6 +110,20 @@ describe("a child in another cluster", () => {
     expect(await far.get("one")).toBeUndefined();
   });
 
+  test("is not pruned by a namesake of its owner, which may live in a third cluster", async () => {
+    const { s, far } = await twoClusters();
+    await s.widget("a", { names, text: yaml(configMap("theirs")) });
+    await s.ready("a");
+    await s.delete(Widget, "a", { propagation: "Orphan" });
+    await s.gone(Widget, "a");
+    await s.widget("a", { names, text: yaml(configMap("ours")) });
+    await s.ready("a");
+    await s.edit("a", { text: yaml(configMap("ours", "two")) });
+    await s.delete(Widget, "a");
+    await s.gone(Widget, "a");
+    expect([await far.get("ours"), (await far.get("theirs"))?.data]).toEqual([undefined, { text: "one" }]);
+  });
+
   test("comes with its CRD and its namespace, which both outlive the owner", async () => {
     const { s } = await twoClusters();
     const Gizmo = privateResource();
@@ -171,6 +185,7 @@ describe("when the spec moves", () => {
       async reconcile({ spec }, ctx) {
         if (spec.text === "apply") await (await ctx.cluster(choiceOf(names[0]))).applyAll([configMap("one")]);
         if (spec.text === "caught") await ctx.cluster({ secret: "absent" }).catch(() => undefined);
+        if (spec.text === "refused") await ctx.apply(ConfigMap, configMap("a b")).catch(() => undefined);
         if (spec.text !== "unpruned") await ctx.prune();
         if (spec.text === "waits") return ctx.wait("Early", "");
       },
@@ -178,7 +193,7 @@ describe("when the spec moves", () => {
     await s.widget("a", { text: "apply" });
     await s.ready("a");
     await s.edit("a", { text: "waits" }, "Early");
-    for (const text of ["unpruned", "caught"]) await s.edit("a", { text });
+    for (const text of ["unpruned", "caught", "refused"]) await s.edit("a", { text });
     expect(await far.get("one")).toBeDefined();
     expect((await s.get(Secret, "far")).metadata.finalizers).toHaveLength(1);
     await s.edit("a", { text: "through" });
@@ -200,6 +215,21 @@ describe("the Secret", () => {
     await far.patch("one", { data: { text: "edited" } });
     await far.until("one", (it) => it.data.text === "one");
     expect(after.writes).toHaveLength(1);
+  });
+
+  test("is held only from the first child on, and nothing new is built on one that is being deleted", async () => {
+    const { s, far } = await twoClusters();
+    await s.create(Secret, "wrong", { stringData: { value: "[" } });
+    await s.widget("a", { names: ["secret/wrong"], text: yaml(configMap("one")) });
+    await s.widget("b", { names, text: "" });
+    await Promise.all([says(s, "a", "InvalidKubeconfig"), s.ready("b")]);
+    expect((await s.list(Secret)).flatMap(({ metadata }) => metadata.finalizers ?? [])).toEqual([]);
+
+    await s.edit("b", { text: yaml(configMap("one")) });
+    expect(await s.delete(Secret, "far")).toBe("deleting");
+    await s.widget("c", { names, text: yaml(configMap("two")) });
+    expect(await says(s, "c", "SecretMissing")).toContain("is being deleted");
+    expect(await far.get("two")).toBeUndefined();
   });
 
   test("may run no program and name no file", async () => {

@@ -1,5 +1,5 @@
 import { anyKind, createOperator } from "@trimtab/core";
-import { ClusterRoleBinding, ConfigMap, Pod, RoleBinding } from "@trimtab/core/kinds";
+import { ClusterRoleBinding, ConfigMap, Namespace, Pod, RoleBinding } from "@trimtab/core/kinds";
 import { expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { bundler, configMap, inventoryOf, manifest, says, yaml } from "./bundles.ts";
@@ -16,8 +16,7 @@ async function tenancy(options = {}) {
   const operator = createOperator({ name: "test", controllers, namespaces: [s.namespace] });
   const { kubeconfig } = await plane.serviceAccountFor(operator);
   await plane.serviceAccount({ namespace: s.namespace, name: "deployer", rules });
-  await s.start(controllers, { kubeconfig });
-  return s;
+  return Object.assign(s, { operator: await s.start(controllers, { kubeconfig }) });
 }
 
 test("a tenant's child is healed and pruned, and goes with its owner though the rights have gone first", async () => {
@@ -51,6 +50,41 @@ test("a tenant cannot make a ClusterRoleBinding, nor leave its namespace, and ca
   await says(s, "b", "Forbidden");
   expect(await plane.client.get(ClusterRoleBinding, s.namespace)).toBeUndefined();
   for (const name of ["a", "b"]) expect(await s.delete(Widget, name)).toBe("deleted");
+});
+
+test("a namespace that has gone, and the tenant's rights with it, holds up no prune and no deletion", async () => {
+  const s = await tenancy();
+  const namespace = await plane.namespace();
+  const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "cluster-admin" };
+  const subjects = [{ kind: "ServiceAccount", name: "deployer", namespace: s.namespace }];
+  await plane.client.create(RoleBinding, { metadata: { name: "tenant" }, roleRef, subjects }, { namespace });
+  for (const name of ["a", "b"]) {
+    await s.widget(name, { names, text: yaml(configMap(name), configMap(name, "", { namespace })) });
+    await s.ready(name);
+  }
+  await plane.client.delete(Namespace, namespace);
+  await plane.waitForAbsence(Namespace, namespace, { timeout: { seconds: 60 } });
+  await s.delete(Widget, "b");
+  await s.gone(Widget, "b");
+  await s.operator.stop();
+  await s.patch(Widget, "a", { spec: { text: "" } });
+  await s.operator.start();
+  await s.gone(ConfigMap, "a");
+  await s.until(Widget, "a", (it) => inventoryOf(it).length === 0);
+});
+
+test("a finalize that has lost the tenant's rights is told how to let go", async () => {
+  const s = await tenancy({
+    async finalize(_widget, ctx) {
+      await (await ctx.cluster({ serviceAccount: "deployer" })).get(Pod, "any");
+    },
+  });
+  await s.widget("a", { names, text: "" });
+  await s.ready("a");
+  await s.delete(Widget, "a");
+  expect(await says(s, "a", "Forbidden")).toContain("trimtab.dev/abandon=serviceaccount/deployer");
+  await s.patch(Widget, "a", { metadata: { annotations: { "trimtab.dev/abandon": names[0] } } });
+  await s.gone(Widget, "a");
 });
 
 test("the client has the tenant's rights too, even for an exec", async () => {

@@ -35,7 +35,9 @@ export async function converge(run: OwnerRun, child: Declaration, dryRun: boolea
     try {
       if (!live) return standIn ?? (await create(run, child, { unseen, dryRun }));
       const claimant = claimantOf(run);
-      const claim = claimOn(live, claimant);
+      const found = claimOn(live, claimant);
+      // What `ctx.client.apply` has made for another object looks so too.
+      const claim = found === "stripped" && child.isConfined ? "unclaimed" : found;
       const isOurs = OURS_TO.apply.includes(claim);
       if (isOurs || (child.options.adopt && (await isAbandoned(run, live, claim)))) {
         if (!isOurs) run.observer.adopting(child.place);

@@ -1,5 +1,6 @@
 // An object's children, for one run: which it has applied, and the order in which applies go out.
 import { keyFor, keyOf, placeOf } from "../cache/key.ts";
+import { ApiError } from "../client/errors.ts";
 import type { Origin } from "../client/request.ts";
 import type { ApplyOptions, CreateOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor, takesAnyKind } from "../definition/declared.ts";
@@ -42,6 +43,8 @@ export class Children {
   readonly removal: Removal;
   readonly kinds: RunTimeKinds;
   readonly creations: Creations;
+  /** Whether an apply has failed, though the handler may have caught that. */
+  hasFailed = false;
   readonly #run: OwnerRun;
   readonly #applied = new Set<string>();
   readonly #applying = new Pending();
@@ -60,16 +63,23 @@ export class Children {
 
   /** The child counts as applied from this call on, so that a failed apply is not followed by a prune. */
   async apply(kind: Kind, body: KubeBody, options: ApplyOptions = {}): Promise<KubeObject> {
-    this.#count(kind, body);
     const run = this.#run;
-    const { subject } = run;
-    return this.#applying.include(this.#send(declareChild(run, subject.latest, { kind, body, options })));
+    try {
+      this.#count(kind, body);
+      const child = declareChild(run, run.subject.latest, { kind, body, options });
+      return await this.#applying.include(this.#send(child));
+    } catch (error) {
+      this.#fail(error);
+    }
   }
 
   /** If it fails before it knows all its objects, no prune may follow. */
   async applyAll(given: DesiredState | string | readonly unknown[], policy?: Policy): Promise<KubeObject[]> {
     if (typeof given !== "string" && !isList(given)) {
-      if (given?.objects) return this.#applying.include(this.#applyModel(given.objects, policy));
+      if (given?.objects)
+        return this.#applying.include(
+          this.#applyModel(given.objects, policy).catch((error: unknown) => this.#fail(error)),
+        );
       const error = new TypeError(
         'ctx.applyAll takes a list of manifests, YAML, or what buildModel from "trimtab/model" gives.',
       );
@@ -146,9 +156,16 @@ export class Children {
     return this.#applying.include(
       work.catch((error: unknown) => {
         this.removal.forbid(error);
-        throw error;
+        this.#fail(error);
       }),
     );
+  }
+
+  #fail(error: unknown): never {
+    this.hasFailed = true;
+    // Its CRD may be back with another scope or plural.
+    if (error instanceof ApiError && error.kindMissing) this.#run.cluster.discovery.forget(error.request);
+    throw error;
   }
 
   #count(kind: Kind, body: KubeBody): void {

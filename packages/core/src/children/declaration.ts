@@ -3,7 +3,7 @@ import { describeObject } from "@trimtab/protocol/record";
 import { keyFor, placeOf } from "../cache/key.ts";
 import type { Origin } from "../client/request.ts";
 import type { ApplyOptions } from "../definition/context.ts";
-import { checkDeclared, isOwnedByName, namespaceFor } from "../definition/declared.ts";
+import { checkDeclared, isOwnedByName, namespaceFor, takesAnyKind } from "../definition/declared.ts";
 import { APPLIED_ANNOTATION } from "../definition/identity.ts";
 import { Interruption, invalidChild, TerminalError } from "../definition/outcome.ts";
 import { extended, setAt, toWire } from "../json/value.ts";
@@ -12,7 +12,7 @@ import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
 import type { OwnerRun } from "./owner-run.ts";
 import { hashOf } from "./rules/applied.ts";
 import { withoutLeft } from "./rules/leave.ts";
-import { markAsChild, storesData } from "./rules/marks.ts";
+import { isKept, markAsChild, storesData } from "./rules/marks.ts";
 import { normalize } from "./rules/normal-form.ts";
 
 /** One call of `ctx.apply`. */
@@ -26,6 +26,8 @@ export interface Declaration {
   readonly body: KubeBody;
   readonly origin: Origin;
   readonly options: ApplyOptions & { readonly keep: boolean };
+  /** A spec's author may have chosen it, and it is applied with the operator's rights. */
+  readonly isConfined: boolean;
   /** Given to the handler if the child is absent, which is then not made again. */
   readonly standIn?: KubeObject | undefined;
   /** The handler has listed its children of this kind without this one, so the body assumes that there is none. */
@@ -58,7 +60,10 @@ export function declareChild(
   { kind, body: input, options: given, asManifest }: Request,
 ): Declaration {
   checkDeclared(run, kind, "owns");
-  const options = extended(given, { keep: given.keep ?? isKeptByDefault(run, kind) });
+  const isManifest = asManifest !== undefined || run.definition.ownsAnyKind;
+  const mayAsk = isManifest || takesAnyKind(run);
+  const keep = given.keep ?? (isKeptByDefault(run, kind) || (mayAsk && asksToBeKept(input ?? {})));
+  const options = extended(given, { keep });
   checkOptions(kind, options);
   const name = input?.metadata?.name;
   if (!name) {
@@ -73,8 +78,9 @@ export function declareChild(
     );
   }
   const namespace = namespaceFor(run, kind, input.metadata?.namespace);
-  if (!options.anywhere && (asManifest || run.definition.ownsAnyKind))
-    checkConfined(run, { kind, namespace, name });
+  // With a tenant's rights, or a kubeconfig's, it is for those to set the bounds.
+  const isConfined = isManifest && !options.anywhere && run.cluster.name === undefined;
+  if (isConfined) checkConfined(run, { kind, namespace, name });
   checkWatched(run, { kind, namespace, name }, "repaired nor removed");
   if (run.dependencies.isAbsent(kind)) {
     throw new Interruption(
@@ -100,6 +106,7 @@ export function declareChild(
     body,
     origin,
     options,
+    isConfined,
   };
 }
 
@@ -124,18 +131,23 @@ export function checkWatched(
   );
 }
 
-// Deleting a CRD deletes every object of its kind, whoever made them.
+// Deleting a CRD deletes every object of its kind, whoever made them, and a kept claim needs its volume.
 function isKeptByDefault(run: OwnerRun, kind: Kind): boolean {
-  return storesData(kind) || (kind.kind === "CustomResourceDefinition" && !isOwnedByName(run, kind));
+  const isPrecious = kind.kind === "CustomResourceDefinition" || kind.kind === "PersistentVolume";
+  return storesData(kind) || (isPrecious && !isOwnedByName(run, kind));
 }
 
-// With a tenant's rights, or a kubeconfig's, it is for those to set the bounds.
+// A manifest's author has no other way to say it. Any other body may only have copied its owner's annotations.
+function asksToBeKept(body: KubeBody): boolean {
+  return isKept(body) || body.metadata?.annotations?.["helm.sh/resource-policy"] === "keep";
+}
+
 function checkConfined(
-  { ref, cluster }: OwnerRun,
+  { ref }: OwnerRun,
   { kind, namespace, name }: { kind: Kind; namespace: string | undefined; name: string },
 ): void {
   const home = ref.object.namespace;
-  if (cluster.name !== undefined || home === undefined || namespace === home) return;
+  if (home === undefined || namespace === home) return;
   throw new TerminalError(
     `${describeObject({ ...kind, namespace, name })} would be outside the namespace ${home}, where this object's ` +
       `children must stay. To allow it, the operator applies it through ctx.cluster, or with { anywhere: true }.`,

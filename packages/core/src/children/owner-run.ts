@@ -71,6 +71,8 @@ export interface OwnerRun {
   readonly stage: "first" | "later" | "finalizing";
   readonly signal: Signal;
   readonly lifetime: { interrupt(reason: Interruption): void };
+  /** Holds what it takes to remove children from this cluster, before the first is made. */
+  protect?(): Promise<void>;
   /** Lets the features delay a write. If it rejects, the write must not be sent. */
   beforeWrite(write: IntendedWrite): Promise<void>;
   /** The same for a child that is about to be created, by its `placeVia`. */

@@ -19,7 +19,6 @@ import {
   isBehind,
   isUnserved,
   listLive,
-  listLiveIn,
   ownedKindsOf,
 } from "./cached.ts";
 import { inventoryOf } from "./inventory.ts";
@@ -155,7 +154,7 @@ export class Removal {
       for (const { kind, entry } of located) {
         if (!kind || isBuiltIn(kind) !== isLastWave) continue;
         const cached = cachedChildrenOf(run, kind).map(({ object }) => object);
-        const found = [...cached, ...(await listLiveIn(run, client, kind, entry.namespace))];
+        const found = [...cached, ...(await this.#kinds.listLive(client, kind, entry))];
         for (const child of new Map(found.map((each) => [keyOf(each), each])).values()) {
           if (child.metadata.namespace !== entry.namespace) continue;
           if (!isUnwanted(child, claimOn(child, claimantOf(run)))) continue;

@@ -2,12 +2,15 @@
 // there are such children, and keeping the inventory by which a later process knows of them.
 import { describeWay } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
+import type { Client } from "../client/client.ts";
 import { isApiVersion } from "../client/discovery.ts";
 import { ApiError, isForbidden } from "../client/errors.ts";
+import { isRemote } from "../client/request.ts";
 import { isOwnedByName } from "../definition/declared.ts";
 import { kindsOf } from "../definition/definition.ts";
 import { Interruption, TerminalError } from "../definition/outcome.ts";
-import type { Kind, KindName } from "../resource/kind.ts";
+import { Namespace } from "../kinds/core.ts";
+import type { Kind, KindName, KubeObject } from "../resource/kind.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
 import { sleep } from "../time/clock.ts";
 import { awaitChildren, cachedChildrenOf, claimantOf, listLiveIn } from "./cached.ts";
@@ -20,10 +23,12 @@ import { claimOn, OURS_TO } from "./rules/ownership.ts";
 // A new CRD is served within a second, or after five where there are several API servers. The run need not sit that out.
 const PATIENCE = { tries: 20, delay: 100 };
 
-/** An entry, and its kind in a version that is served. With none, the CRD is gone, and so are the children. */
+/** An entry, and its kind in a version that is served. With none, its CRD or its namespace is gone, and so are the children. */
 export interface Located {
   readonly entry: Entry;
   readonly kind: Kind | undefined;
+  /** Or else it is in a namespace that the operator does not work in. */
+  readonly isOutOfSight?: boolean;
 }
 
 /** One run's kinds in one cluster. */
@@ -91,7 +96,9 @@ export class RunTimeKinds {
       throw error;
     });
     if (!isServed) throw this.notServed(kind);
-    if (!dryRun) await addEntry(run, entry);
+    if (dryRun) return;
+    await run.protect?.();
+    await addEntry(run, entry);
   }
 
   /** Resolves when the cache can say which children of a kind there are, in that kind's version. */
@@ -115,6 +122,12 @@ export class RunTimeKinds {
     return located;
   }
 
+  /** What is labelled with the owner's uid where an entry says, from the server. */
+  async listLive(client: Client, kind: Kind, entry: Entry): Promise<KubeObject[]> {
+    const listing = listLiveIn(this.#run, client, kind, entry.namespace);
+    return (await listing.catch((error: unknown) => this.#unlessNamespaceIsGone(entry, error))) ?? [];
+  }
+
   /** Takes the entries that have no child left out of the inventory, and ends their watches. */
   async dropEmpty(): Promise<void> {
     const { entries } = this;
@@ -132,13 +145,21 @@ export class RunTimeKinds {
     const successors = this.entries.filter((it) => this.#used.has(idOf(it)) && isSameKind(it, entry));
     if (successors.some(({ namespace }) => namespace === entry.namespace)) return true;
     if (isAbandoned(run.subject.latest, kindId(entry))) return true;
-    const { kind } = await this.#locate(entry);
-    if (!kind) return true;
+    const { kind, isOutOfSight } = await this.#locate(entry);
+    if (!kind) return !isOutOfSight;
     if (cachedChildrenOf(run, kind).some(({ object }) => object.metadata.namespace === entry.namespace))
       return false;
     // The watch may lag behind a write that got no answer.
-    const live = await listLiveIn(run, run.clients.running, kind, entry.namespace);
+    const live = await this.listLive(run.clients.running, kind, entry);
     return !live.some((child) => OURS_TO.list.includes(claimOn(child, claimantOf(run))));
+  }
+
+  // The right to look into a namespace goes with it.
+  async #unlessNamespaceIsGone({ namespace }: Entry, error: unknown): Promise<void> {
+    const run = this.#run;
+    if (!isForbidden(error) || namespace === undefined) throw error;
+    const { clients } = isRemote(run.cluster.name) ? run : run.home;
+    if ((await clients.running.get(Namespace, namespace).catch(unlessRefused)) !== undefined) throw error;
   }
 
   #locate(entry: Entry): Promise<Located> {
@@ -150,11 +171,18 @@ export class RunTimeKinds {
       if (!found || (found.scope === "Cluster") !== (entry.namespace === undefined))
         return { entry, kind: undefined };
       const kind = this.#asDefined(found);
+      // Anyone who can edit the object can write an entry, and must not have the operator look elsewhere.
+      if (cluster.name === undefined && !cluster.cache.of(kind).covers(entry.namespace))
+        return { entry, kind: undefined, isOutOfSight: true };
       if (await this.#watch(kind, entry.namespace)) return { entry, kind };
       if (isRetry) throw this.notServed(kind);
       return locate(true);
     };
-    const located = this.#located.get(idOf(entry)) ?? locate();
+    const unlessGone = async (error: unknown): Promise<Located> => {
+      await this.#unlessNamespaceIsGone(entry, error);
+      return { entry, kind: undefined };
+    };
+    const located = this.#located.get(idOf(entry)) ?? locate().catch(unlessGone);
     this.#located.set(idOf(entry), located);
     return located;
   }

@@ -51,7 +51,7 @@ export interface ApplyOptions {
   readonly adopt?: boolean;
   /**
    * The child is never pruned and outlives its owner. By default only PersistentVolumeClaims and Namespaces are, and
-   * CRDs unless `owns` names them.
+   * CRDs and PersistentVolumes unless `owns` names them.
    */
   readonly keep?: boolean;
   /** The child is created if it is absent, and never overwritten. Use it for a generated password. */

@@ -68,7 +68,10 @@ test("each way to another cluster gives only its own rule, and anyKind gives non
     granted({ controllers: [controller(options)], rules }).filter((line) => !owner.includes(line));
   expect(owner.filter((line) => !/websites|events|bound/.test(line))).toEqual([]);
   expect(added({ clusters: "secret" })).toEqual(["*/a secrets get,list,watch,patch"]);
-  expect(added({ clusters: "serviceAccount" })).toEqual(["*/a serviceaccounts impersonate"]);
+  expect(added({ clusters: "serviceAccount" })).toEqual([
+    "*/a namespaces get",
+    "*/a serviceaccounts impersonate",
+  ]);
   expect(added({ owns: [anyKind] }, [{ kind: anyKind, verbs: ["get"] }])).toEqual(["*/a * get"]);
 });
 

@@ -117,7 +117,10 @@ function rulesOf(definition: ControllerDefinition): Rule[] {
     ...writes.map((kind) => ({ kind, verbs: [...READ, "patch"] })),
     ...watches.map(({ kind }) => ({ kind, verbs: ["list", "watch"] })),
     ...(definition.clusters.includes("serviceAccount")
-      ? [{ kind: ServiceAccount, verbs: ["impersonate"] }]
+      ? [
+          { kind: ServiceAccount, verbs: ["impersonate"] },
+          { kind: Namespace, verbs: ["get"] },
+        ]
       : []),
     {
       kind: Event,

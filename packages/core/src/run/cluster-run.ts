@@ -47,11 +47,13 @@ export class ClusterRun implements OwnerRun {
   readonly clients: RunClients;
   readonly lookup: Lookup;
   readonly children: Children;
+  readonly protect: () => Promise<void>;
 
-  constructor(home: HomeRun, cluster: Cluster) {
+  constructor(home: HomeRun, cluster: Cluster, protect: () => Promise<void>) {
     const { subject } = home;
     this.home = home;
     this.cluster = cluster;
+    this.protect = protect;
     this.definition = home.definition;
     this.identity = home.identity;
     this.controllers = home.controllers;

@@ -95,7 +95,9 @@ export class Invocation {
         message: `${error.request.kind} is no longer served, so the run is repeated`,
       };
     }
-    return observer.resultOf(error);
+    const result = observer.resultOf(error);
+    const advice = this.#handler === "finalize" && this.#parts.otherClusters.adviceOn(error);
+    return advice ? { ...result, message: `${result.message.replace(/\.$/, "")}. ${advice}` } : result;
   }
 
   async #followUp({ outcome }: Result): Promise<void> {

@@ -26,7 +26,8 @@ export class OtherClusters {
   readonly #home: string | undefined;
   /** Those that the handler has asked for, by name. */
   readonly #wanted = new Map<string, Promise<ClusterRun>>();
-  #hasFailed = false;
+  /** What kept the handler from a cluster that it asked for, though it may have caught that. */
+  #unopened: { readonly name: string | undefined; readonly error: unknown } | undefined;
 
   constructor(run: HomeRun, pool: ClusterPool) {
     this.#run = run;
@@ -37,15 +38,16 @@ export class OtherClusters {
   /** Gives `undefined` for a cluster that has been abandoned, in a `finalize`. */
   async open(choice: unknown): Promise<ClusterRun | undefined> {
     const { stage, subject } = this.#run;
+    let name: string | undefined;
     try {
       const source = sourceOf(choice, this.#home);
-      const name = clusterNameOf(source, this.#home);
+      name = clusterNameOf(source, this.#home);
       if (stage === "finalizing" && isAbandoned(subject.latest, name)) return undefined;
-      const opening = this.#wanted.get(name) ?? this.#open(source, { hold: true });
+      const opening = this.#wanted.get(name) ?? this.#open(source, { isWanted: true });
       this.#wanted.set(name, opening);
       return await opening;
     } catch (error) {
-      this.#hasFailed = true;
+      this.#unopened = { name, error };
       throw error;
     }
   }
@@ -56,10 +58,12 @@ export class OtherClusters {
    */
   async leaveUnused(): Promise<void> {
     const run = this.#run;
-    const hasPruned = [run, ...this.opened].some(({ children }) => children.removal.hasPruned);
+    const everywhere = [run, ...this.opened].map(({ children }) => children);
+    const isComplete =
+      everywhere.some(({ removal }) => removal.hasPruned) &&
+      ![this.#unopened, ...everywhere.map(({ hasFailed }) => hasFailed)].some(Boolean);
     const unused = this.#inInventory().filter((name) => !this.#wanted.has(name));
-    const isDue = (name: string): boolean =>
-      (hasPruned && !this.#hasFailed) || isAbandoned(run.subject.latest, name);
+    const isDue = (name: string): boolean => isComplete || isAbandoned(run.subject.latest, name);
     await this.#forEach(unused.filter(isDue), async (name) => {
       await this.#clear(name);
       await editInventory(run, (entries) => entries.filter(({ cluster }) => cluster !== name));
@@ -69,7 +73,7 @@ export class OtherClusters {
     for (const name of this.#inInventory()) {
       const source = parseClusterName(name, this.#home);
       const isKept = source?.way === "secret" && run.definition.clusters.includes("secret");
-      if (isKept && (this.#hasFailed || !this.#wanted.has(name))) await this.#secretOf(source, true);
+      if (isKept && (this.#unopened || !this.#wanted.has(name))) await this.#hold(source);
     }
   }
 
@@ -82,6 +86,13 @@ export class OtherClusters {
       this.#clear(name),
     );
     await children.removal.clear();
+  }
+
+  /** What to add to an error of a `finalize` that one of these clusters is the cause of. */
+  adviceOn(error: unknown): string | undefined {
+    const unopened = error === this.#unopened?.error ? this.#unopened?.name : undefined;
+    const name = error instanceof ApiError ? error.request.cluster : unopened;
+    return name && `If ${name} is gone for good, annotate this object with ${ABANDON_ANNOTATION}=${name}`;
   }
 
   #inInventory(): string[] {
@@ -118,11 +129,11 @@ export class OtherClusters {
     const source = parseClusterName(name, this.#home);
     if (!source || isAbandoned(subject.latest, name))
       return observer.log.warn(`Any children${describeWay(name)} stay there, as ${ABANDON_ANNOTATION} asks`);
-    const { children } = await (this.#wanted.get(name) ?? this.#open(source, { hold: false }));
+    const { children } = await (this.#wanted.get(name) ?? this.#open(source, { isWanted: false }));
     await children.removal.clear();
   }
 
-  async #open(source: ClusterSource, { hold }: { hold: boolean }): Promise<ClusterRun> {
+  async #open(source: ClusterSource, { isWanted }: { isWanted: boolean }): Promise<ClusterRun> {
     const run = this.#run;
     const { way, namespace } = source;
     const name = clusterNameOf(source, this.#home);
@@ -132,7 +143,7 @@ export class OtherClusters {
     }
     const access: Access =
       way === "secret"
-        ? { name, namespace, kubeconfig: await this.#kubeconfigOf(source, hold) }
+        ? { name, namespace, kubeconfig: await this.#kubeconfigOf(source) }
         : { name, namespace, user: `system:serviceaccount:${namespace}:${source.name}` };
     for (const feature of run.hooks) if (feature.reaching) await feature.reaching(name);
     run.signal.throwIfAborted();
@@ -143,7 +154,13 @@ export class OtherClusters {
       const message = `The Secret ${namespace}/${source.name} has no usable kubeconfig. ${messageOf(cause)}`;
       throw new TerminalError(message, { reason: "InvalidKubeconfig", cause });
     });
-    const opened = new ClusterRun(run, cluster);
+    // Until the cleanup needs it, a Secret with a mistake in it can be deleted and made anew.
+    let holding: Promise<void> | undefined;
+    const protect = async (): Promise<void> => {
+      if (way === "secret" && isWanted) await (holding ??= this.#holdOrWait(source));
+    };
+    if (run.definition.handlers.finalize || this.#inInventory().includes(name)) await protect();
+    const opened = new ClusterRun(run, cluster, protect);
     // One kind that cannot be listed is told of by the call that needs it.
     await opened.children.kinds.sync().catch((error: unknown) => {
       if (isOutOfReach(error)) throw error;
@@ -153,21 +170,27 @@ export class OtherClusters {
     return opened;
   }
 
-  async #kubeconfigOf(source: ClusterSource, hold: boolean): Promise<string> {
-    const secret = await this.#secretOf(source, hold);
-    const named = `The Secret ${source.namespace}/${source.name}`;
+  async #kubeconfigOf({ name, namespace, key }: ClusterSource): Promise<string> {
+    const secret = await this.#run.get(Secret, name, { namespace });
+    const named = `The Secret ${namespace}/${name}`;
     if (!secret)
       throw new Interruption("waiting", "SecretMissing", `${named}, with a kubeconfig, does not exist`);
-    const text = valueAt(secret, ["data", source.key]);
+    const text = valueAt(secret, ["data", key]);
     if (typeof text === "string") return Buffer.from(text, "base64").toString();
-    const message = `${named} has no key "${source.key}". Put the kubeconfig there, or name the key that has it.`;
+    const message = `${named} has no key "${key}". Put the kubeconfig there, or name the key that has it.`;
     throw new TerminalError(message, { reason: "InvalidKubeconfig" });
   }
 
-  async #secretOf({ name, namespace }: ClusterSource, hold: boolean): Promise<KubeObject | undefined> {
+  async #holdOrWait(source: ClusterSource): Promise<void> {
+    if (await this.#hold(source)) return;
+    const message = `The Secret ${source.namespace}/${source.name}, with a kubeconfig, is being deleted`;
+    throw new Interruption("waiting", "SecretMissing", message);
+  }
+
+  async #hold({ name, namespace }: ClusterSource): Promise<KubeObject | undefined> {
     const run = this.#run;
     // A hold lasts only as long as its holder has our finalizer.
-    if (hold && run.stage !== "finalizing") await addOwnerFinalizer(run);
-    return run.get(Secret, name, { namespace, hold });
+    if (run.stage !== "finalizing") await addOwnerFinalizer(run);
+    return run.get(Secret, name, { namespace, hold: true });
   }
 }

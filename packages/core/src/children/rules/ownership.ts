@@ -1,5 +1,6 @@
 // Whose is it? One table answers for `apply`, `children`, `prune`, `delete` and the triggers. No I/O.
 import { keyOf, parseKey } from "../../cache/key.ts";
+import { isRemote } from "../../client/request.ts";
 import type { KubeObject, OwnerReference } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 import { OWNER_ANNOTATION, type Identity, VIA_ANNOTATION } from "../../definition/identity.ts";
@@ -91,6 +92,12 @@ export const OWNERSHIP_RULES: readonly Rule[] = [
     when: "Its controlling ownerReference names the owner",
     claim: "listed",
     fits: ({ refersToOwner }) => refersToOwner,
+  },
+  {
+    // That owner may be alive and well, in another cluster that runs the same operator.
+    when: "It is in another cluster, and its marks name an earlier owner of the same name",
+    claim: "listed",
+    fits: (facts) => isRemote(viaOf(facts.owner)) && facts.isApplied && namesOwner(facts) && inherits(facts),
   },
   {
     when: "We applied it, and its marks name the owner, or an earlier owner of the same name",
