@@ -103,7 +103,7 @@ describe("a child of a kind that is known only at run time", () => {
 
   test("is kept if its manifest says so in our words or Helm's, or if it is a volume", async () => {
     const s = await stage();
-    await s.start(bundler({}, () => ({ anywhere: true })));
+    await s.start(bundler({}, anywhere));
     const csi = { driver: "disk.example.com", volumeHandle: "one" };
     const spec = { capacity: { storage: "1Gi" }, accessModes: ["ReadWriteOnce"], csi };
     const text = yaml(
@@ -210,11 +210,9 @@ describe("a kind that is not served", () => {
     const Global = privateResource({ group: Gizmo.group, scope: "Cluster" });
     const { name } = Gizmo.crd().metadata;
     await plane.install(Gizmo);
+    // It watches every namespace, so it must take no other test's Widget for its own.
     const selector = { fields: { "metadata.namespace": s.namespace } };
-    await s.start(
-      bundler({ selector }, () => ({ anywhere: true })),
-      { namespaces: undefined },
-    );
+    await s.start(bundler({ selector }, anywhere), { name: "rescoped", namespaces: undefined });
     const text = yaml(manifest(Gizmo, "g", { spec: {} }));
     await s.widget("a", { text });
     await s.ready("a");
@@ -249,7 +247,7 @@ describe("whoever writes the spec", () => {
     ["a new namespace", manifest(Namespace, "trimtab-confined")],
   ])("cannot reach %s, though the controller names the kind", async (_, outside) => {
     const s = await stage();
-    await s.start(bundler({ owns: [anyKind, ClusterRole] }), { namespaces: undefined });
+    await s.start(bundler({ owns: [anyKind, ClusterRole] }), { namespaces: [s.namespace, "kube-system"] });
     await s.widget("confined", { text: yaml(configMap("inside"), outside) });
     expect(await says(s, "confined", "OutsideNamespace")).toContain("anywhere: true");
     expect(s.proxy.writes.filter(({ name }) => ["inside", outside.metadata.name].includes(name))).toEqual([]);
