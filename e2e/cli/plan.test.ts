@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Widget } from "../runtime/resources.ts";
 import { planStage, widgets, workload } from "../plan/stage.ts";
-import { Deployment } from "@trimtab/core/kinds";
+import { Deployment, Secret } from "@trimtab/core/kinds";
 import { emptyProject } from "../import/project.ts";
+import { plane } from "../support/plane.ts";
 import { attempt } from "./command.ts";
 
 const cwd = emptyProject();
@@ -84,4 +85,20 @@ test("trimtab plan tells what a version would do, and its exit code says whether
     stderr: expect.stringContaining("one of these kinds: Widget"),
   });
   expect(s.proxy.writes.filter(({ query }) => !query.dryRun)).toEqual([]);
+});
+
+test("it reads YAML and reaches another cluster, though the handler may not use the network", async () => {
+  const s = await planStage();
+  await s.create(Secret, "far", { stringData: { value: readFileSync(s.proxy.kubeconfig, "utf8") } });
+  await s.widget("orders", { text: "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: page }" });
+  const more = `await (await ctx.cluster({ secret: "far" })).applyAll((await ctx.get(Widget, name)).spec.text);`;
+  const code = source(s.namespace, "db:16.1", more).replace("owns:", "clusters: true, owns:");
+  writeFileSync(join(cwd, "far.ts"), code);
+  const result = await attempt(`plan far.ts --kubeconfig ${plane.kubeconfig}`, { cwd });
+  expect(result).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Create ConfigMap page in cluster secret/far"),
+  });
+  expect(result.stdout).not.toContain("revisionHistoryLimit");
+  expect(s.proxy.writes.map(({ query }) => query.dryRun)).toEqual(["All"]);
 });

@@ -122,7 +122,7 @@ export class Account {
 export function plannedWrite(write: RecordedWrite, forecast: Omit<Forecast, "isIdle"> = {}): PlannedWrite {
   const { at: _at, duration: _duration, outcome, body, error, ...rest } = write;
   return outcome === "written"
-    ? { ...rest, outcome, ...forecast }
+    ? { ...rest, outcome, ...forecast, ...(write.effect === "created" && { body }) }
     : { ...rest, outcome: "failed", body, error: error && { ...error, stack: undefined } };
 }
 
