@@ -1,12 +1,12 @@
 // These use the built package, whose dist/ holds the dashboard.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { defineController, defineWebhook } from "@trimtab/core";
-import { ConfigMap, Lease } from "@trimtab/core/kinds";
+import { ConfigMap, Lease, Secret } from "@trimtab/core/kinds";
 import { loadRecord } from "@trimtab/protocol";
 import { findGateways, writeRedirect } from "@trimtab/protocol/node";
-import { waitFor } from "@trimtab/testing";
+import { startControlPlane, waitFor } from "@trimtab/testing";
 import type { Page } from "playwright-core";
 import { gateway } from "trimtab/gateway";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -14,6 +14,7 @@ import website, { Website } from "../../examples/website/src/operator.ts";
 import { attempt, launch, trimtab } from "../cli/command.ts";
 import { startRelay } from "../gateway/relay.ts";
 import { emptyFolder } from "../package/checkout.ts";
+import { bundler, configMap, manifest, yaml } from "../runtime/bundles.ts";
 import { Part, Widget } from "../runtime/resources.ts";
 import { stage } from "../runtime/stage.ts";
 import { launchChromium } from "../support/chromium.ts";
@@ -470,4 +471,39 @@ test("open says what it cannot find, and uses a token that is given", async () =
       stderr: expect.stringContaining(words),
     })),
   );
+});
+
+test("a child in another cluster is named with it, and is not taken for its namesake here", async () => {
+  await using second = await startControlPlane({ crds: [Part], controllers: false, simulatedNode: false });
+  const { s, at } = await operated([], {}, [bundler({ clusters: true }), parts]);
+  const { namespace } = s;
+  await second.kubectl(["create", "namespace", namespace]);
+  await s.create(Secret, "far", { stringData: { value: readFileSync(second.kubeconfig, "utf8") } });
+  await s.widget("there", { names: ["secret/far"], text: yaml(configMap("page"), configMap("only")) });
+  await s.widget("here", { text: yaml(configMap("page")) });
+  await s.widget("both", { names: ["", "secret/far"], text: yaml(manifest(Part, "p", { spec: {} })) });
+  for (const name of ["there", "here", "both"]) await s.ready(name);
+  await second.client.patch(ConfigMap, "page", { data: { text: "edited" } }, { namespace });
+  const { run } = await waitFor(() =>
+    s.ends("there").find(({ record }) => record.causes[0].paths?.includes("data.text")),
+  );
+
+  const [here, there, record] = await Promise.all(
+    ["why configmap/page", "why configmap/only", `record ${run.id}`].map((line) => trimtab(line)),
+  );
+  expect(here).toContain(`ConfigMap ${namespace}/page is a child of Widget ${namespace}/here.`);
+  expect(here).not.toContain("secret/far");
+  expect(there).toContain(`ConfigMap ${namespace}/only in cluster secret/far is a child of`);
+  expect(there).toContain("Created ConfigMap page in cluster secret/far");
+  expect(record).toContain("Updated ConfigMap page in cluster secret/far");
+
+  const page = await openPage(browser, at(`/runs/${run.id}`));
+  await see(region(page, "Why it ran").getByText("ConfigMap page in cluster secret/far changed: data.text"));
+  await see(region(page, "What it wrote").getByText("Updated ConfigMap page in cluster secret/far"));
+  await page.goto(at(`/objects/widget/${namespace}/both`));
+  const children = page.getByRole("list", { name: "Owns" }).getByRole("listitem");
+  const remote = children.filter({ hasText: "in cluster secret/far" });
+  await see(remote);
+  expect([await children.count(), await children.getByRole("link").count()]).toEqual([2, 1]);
+  expect(await remote.getByRole("link").count()).toBe(0);
 });

@@ -1,8 +1,7 @@
 // What a group of objects shares, in a few words. No I/O.
-import { isRemote } from "@trimtab/core/client";
 import { equal, isJsonObject } from "@trimtab/core/json";
 import type { PlannedWrite } from "@trimtab/protocol/plan";
-import { describeWay, type FieldChange, formatPath, REDACTED } from "@trimtab/protocol/record";
+import { describeWay, type FieldChange, formatPath, isRemote, REDACTED } from "@trimtab/protocol/record";
 import { describeList, notableChanges } from "@trimtab/protocol/wording";
 import type { Finding } from "./account.ts";
 

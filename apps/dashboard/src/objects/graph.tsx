@@ -1,6 +1,7 @@
 // What an object reads, the object, and what it owns. It is always a star, so CSS can lay it out, and it
 // stays a list to a keyboard and a screen reader.
 import type { ObjectDetail, ObjectRef, Related } from "@trimtab/protocol";
+import { describeWay, isRemote } from "@trimtab/protocol/record";
 import { describeRelated } from "@trimtab/protocol/wording";
 import { useState } from "react";
 import { useSession } from "../live/hooks.ts";
@@ -67,12 +68,12 @@ function Branch({
             ({ kind }) => kind.kind === object.kind && kind.apiVersion === object.apiVersion,
           );
           const href =
-            controller && state !== "absent"
+            controller && state !== "absent" && !isRemote(object.cluster)
               ? objectHref({ controller: controller.name, object })
               : undefined;
           return (
             <li
-              key={`${object.apiVersion} ${object.kind} ${object.namespace} ${object.name}`}
+              key={`${object.cluster} ${object.apiVersion} ${object.kind} ${object.namespace} ${object.name}`}
               title={describeRelated(entry, from)}
             >
               <Node object={object} state={state} from={from} message={message} href={href} />
@@ -97,13 +98,14 @@ interface NodeProps {
   readonly href?: string | undefined;
 }
 
-function Node({ object: { kind, namespace, name }, state, from, message, href }: NodeProps) {
+function Node({ object: { kind, namespace, name, cluster }, state, from, message, href }: NodeProps) {
   const shown = namespace && namespace !== from ? `${namespace}/${name}` : name;
   return (
     <div className={`node ${lookOf(state).tone}${state === "absent" ? " absent" : ""}`}>
       <span className="muted">{kind}</span>
       <StateBadge state={state} />
       <strong>{href ? <a href={href}>{shown}</a> : shown}</strong>
+      {cluster && <span className="muted note">{describeWay(cluster).trim()}</span>}
       {message && <span className="muted note">{message}</span>}
     </div>
   );

@@ -143,8 +143,9 @@ export class PlanTree implements TreeDataProvider<Row> {
   }
 }
 
-/** The write that a group is about: one that restarts or deletes, or else the first. */
+/** The write that a group is about: one that restarts or deletes, or else the first that is no bookkeeping. */
 function mainWriteOf({ items = [] }: PlanItem): PlanItem | undefined {
   const writes = items.filter(({ write, tone }) => write && tone !== "quiet");
-  return writes.find(({ tone }) => tone === "warning") ?? writes[0];
+  const own = writes.find(({ write }) => write?.call !== "finalizer" && write?.call !== "hold");
+  return writes.find(({ tone }) => tone === "warning") ?? own ?? writes[0];
 }

@@ -1,6 +1,12 @@
 // From what the user typed to the objects that an operator knows.
 import type { GatewayClient, Mirror, ObjectDetail } from "@trimtab/protocol";
-import { describeObject, type KindInfo, type ObjectRef, type Related } from "@trimtab/protocol/record";
+import {
+  describeObject,
+  isRemote,
+  type KindInfo,
+  type ObjectRef,
+  type Related,
+} from "@trimtab/protocol/record";
 import { describeList } from "@trimtab/protocol/wording";
 import { Failure, UsageError } from "../failure.ts";
 import { fullSpelling, namesKind } from "./spelling.ts";
@@ -87,7 +93,10 @@ async function relativesOf(
   isWanted: (object: ObjectRef) => boolean,
 ): Promise<Located[]> {
   const { relatives } = await client.ask("relatives", { name, namespace });
-  const matching = relatives.filter(({ via }) => isWanted(via.object));
+  const named = relatives.filter(({ via }) => isWanted(via.object));
+  // A name means what it would to kubectl, if the operator's own cluster has such an object.
+  const local = named.filter(({ via }) => !isRemote(via.object.cluster));
+  const matching = local.length > 0 ? local : named;
   const owners = matching.filter(({ via }) => via.relation === "child");
   const found: Located[] = [];
   for (const { controller, object, via } of owners.length > 0 ? owners : matching) {

@@ -90,8 +90,16 @@ function rolloutLines(state: Story["state"], rollout: RolloutInfo, now: number):
 
 function runLines({ summary, record, followedBy }: ToldRun, now: number): Line[] {
   const { id, object } = summary.run;
-  const writes = (record?.writes ?? summary.writes)
-    .filter(({ outcome, call }) => outcome !== "skipped" && call !== "event")
+  const sent = (record?.writes ?? summary.writes).filter(
+    ({ outcome, call }) => outcome !== "skipped" && call !== "event",
+  );
+  // When some must be left out, it should be the finalizers, holds and inventories that come before the first child.
+  const rank = ({ call, effect }: (typeof sent)[number]): number =>
+    Number(
+      sent.length > MOST_LISTED + 1 && effect === "updated" && (call === "finalizer" || call === "hold"),
+    );
+  const writes = sent
+    .toSorted((left, right) => rank(left) - rank(right))
     .map((write) => {
       const words =
         "at" in write

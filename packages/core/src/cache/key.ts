@@ -1,4 +1,4 @@
-import type { ObjectRef } from "@trimtab/protocol/record";
+import { isRemote, type ObjectRef } from "@trimtab/protocol/record";
 import { type Kind, type KubeObject, qualifiedPlural } from "../resource/kind.ts";
 
 /** An object's place within its kind: `namespace/name`, or the name alone for a cluster-scoped one. */
@@ -54,8 +54,8 @@ export function isLater(left: string, right: string): boolean {
 }
 
 /** Names an object within one operator. */
-export function idOf({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namespace" | "name">): string {
-  return `${kind} ${namespace ?? ""}/${name}`;
+export function idOf({ kind, namespace, name, cluster }: Omit<ObjectRef, "apiVersion">): string {
+  return placeVia(isRemote(cluster) ? cluster : undefined, `${kind} ${namespace ?? ""}/${name}`);
 }
 
 /** Names an object. */

@@ -40,7 +40,7 @@ export async function converge(run: OwnerRun, child: Declaration, dryRun: boolea
       const claim = found === "stripped" && child.isConfined ? "unclaimed" : found;
       const isOurs = OURS_TO.apply.includes(claim);
       if (isOurs || (child.options.adopt && (await isAbandoned(run, live, claim)))) {
-        if (!isOurs) run.observer.adopting(child.place);
+        if (!isOurs) run.observer.adopting(placeVia(run.cluster.name, child.place));
         if (child.wasMissed && !child.options.once && !dryRun)
           live = await reveal(run, { child, live, claim, claimant });
         const fingerprint = run.state.fingerprints?.get(placeVia(run.cluster.name, child.place));
@@ -48,7 +48,7 @@ export async function converge(run: OwnerRun, child: Declaration, dryRun: boolea
         if (updated) return updated;
         live = undefined;
       } else {
-        const taken = nameTaken(child, live, claim);
+        const taken = nameTaken(child, live, claim, run.cluster.name);
         // Reading it subscribes, so the owner runs again when the name comes free.
         if (isSameVersion(await lookup.get(kind, name, { namespace }), live)) throw taken;
         await contention.lost(taken);

@@ -75,8 +75,9 @@ export function nameTaken(
   { kind, namespace, name, options }: Declaration,
   live: KubeObject,
   claim: Claim,
+  cluster: string | undefined,
 ): Error {
-  const child = describeObject({ ...kind, namespace, name });
+  const child = describeObject({ ...kind, namespace, name, cluster });
   if (claim === "leaving") {
     const message = `${child} belongs to an object that was deleted, and is being removed`;
     return new Interruption("waiting", "NameTaken", message);

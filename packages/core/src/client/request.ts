@@ -109,8 +109,3 @@ export interface Channel {
 export function isRead(verb: ApiRequest["verb"]): boolean {
   return verb === "get" || verb === "list" || verb === "watch";
 }
-
-/** Whether a request's `cluster` is another API server, as opposed to this one with other rights. */
-export function isRemote(cluster: string | undefined): boolean {
-  return cluster?.startsWith("secret/") ?? false;
-}

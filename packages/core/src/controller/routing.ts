@@ -218,7 +218,7 @@ export class Routing {
       const runs = change.writes.flatMap((write) =>
         write.run && write.likelyMade(change) ? [write.run] : [],
       );
-      if (state) detector.noteChange(state, type, change);
+      if (state) detector.noteChange(state, type, change, cluster);
       queue.add(key, runs.length > 0 ? extended(cause, { runs: [...new Set(runs)] }) : cause);
     };
     const { previous, current } = change;

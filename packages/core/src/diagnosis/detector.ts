@@ -52,11 +52,11 @@ export class Detector {
   }
 
   /** A change has asked for a run of an object. */
-  noteChange(state: DetectorState, type: Cause["type"], change: Change<Write>): void {
+  noteChange(state: DetectorState, type: Cause["type"], change: Change<Write>, cluster?: string): void {
     const writer: Partial<DetectorState> | undefined = change.writes.find(
       (write) => write.run && write.likelyMade(change),
     )?.writer;
-    state.chain?.hear(sightingOf(change, type === "child"), writer?.chain);
+    state.chain?.hear(sightingOf(change, type === "child", cluster), writer?.chain);
   }
 
   /** A run begins. The calls that follow must name it by the same `run`. */

@@ -21,12 +21,14 @@ export function evidenceIn(trace: Trace, manager: string, redactor: Redactor): E
     const { place, before, effect, call } = write;
     if (call === "event" || call === "hold") return [];
     const { apiVersion, kind } = place.kind;
-    const id = idOf({ kind, namespace: place.namespace, name: place.name ?? "" });
+    const { namespace, cluster } = place;
+    const id = idOf({ kind, namespace, name: place.name ?? "", cluster });
     const target = {
       apiVersion,
       kind,
-      namespace: place.namespace,
+      namespace,
       name: redactor.redactName(place.name ?? ""),
+      ...(cluster && { cluster }),
     };
     if (effect === "created" || effect === "deleted") {
       // A token, an eviction or an object that the server names is new each time, and nobody has deleted the last.

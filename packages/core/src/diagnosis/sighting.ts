@@ -22,14 +22,14 @@ type Observed = KubeObject & { status?: { observedGeneration?: unknown } };
 const REVISION = "deployment.kubernetes.io/revision";
 
 /** Users edit their own objects, but seldom a child. So any change of a child may be an answer. */
-export function sightingOf(change: Change<unknown>, isChild: boolean): Sighting {
+export function sightingOf(change: Change<unknown>, isChild: boolean, cluster?: string): Sighting {
   const previous: Observed | undefined = change.previous;
   const current: Observed | undefined = change.current;
   const { kind = "", metadata: { namespace, name = "" } = {} } = current ?? previous ?? {};
   const isUpdate = previous !== undefined && previous.metadata.uid === current?.metadata.uid;
   const isEdit = !isUpdate || isEdited(previous, current);
   return {
-    id: idOf({ kind, namespace, name }),
+    id: idOf({ kind, namespace, name, cluster }),
     isEdit,
     mayAnswer: isChild || !isEdit,
     acknowledges: isUpdate && previous.status?.observedGeneration !== current.status?.observedGeneration,

@@ -9,7 +9,7 @@ export { isAbsence, isConflict, isForbidden } from "../client/errors.ts";
 export { editGuarded } from "../client/guarded-edit.ts";
 export { type Middleware, withMiddleware } from "../client/middleware.ts";
 export type { JsonPatch } from "../client/options.ts";
-export { type ApiRequest, type ApiResponse, type Channel, isRemote } from "../client/request.ts";
+export { type ApiRequest, type ApiResponse, type Channel } from "../client/request.ts";
 export { formatLabels, formatFields, labelMatcher } from "../client/selector.ts";
 export { parseJson } from "../client/wire.ts";
 export { addFinalizerEdits, removeFinalizerEdits, checkFinalizer } from "../resource/metadata-edits.ts";

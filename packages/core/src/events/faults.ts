@@ -1,8 +1,7 @@
 // One outage breaks every watch and every run at once. This turns all those reports into two events:
 // one when the fault begins, and one when the last who suffered from it has recovered.
-import { describeWay, type LogLevel } from "@trimtab/protocol/record";
+import { describeWay, isRemote, type LogLevel } from "@trimtab/protocol/record";
 import { ApiError, messageOf } from "../client/errors.ts";
-import { isRemote } from "../client/request.ts";
 import type { Clock } from "../time/clock.ts";
 import { describeError } from "./serialize.ts";
 import type { EventStream } from "./stream.ts";

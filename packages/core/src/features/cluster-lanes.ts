@@ -1,9 +1,9 @@
 // A cluster that is slow or down must not fill a controller's slots with runs that wait for it. So a run that reaches
 // another cluster gives up its slot, and takes one of that cluster's own. An object that is known to need one waits for
 // it before its run begins.
+import { isRemote } from "@trimtab/protocol/record";
 import { keyOf, parseKey } from "../cache/key.ts";
 import { inventoryOf } from "../children/inventory.ts";
-import { isRemote } from "../client/request.ts";
 import type { ControllerHooks } from "../controller/hooks.ts";
 import type { Feature, Loop } from "../controller/loop.ts";
 import { endJob, type Job, Queue } from "../queue/queue.ts";

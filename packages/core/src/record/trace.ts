@@ -8,7 +8,7 @@ import type {
   RecordedWrite,
   SourceLine,
 } from "@trimtab/protocol/record";
-import { keyFor, kindId, placeOf } from "../cache/key.ts";
+import { keyFor, kindId, placeOf, placeVia } from "../cache/key.ts";
 import { changesBetween } from "../cache/managed-fields.ts";
 import type { ApiRequest, Origin } from "../client/request.ts";
 import { clone, isJsonObject, valueAt } from "../json/value.ts";
@@ -102,13 +102,16 @@ export class Trace {
       this.kinds.set(id, kind.error ? { ...earlier, ...kind } : kind);
   }
 
-  /** Notes that an object, as `placeOf` names it, was not ours when `ctx.apply` found it. */
+  /** Notes that an object, as `placeVia` names it, was not ours when `ctx.apply` found it. */
   noteAdoption(place: string): void {
     (this.#adopted ??= new Set()).add(place);
   }
 
-  isAdopting({ call, place: { kind, namespace, name = "" } }: TracedWrite): boolean {
-    return call === "apply" && this.#adopted?.has(placeOf(kind, keyFor(namespace, name))) === true;
+  isAdopting({ call, place: { kind, namespace, name = "", cluster } }: TracedWrite): boolean {
+    return (
+      call === "apply" &&
+      this.#adopted?.has(placeVia(cluster, placeOf(kind, keyFor(namespace, name)))) === true
+    );
   }
 
   noteLog(

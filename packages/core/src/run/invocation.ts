@@ -1,10 +1,10 @@
 // The call of the user's handler: what must be in place before it, and the result of what it returns or throws.
+import { isRemote } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
 import { inventoryOf } from "../children/inventory.ts";
 import { withoutPrivateAnnotations } from "../children/notes.ts";
 import { takeUpEdits } from "../children/owner-finalizer.ts";
 import { ApiError } from "../client/errors.ts";
-import { isRemote } from "../client/request.ts";
 import {
   beingDeleted,
   Interruption,

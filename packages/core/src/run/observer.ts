@@ -236,7 +236,7 @@ export class RunObserver implements Observer {
     cached: () => KubeObject | undefined,
   ): Promise<ApiResponse> {
     const { detector } = this.#host;
-    const { kind, namespace, name = "", origin } = request;
+    const { kind, namespace, name = "", cluster, origin } = request;
     const before = this.sources && cached();
     if (before) this.learn(kind, before);
     if (!this.#hasLineage) detector.noteLineage(this.#recorder.start.run, this.#recorder.start.causes);
@@ -252,7 +252,7 @@ export class RunObserver implements Observer {
     this.#dependencies.wrote(request);
     this.#written ??= [];
     if (this.#written.length < MOST_WRITTEN && !RUNTIME_CALLS.has(origin?.call))
-      this.#written.push(idOf({ kind: kind.kind, namespace, name }));
+      this.#written.push(idOf({ kind: kind.kind, namespace, name, cluster }));
     if (origin?.call === "client") {
       // Through the client, a handler can write an object that it has not read.
       if (!request.subresource) this.learn(kind, response.body);

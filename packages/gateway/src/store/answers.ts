@@ -1,7 +1,7 @@
 // The answers to clients' questions, as JSON.
 import { setImmediate } from "node:timers/promises";
 import type { ObjectDetail, Questions } from "@trimtab/protocol/messages";
-import type { RunRecord } from "@trimtab/protocol/record";
+import { isRemote, type RunRecord } from "@trimtab/protocol/record";
 import { matcher, matchesSubject, search, SLICE } from "./filter.ts";
 import type { Stored } from "./history.ts";
 import { Tracked } from "./objects.ts";
@@ -65,7 +65,8 @@ export async function answerRelatives(
     for (const via of related) {
       const { object } = via;
       if (object.name !== name || (namespace && object.namespace && object.namespace !== namespace)) continue;
-      const kind = `${object.apiVersion} ${object.kind}`;
+      // Namesakes in other clusters must not crowd out the one in the operator's own.
+      const kind = `${object.apiVersion} ${object.kind} ${isRemote(object.cluster)}`;
       const namespaces = kinds.get(kind) ?? new Map<string | undefined, Relative[]>();
       const found = namespaces.get(object.namespace) ?? [];
       if (found.length === 0 && namespaces.size === MOST_OBJECTS) continue;

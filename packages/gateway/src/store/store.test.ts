@@ -232,6 +232,12 @@ describe("state", () => {
     expect([all[0], all.length, all.at(-1)]).toEqual(["owner", 5 + 19 + 1, "other"]);
     expect(await ask({ name: "x", namespace: "ns-49" })).toEqual(["far-49", "other"]);
     expect(await ask({ name: "y" })).toEqual([]);
+
+    const remote = { kind: "Secret", namespace: "shop", name: "x", cluster: "secret/far" };
+    add(times(9, (index) => run(`remote-${index}`, { related: [{ relation: "child", object: remote }] })));
+    expect(await ask({ name: "x", namespace: "shop" })).toEqual(
+      expect.arrayContaining(["owner", "remote-8"]),
+    );
   });
 
   test("a conflict does not hide a failure", async () => {

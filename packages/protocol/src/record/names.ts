@@ -12,6 +12,11 @@ export function describeWay(cluster: string | undefined): string {
   return cluster.startsWith("serviceaccount/") ? ` as ${cluster}` : ` in cluster ${cluster}`;
 }
 
+/** Whether a `cluster` is another API server, as opposed to this one with other rights. */
+export function isRemote(cluster: string | undefined): boolean {
+  return cluster?.startsWith("secret/") ?? false;
+}
+
 /** A length of time as people say it: `250 ms`, `4.2 s`, `5 min`. */
 export function describeDelay(milliseconds: number): string {
   if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;

@@ -34,6 +34,26 @@ test.each<[Cause, string]>([
   expect(words.describeCause(cause, site)).toBe(text);
 });
 
+test("what is reached through ctx.cluster is named with it", () => {
+  const far = { ...deployment, cluster: "secret/far" };
+  const list = { ...far, name: undefined, cluster: "serviceaccount/ci" };
+  const read = (call, target) =>
+    words.describeRead({ call, target, objects: [], at: 0, duration: 0 }, site.namespace);
+  expect([
+    words.describeCause({ type: "child", object: far }, site),
+    words.describeTarget({ ...far, subresource: "scale" }, site.namespace),
+    words.describeTarget({ ...far, name: "" }),
+    read("get", far),
+    read("children", list),
+  ]).toEqual([
+    "Deployment web in cluster secret/far changed",
+    "the scale of Deployment web in cluster secret/far",
+    "a new Deployment in cluster secret/far",
+    "Deployment web in cluster secret/far: absent",
+    "Its Deployment children as serviceaccount/ci: 0 objects",
+  ]);
+});
+
 test("many causes stay on one line", () => {
   expect(words.describeCauses(Array(5).fill({ type: "retry" }), site)).toMatch(/due; and 2 more causes$/);
 });

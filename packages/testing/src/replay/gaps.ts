@@ -1,5 +1,4 @@
-import { isRemote } from "@trimtab/core/client";
-import { printable, type Target } from "@trimtab/protocol";
+import { isRemote, printable, type Target } from "@trimtab/protocol";
 
 /** Something that the handler needed, and that a replay does not have. */
 export interface Gap {

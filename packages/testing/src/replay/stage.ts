@@ -1,7 +1,6 @@
 // The clusters of one replay. Each has its part of the record, and a tenant shares the objects of the operator's own.
-import { isRemote } from "@trimtab/core/client";
 import { type ControllerDefinition, type Identity, kindsOf } from "@trimtab/core/replay";
-import type { RunRecord } from "@trimtab/protocol";
+import { isRemote, type RunRecord } from "@trimtab/protocol";
 import type { RecordedClock } from "./clock.ts";
 import { Cluster, type ClusterParts } from "./cluster.ts";
 import { Discovery } from "./discovery.ts";

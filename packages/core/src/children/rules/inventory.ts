@@ -1,8 +1,8 @@
 // Where an object has children that its controller's `owns` does not tell of: which kinds, in which namespaces of which
 // clusters. It is kept in an annotation of the object, and is stored data. No I/O.
+import { isRemote } from "@trimtab/protocol/record";
 import { kindId } from "../../cache/key.ts";
 import { isApiVersion } from "../../client/discovery.ts";
-import { isRemote } from "../../client/request.ts";
 import { parseJson } from "../../client/wire.ts";
 import { parseClusterName } from "../../definition/cluster-name.ts";
 import { ABANDON_ANNOTATION } from "../../definition/identity.ts";

@@ -1,8 +1,8 @@
 // How a child is marked as an object's, and how such marks are read. Whose it then is, ownership.ts says.
+import { isRemote } from "@trimtab/protocol/record";
 import { nodeOf } from "../../cache/field-sets.ts";
 import { keyFor, keyOf, kindId, parseKey } from "../../cache/key.ts";
 import type { Indexer } from "../../cache/view.ts";
-import { isRemote } from "../../client/request.ts";
 import {
   APPLIED_ANNOTATION,
   CONTROLLER_LABEL,
