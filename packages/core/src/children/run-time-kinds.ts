@@ -1,11 +1,10 @@
 // The kinds of an object's children that no list in its controller names: finding them, watching them for as long as
 // there are such children, and keeping the inventory by which a later process knows of them.
-import { describeWay } from "@trimtab/protocol/record";
+import { describeWay, isRemote } from "@trimtab/protocol/record";
 import { kindId } from "../cache/key.ts";
 import type { Client } from "../client/client.ts";
 import { isApiVersion } from "../client/discovery.ts";
 import { ApiError, isForbidden } from "../client/errors.ts";
-import { isRemote } from "../client/request.ts";
 import { isOwnedByName } from "../definition/declared.ts";
 import { kindsOf } from "../definition/definition.ts";
 import { Interruption, TerminalError } from "../definition/outcome.ts";

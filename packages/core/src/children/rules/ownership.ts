@@ -1,6 +1,6 @@
 // Whose is it? One table answers for `apply`, `children`, `prune`, `delete` and the triggers. No I/O.
+import { isRemote } from "@trimtab/protocol/record";
 import { keyOf, parseKey } from "../../cache/key.ts";
-import { isRemote } from "../../client/request.ts";
 import type { KubeObject, OwnerReference } from "../../resource/kind.ts";
 import { applyEntry } from "./applied.ts";
 import { OWNER_ANNOTATION, type Identity, VIA_ANNOTATION } from "../../definition/identity.ts";
