@@ -1,5 +1,6 @@
 // Where to look for what a scenario has left in one cluster. It goes by the requests that were seen, and never by an
 // owner's inventory, since a child that is missing from that is the very fault to find.
+import { setMaxListeners } from "node:events";
 import type { Kind, KubeObject } from "@trimtab/core";
 import { type AdminApi, objectPath, StatusError } from "../plane/admin-api.ts";
 import type { ProxiedRequest } from "../proxy/request.ts";
@@ -32,6 +33,8 @@ export class Collections {
 
   /** An object outside the namespace counts if its metadata names the namespace, as a child's does. */
   async list(signal: AbortSignal): Promise<KubeObject[]> {
+    // Each request listens, and Node takes more than ten listeners for a leak.
+    setMaxListeners(0, signal);
     const lists = await Promise.all([...this.#paths.values()].map((path) => this.#list(path, signal)));
     return lists.flat().filter(({ metadata }) => JSON.stringify(metadata).includes(this.#namespace));
   }
