@@ -64,6 +64,15 @@ describe.concurrent("without cert-manager", () => {
     expect(budget.status?.disruptionsAllowed).toBe(1);
     await waitFor(async () => (await client.list(Job, { ...shop.at, labels: "due" })).some(isReady));
     expect((await plan(account, operator, shop.at)).summary).toMatchObject({ nothing: 1, total: 1 });
+    const edits = [
+      {
+        apiVersion: "example.com/v1",
+        kind: "Database",
+        metadata: { name: "shop", ...shop.at },
+        spec: { version: "17.9" },
+      },
+    ];
+    expect((await plan(account, operator, { ...shop.at, edits })).summary).toMatchObject({ restart: 1 });
   });
 
   test.each([

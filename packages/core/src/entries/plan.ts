@@ -5,7 +5,7 @@ export { childrenOf } from "../children/cached.ts";
 export { applyEntry } from "../children/rules/applied.ts";
 export { fieldsOf, otherEntries } from "../children/rules/field-ownership.ts";
 export { SERVER_FIELDS } from "../children/rules/marks.ts";
-export { runsPods, takesPods } from "../children/rules/pods.ts";
+export { outdatesPods, runsPods, takesPods } from "../children/rules/pods.ts";
 export { servedKinds } from "../client/discovery.ts";
 export { checkDryRun } from "../client/dry-run-guard.ts";
 export { type Access, idOf as accessIdOf, type Connect } from "../cluster/pool.ts";

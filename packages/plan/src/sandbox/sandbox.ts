@@ -11,7 +11,7 @@ import {
   withMiddleware,
 } from "@trimtab/core/client";
 import { clone, equal, type JsonObject, valueAt } from "@trimtab/core/json";
-import { checkDryRun, runsPods, takesPods } from "@trimtab/core/plan";
+import { checkDryRun, outdatesPods, runsPods, takesPods } from "@trimtab/core/plan";
 import type { PlannedWrite } from "@trimtab/protocol/plan";
 import { newProblems } from "../crds.ts";
 import { withNetwork } from "../network.ts";
@@ -240,7 +240,9 @@ function asDryRun(request: ApiRequest): ApiRequest {
 // A StatefulSet that is made again leaves its Pods to its successor, which replaces them only if its template differs.
 function restarts({ body }: ApiRequest, { stored, current }: Versions, next: Body | undefined): boolean {
   if (!stored) return false;
-  if (next && !next.metadata.deletionTimestamp) return takesPods(current ?? stored, next);
+  // The handler deletes outdated Pods in later runs, which a plan does not get to.
+  if (next && !next.metadata.deletionTimestamp)
+    return takesPods(current ?? stored, next) || outdatesPods(current ?? stored, next);
   const isOrphaning = valueAt(body, ["propagationPolicy"]) === "Orphan";
   if (!current || current.metadata.deletionTimestamp || isOrphaning) return false;
   return runsPods(current) || (current.kind === "Job" && Boolean(valueAt(current, ["status", "active"])));

@@ -39,6 +39,12 @@ export function takesPods(before: Typed, after: Typed): boolean {
   return replacesPods(before, after) || (runsPods(before) && !runsPods(after));
 }
 
+/** Whether the Pods are left with an old template, for whoever chose `OnDelete` to delete them in an order of its own. */
+export function outdatesPods(before: Typed, after: Typed): boolean {
+  const isNew = !equal(valueAt(before, TEMPLATE), valueAt(after, TEMPLATE));
+  return isNew && isOnDelete(after) && runsPods(before);
+}
+
 /** Whether deleting an object, with its dependents, stops Pods that were meant to go on running. */
 export function runsPods(object: Typed): boolean {
   if (nameOf(object) !== "/Pod") return isWorkload(object) && valueAt(object, ["spec", "replicas"]) !== 0;
@@ -50,10 +56,11 @@ function nameOf({ apiVersion = "", kind }: Typed): string {
 }
 
 function isManual(workload: Typed): boolean {
-  return (
-    valueAt(workload, ["spec", "paused"]) === true ||
-    valueAt(workload, ["spec", "updateStrategy", "type"]) === "OnDelete"
-  );
+  return valueAt(workload, ["spec", "paused"]) === true || isOnDelete(workload);
+}
+
+function isOnDelete(workload: Typed): boolean {
+  return valueAt(workload, ["spec", "updateStrategy", "type"]) === "OnDelete";
 }
 
 function partitionOf(workload: Typed): number {
