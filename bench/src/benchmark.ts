@@ -2,7 +2,7 @@ import type { Contender } from "./contenders/contenders.ts";
 
 /** What the command line sets. */
 export interface Settings {
-  /** How many objects. Each benchmark has its own default. */
+  /** How many objects, or clusters. Each benchmark has its own default. */
   readonly sizes?: readonly number[];
   /** How often each size is run. Medians are reported. Each benchmark has its own default. */
   readonly runs?: number;

@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { backlog } from "./backlog/backlog.ts";
 import { type Benchmark, formatFindings } from "./benchmark.ts";
+import { clusters } from "./clusters/clusters.ts";
 import { type Contender, CONTENDERS } from "./contenders/contenders.ts";
 import { crd } from "./crd/crd.ts";
 import { dashboard } from "./dashboard/dashboard.ts";
@@ -28,6 +29,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   handover,
   shards,
   plan,
+  clusters,
 ];
 
 const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 3] [--contenders ${CONTENDERS.join()}]

@@ -25,6 +25,10 @@ export class OperatorProcess implements Disposable {
     );
   }
 
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
   /** With `collect`, the last of `retainedBytes` is from now. That collection is not in the CPU time. */
   async usage({ collect = false } = {}): Promise<Usage> {
     this.exited.throwIfAborted();
