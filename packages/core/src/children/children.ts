@@ -62,14 +62,15 @@ export class Children {
   }
 
   /** The child counts as applied from this call on, so that a failed apply is not followed by a prune. */
-  async apply(kind: Kind, body: KubeBody, options: ApplyOptions = {}): Promise<KubeObject> {
+  apply(kind: Kind, body: KubeBody, options: ApplyOptions = {}): Promise<KubeObject> {
     const run = this.#run;
     try {
       this.#count(kind, body);
       const child = declareChild(run, run.subject.latest, { kind, body, options });
-      return await this.#applying.include(this.#send(child));
+      return this.#applying.include(this.#send(child));
     } catch (error) {
-      this.#fail(error);
+      this.hasFailed = true;
+      return Promise.reject(error as Error);
     }
   }
 
@@ -175,29 +176,34 @@ export class Children {
   }
 
   async #send(declared: Declaration, dryRun = false): Promise<KubeObject> {
-    if (declared.options.roll) await this.#addDigest(declared, dryRun);
+    if (declared.options.roll)
+      await this.#addDigest(declared, dryRun).catch((error: unknown) => this.#fail(error));
     const sent = this.#converge(withFormerReplicas(this.#run, declared), dryRun);
     return declared.options.roll ? sent : (this.#configuring ??= new Pending()).include(sent);
   }
 
   async #converge(child: Declaration, dryRun: boolean): Promise<KubeObject> {
     const run = this.#run;
-    seal(child);
-    if (takesAnyKind(run)) await this.kinds.admit(child, dryRun);
-    if (!dryRun && isUnreferenced(child.body, run.subject.latest)) {
-      this.#hasUnreferenced = true;
-      await addOwnerFinalizer(run);
+    try {
+      seal(child);
+      if (takesAnyKind(run)) await this.kinds.admit(child, dryRun);
+      if (!dryRun && isUnreferenced(child.body, run.subject.latest)) {
+        this.#hasUnreferenced = true;
+        await addOwnerFinalizer(run);
+      }
+      const listed = this.#listed?.get(qualifiedPlural(child.kind));
+      const wasMissed = listed?.has(child.key) === false;
+      const live = await (isOnceJob(child) ? convergeOnceJob : converge)(
+        run,
+        wasMissed ? { ...child, wasMissed } : child,
+        dryRun,
+      );
+      if (!dryRun) listed?.add(child.key);
+      if (isStatefulSet(child.kind) && !dryRun) await checkSuccessor(run, child, live);
+      return live;
+    } catch (error) {
+      this.#fail(error);
     }
-    const listed = this.#listed?.get(qualifiedPlural(child.kind));
-    const wasMissed = listed?.has(child.key) === false;
-    const live = await (isOnceJob(child) ? convergeOnceJob : converge)(
-      run,
-      wasMissed ? { ...child, wasMissed } : child,
-      dryRun,
-    );
-    if (!dryRun) listed?.add(child.key);
-    if (isStatefulSet(child.kind) && !dryRun) await checkSuccessor(run, child, live);
-    return live;
   }
 
   async #addDigest({ kind, key, name, namespace, body }: Declaration, dryRun: boolean): Promise<void> {

@@ -52,3 +52,12 @@ test("a large integer is taken if it is a schema's bound, or loses no digit", as
   );
   expect(read).toMatchObject({ spec: { maximum: 2 ** 63, size: 1e16 } });
 });
+
+test("an object with an integer that may have been rounded is refused, unless that is a schema's bound", async () => {
+  const named = { apiVersion: "example.com/v1", kind: "Counter", metadata: { name: "a" } };
+  const bounded = { ...named, spec: { maximum: 2 ** 63 } };
+  expect(await readManifests([bounded])).toEqual([bounded]);
+  await expect(readManifests([named, { ...named, spec: { ids: [1, 2 ** 60] } }])).rejects.toThrow(
+    "spec.ids.1 of manifest 2 is above 2^53",
+  );
+});

@@ -2,6 +2,7 @@
 import type { Limits, YamlDocument } from "@trimtab/yaml";
 import { isApiVersion } from "../client/discovery.ts";
 import { TerminalError } from "../definition/outcome.ts";
+import { isLargeInteger } from "../json/large-integers.ts";
 import { isJsonObject, type Path, toWire, valueAt } from "../json/value.ts";
 import type { KindName, KubeBody } from "../resource/kind.ts";
 
@@ -21,8 +22,7 @@ interface Entry {
 
 /** Copies of the objects, in order, with each list, such as a `List` or a `RoleList`, unwrapped. */
 export async function readManifests(given: string | readonly unknown[]): Promise<NamedManifest[]> {
-  const documents =
-    typeof given === "string" ? await parse(given) : toWire([...given]).map((value) => ({ value }));
+  const documents = typeof given === "string" ? await parse(given) : copyOf(given);
   const manifests = documents.flatMap(unwrap);
   if (manifests.length > MOST_MANIFESTS)
     throw invalidManifest(
@@ -52,25 +52,43 @@ async function parse(text: string): Promise<Entry[]> {
       "The text has no manifests. If none are wanted, give an empty list, or { apiVersion: v1, kind: List, items: [] }.",
     );
   }
-  for (const document of documents) checkIntegers(document, document.value, []);
+  for (const document of documents) checkIntegers(document);
   return documents.map((document) => ({
     value: document.value,
     lineAt: (path) => document.locate(path).line,
   }));
 }
 
+function checkIntegers(document: YamlDocument): void {
+  for (const { path, value } of largeIntegersIn(document.value)) {
+    const exact = document.integerAt(path);
+    if (exact !== undefined && `${exact}` !== `${value}`)
+      throw tooLarge(`The integer at line ${document.locate(path).line}`);
+  }
+}
+
+// Those of a spec have been rounded on the way in, and nothing tells by how much.
+function copyOf(objects: readonly unknown[]): Entry[] {
+  return toWire([...objects]).map((value, index) => {
+    for (const { path } of largeIntegersIn(value))
+      throw tooLarge(`The integer at ${path.join(".")} of manifest ${index + 1}`);
+    return { value };
+  });
+}
+
 // Schemas have bounds such as 2^63 - 1, which the API server rounds too.
-function checkIntegers(document: YamlDocument, value: unknown, path: Path): void {
+function* largeIntegersIn(value: unknown, path: Path = []): Generator<{ path: Path; value: number }> {
   if (typeof value === "object" && value !== null) {
     const members = Array.isArray(value) ? value.entries() : Object.entries(value);
-    for (const [key, member] of members) checkIntegers(document, member, [...path, key]);
+    for (const [key, member] of members) yield* largeIntegersIn(member, [...path, key]);
+  } else if (isLargeInteger(value) && !BOUNDS.includes(`${path.at(-1)}`)) {
+    yield { path, value };
   }
-  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
-  const exact = document.integerAt(path);
-  if (exact === undefined || `${exact}` === `${value}` || BOUNDS.includes(`${path.at(-1)}`)) return;
-  throw invalidManifest(
-    `The integer at line ${document.locate(path).line} is above 2^53, and would be rounded. ` +
-      "Put it in quotes if its field takes text, or use a smaller one.",
+}
+
+function tooLarge(integer: string): TerminalError {
+  return invalidManifest(
+    `${integer} is above 2^53, and would be rounded. Put it in quotes if its field takes text, or use a smaller one.`,
   );
 }
 

@@ -54,10 +54,12 @@ export async function tidy(
       else await takeUp(run, client(), kind, object);
     }
   }
-  if (inventoryOf(run).length > 0) await kinds.dropEmpty();
+  const hadInventory = inventoryOf(run).length > 0;
+  if (hadInventory) await kinds.dropEmpty();
   if (run.home !== run) return again;
   await restoreNotes(run);
-  isNeeded ||= inventoryOf(run).some((entry) => !isCollected(entry, run.ref.object.namespace));
+  isNeeded ||=
+    hadInventory && inventoryOf(run).some((entry) => !isCollected(entry, run.ref.object.namespace));
   // What it still holds may be known only from its claims, so it must not go before those are released.
   isNeeded ||= subject.latest.metadata.annotations?.[claimsAnnotationOf(identity)] !== undefined;
   const mayRelease = !isNeeded && !definition.handlers.finalize && hasChildren(definition);

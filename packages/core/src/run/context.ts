@@ -20,9 +20,8 @@ import { type Alteration, patchObject } from "./patch.ts";
 
 type AnyContext = Context<Kind, Kind, Kind, Kind>;
 // Only a handler's own kinds can satisfy the types of these, so here the compiler just sees that they are there.
-type ByKind = "create" | "isServed" | "patch";
-type Calls = Omit<AnyContext, keyof ObjectCalls | ByKind | "log" | "signal" | "client" | "dryRun"> &
-  Record<ByKind, unknown>;
+type ByKind = keyof ObjectCalls | "create" | "isServed" | "patch";
+type Calls = Omit<AnyContext, ByKind | "log" | "signal" | "client" | "dryRun"> & Record<ByKind, unknown>;
 
 const DEMAND = Symbol("demand");
 type Demanding = { [DEMAND]: { run: RunParts; client?: Client } };
@@ -55,7 +54,25 @@ export function createContext(run: RunParts): AnyContext {
   };
   const log = observer.handlersLog();
 
-  const own: Calls = {
+  const {
+    get,
+    list,
+    apply,
+    applyAll,
+    kindOf,
+    prune,
+    children: listChildren,
+    delete: remove,
+  } = objectCalls(run);
+  const calls: Calls = {
+    get,
+    list,
+    apply,
+    applyAll,
+    kindOf,
+    prune,
+    children: listChildren,
+    delete: remove,
     cluster: (choice) =>
       lifetime.call("ctx.cluster", async () => {
         const opened = await run.otherClusters.open(choice);
@@ -123,7 +140,6 @@ export function createContext(run: RunParts): AnyContext {
     },
   };
 
-  const calls = Object.assign(objectCalls(run), own);
   if (sources) for (const functions of [calls, log]) traceCallers(sources, functions);
   const { dryRun } = run.cluster;
   const context = Object.defineProperty(Object.assign(calls, { log, dryRun }), DEMAND, { value: { run } });

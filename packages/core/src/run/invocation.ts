@@ -42,7 +42,7 @@ export class Invocation {
 
   /** Resolves once the handler and the calls that it did not await are through. It never rejects. */
   async handle(): Promise<Result> {
-    const { dependencies } = this.#parts;
+    const { dependencies, effects } = this.#parts;
     const floating = this.#floating;
     try {
       // With a rejection already, the run is only there to report the last one's.
@@ -52,7 +52,13 @@ export class Invocation {
       if (floating.first) return floating.explain(this.resultOf(floating.first.error), floating.first);
       // A handler that caught this has gone on without knowing.
       if (dependencies.unanswered) return this.resultOf(dependencies.unanswered);
-      await this.#followUp(result);
+      // The clusters that it is about to leave need no tidying.
+      const used = this.#handler === "reconcile" ? this.#parts.everywhere : [];
+      if (inventoryOf(this.#parts).length > 0) await this.#leaveClusters(result);
+      for (const { children } of used) {
+        const again = await children.tidy();
+        if (again !== undefined) effects.timer = Math.min(again, effects.timer ?? Infinity);
+      }
       return dependencies.obstruction && this.#handler === "reconcile"
         ? this.resultOf(dependencies.obstruction)
         : result;
@@ -100,19 +106,10 @@ export class Invocation {
     return advice ? { ...result, message: `${result.message.replace(/\.$/, "")}. ${advice}` } : result;
   }
 
-  async #followUp({ outcome }: Result): Promise<void> {
-    const parts = this.#parts;
-    const { dependencies, effects } = parts;
-    const hasInventory = inventoryOf(parts).length > 0;
-    if (hasInventory && outcome === "finalized") await parts.otherClusters.leaveAll();
-    if (this.#handler === "finalize") return;
-    const used = parts.everywhere;
-    if (hasInventory && outcome === "ready" && !dependencies.obstruction)
-      await parts.otherClusters.leaveUnused();
-    for (const { children } of used) {
-      const again = await children.tidy();
-      if (again !== undefined) effects.timer = Math.min(again, effects.timer ?? Infinity);
-    }
+  async #leaveClusters({ outcome }: Result): Promise<void> {
+    const { otherClusters, dependencies } = this.#parts;
+    if (outcome === "finalized") await otherClusters.leaveAll();
+    if (outcome === "ready" && !dependencies.obstruction) await otherClusters.leaveUnused();
   }
 
   async #invoke(): Promise<Result> {
@@ -121,7 +118,7 @@ export class Invocation {
     let stored = this.given;
     for (const feature of hooks) if (feature.preparing) await abortable(feature.preparing(stored), signal);
     // The watches go on though this run applies nothing. What cannot be watched is told by the call that needs it.
-    if (handler === "reconcile" && inventoryOf(this.#parts).length > 0)
+    if (handler === "reconcile" && inventoryOf(this.#parts, stored).length > 0)
       await children.kinds.sync().catch(() => signal.throwIfAborted());
     if (handler === "reconcile" && takeUpEdits(stored, this.#parts).length > 0) {
       await subject.edit("running", (object) => takeUpEdits(object, this.#parts));
