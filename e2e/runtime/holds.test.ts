@@ -144,8 +144,11 @@ test("a hold with no finalize to end it is refused", async () => {
 const CLAIMS = "widget.test.trimtab.dev/holds";
 const FINALIZER = "test.trimtab.dev/widget";
 const strayHold = () => holdBy({ metadata: { uid: randomUUID() } });
+// A list of every namespace also meets other tests' objects, and its further pages are still the same list.
 const requests = (s, verb, resource) =>
-  s.proxy.requests.filter((it) => it.verb === verb && it.resource === resource && !it.subresource);
+  s.proxy.requests.filter(
+    (it) => it.verb === verb && it.resource === resource && !it.subresource && !it.query.continue,
+  );
 const unheld = (it) => !it.metadata.finalizers;
 
 /** Removes a holder as a person who is in a hurry does. */

@@ -113,7 +113,10 @@ export class Reads {
   }
 
   /** Has the object run again once a kind is served. */
-  awaitKind(discovery: { whenServed(name: KindName, listener: () => void): () => void }, name: KindName): void {
+  awaitKind(
+    discovery: { whenServed(name: KindName, listener: () => void): () => void },
+    name: KindName,
+  ): void {
     this.keep(discovery.whenServed(name, this.#listener.availabilityChanged));
   }
 

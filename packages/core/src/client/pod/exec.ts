@@ -41,7 +41,7 @@ export class ExecError extends Error implements ExecResult {
   }
 }
 
-/** Runs a command in a Pod, and waits for its end. */
+/** @internal Runs a command in a Pod, and waits for its end. */
 export async function exec(
   channel: Channel,
   requests: RequestBuilder,
