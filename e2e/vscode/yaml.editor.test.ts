@@ -118,7 +118,17 @@ test("a misspelt field and a broken CEL rule are underlined, and the field is me
   await editor.see(
     editor.page.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").filter({ visible: true }),
   );
-  await press("Control+.");
+  // It also drops a request when its own providers of fixes change, and nothing on the page shows that.
+  await poll(async () => {
+    await press("Control+.");
+    return editor.page
+      .locator(".action-widget")
+      .waitFor({ timeout: 10_000 })
+      .then(
+        () => true,
+        () => false,
+      );
+  }).toBe(true);
   await see(".action-widget .monaco-list-row", "Change to image");
   await editor.screenshot("manifest-errors");
   await press("Enter");

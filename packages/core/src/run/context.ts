@@ -64,6 +64,7 @@ export function createContext(run: RunParts): AnyContext {
     children: listChildren,
     delete: remove,
   } = objectCalls(run);
+  // Named one by one, since a spread here would make every run allocate more.
   const calls: Calls = {
     get,
     list,
