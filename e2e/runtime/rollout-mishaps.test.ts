@@ -2,7 +2,7 @@
 import { isReady } from "@trimtab/core";
 import { ConfigMap, Deployment, Namespace, Pod, StatefulSet } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { plane } from "../support/plane.ts";
 import { Foreign, Widget } from "./resources.ts";
 import { deployment, fleet, paced, PLACE, podOf, version, waits } from "./rollouts.ts";
@@ -21,6 +21,44 @@ async function setHealth(s, name, isWell) {
   const annotations = { "testing.trimtab/phase": isWell ? null : "Pending" };
   await s.patch(Deployment, name, { spec: { paused: !isWell, template: { metadata: { annotations } } } });
   await s.until(Deployment, name, (it) => isReady(it) === isWell);
+}
+
+/** Refuses each write of a StatefulSet's status in the namespace, as if Kubernetes' controller were behind. */
+async function freezeStatus({ namespace, names, patch }) {
+  const typed = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: namespace } };
+  const resourceRules = [
+    { apiGroups: ["apps"], apiVersions: ["*"], operations: ["UPDATE"], resources: ["statefulsets/status"] },
+  ];
+  const namespaceSelector = { matchLabels: { "kubernetes.io/metadata.name": namespace } };
+  const items = [
+    {
+      ...typed,
+      kind: "ValidatingAdmissionPolicy",
+      spec: {
+        matchConstraints: { resourceRules, namespaceSelector },
+        validations: [{ expression: "false" }],
+      },
+    },
+    {
+      ...typed,
+      kind: "ValidatingAdmissionPolicyBinding",
+      spec: { policyName: namespace, validationActions: ["Deny"] },
+    },
+  ];
+  const input = { apiVersion: "v1", kind: "List", items };
+  await plane.kubectl(["apply", "-f", "-"], { input });
+  onTestFinished(async () => void (await plane.kubectl(["delete", "--wait=false", "-f", "-"], { input })));
+  await waitFor(() =>
+    patch(
+      StatefulSet,
+      names[0],
+      { status: { collisionCount: 9 } },
+      { subresource: "status", dryRun: true },
+    ).then(
+      () => false,
+      ({ code }) => code === 422,
+    ),
+  );
 }
 
 test("a run that is cut off between the ConfigMap and the Deployment has its place, and a pause loses no repair", async () => {
@@ -133,6 +171,35 @@ test("evictions are paced, also for an operator that may list Pods and not get t
   await s.until(Pod, `${holders[0]}-0`, ({ spec }) => spec.containers[0].image === "bad");
   await s.stands(1, 1);
   expect((await s.get(Pod, `${others[0]}-0`)).spec.containers[0].image).toBe("v1");
+});
+
+test("a status that still counts a deleted Pod frees no place, with no rule but the one to delete Pods", async () => {
+  const deleted = new Set();
+  const rolling = (deletes) =>
+    paced([StatefulSet], async (name, ctx) => {
+      const image = deletes === undefined ? "v1" : "bad";
+      const body = deployment(name, image, { serviceName: name, updateStrategy: { type: "OnDelete" } });
+      const set = await ctx.apply(StatefulSet, body);
+      if (deletes && !deleted.has(name)) {
+        await ctx.client.delete(Pod, `${name}-0`);
+        deleted.add(name);
+      }
+      if (!isReady(set)) return ctx.wait("RollingOut", "");
+    });
+  const s = await fleet(2, rolling(undefined));
+  await s.upgrade(rolling(false));
+  await s.through();
+  await freezeStatus(s);
+
+  await s.deploy(rolling(true), { rules: [{ kind: Pod, verbs: ["delete"] }] });
+  const [holder] = await waitFor(() => deleted.size > 0 && [...deleted]);
+  await s.until(Pod, `${holder}-0`, ({ spec }) => spec.containers[0].image === "bad");
+  const runs = s.runs(holder).length;
+  await annotate(s, holder, { note: "run" });
+  expect((await s.ended(holder, runs + 1)).outcome).toBe("ready");
+  expect(await s.holders()).toEqual([holder]);
+  await s.stands(1, 1);
+  expect([...deleted]).toEqual([holder]);
 });
 
 test("each shard has its own places, and a holder takes its place along", async () => {

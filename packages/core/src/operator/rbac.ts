@@ -1,7 +1,7 @@
 // The least that an operator must be allowed to do, as the objects that allow it.
 import { leaseNameOf, leaseNamespaceOf } from "../election/options.ts";
 import type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "../kinds/access.ts";
-import { CustomResourceDefinition, Event, Lease, Namespace, ServiceAccount } from "../kinds/index.ts";
+import { CustomResourceDefinition, Event, Lease, Namespace, Pod, ServiceAccount } from "../kinds/index.ts";
 import { type ControllerDefinition, definitionOf, hasChildren } from "../definition/definition.ts";
 import { type BodyOf, qualifiedPlural } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
@@ -51,6 +51,11 @@ export function rbacOf(
   const rules = [...options.controllers.map(definitionOf).flatMap(rulesOf), ...(options.rules ?? [])];
   if (options.plugins?.some((plugin) => plugin["~pauses"]))
     rules.push(...options.controllers.map(({ kind }) => ({ kind, verbs: ["patch"] })));
+  // A rollout counts a workload's Pods itself, once a handler has deleted one.
+  if (options.controllers.some((controller) => definitionOf(controller).rollout)) {
+    for (const { namespaces } of rules.filter(removesPods))
+      rules.push({ kind: Pod, verbs: ["list"], namespaces });
+  }
   const { leaderElection } = options;
   if (leaderElection) {
     const names = [options.shard, ...shards].map((shard) => leaseNameOf(options.name, leaderElection, shard));
@@ -129,6 +134,11 @@ function rulesOf(definition: ControllerDefinition): Rule[] {
       namespaces: kind.scope === "Cluster" ? ["default"] : undefined,
     },
   ];
+}
+
+function removesPods({ kind, subresource, verbs }: Rule): boolean {
+  if (qualifiedPlural(kind) !== qualifiedPlural(Pod)) return false;
+  return subresource === "eviction" || (!subresource && verbs.includes("delete"));
 }
 
 // One rule for each resource, so that a new permission is a small diff.

@@ -14,10 +14,11 @@ import { isWaiting, observesGenerations } from "../../run/rollout-condition.ts";
 import type { StatusDraft } from "../../run/status.ts";
 import type { Clock } from "../../time/clock.ts";
 import { isAsked, stampOf, UNSETTLED } from "./asked.ts";
+import { isFree, unlessForbidden } from "./free.ts";
 import { type LostChild, type LostChildren, putBack, repairable } from "./lost-children.ts";
 import { awaiting, newPlace, type Place, placeIn } from "./place.ts";
 import type { Rollout } from "./rollout.ts";
-import { type Beforehand, isFree, runIn, survey, unlessForbidden } from "./survey.ts";
+import { type Beforehand, runIn, survey } from "./survey.ts";
 import { followWorkloads, saysReady } from "./waiting-status.ts";
 import { judge, standingOf } from "./workloads.ts";
 

@@ -1,17 +1,14 @@
 // Finds an object's workloads, in all its clusters.
-import type { RunOutcome } from "@trimtab/protocol/record";
-import { keyOf, parseKey, parsePlace, parsePlaceVia, placeOf, placeVia } from "../../cache/key.ts";
+import { keyOf, parsePlace, parsePlaceVia, placeOf, placeVia } from "../../cache/key.ts";
 import { cachedChildrenOf, childrenOf, ownedKindsOf, type Owner } from "../../children/cached.ts";
 import { inventoryOf } from "../../children/inventory.ts";
-import type { OwnerRun } from "../../children/owner-run.ts";
 import type { Entry } from "../../children/rules/inventory.ts";
 import { isWorkloadKind } from "../../children/rules/pods.ts";
-import { isForbidden } from "../../client/errors.ts";
 import type { Controller } from "../../definition/definition.ts";
 import { Pod } from "../../kinds/index.ts";
 import { isBuiltIn } from "../../resource/built-in.ts";
 import { groupOf, type Kind, type KubeObject, qualifiedPlural } from "../../resource/kind.ts";
-import { isThrough, type Place } from "./place.ts";
+import type { Place } from "./place.ts";
 import { saysReady } from "./waiting-status.ts";
 import { hasPods, isDelegated, standingOf } from "./workloads.ts";
 
@@ -77,8 +74,8 @@ function workloadsOf(owner: Surveyed): Map<string, Workload> {
   return found;
 }
 
-// What the inventory has for the clusters that are not open.
-function unopenedOf(owner: Surveyed): Entry[] {
+/** What the inventory has for the clusters that are not open. */
+export function unopenedOf(owner: Surveyed): Entry[] {
   return inventoryOf(owner).filter(({ cluster }) => !runIn(owner, cluster));
 }
 
@@ -105,27 +102,4 @@ export function awaitedBy(place: Place, owner: Surveyed): Workload[] {
     else if (resource === qualifiedPlural(Pod)) found.set(id, { kind: Pod, key, cluster, object: undefined });
   }
   return [...found.values()];
-}
-
-/** Whether a holder is through with its place, after a run with this outcome. */
-export async function isFree(run: OwnerRun, place: Place, outcome: RunOutcome): Promise<boolean> {
-  const isUnseen = (id: string): boolean =>
-    unopenedOf(run).some(({ cluster }) => cluster === parsePlaceVia(id).cluster);
-  if (outcome !== "ready" && place.workloads.some(isUnseen)) return false;
-  const awaited = awaitedBy(place, run);
-  const cached = awaited.flatMap(({ object }) => standingOf(object) ?? []);
-  if (!isThrough(place, outcome, cached)) return false;
-  // After a write whose answer was lost, the cache may still show the old version, which is ready.
-  const live = awaited.map(async ({ kind, key, cluster }) => {
-    const { name, namespace } = parseKey(key);
-    const client = runIn(run, cluster)?.clients.for({ call: "finalizer" }, "closing");
-    return standingOf((await client?.get(kind, name, { namespace }).catch(unlessForbidden)) ?? undefined);
-  });
-  return isThrough(place, outcome, await Promise.all(live));
-}
-
-/** A handler may be allowed to delete Pods, and not to read them. */
-export function unlessForbidden(error: unknown): null {
-  if (!isForbidden(error)) throw error;
-  return null;
 }
