@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { createOperator, defineController, isReady } from "@trimtab/core";
 import { ConfigMap, Deployment, Job, Pod, Secret } from "@trimtab/core/kinds";
-import { checkCrashes } from "@trimtab/testing";
+import { checkCrashes, waitFor } from "@trimtab/testing";
 import { expect, test } from "vitest";
+import { Life } from "../../packages/testing/src/crash/life.ts";
+import { Sites } from "../../packages/testing/src/crash/sites.ts";
 import { Widget } from "../runtime/resources.ts";
 import { plane } from "../support/plane.ts";
 
@@ -10,9 +12,9 @@ const quiet = { milliseconds: 200 };
 const operatorOf = (options) =>
   createOperator({ name: "crashing", controllers: [defineController(Widget, options)] });
 
-async function create(namespace) {
-  await plane.client.create(Widget, { metadata: { name: "w" }, spec: {} }, { namespace });
-  await plane.waitFor(Widget, "w", { namespace, until: isReady });
+async function create(namespace, name = "w") {
+  await plane.client.create(Widget, { metadata: { name }, spec: {} }, { namespace });
+  await plane.waitFor(Widget, name, { namespace, until: isReady });
 }
 
 async function remove(namespace) {
@@ -63,6 +65,38 @@ test.concurrent("only the chosen writes are crashed at, however many others ther
   await expect(checkCrashes(plane, operator, { steps: [create], only: {} })).rejects.toThrow(
     "only must be a function",
   );
+});
+
+test.concurrent("an operator is not at rest while it lets go of what a deleted object held", async () => {
+  const operator = operatorOf({
+    writes: [Secret],
+    async reconcile({ metadata }, ctx) {
+      if (metadata.name === "w") await ctx.get(Secret, "held", { hold: true });
+    },
+    finalize() {},
+  });
+  const sites = await Sites.open({ plane, clusters: {} }, operator);
+  const { namespace } = sites;
+  const life = await Life.start(sites, operator, () => undefined);
+  try {
+    await plane.client.create(Secret, { metadata: { name: "held", namespace } });
+    await create(namespace);
+    const release = sites.all[0].proxy.inject({
+      match: { verb: "patch", resource: "secrets" },
+      hold: "requests",
+    });
+    await remove(namespace);
+    await waitFor(() => release.hits > 0);
+    // This one comes through the same watch as the deletion, so the operator has heard of that.
+    await create(namespace, "later");
+    expect(life.unfinished).toMatch(/w is still running/);
+    release.clear();
+    await waitFor(() => !life.unfinished);
+    expect((await plane.client.get(Secret, "held", { namespace })).metadata.finalizers).toBeUndefined();
+  } finally {
+    await life.end();
+    await sites.close();
+  }
 });
 
 test.concurrent("one that records a random name after it has made the child is caught", async () => {

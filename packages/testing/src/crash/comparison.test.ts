@@ -116,6 +116,12 @@ test("a generated password is no difference, and a copy of an earlier one is, wi
   ).toEqual(["Secret app: data.url differs", "Site a: status.copy differs"]);
 });
 
+test("a generated value is known as one, though both undisturbed runs spelled it like a random name", () => {
+  const withPort = (port) => snapshot(() => [["Secret", "far", { data: { url: btoa(`host:${port}`) } }]]);
+  const first = withPort(45678);
+  expect(new Comparison([first], [withPort(56789)], []).differences(first, withPort(40123))).toEqual([]);
+});
+
 test("a generated password must change from step to step just as it does with no crash", () => {
   const run = (...passwords) => {
     const [previous, last] = passwords.map((password) => snapshot(() => withPassword(password)));

@@ -38,14 +38,16 @@ export class GeneratedValues {
       for (const { place, text } of this.#valuesIn(one).sort((a, b) => a.text.length - b.text.length)) {
         const twin = twins.get(place);
         if (twin === undefined || twin === text) continue;
-        if (this.maskFor(one)(text) !== this.maskFor(other)(twin)) this.#places.add(place);
+        // A port or a short password is spelled like a random name in some runs, and not in others.
+        const exact = { bySpelling: false };
+        if (this.maskFor(one, exact)(text) !== this.maskFor(other, exact)(twin)) this.#places.add(place);
       }
     }
   }
 
   /** Masks names too. A copy of a value that has since been replaced is left, and so is a difference. */
-  maskFor(snapshot: Snapshot): Mask {
-    const maskNames = this.#names.maskFor(snapshot);
+  maskFor(snapshot: Snapshot, options?: { bySpelling: boolean }): Mask {
+    const maskNames = this.#names.maskFor(snapshot, options);
     const values = this.#generatedIn(snapshot).sort((a, b) => b.text.length - a.text.length);
     return (given) =>
       maskNames(

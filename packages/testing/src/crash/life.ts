@@ -20,8 +20,10 @@ export class Life {
   activeAt = performance.now();
   readonly #operator: Operator;
   readonly #sites: Sites;
-  /** What keeps it from being at rest, by controller and uid. */
-  readonly #pending = new Map<string, string>();
+  /** What keeps it from being at rest, by controller and uid. A run can outlast its object, and a retry cannot. */
+  readonly #running = new Map<string, string>();
+  readonly #failing = new Map<string, string>();
+  #writes: ProxiedRequest[] = [];
   readonly #fates = new WeakMap<ProxiedRequest, Moment | undefined>();
   readonly #heldRequests: FaultHandle[] = [];
   readonly #heldReplies: FaultHandle[] = [];
@@ -65,7 +67,9 @@ export class Life {
   /** What it has yet to finish, in words. */
   get unfinished(): string | undefined {
     if (this.#crash) return "The operator is being restarted.";
-    const [pending] = this.#pending.values();
+    const [pending] = [...this.#running.values(), ...this.#failing.values()];
+    this.#writes = this.#writes.filter(({ open }) => open);
+    if (!pending && this.#writes.length > 0) return "A write has no answer yet.";
     return pending ?? (this.#isReady ? undefined : "The operator is not ready. Are its CRDs installed?");
   }
 
@@ -101,6 +105,7 @@ export class Life {
     // Events are best effort, and nothing follows from them.
     if (!fate && isWrite(request) && request.resource !== "events") {
       this.activeAt = performance.now();
+      this.#writes.push(request);
       // A dry run stores nothing, so a crash at it leaves what one at the next write does.
       if (!request.query.dryRun) fate = this.#crash = this.#judge(request, site);
     }
@@ -114,20 +119,20 @@ export class Life {
       this.activeAt = performance.now();
     }
     if (event.type === "object" && event.state === "gone") {
-      this.#pending.delete(`${event.controller} ${event.object.uid}`);
+      this.#failing.delete(`${event.controller} ${event.object.uid}`);
     }
     if (event.type !== "run-started" && event.type !== "run-ended") return;
     const { controller, object } = event.run;
     const key = `${controller} ${object.uid}`;
+    this.#running.delete(key);
+    this.#failing.delete(key);
     if (event.type === "run-started") {
-      this.#pending.set(key, `${describeObject(object)} is still running.`);
+      this.#running.set(key, `${describeObject(object)} is still running.`);
       if (event.causes.some(({ type }) => type !== "timer" && type !== "resync")) {
         this.activeAt = performance.now();
       }
     } else if (event.next?.cause === "retry") {
-      this.#pending.set(key, `${describeObject(object)} keeps failing: ${event.message}`);
-    } else {
-      this.#pending.delete(key);
+      this.#failing.set(key, `${describeObject(object)} keeps failing: ${event.message}`);
     }
   }
 }

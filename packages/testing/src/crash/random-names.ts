@@ -42,7 +42,8 @@ export class RandomNames {
     );
   }
 
-  maskFor({ namespace, objects }: Snapshot): Mask {
+  /** Without `bySpelling`, it leaves the words that only look random. */
+  maskFor({ namespace, objects }: Snapshot, { bySpelling = true } = {}): Mask {
     const names = objects
       .filter((it) => this.#randomKinds.has(it.kind) && !this.#fixedLabels.has(labelOf(it, namespace)))
       .map(({ metadata }) => metadata.name)
@@ -58,7 +59,7 @@ export class RandomNames {
         .replace(WORD, (word) => assigned.get(word) ?? word);
       // What is left names something that is gone or is not compared, such as the volume of a Pod's token.
       return masked(rest, namespace).replace(SCRAMBLED, (word) =>
-        this.#fixedWords.has(word) ? word : "<random>",
+        !bySpelling || this.#fixedWords.has(word) ? word : "<random>",
       );
     };
   }

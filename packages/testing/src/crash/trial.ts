@@ -95,6 +95,8 @@ async function play(scenario: Scenario, plan: Plan, sites: Sites, operator: Oper
     let [last, changedAt] = ["", 0];
     const check = async (signal: AbortSignal) => {
       const askedAt = performance.now();
+      // What ends while the lists are under way may be missing from them.
+      const earlier = life.unfinished;
       const objects = await sites.list(signal);
       const outside: unknown = JSON.parse(
         JSON.stringify((await scenario.outside?.(namespace)) ?? null, plain),
@@ -108,7 +110,8 @@ async function play(scenario: Scenario, plan: Plan, sites: Sites, operator: Oper
       };
       const json = JSON.stringify([objects, outside]);
       if (json !== last) [last, changedAt] = [json, performance.now()];
-      if (life.unfinished) throw new Error(life.unfinished);
+      const unfinished = life.unfinished ?? earlier;
+      if (unfinished) throw new Error(unfinished);
       const garbage = plane.binaries.controllerManager && findGarbage(objects, kinds);
       if (garbage) throw new Error(`${garbage.kind} ${garbage.metadata.name} awaits the garbage collector.`);
       const differences = plan.differences?.(step, snapshot);
