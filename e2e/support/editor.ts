@@ -98,12 +98,14 @@ export class Editor {
       );
   }
 
-  /** Waits until something is on the screen. A failure says what was there. */
+  /** Waits until something is on the screen. A failure says what was there, and where keys went. */
   async see(locator: Locator): Promise<void> {
     try {
       await locator.first().waitFor();
     } catch (cause) {
-      throw new Error(`No ${locator} in:\n${await this.page.locator("body").innerText()}`, { cause });
+      const focus = await this.page.evaluate("document.activeElement?.className");
+      const text = await this.page.locator("body").innerText();
+      throw new Error(`No ${locator}, with the focus on "${focus}", in:\n${text}`, { cause });
     }
   }
 

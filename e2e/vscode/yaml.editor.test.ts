@@ -118,17 +118,7 @@ test("a misspelt field and a broken CEL rule are underlined, and the field is me
   await editor.see(
     editor.page.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").filter({ visible: true }),
   );
-  // It also drops a request when its own providers of fixes change, and nothing on the page shows that.
-  await poll(async () => {
-    await press("Control+.");
-    return editor.page
-      .locator(".action-widget")
-      .waitFor({ timeout: 10_000 })
-      .then(
-        () => true,
-        () => false,
-      );
-  }).toBe(true);
+  await press("Control+.");
   await see(".action-widget .monaco-list-row", "Change to image");
   await editor.screenshot("manifest-errors");
   await press("Enter");
