@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Fleet, Widget } from "../runtime/resources.ts";
 import { privateResource } from "../runtime/stage.ts";
 import { plane } from "../support/plane.ts";
+import { deny } from "../support/policy.ts";
 import { counts, planStage, titles, widgets, workload } from "./stage.ts";
 
 const reading = (...resources) => ({ apiGroups: ["*"], resources, verbs: ["get", "list"] });
@@ -67,32 +68,11 @@ test("an admission policy's refusal counts, though the CRD changes", async () =>
   const Old = privateResource();
   const { group, version, kind, apiVersion } = Old;
   await plane.install(Old);
-  const typed = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: group } };
   const resourceRules = [
     { apiGroups: [group], apiVersions: ["*"], operations: ["CREATE"], resources: ["*"] },
   ];
-  const items = [
-    {
-      ...typed,
-      kind: "ValidatingAdmissionPolicy",
-      spec: { matchConstraints: { resourceRules }, validations: [{ expression: "false" }] },
-    },
-    {
-      ...typed,
-      kind: "ValidatingAdmissionPolicyBinding",
-      spec: { policyName: group, validationActions: ["Deny"] },
-    },
-  ];
-  const input = { apiVersion: "v1", kind: "List", items };
-  await plane.kubectl(["apply", "-f", "-"], { input });
-  onTestFinished(async () => void (await plane.kubectl(["delete", "--wait=false", "-f", "-"], { input })));
   const manifest = { apiVersion, kind, metadata: { name: "a", namespace: s.namespace }, spec: {} };
-  await waitFor(() =>
-    plane.client.create(Old, manifest, { dryRun: true }).then(
-      () => false,
-      ({ code }) => code === 422,
-    ),
-  );
+  await deny(group, { resourceRules }, () => plane.client.create(Old, manifest, { dryRun: true }));
 
   const New = defineResource({ group, version, kind, spec: z.object({ tier: z.string().optional() }) });
   const { edits } = await s.plan(defineController(New, { reconcile() {} }), { edits: [manifest] });

@@ -2,8 +2,9 @@
 import { isReady } from "@trimtab/core";
 import { ConfigMap, Deployment, Namespace, Pod, StatefulSet } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { plane } from "../support/plane.ts";
+import { deny } from "../support/policy.ts";
 import { Foreign, Widget } from "./resources.ts";
 import { deployment, fleet, paced, PLACE, podOf, version, waits } from "./rollouts.ts";
 import { condition } from "./stage.ts";
@@ -25,39 +26,13 @@ async function setHealth(s, name, isWell) {
 
 /** Refuses each write of a StatefulSet's status in the namespace, as if Kubernetes' controller were behind. */
 async function freezeStatus({ namespace, names, patch }) {
-  const typed = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: namespace } };
   const resourceRules = [
     { apiGroups: ["apps"], apiVersions: ["*"], operations: ["UPDATE"], resources: ["statefulsets/status"] },
   ];
   const namespaceSelector = { matchLabels: { "kubernetes.io/metadata.name": namespace } };
-  const items = [
-    {
-      ...typed,
-      kind: "ValidatingAdmissionPolicy",
-      spec: {
-        matchConstraints: { resourceRules, namespaceSelector },
-        validations: [{ expression: "false" }],
-      },
-    },
-    {
-      ...typed,
-      kind: "ValidatingAdmissionPolicyBinding",
-      spec: { policyName: namespace, validationActions: ["Deny"] },
-    },
-  ];
-  const input = { apiVersion: "v1", kind: "List", items };
-  await plane.kubectl(["apply", "-f", "-"], { input });
-  onTestFinished(async () => void (await plane.kubectl(["delete", "--wait=false", "-f", "-"], { input })));
-  await waitFor(() =>
-    patch(
-      StatefulSet,
-      names[0],
-      { status: { collisionCount: 9 } },
-      { subresource: "status", dryRun: true },
-    ).then(
-      () => false,
-      ({ code }) => code === 422,
-    ),
+  const status = { collisionCount: 9 };
+  await deny(namespace, { resourceRules, namespaceSelector }, () =>
+    patch(StatefulSet, names[0], { status }, { subresource: "status", dryRun: true }),
   );
 }
 
@@ -175,9 +150,8 @@ test("evictions are paced, also for an operator that may list Pods and not get t
 
 test("a status that still counts a deleted Pod frees no place, with no rule but the one to delete Pods", async () => {
   const deleted = new Set();
-  const rolling = (deletes) =>
+  const rolling = (image, deletes) =>
     paced([StatefulSet], async (name, ctx) => {
-      const image = deletes === undefined ? "v1" : "bad";
       const body = deployment(name, image, { serviceName: name, updateStrategy: { type: "OnDelete" } });
       const set = await ctx.apply(StatefulSet, body);
       if (deletes && !deleted.has(name)) {
@@ -186,12 +160,12 @@ test("a status that still counts a deleted Pod frees no place, with no rule but 
       }
       if (!isReady(set)) return ctx.wait("RollingOut", "");
     });
-  const s = await fleet(2, rolling(undefined));
-  await s.upgrade(rolling(false));
+  const s = await fleet(2, rolling("v1", false));
+  await s.upgrade(rolling("bad", false));
   await s.through();
   await freezeStatus(s);
 
-  await s.deploy(rolling(true), { rules: [{ kind: Pod, verbs: ["delete"] }] });
+  await s.deploy(rolling("bad", true), { rules: [{ kind: Pod, verbs: ["delete"] }] });
   const [holder] = await waitFor(() => deleted.size > 0 && [...deleted]);
   await s.until(Pod, `${holder}-0`, ({ spec }) => spec.containers[0].image === "bad");
   const runs = s.runs(holder).length;

@@ -1,4 +1,5 @@
 // The least that an operator must be allowed to do, as the objects that allow it.
+import { isSameKind } from "../children/rules/inventory.ts";
 import { leaseNameOf, leaseNamespaceOf } from "../election/options.ts";
 import type { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from "../kinds/access.ts";
 import { CustomResourceDefinition, Event, Lease, Namespace, Pod, ServiceAccount } from "../kinds/index.ts";
@@ -137,7 +138,7 @@ function rulesOf(definition: ControllerDefinition): Rule[] {
 }
 
 function removesPods({ kind, subresource, verbs }: Rule): boolean {
-  if (qualifiedPlural(kind) !== qualifiedPlural(Pod)) return false;
+  if (!isSameKind(kind, Pod)) return false;
   return subresource === "eviction" || (!subresource && verbs.includes("delete"));
 }
 

@@ -2,12 +2,13 @@
 import type { RunOutcome } from "@trimtab/protocol/record";
 import { parseKey, parsePlaceVia } from "../../cache/key.ts";
 import type { OwnerRun } from "../../children/owner-run.ts";
+import { isSameKind } from "../../children/rules/inventory.ts";
 import { isWorkloadKind } from "../../children/rules/pods.ts";
 import type { Client } from "../../client/client.ts";
 import { isForbidden } from "../../client/errors.ts";
 import type { LabelSelector } from "../../client/selector.ts";
 import { Pod } from "../../kinds/index.ts";
-import { type KubeObject, qualifiedPlural } from "../../resource/kind.ts";
+import type { KubeObject } from "../../resource/kind.ts";
 import { isReady } from "../../resource/readiness.ts";
 import { count, fields } from "../../resource/verdict.ts";
 import { isThrough, type Place, type Standing } from "./place.ts";
@@ -22,7 +23,7 @@ export async function isFree(run: OwnerRun, place: Place, outcome: RunOutcome): 
   const awaited = awaitedBy(place, run);
   const cached = awaited.flatMap(({ object }) => standingOf(object) ?? []);
   if (!isThrough(place, outcome, cached)) return false;
-  const hasDeletedPods = awaited.some(({ kind }) => qualifiedPlural(kind) === qualifiedPlural(Pod));
+  const hasDeletedPods = awaited.some(({ kind }) => isSameKind(kind, Pod));
   // After a write whose answer was lost, the cache may still show the old version, which is ready.
   const live = awaited.map(async ({ kind, key, cluster }): Promise<Standing> => {
     const { name, namespace } = parseKey(key);
