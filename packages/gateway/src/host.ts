@@ -23,11 +23,16 @@ export async function hostGateway(
   );
   const withdraw = await announceGateway({ operator, url: server.url, token: server.token }).catch(
     (error: unknown) => {
-      // As on a container's read-only file system, where a token that was given is all that a client needs.
-      const fix = options.token
-        ? "Reach it with --url and --token."
-        : "Give gateway() a token, or none can connect.";
-      log[options.token ? "debug" : "warn"](`Local clients cannot find the gateway. ${fix}`, { error });
+      // As on a container's read-only file system, where the Pod's uid or a given token is all that a client needs.
+      const fix = options.podUid
+        ? "Reach it with --context."
+        : options.token
+          ? "Reach it with --url and --token."
+          : "Give gateway() a token, or none can connect.";
+      log[options.token || options.podUid ? "debug" : "warn"](
+        `Local clients cannot find the gateway. ${fix}`,
+        { error },
+      );
       return undefined;
     },
   );

@@ -1,4 +1,5 @@
 import type { Plugin } from "@trimtab/core";
+import { DEFAULT_PORT, HISTORY_VARIABLE, POD_UID_VARIABLE } from "@trimtab/protocol/messages";
 import { hostGateway } from "./host.ts";
 import { checkOptions, type GatewayOptions } from "./options.ts";
 import type { GatewayServer } from "./server/server.ts";
@@ -12,13 +13,19 @@ export function gateway(options: GatewayOptions = {}): Plugin {
   let server: GatewayServer | undefined;
   return {
     name: "gateway",
+    "~port": options.port ?? DEFAULT_PORT,
     "~pauses": Boolean(options.actions),
     async start(host) {
       if (server) throw new Error("This gateway already serves an operator. Call gateway() once for each.");
       const { actions, ...rest } = options;
       server = await hostGateway(
         host.name,
-        { ...rest, act: actions ? (action) => host.act(action) : undefined },
+        {
+          ...rest,
+          act: actions ? (action) => host.act(action) : undefined,
+          podUid: process.env[POD_UID_VARIABLE],
+          historyFolder: process.env[HISTORY_VARIABLE],
+        },
         host.log,
       );
       host.log.info(`The gateway listens on ${server.url}. For its dashboard, run: npx trimtab open`);

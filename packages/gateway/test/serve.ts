@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { connect } from "@trimtab/protocol/node";
+import { GatewayClient } from "@trimtab/protocol";
 import { expect, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { startGateway } from "../src/server/server.ts";
@@ -15,7 +15,7 @@ export async function serve(options = {}) {
     port: Number(new URL(server.url).port),
     publish: (...events) => events.flat(2).forEach(server.publish),
     client(address = { url: server.url, token: server.token }) {
-      const client = connect(address);
+      const client = new GatewayClient({ address, WebSocket });
       onTestFinished(() => client.close());
       return client;
     },

@@ -1,4 +1,4 @@
-import type { GatewayError, Questions } from "@trimtab/protocol";
+import type { GatewayError, OperatorQuestions } from "@trimtab/protocol";
 import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { parseRoute, type Route } from "../route.ts";
 import { gatewayTime, session, type Session } from "./session.ts";
@@ -53,14 +53,14 @@ export interface Answer<T> {
 }
 
 /** Asks the gateway, and again after each reconnection, when `revision` changes, and `every` so many milliseconds. */
-export function useAnswer<Type extends keyof Questions>(
+export function useAnswer<Type extends keyof OperatorQuestions>(
   type: Type,
-  params: Questions[Type]["params"],
+  params: OperatorQuestions[Type]["params"],
   { revision, every }: { revision?: unknown; every?: number | undefined } = {},
-): Answer<Questions[Type]["result"]> {
+): Answer<OperatorQuestions[Type]["result"]> {
   const { client, status } = useSession();
   const question = JSON.stringify(params);
-  const [state, setState] = useState<Answer<Questions[Type]["result"]> & { question?: string }>({});
+  const [state, setState] = useState<Answer<OperatorQuestions[Type]["result"]> & { question?: string }>({});
   const isConnected = status.state === "connected";
   useEffect(() => {
     if (!isConnected) return;
@@ -68,7 +68,7 @@ export function useAnswer<Type extends keyof Questions>(
     let isCurrent = true;
     const ask = async (): Promise<void> => {
       try {
-        const value = await client.ask(type, JSON.parse(question) as Questions[Type]["params"]);
+        const value = await client.ask(type, JSON.parse(question) as OperatorQuestions[Type]["params"]);
         // A late answer to the same question is still better than none, when revisions come quickly.
         setState((old) =>
           isCurrent || old.question === question || !old.question ? { question, value } : old,

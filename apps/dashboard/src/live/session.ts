@@ -1,10 +1,10 @@
 // The page's one connection, and the token that opens it.
-import { GatewayClient, type ClientStatus, type Mirror } from "@trimtab/protocol";
+import { OperatorClient, type ClientStatus, type Mirror } from "@trimtab/protocol";
 import { signal, throttle } from "./signal.ts";
 
 /** A connection, as it stood at one moment. A new one is published whenever the status or the mirror changes. */
 export interface Session {
-  readonly client: GatewayClient;
+  readonly client: OperatorClient;
   readonly mirror: Mirror;
   readonly status: ClientStatus;
 }
@@ -45,7 +45,7 @@ export function startSession(): void {
 export function connect(given: string): void {
   const earlier = session.get()?.client;
   token = given;
-  const client = new GatewayClient({ address: { url: new URL(".", location.href).href, token }, WebSocket });
+  const client = new OperatorClient({ address: { url: new URL(".", location.href).href, token }, WebSocket });
   const mirror = client.mirror();
   const publish = (): void => {
     if (session.get()?.client === client) session.set({ client, mirror, status: client.status });

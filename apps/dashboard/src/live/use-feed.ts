@@ -51,7 +51,7 @@ export function useFeed<Type extends Listed["type"]>(
         const { before } = feed.state;
         if (before === undefined || before === asked) return;
         asked = before;
-        client.ask("history", { filter, before, limit: PAGE }).then(
+        client.ask("history", { filter, before: { "": before }, limit: PAGE }).then(
           (page) => (feed.addOlder(before, listed(page.entries), page.before !== undefined), publish()),
           () => (asked = undefined),
         );

@@ -1,5 +1,5 @@
 // The connection that every part of the watch shows.
-import type { AdmissionEntry, GatewayClient, GatewayError, Mirror, RowChange } from "@trimtab/protocol";
+import type { AdmissionEntry, OperatorClient, GatewayError, Mirror, RowChange } from "@trimtab/protocol";
 import type { SourceLine } from "@trimtab/protocol/record";
 import { EventEmitter, Uri, workspace } from "vscode";
 import { Fleet } from "./fleet.ts";
@@ -19,7 +19,7 @@ export type Idle = "none" | "several" | "off";
 /** One target, for as long as it is watched, across its restarts. */
 export interface Link {
   readonly target: Target;
-  readonly client: GatewayClient;
+  readonly client: OperatorClient;
   readonly mirror: Mirror;
   readonly fleet: Fleet;
   /** The latest calls of its webhooks, the newest first. */

@@ -89,7 +89,6 @@ export class Tail {
     this.#stop = undefined;
     if (!scope) return;
     if (!link) return this.#mark("No operator is connected. The log goes on when one is.");
-    const { tail } = await import("@trimtab/protocol");
     if (turn !== this.#turn) return;
 
     this.#mark(`Tailing ${scope.title} of ${this.#session.name}`);
@@ -98,7 +97,7 @@ export class Tail {
       if (state === "disconnected" && !isAway) this.#mark("Lost the operator. Waiting for it to return");
       isAway = state === "disconnected";
     });
-    const stopFollowing = tail(link.client, {
+    const stopFollowing = link.client.tail({
       filter: { ...scope.filter, types: NEWS },
       recent: RECENT,
       onEntries: (entries) =>

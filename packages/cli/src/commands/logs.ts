@@ -1,4 +1,4 @@
-import { LOG_LEVELS, tail, type EntryFilter, type GatewayClient, type Mirror } from "@trimtab/protocol";
+import { LOG_LEVELS, type EntryFilter, type OperatorClient, type Mirror } from "@trimtab/protocol";
 import type { LogLevel, RunOutcome } from "@trimtab/protocol/record";
 import { describeStandby, entryLines, gapLine, NEWS } from "@trimtab/protocol/wording";
 import { Option, type Command } from "commander";
@@ -76,7 +76,7 @@ async function logs(first: string | undefined, second: string | undefined, optio
 }
 
 async function filterFor(
-  client: GatewayClient,
+  client: OperatorClient,
   state: Mirror,
   spelling: Spelling | undefined,
   options: Options,
@@ -106,7 +106,7 @@ async function filterFor(
   };
 }
 
-function follow(client: GatewayClient, filter: EntryFilter, options: Options): Promise<void> {
+function follow(client: OperatorClient, filter: EntryFilter, options: Options): Promise<void> {
   let hasMatched = false;
   let isAway = false;
   client.onStatus((status) => {
@@ -116,7 +116,7 @@ function follow(client: GatewayClient, filter: EntryFilter, options: Options): P
   });
   return new Promise((resolve, reject) => {
     if (!options.follow) client.onStatus((status) => status.state === "disconnected" && reject(status.error));
-    const stop = tail(client, {
+    const stop = client.tail({
       filter,
       recent: options.tail,
       onEntries(entries) {

@@ -1,4 +1,4 @@
-import type { GatewayClient } from "@trimtab/protocol";
+import type { OperatorClient } from "@trimtab/protocol";
 import { dashboardAddress, objectView, runView } from "@trimtab/protocol/links";
 import type { Command } from "commander";
 import { canOpenBrowser, openBrowser } from "../dashboard/browser.ts";
@@ -60,7 +60,7 @@ async function openFile(path: string, options: Options): Promise<void> {
   await server.close();
 }
 
-async function findRun(client: GatewayClient, id: string): Promise<string> {
+async function findRun(client: OperatorClient, id: string): Promise<string> {
   if ((await client.ask("run", { id })).summary) return runView(id);
   throw new Failure(
     `There is no run ${id}, and no file of that name.`,
@@ -68,7 +68,7 @@ async function findRun(client: GatewayClient, id: string): Promise<string> {
   );
 }
 
-async function findObject(client: GatewayClient, wanted: Wanted): Promise<string | undefined> {
+async function findObject(client: OperatorClient, wanted: Wanted): Promise<string | undefined> {
   const [found] = await locate(client, await stateOf(client, wanted.name), wanted);
   return found && objectView(found.detail);
 }

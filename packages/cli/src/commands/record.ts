@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { recordOfRun, saveRecord, type GatewayClient } from "@trimtab/protocol";
+import { recordOfRun, saveRecord, type OperatorClient } from "@trimtab/protocol";
 import { TEST_SUFFIX, testFilesFor } from "@trimtab/protocol/node";
 import type { RunRecord } from "@trimtab/protocol/record";
 import { Option, type Command } from "commander";
@@ -96,7 +96,7 @@ function find(first: string, second: string | undefined, options: Options): Prom
   });
 }
 
-async function lastRunOf(client: GatewayClient, wanted: Wanted): Promise<string> {
+async function lastRunOf(client: OperatorClient, wanted: Wanted): Promise<string> {
   const located = await locate(client, await stateOf(client, wanted.name), wanted);
   const runs = located.flatMap(({ detail: { last } }) => (last ? [last] : []));
   const [latest] = runs.sort((a, b) => b.ended - a.ended);

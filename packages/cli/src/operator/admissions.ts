@@ -1,5 +1,5 @@
 // What an operator's webhooks were asked about an object, which no controller need know.
-import type { AdmissionEntry, EntryFilter, GatewayClient, Mirror } from "@trimtab/protocol";
+import type { AdmissionEntry, EntryFilter, OperatorClient, Mirror } from "@trimtab/protocol";
 import { checkOneNamespace, controlledKind, type Wanted } from "./locate.ts";
 import { namesKind } from "./spelling.ts";
 
@@ -7,7 +7,7 @@ const HISTORY_SEARCHED = 200;
 
 /** The last admissions of the objects that match, oldest first. */
 export async function admissionsOf(
-  client: GatewayClient,
+  client: OperatorClient,
   { kind, namespace, name }: Pick<EntryFilter, "kind" | "namespace" | "name">,
 ): Promise<AdmissionEntry[]> {
   const filter: EntryFilter = { kind, namespace, name, types: ["admission"] };
@@ -17,7 +17,7 @@ export async function admissionsOf(
 
 /** The last admissions of an object as the user named it, oldest first. */
 export async function admissionsNamed(
-  client: GatewayClient,
+  client: OperatorClient,
   state: Mirror,
   wanted: Wanted,
 ): Promise<AdmissionEntry[]> {
@@ -35,7 +35,7 @@ export async function admissionsNamed(
 }
 
 /** The kind that the text names, if a webhook was lately asked about one. */
-export async function admittedKind(client: GatewayClient, text: string): Promise<string | undefined> {
+export async function admittedKind(client: OperatorClient, text: string): Promise<string | undefined> {
   const objects = (await admissionsOf(client, {})).map(({ admission }) => admission.object);
   return objects.find((object) => namesKind(text, object))?.kind;
 }

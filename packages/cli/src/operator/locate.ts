@@ -1,5 +1,5 @@
 // From what the user typed to the objects that an operator knows.
-import type { GatewayClient, Mirror, ObjectDetail } from "@trimtab/protocol";
+import type { OperatorClient, Mirror, ObjectDetail } from "@trimtab/protocol";
 import {
   describeObject,
   isRemote,
@@ -25,7 +25,7 @@ export interface Located {
 }
 
 /** The gateway's state, with only the objects of one name if that is given. */
-export async function stateOf(client: GatewayClient, name?: string): Promise<Mirror> {
+export async function stateOf(client: OperatorClient, name?: string): Promise<Mirror> {
   const mirror = client.mirror({ name });
   await mirror.ready();
   mirror.stop();
@@ -51,7 +51,7 @@ export function describeControlled({ operator }: Mirror): string {
 }
 
 /** The object, once for each controller of it; or else the objects that own or read it. Never empty. */
-export async function locate(client: GatewayClient, state: Mirror, wanted: Wanted): Promise<Located[]> {
+export async function locate(client: OperatorClient, state: Mirror, wanted: Wanted): Promise<Located[]> {
   const kind = controlledKind(state, wanted.kind);
   const isWanted = (object: ObjectRef) =>
     object.name === wanted.name &&
@@ -88,7 +88,7 @@ export function checkOneNamespace(objects: readonly ObjectRef[], { kind, name }:
 }
 
 async function relativesOf(
-  client: GatewayClient,
+  client: OperatorClient,
   { name, namespace }: Wanted,
   isWanted: (object: ObjectRef) => boolean,
 ): Promise<Located[]> {

@@ -1,5 +1,5 @@
 // Which gateway a command talks to.
-import { GatewayError, type GatewayAddress, type GatewayClient } from "@trimtab/protocol";
+import { GatewayError, type GatewayAddress, type OperatorClient } from "@trimtab/protocol";
 import { connect, findGateways, type LocalGateway } from "@trimtab/protocol/node";
 import { Option, type Command } from "commander";
 import { Failure, UsageError } from "../failure.ts";
@@ -23,7 +23,7 @@ export function addGatewayOptions(command: Command): Command {
 /** Connects, and hangs up when `use` has ended. */
 export async function withGateway<T>(
   options: GatewayOptions,
-  use: (client: GatewayClient, address: GatewayAddress) => Promise<T>,
+  use: (client: OperatorClient, address: GatewayAddress) => Promise<T>,
 ): Promise<T> {
   const address = await addressOf(options);
   const client = connect(address);

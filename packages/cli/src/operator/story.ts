@@ -1,7 +1,7 @@
 // What `trimtab why` knows of one object. This is also the shape of its `--json`.
 import {
   type AdmissionEntry,
-  type GatewayClient,
+  type OperatorClient,
   type Mirror,
   type ObjectDetail,
   type RunEntry,
@@ -39,7 +39,7 @@ const BOOKKEEPING: readonly string[] = ["status", "finalizer", "event"];
 
 /** Gathers the story of an object, with its last `count` runs. */
 export async function storyOf(
-  client: GatewayClient,
+  client: OperatorClient,
   state: Mirror,
   { detail, via }: Located,
   count: number,

@@ -19,6 +19,14 @@ export function foreignness(request: IncomingMessage, allowedHosts: readonly str
   return "The gateway refuses pages of another Origin. Open its own address, or add the page's host to its allowedHosts.";
 }
 
+/**
+ * Whether a request may have come by a port-forward, which enters a Pod on its loopback. A service mesh passes the
+ * network's requests on from other addresses, such as 127.0.0.6.
+ */
+export function mayBeForwarded({ socket, headers }: IncomingMessage): boolean {
+  return /^((::ffff:)?127\.0\.0\.1|::1)$/.test(socket.remoteAddress ?? "") && headers.origin === undefined;
+}
+
 /** An address as a URL spells it. */
 export function hostInUrl(address: string): string {
   return address.includes(":") ? `[${address}]` : address;

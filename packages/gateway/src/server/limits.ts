@@ -3,6 +3,10 @@ export const LIMITS = {
   clients: 32,
   /** Sockets that have yet to show a token. The oldest makes way, so idle ones cannot lock clients out. */
   strangers: 32,
+  /** A relay's sockets to Pods, over all its clients. */
+  tunnels: 256,
+  /** Shorter than a client waits for its welcome, so that it hears why. */
+  dialTimeout: 4500,
   helloTimeout: 3000,
   messageBytes: 16 * 1024,
   messagesASecond: 100,

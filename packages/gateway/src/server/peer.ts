@@ -11,6 +11,8 @@ const CLOSE_CODES: Record<RefusalCode, number> = {
   "too-frequent": 1008,
   "too-large": 1009,
   "too-many-clients": 1013,
+  "no-way": 1014,
+  "not-allowed": 1008,
 };
 
 // How long a peer that was refused gets to read why.

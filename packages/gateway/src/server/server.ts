@@ -5,7 +5,7 @@ import { createServer, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { PLAN_PATH } from "@trimtab/protocol/links";
-import { SOCKET_PATH } from "@trimtab/protocol/messages";
+import { DEFAULT_PORT, type Roster, SOCKET_PATH } from "@trimtab/protocol/messages";
 import type { OperatorEvent } from "@trimtab/protocol/record";
 import type { GatewayOptions } from "../options.ts";
 import { Store } from "../store/store.ts";
@@ -13,15 +13,18 @@ import { Files, packagedDashboard, sendText } from "./files.ts";
 import { foreignness, hostInUrl } from "./guard.ts";
 import { Inbox } from "./inbox.ts";
 import { sendPlan } from "./plan.ts";
-import type { Act } from "./session.ts";
-import type { Sockets } from "./sockets.ts";
+import type { Services, Sockets } from "./sockets.ts";
+
+export type { Dial, Obstacle, Way } from "./tunnel.ts";
+
+const SOCKET = new RegExp(`^/(?:pods/([\\w-]+)/)?${SOCKET_PATH}(?:\\?|$)`);
 
 /** The options of `startGateway`. */
-export interface ServerOptions extends Omit<GatewayOptions, "actions"> {
-  /** Without it, the gateway is read-only. */
-  readonly act?: Act | undefined;
+export interface ServerOptions extends Omit<GatewayOptions, "actions">, Services {
   /** The folder of the dashboard's files: by default, the package's own. */
   readonly dashboard?: string | undefined;
+  /** Where history is kept, so that it outlasts the process. Without it, history is only in memory. */
+  readonly historyFolder?: string | undefined;
   /** The JSON of a saved plan, for the dashboard to show. */
   readonly plan?: string | undefined;
 }
@@ -33,13 +36,15 @@ export interface GatewayServer {
   readonly token: string;
   /** Takes in one event, and never waits for a client. `operator/started` resets state, and keeps history. */
   readonly publish: (event: OperatorEvent) => void;
+  /** Tells a relay's clients which Pods it leads to. */
+  setRoster(roster: Roster): void;
   /** Sends clients the last events, and frees the port. */
   close(): Promise<void>;
 }
 
 /** Starts a gateway. It rejects, with the cause and the fix, if it cannot listen. */
 export async function startGateway(options: ServerOptions = {}): Promise<GatewayServer> {
-  const { port = 7420, host = "127.0.0.1", token = randomBytes(24).toString("base64url") } = options;
+  const { port = DEFAULT_PORT, host = "127.0.0.1", token = randomBytes(24).toString("base64url") } = options;
   const allowedHosts = (options.allowedHosts ?? []).map((name) => name.toLowerCase());
   const inbox = new Inbox(new Store(options.historyBytes ?? 32 * 1024 * 1024));
   const files = new Files(options.dashboard ?? packagedDashboard());
@@ -62,14 +67,15 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
     socket.on("error", () => socket.destroy());
     const refusal = foreignness(request, allowedHosts);
     if (refusal) return refuseUpgrade(socket, 403, refusal);
-    if (request.url?.split("?")[0] !== `/${SOCKET_PATH}`) {
+    const [path, pod] = SOCKET.exec(request.url ?? "") ?? [];
+    if (!path || (pod && !options.dial)) {
       return refuseUpgrade(socket, 404, `The gateway's socket is at /${SOCKET_PATH}.`);
     }
     loading ??= import("./sockets.ts").then(
-      ({ Sockets }) => (sockets = new Sockets(inbox, token, options.act, listening)),
+      ({ Sockets }) => (sockets = new Sockets(inbox, token, options, listening)),
     );
     loading.then(
-      (loaded) => loaded.upgrade(request, socket, head),
+      (loaded) => loaded.upgrade(request, socket, head, pod),
       (error: Error) => refuseUpgrade(socket, 500, `The gateway cannot load its code: ${error.message}`),
     );
   });
@@ -94,6 +100,10 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
     publish(event) {
       inbox.add(event);
       sockets?.notify(event.type === "run-ended");
+    },
+    setRoster(roster) {
+      inbox.deliver().tables.set("roster", "roster", roster);
+      sockets?.notify();
     },
     async close() {
       clearInterval(ticker);

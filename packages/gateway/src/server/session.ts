@@ -1,7 +1,7 @@
 // One client that has shown its token. Nothing is queued for it: the next message is made from the store when the
 // socket has room, so one that stops reading costs a bounded amount, and holds up nobody.
 import type { FailureCode, FollowParams, Request } from "@trimtab/protocol/messages";
-import type { Action } from "@trimtab/protocol/record";
+import type { Action, Explanation, Inquiry } from "@trimtab/protocol/record";
 import { describeProblem, envelopeSchema, requestSchemas } from "@trimtab/protocol/requests";
 import { answerHistory, answerObject, answerRelatives, answerRun, answerStats } from "../store/answers.ts";
 import { matcher, search } from "../store/filter.ts";
@@ -14,6 +14,14 @@ import type { Peer } from "./peer.ts";
 /** Carries out an action, and says whether the operator has such an object. */
 export type Act = (action: Action) => boolean | Promise<boolean>;
 
+/** What a gateway can ask of its operator. */
+export interface OperatorCalls {
+  /** Without it, the gateway is read-only. */
+  readonly act?: Act | undefined;
+  /** Says why an object is as it is, or nothing if there is no such controller. It rejects while no operator runs. */
+  readonly explain?: ((inquiry: Inquiry) => Promise<Explanation | undefined>) | undefined;
+}
+
 interface Reader {
   readonly behind: boolean;
   read(size: number): string | undefined;
@@ -24,17 +32,17 @@ interface Reader {
 export class Session {
   readonly peer: Peer;
   readonly #inbox: Inbox;
-  readonly #act: Act | undefined;
+  readonly #operator: OperatorCalls;
   readonly #readers = new Map<number, Reader>();
   readonly #requests: { type: string; id: number; value: unknown }[] = [];
   #answering = false;
   #behind = false;
   #scheduled = false;
 
-  constructor(peer: Peer, inbox: Inbox, act: Act | undefined) {
+  constructor(peer: Peer, inbox: Inbox, operator: OperatorCalls) {
     this.peer = peer;
     this.#inbox = inbox;
-    this.#act = act;
+    this.#operator = operator;
     peer.onMessage = (value) => this.#receive(value);
     peer.onSent = () => this.#resume();
     void peer.closed.then(() => {
@@ -124,6 +132,8 @@ export class Session {
       case "act":
         // Not awaited: an operator in another process may be slow, or stopped at a breakpoint.
         return void this.#carryOut(id, request.params);
+      case "explain":
+        return void this.#explain(id, request.params);
       case "cancel":
         return this.#cancel(id);
       case "mirror":
@@ -153,23 +163,27 @@ export class Session {
   }
 
   async #carryOut(id: number, action: Action) {
-    if (!this.#act) {
+    const { act } = this.#operator;
+    if (!act) {
       return this.#fail(id, "read-only", "The gateway is read-only. Start it as gateway({ actions: true }).");
     }
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      const explain = () =>
-        reject(new Error("The operator did not answer in time, and may yet carry it out."));
-      timer = setTimeout(explain, LIMITS.actionTimeout).unref();
-    });
     try {
-      if (await Promise.race([this.#act(action), late])) return this.#reply(id, "{}");
+      if (await inTime(act(action), "The operator did not answer in time, and may yet carry it out."))
+        return this.#reply(id, "{}");
       const name = [action.namespace, action.name].filter(Boolean).join("/");
       this.#fail(id, "not-found", `No controller named ${action.controller} has the object ${name}.`);
     } catch (error) {
       this.#fail(id, "failed", `Could not ${action.type} the object: ${messageOf(error)}`);
-    } finally {
-      clearTimeout(timer);
+    }
+  }
+
+  async #explain(id: number, inquiry: Inquiry) {
+    try {
+      const answer = await inTime(this.#operator.explain?.(inquiry), "The operator did not answer in time.");
+      if (answer) this.#reply(id, JSON.stringify(answer));
+      else this.#fail(id, "not-found", `There is no controller named ${inquiry.controller}.`);
+    } catch (error) {
+      this.#fail(id, "failed", `Could not look at the cluster: ${messageOf(error)}`);
     }
   }
 
@@ -198,6 +212,14 @@ export class Session {
   #fail(id: number, code: FailureCode, message: string) {
     this.peer.send({ type: "error", id, code, message });
   }
+}
+
+async function inTime<Value>(answer: Value | Promise<Value>, otherwise: string): Promise<Value> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(otherwise)), LIMITS.actionTimeout).unref();
+  });
+  return Promise.race([answer, late]).finally(() => clearTimeout(timer));
 }
 
 function messageOf(error: unknown): string {

@@ -11,11 +11,12 @@ import {
 } from "@trimtab/protocol/messages";
 import { challengeSchema, describeProblem, helloSchema } from "@trimtab/protocol/requests";
 import { WebSocketServer } from "ws";
-import { sameToken } from "./guard.ts";
+import { mayBeForwarded, sameToken } from "./guard.ts";
 import type { Inbox } from "./inbox.ts";
 import { LIMITS } from "./limits.ts";
 import { Peer } from "./peer.ts";
-import { type Act, Session } from "./session.ts";
+import { type OperatorCalls, Session } from "./session.ts";
+import { type Dial, tunnel } from "./tunnel.ts";
 
 // News waits this long for company, in milliseconds: short enough to look instant, and far cheaper than a frame each.
 const BATCH_DELAY = 40;
@@ -28,17 +29,33 @@ export interface Listening {
   readonly since: number;
 }
 
+/** What a gateway does for its clients, and who else may be one. */
+export interface Services extends OperatorCalls {
+  /** The uid of the Pod that it runs in. Whoever comes by a port-forward may show this in place of the token. */
+  readonly podUid?: string | undefined;
+  /** Makes it a relay. */
+  readonly dial?: Dial | undefined;
+}
+
+/** How a socket came. */
+interface Arrival {
+  readonly mayBeForwarded: boolean;
+  /** The uid of the Pod that it asks a relay for. */
+  readonly pod: string | undefined;
+}
+
 /** A gateway's clients. */
 export class Sockets {
   readonly #inbox: Inbox;
   readonly #token: string;
-  readonly #act: Act | undefined;
+  readonly #services: Services;
   readonly #listening: Listening;
   readonly #id = randomBytes(8).toString("hex");
   // A message that is somewhat too large is read, so that it can be refused in words.
   readonly #server = new WebSocketServer({ noServer: true, maxPayload: 16 * LIMITS.messageBytes });
   readonly #strangers = new Set<Peer>();
   readonly #sessions = new Set<Session>();
+  readonly #tunnels = new Set<Peer>();
   readonly #heartbeat = setInterval(() => {
     for (const { peer } of this.#sessions) peer.heartbeat();
   }, HEARTBEAT_INTERVAL).unref();
@@ -46,16 +63,17 @@ export class Sockets {
   #runsInBatch = 0;
   #busyUntil = 0;
 
-  constructor(inbox: Inbox, token: string, act: Act | undefined, listening: Listening) {
+  constructor(inbox: Inbox, token: string, services: Services, listening: Listening) {
     this.#inbox = inbox;
     this.#token = token;
-    this.#act = act;
+    this.#services = services;
     this.#listening = listening;
   }
 
   /** Takes over a request whose Host and Origin have passed. */
-  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
-    this.#server.handleUpgrade(request, socket, head, (upgraded) => this.#meet(new Peer(upgraded)));
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, pod: string | undefined): void {
+    const arrival = { mayBeForwarded: mayBeForwarded(request), pod };
+    this.#server.handleUpgrade(request, socket, head, (upgraded) => this.#meet(new Peer(upgraded), arrival));
   }
 
   /** Says that the store may have changed. */
@@ -78,12 +96,13 @@ export class Sockets {
     clearInterval(this.#heartbeat);
     clearTimeout(this.#batch);
     for (const session of this.#sessions) while (session.flush());
-    const peers = [...this.#strangers, ...[...this.#sessions].map(({ peer }) => peer)];
-    for (const peer of peers) peer.refuse("stopping", "The operator has stopped.");
+    const peers = [...this.#strangers, ...this.#tunnels, ...[...this.#sessions].map(({ peer }) => peer)];
+    const farewell = this.#services.dial ? "trimtab open has ended." : "The operator has stopped.";
+    for (const peer of peers) peer.refuse("stopping", farewell);
     await Promise.all(peers.map(({ closed }) => closed));
   }
 
-  #meet(peer: Peer) {
+  #meet(peer: Peer, arrival: Arrival) {
     const [oldest] = this.#strangers;
     if (oldest && this.#strangers.size >= LIMITS.strangers) {
       this.#strangers.delete(oldest);
@@ -103,7 +122,7 @@ export class Sockets {
     void peer.closed.then(forget);
     const greet = (value: unknown) => {
       forget();
-      this.#greet(peer, value);
+      this.#greet(peer, arrival, value);
     };
     peer.onMessage = (value) => {
       peer.onMessage = greet;
@@ -121,7 +140,7 @@ export class Sockets {
     peer.send({ type: "proof", uptime, proof: await gatewayProof(this.#token, nonce, port, uptime) });
   }
 
-  #greet(peer: Peer, value: unknown) {
+  #greet(peer: Peer, { mayBeForwarded, pod }: Arrival, value: unknown) {
     const hello = helloSchema.safeParse(value);
     if (!hello.success) {
       return peer.refuse(
@@ -134,21 +153,39 @@ export class Sockets {
       const message = `The gateway speaks protocol ${PROTOCOL_VERSION}, not ${protocol}. Upgrade the older side.`;
       return peer.refuse("protocol", message, { protocol: PROTOCOL_VERSION });
     }
-    if (!token || !sameToken(token, this.#token)) return refuseToken(peer, token ? "wrong" : "missing");
+    const { act, podUid, dial } = this.#services;
+    const tokens = mayBeForwarded && podUid ? [this.#token, podUid] : [this.#token];
+    if (!token || !tokens.some((right) => sameToken(token, right)))
+      return refuseToken(peer, token ? "wrong" : "missing");
+    if (dial && pod !== undefined) return this.#join(peer, pod, dial);
     if (this.#sessions.size >= LIMITS.clients) {
       return peer.refuse("too-many-clients", `The gateway already has ${LIMITS.clients} clients. Close one.`);
     }
-    const session = new Session(peer, this.#inbox, this.#act);
+    const session = new Session(peer, this.#inbox, this.#services);
     this.#sessions.add(session);
     void peer.closed.then(() => this.#sessions.delete(session));
     peer.send({
       type: "welcome",
       protocol,
       gateway: this.#id,
-      actions: Boolean(this.#act),
+      actions: Boolean(act),
       time: Date.now(),
       port: this.#listening.port,
+      heartbeat: HEARTBEAT_INTERVAL,
+      relay: dial && true,
     });
+  }
+
+  #join(peer: Peer, pod: string, dial: Dial) {
+    if (this.#tunnels.size >= LIMITS.tunnels) {
+      return peer.refuse(
+        "too-many-clients",
+        `The relay already has ${LIMITS.tunnels} sockets to Pods. Close a page.`,
+      );
+    }
+    this.#tunnels.add(peer);
+    void peer.closed.then(() => this.#tunnels.delete(peer));
+    void tunnel(peer, pod, dial, this.#listening.port);
   }
 }
 

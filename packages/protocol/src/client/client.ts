@@ -4,7 +4,7 @@ import { describeProblem } from "../schema/problem.ts";
 import { type Connection, type GatewayAddress, openConnection, type SocketClass } from "./connection.ts";
 import { GatewayError, type GatewayErrorCode } from "./error.ts";
 import { Follower, type FollowOptions } from "./follow.ts";
-import { type Mirror, MirrorTables } from "./mirror.ts";
+import { type GatewayMirror, MirrorTables } from "./mirror.ts";
 
 /** How to reach a gateway. */
 export interface GatewayClientOptions {
@@ -16,7 +16,8 @@ export interface GatewayClientOptions {
 /** How a client stands with its gateway. */
 export type ClientStatus =
   | { readonly state: "connecting" }
-  | { readonly state: "connected"; readonly welcome: Welcome }
+  /** It is `silent` while the gateway's heartbeats are overdue, as when its process is frozen. */
+  | { readonly state: "connected"; readonly welcome: Welcome; readonly silent?: boolean }
   /** It will try again, in `retryIn` milliseconds. */
   | { readonly state: "disconnected"; readonly error: GatewayError; readonly retryIn: number }
   /** It was closed, or refused in a way that trying again cannot mend. */
@@ -43,6 +44,9 @@ const FINAL: readonly GatewayErrorCode[] = [
 ];
 const FIRST_RETRY = 100;
 const LONGEST_RETRY = 3000;
+const MISSED_HEARTBEATS = 4;
+const LAST_LOOK = 250;
+const UNSTATED_HEARTBEAT = 10_000;
 
 /** A connection to a gateway that mends itself. It connects at once, and lives until `close()`. */
 export class GatewayClient {
@@ -56,6 +60,9 @@ export class GatewayClient {
   #status: ClientStatus = { state: "connecting" };
   #connection: Connection | undefined;
   #retry: ReturnType<typeof setTimeout> | undefined;
+  #silence: ReturnType<typeof setTimeout> | undefined;
+  #heard: number | undefined;
+  #skew = 0;
   #failures = 0;
   #lastId = 0;
 
@@ -66,6 +73,16 @@ export class GatewayClient {
 
   get status(): ClientStatus {
     return this.#status;
+  }
+
+  /** The time on the gateway's clock. */
+  now(): number {
+    return Date.now() + this.#skew;
+  }
+
+  /** When the gateway last said anything, by its own clock. */
+  get heard(): number | undefined {
+    return this.#heard;
   }
 
   /** Hears each change of `status`. Returns the function that ends this. */
@@ -113,7 +130,7 @@ export class GatewayClient {
   }
 
   /** Keeps a copy of the gateway's state. The filter narrows its objects, and the diagnoses of objects. */
-  mirror(filter: SubjectFilter = {}): Mirror {
+  mirror(filter: SubjectFilter = {}): GatewayMirror {
     const id = ++this.#lastId;
     const target = new MirrorTables(() => this.#cancel(id));
     this.#subscribe(id, { target, request: () => ({ type: "mirror", id, params: filter }) });
@@ -164,9 +181,17 @@ export class GatewayClient {
   #receive(message: ServerMessage, url: string) {
     if (message.type === "welcome") {
       this.#ports.set(url, message.port);
-      return this.#greet(message);
+      this.#skew = message.time - Date.now();
+      this.#greet(message);
     }
-    if (message.type === "heartbeat" || message.type === "proof" || message.type === "refused") return;
+    this.#noteLife();
+    if (
+      message.type === "welcome" ||
+      message.type === "heartbeat" ||
+      message.type === "proof" ||
+      message.type === "refused"
+    )
+      return;
     const target = this.#subscriptions.get(message.id)?.target;
     const question = this.#questions.get(message.id);
     this.#questions.delete(message.id);
@@ -179,6 +204,20 @@ export class GatewayClient {
       question?.reject(error);
       target?.fail(error, true);
     }
+  }
+
+  #noteLife() {
+    if (this.#status.state !== "connected") return;
+    const { welcome, silent } = this.#status;
+    this.#heard = this.now();
+    clearTimeout(this.#silence);
+    const fallSilent = () => this.#setStatus({ state: "connected", welcome, silent: true });
+    this.#silence = setTimeout(
+      // It may be this process that was held up, and has yet to read what has arrived.
+      () => (this.#silence = setTimeout(fallSilent, LAST_LOOK)),
+      MISSED_HEARTBEATS * (welcome.heartbeat ?? UNSTATED_HEARTBEAT),
+    );
+    if (silent) this.#setStatus({ state: "connected", welcome });
   }
 
   #greet(welcome: Welcome) {
@@ -196,6 +235,7 @@ export class GatewayClient {
   #lose(error: GatewayError) {
     if (this.#status.state === "closed") return;
     this.#connection = undefined;
+    clearTimeout(this.#silence);
     for (const waiter of [...this.#questions.values(), ...this.#waiting.splice(0)]) waiter.reject(error);
     this.#questions.clear();
     const final = FINAL.includes(error.code);

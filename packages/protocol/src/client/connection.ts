@@ -3,7 +3,6 @@ import {
   type Challenge,
   clientProof,
   gatewayProof,
-  HEARTBEAT_INTERVAL,
   type Hello,
   type Proof,
   PROTOCOL_VERSION,
@@ -43,7 +42,7 @@ export interface Connection {
 
 const MESSAGE_TOO_BIG = 1009;
 const GREETING_TIMEOUT = 5000;
-const SILENCE_TIMEOUT = 3 * HEARTBEAT_INTERVAL;
+const SILENCE_TIMEOUT = 30_000;
 
 /**
  * Opens a socket and greets the gateway. `onEnd` is called once, and nothing is heard after it. With the `port` of an

@@ -2,11 +2,13 @@ import type { Entry, EntryFilter, FollowParams, ServerMessage } from "../message
 import type { GatewayError } from "./error.ts";
 
 /** Entries that a follower will never see. They may not have matched its filter. */
-export type Gap =
+export type Gap = { /** As on an entry. */ readonly pod?: string | undefined } &
   /** They were evicted while the client was away or behind. */
-  | { readonly reason: "evicted"; readonly missed: number }
-  /** The gateway restarted. Whatever the old one had `after` this `seq` is lost, and `seq` counts from 1 again. */
-  | { readonly reason: "restarted"; readonly after: number };
+  (
+    | { readonly reason: "evicted"; readonly missed: number }
+    /** The gateway restarted. Whatever the old one had `after` this `seq` is lost, and `seq` counts from 1 again. */
+    | { readonly reason: "restarted"; readonly after: number }
+  );
 
 /** What to follow, and who hears it. */
 export interface FollowOptions {

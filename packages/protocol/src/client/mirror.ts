@@ -4,9 +4,9 @@ import type { GatewayError } from "./error.ts";
 type Tables = { readonly [Table in keyof Rows]: Map<string, Rows[Table]> };
 
 /** A copy of a gateway's state, kept up to date. The maps change in place, and a row that changes is replaced. */
-export type Mirror = Readonly<Omit<MirrorTables, "apply" | "fail">>;
+export type GatewayMirror = Readonly<Omit<MirrorTables, "apply" | "fail">>;
 
-/** The client's side of a `Mirror`. */
+/** The client's side of a `GatewayMirror`. */
 export class MirrorTables {
   readonly #tables: Tables = {
     operator: new Map(),
@@ -16,6 +16,7 @@ export class MirrorTables {
     faults: new Map(),
     queues: new Map(),
     rollouts: new Map(),
+    roster: new Map(),
   };
   /** By `subjectKey`. */
   readonly objects: ReadonlyMap<string, Rows["objects"]> = this.#tables.objects;
@@ -29,6 +30,8 @@ export class MirrorTables {
   readonly stop: () => void;
   /** Whether a whole snapshot has arrived. After a lost connection the old rows stay until the next is whole. */
   loaded = false;
+  /** Whether a whole snapshot has arrived on this connection, and none has begun since. */
+  current = false;
   /** Rises with each change. */
   version = 0;
   readonly #listeners = new Set<(changes: readonly RowChange[]) => void>();
@@ -44,6 +47,11 @@ export class MirrorTables {
   /** Absent until an operator has started. */
   get operator(): OperatorState | undefined {
     return this.#tables.operator.get("operator");
+  }
+
+  /** Only a relay has one. */
+  get roster(): Rows["roster"] | undefined {
+    return this.#tables.roster.get("roster");
   }
 
   /** Resolves once it is loaded, and rejects if the connection fails first. */
@@ -74,6 +82,7 @@ export class MirrorTables {
       if (value) map.set(key, value);
       else map.delete(key);
     }
+    this.current = current;
     if (current) {
       this.#unconfirmed.clear();
       this.loaded = true;
@@ -85,6 +94,7 @@ export class MirrorTables {
 
   /** Tells those who wait that no snapshot is coming: for now, or if `final`, ever. */
   fail(error: GatewayError, final: boolean): void {
+    this.current = false;
     if (final) this.#ended = error;
     for (const waiter of this.#waiting.splice(0)) waiter.reject(error);
   }

@@ -38,7 +38,7 @@ export interface RunSummary
 /** What an entry says, by type. */
 export type EntryBody =
   | EventOf<"replica" | "run-started" | "object" | "admission" | "watch" | "fault-ended">
-  | Pick<EventOf<"operator">, "type" | "state" | "name" | "instance">
+  | Pick<EventOf<"operator">, "type" | "state" | "name" | "instance" | "crash">
   | ({ readonly type: "run-ended" } & RunSummary)
   | {
       readonly type: "log";
@@ -53,7 +53,13 @@ export type EntryBody =
   | Omit<EventOf<"fault-began">, "level">;
 
 /** One thing that happened. `seq` counts from 1 for as long as the gateway lives. */
-export type Entry = EntryBody & { readonly seq: number; readonly time: number; readonly level: LogLevel };
+export type Entry = EntryBody & {
+  readonly seq: number;
+  readonly time: number;
+  readonly level: LogLevel;
+  /** The Pod whose history has it. A client adds this, if it watches through a relay. */
+  readonly pod?: string | undefined;
+};
 
 /** The entry of a run that has ended. */
 export type RunEntry = Extract<Entry, { type: "run-ended" }>;

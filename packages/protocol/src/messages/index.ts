@@ -2,4 +2,5 @@
 export type * from "./entry.ts";
 export * from "./message.ts";
 export * from "./proof.ts";
+export * from "./roster.ts";
 export * from "./state.ts";

@@ -1,5 +1,5 @@
 // What crosses the socket: one JSON object in each text frame.
-import type { Action, Related, RunRecord, SubjectRef } from "../record/index.ts";
+import type { Action, Explanation, Inquiry, Related, RunRecord, SubjectRef } from "../record/index.ts";
 import type { Entry, EntryFilter, RunEntry, SubjectFilter } from "./entry.ts";
 import type { ObjectDetail, RowChange, Sample } from "./state.ts";
 
@@ -8,6 +8,9 @@ export const PROTOCOL_VERSION = 1;
 
 /** The path of the socket, relative to the gateway's address. */
 export const SOCKET_PATH = "socket";
+
+/** Where a gateway listens, unless it is told otherwise. */
+export const DEFAULT_PORT = 7420;
 
 /** Each question that a client can ask, and its answer. */
 export interface Questions {
@@ -52,6 +55,7 @@ export interface Questions {
       readonly controllers: readonly { readonly name: string; readonly samples: readonly Sample[] }[];
     };
   };
+  readonly explain: { readonly params: Inquiry; readonly result: Explanation };
   readonly act: { readonly params: Action; readonly result: object };
 }
 
@@ -112,6 +116,10 @@ export interface Welcome {
   readonly time: number;
   /** The port that it listens on, which its proofs vouch for. A gateway without it takes no `challenge`. */
   readonly port?: number | undefined;
+  /** How often it sends `heartbeat`, in milliseconds. Without it, every 10 s. */
+  readonly heartbeat?: number | undefined;
+  /** Whether it is a relay. */
+  readonly relay?: boolean | undefined;
 }
 
 /** Why a gateway closes a connection. */
@@ -123,7 +131,10 @@ export type RefusalCode =
   | "too-large"
   | "too-frequent"
   | "too-many-clients"
-  | "stopping";
+  | "stopping"
+  /** From a relay: the Pod cannot be reached, or Kubernetes does not allow it. */
+  | "no-way"
+  | "not-allowed";
 
 /** Why a gateway refuses one request. */
 export type FailureCode = "invalid" | "unknown-request" | "read-only" | "not-found" | "limit" | "failed";
@@ -158,4 +169,4 @@ export type ServerMessage =
     };
 
 /** How often a gateway sends `heartbeat`, in milliseconds. A browser cannot see pings. */
-export const HEARTBEAT_INTERVAL = 10_000;
+export const HEARTBEAT_INTERVAL = 1000;

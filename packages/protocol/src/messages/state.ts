@@ -1,5 +1,7 @@
 // State: what is so now. It travels as rows of tables, and a newer row replaces an older one.
 import type {
+  Crash,
+  Deletion,
   Diagnosis,
   IgnoreReason,
   NextRun,
@@ -13,12 +15,15 @@ import type {
   WatchInfo,
 } from "../record/index.ts";
 import type { EventOf, RunSummary } from "./entry.ts";
+import type { Roster } from "./roster.ts";
 
 /** The operator behind a gateway. `instance` changes when it restarts. */
 export interface OperatorState extends Omit<EventOf<"operator">, "type" | "crash"> {
   readonly started: number;
   /** Which of its processes this is. Absent in the first moment of a start. */
   readonly replica?: ReplicaInfo | undefined;
+  /** What ended this start, if it is `stopping` or `stopped`. Otherwise what ended the start before it. */
+  readonly crash?: (Crash & { readonly time: number }) | undefined;
 }
 
 interface LastRun extends Pick<
@@ -27,9 +32,11 @@ interface LastRun extends Pick<
 > {
   readonly id: string;
   readonly ended: number;
+  /** The first of the runs in a row that have ended with this outcome and reason, unless it is this one. */
+  readonly first?: { readonly id: string; readonly ended: number } | undefined;
 }
 
-/** One object of one controller, from its first run or its pause until it is gone. */
+/** One object of one controller, from when it is first seen until it is gone. A standby has none. */
 export interface ObjectState extends SubjectRef {
   /** The run in progress. */
   readonly running?: { readonly id: string; readonly started: number } | undefined;
@@ -40,21 +47,25 @@ export interface ObjectState extends SubjectRef {
   readonly paused: boolean;
   /** Only while it is paused. */
   readonly pause?: PauseInfo | undefined;
+  /** Only while it is being deleted. */
+  readonly deleting?: Deletion | undefined;
   /** How many runs have ended since the operator started. */
   readonly runs: number;
   readonly children: number;
   readonly readyChildren: number;
+  /** A client adds this to a row that may no longer be so: when it was last known to be. */
+  readonly asOf?: number | undefined;
 }
 
 /** The depth of one controller's queue. */
 export type QueueState = Pick<EventOf<"queue">, "waiting" | "running">;
 
 /** A fault of the cluster's that has begun and not ended. */
-export interface FaultState extends Pick<EventOf<"fault-began">, "level" | "error"> {
+export interface FaultState extends Pick<EventOf<"fault-began">, "level" | "error" | "source"> {
   readonly since: number;
 }
 
-/** The row of each table. Keys: `operator`, `subjectKey(…)`, an id, an id, the fault's name, and twice the controller's name. */
+/** The row of each table. Keys: `operator`, `subjectKey(…)`, an id, an id, the fault's name, twice the controller's name, and `roster`. */
 export interface Rows {
   readonly operator: OperatorState;
   readonly objects: ObjectState;
@@ -65,6 +76,8 @@ export interface Rows {
   readonly queues: QueueState;
   /** Only while one is under way. */
   readonly rollouts: RolloutInfo;
+  /** A relay's only row. */
+  readonly roster: Roster;
 }
 
 /** A row's new value. One without `value` was removed. */

@@ -1,10 +1,10 @@
 import { WebSocket } from "ws";
-import { GatewayClient, type GatewayClientOptions, GatewayError } from "../client/index.ts";
+import { type GatewayClientOptions, GatewayError, OperatorClient } from "../client/index.ts";
 import { findGateways, type LocalGateway } from "./announce.ts";
 
-/** Connects to a gateway from Node. A local one is found again after it restarts, by its name and folder. */
-export function connect(address: GatewayClientOptions["address"] | LocalGateway): GatewayClient {
-  return new GatewayClient({ address: "pid" in address ? () => findAgain(address) : address, WebSocket });
+/** Connects to a gateway or a relay from Node. A local one is found again after it restarts, by its name and folder. */
+export function connect(address: GatewayClientOptions["address"] | LocalGateway): OperatorClient {
+  return new OperatorClient({ address: "pid" in address ? () => findAgain(address) : address, WebSocket });
 }
 
 /** Where a local gateway is now. It rejects with a `GatewayError` if its operator is not running. */

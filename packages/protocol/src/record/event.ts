@@ -11,6 +11,7 @@ import type {
   ObjectRef,
   RunOutcome,
   RunRef,
+  SourceLine,
   SubjectRef,
 } from "./run.ts";
 
@@ -83,6 +84,16 @@ export interface Crash {
   readonly error: ErrorInfo;
   /** The run that started the work which threw it, if that is known. */
   readonly run?: RunRef;
+  /** The line that threw. */
+  readonly source?: SourceLine | undefined;
+}
+
+/** What is known of an object that is being deleted. */
+export interface Deletion {
+  /** Its `deletionTimestamp`, in milliseconds since 1970. */
+  readonly since: number;
+  /** What it waits for. */
+  readonly finalizers: readonly string[];
 }
 
 /** Why a change caused no run. `filtered` is the doing of the controller's own `triggers`. */
@@ -138,9 +149,15 @@ export type EventBody =
       readonly paths?: readonly string[];
     } & SubjectRef)
   | ({
-      /** `gone`: it was deleted, or is no longer this controller's. Its last run may end after that. */
+      /**
+       * - `seen`: it is this controller's, and its first run is queued.
+       * - `deleting`: it is being deleted. This is told again when its finalizers change.
+       * - `gone`: it no longer exists, or is no longer this controller's. Its last run may end after that.
+       */
       readonly type: "object";
-      readonly state: "paused" | "resumed" | "gone";
+      readonly state: "seen" | "paused" | "resumed" | "deleting" | "gone";
+      /** With `deleting`. */
+      readonly deleting?: Deletion | undefined;
       /** With `paused`, which is told again when this changes. */
       readonly pause?: PauseInfo | undefined;
     } & SubjectRef)
@@ -198,6 +215,8 @@ export type EventBody =
       readonly fault: string;
       readonly level: LogLevel;
       readonly error: ErrorInfo;
+      /** The line that threw, if the user's code did. */
+      readonly source?: SourceLine | undefined;
     }
   | { readonly type: "fault-ended"; readonly fault: string; readonly duration: number }
   | {

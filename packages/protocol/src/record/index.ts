@@ -2,6 +2,7 @@
 export type * from "./admission.ts";
 export type * from "./diagnosis.ts";
 export * from "./event.ts";
+export type * from "./explanation.ts";
 export * from "./names.ts";
 export * from "./record.ts";
 export type * from "./run.ts";

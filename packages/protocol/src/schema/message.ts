@@ -59,6 +59,10 @@ const replica = z.looseObject({
 
 const pause = z.optional(z.looseObject({ reason: z.optional(text), holdsDeletion: z.optional(z.boolean()) }));
 
+const deleting = z.optional(z.looseObject({ since: number, finalizers: z.array(text) }));
+
+const crash = { error: errorSchema, run: z.optional(runRefSchema), source: z.optional(sourceSchema) };
+
 const stamp = { seq: number, time: number, level: word };
 const operator = { name: text, instance: text, state: word };
 const start = {
@@ -101,15 +105,15 @@ const entries = listOfKnown<Entry>(
       fields: z.optional(mapSchema),
       omitted: z.optional(number),
     }),
-    tagged("operator", { ...stamp, ...operator }),
+    tagged("operator", { ...stamp, ...operator, crash: z.optional(z.looseObject(crash)) }),
     tagged("replica", { ...stamp, replica }),
-    tagged("object", { ...stamp, ...subjectShape, state: word, pause }),
+    tagged("object", { ...stamp, ...subjectShape, state: word, pause, deleting }),
     tagged("admission", { ...stamp, admission: admissionSchema }),
     tagged("conversion-failed", { ...stamp, webhook: text, error: errorSchema }),
     tagged("watch", { ...stamp, watch }),
     tagged("diagnosis-began", { ...stamp, diagnosis: diagnosisSchema }),
     tagged("diagnosis-ended", { ...stamp, diagnosis: diagnosisSchema }),
-    tagged("fault-began", { ...stamp, fault: text, error: errorSchema }),
+    tagged("fault-began", { ...stamp, fault: text, error: errorSchema, source: z.optional(sourceSchema) }),
     tagged("fault-ended", { ...stamp, fault: text, duration: number }),
   ]),
 );
@@ -117,10 +121,19 @@ const entries = listOfKnown<Entry>(
 const objectState = {
   ...subjectShape,
   running: z.optional(z.looseObject({ id: text, started: number })),
-  last: z.optional(z.looseObject({ ...end, id: text, ended: number, attempt: number })),
+  last: z.optional(
+    z.looseObject({
+      ...end,
+      id: text,
+      ended: number,
+      attempt: number,
+      first: z.optional(z.looseObject({ id: text, ended: number })),
+    }),
+  ),
   next: z.optional(z.looseObject({ cause: word, at: number })),
   paused: z.boolean(),
   pause,
+  deleting,
   runs: number,
   children: number,
   readyChildren: number,
@@ -150,11 +163,15 @@ const rows = listOfKnown<RowChange>(
         started: number,
         controllers: z.array(z.looseObject({ name: text, kind, concurrency: number })),
         replica: z.optional(replica),
+        crash: z.optional(z.looseObject({ ...crash, time: number })),
       }),
     ),
     row("watches", watch),
     row("diagnoses", z.intersection(diagnosisSchema, z.object({ since: number }))),
-    row("faults", z.looseObject({ level: word, error: errorSchema, since: number })),
+    row(
+      "faults",
+      z.looseObject({ level: word, error: errorSchema, source: z.optional(sourceSchema), since: number }),
+    ),
     row("queues", z.looseObject({ waiting: number, running: number })),
     row(
       "rollouts",
@@ -164,6 +181,18 @@ const rows = listOfKnown<RowChange>(
         restarting: z.array(z.looseObject({ object: objectRefSchema, since: number })),
         waiting: number,
         done: number,
+      }),
+    ),
+    row(
+      "roster",
+      z.looseObject({
+        operator: text,
+        context: text,
+        namespace: text,
+        pods: z.array(
+          z.looseObject({ name: text, uid: text, shard: z.optional(text), problem: z.optional(text) }),
+        ),
+        problem: z.optional(text),
       }),
     ),
   ]),
@@ -181,6 +210,8 @@ const message = z.discriminatedUnion("type", [
     actions: z.boolean(),
     time: number,
     port: z.optional(number),
+    heartbeat: z.optional(number),
+    relay: z.optional(z.boolean()),
   }),
   tagged("refused", { code: word, message: text }),
   tagged("heartbeat", {}),
@@ -231,5 +262,12 @@ export const resultSchemas: {
   object: z.looseObject({ objects: z.array(detail) }),
   relatives: z.looseObject({ relatives: z.array(z.looseObject({ ...subjectShape, via: relatedSchema })) }),
   stats: z.looseObject({ controllers: z.array(z.looseObject({ name: text, samples: z.array(sample) })) }),
+  explain: z.looseObject({
+    presence: word,
+    otherShard: z.optional(text),
+    causes: z.array(z.looseObject({ chain: z.array(objectRefSchema), message: text, fix: z.optional(text) })),
+    status: z.optional(mapSchema),
+    time: number,
+  }),
   act: z.looseObject({}),
 };

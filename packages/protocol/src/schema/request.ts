@@ -71,6 +71,7 @@ export const requestSchemas: { readonly [Type in Request["type"]]: z.ZodMiniType
     object: request("object", { ...subject, name }),
     relatives: request("relatives", { name, namespace: z.optional(name) }),
     stats: request("stats", { since: z.optional(z.number()) }),
+    explain: request("explain", { controller: name, namespace: z.optional(name), name }),
     act: request("act", {
       type: z.enum(["reconcile", "pause", "resume"], "expected reconcile, pause or resume"),
       controller: name,

@@ -1,0 +1,46 @@
+// Retries that only repeat a failure, as one row with the run that first failed.
+import { type RunEntry, subjectKey } from "../messages/index.ts";
+import { describeAge } from "./phrases.ts";
+
+/** A run, and the retries after it that failed in the same way, oldest first. */
+export interface FoldedRun {
+  readonly first: RunEntry;
+  readonly retries: readonly RunEntry[];
+}
+
+/** Whether a run was only a retry of the object's run before it, and failed as that did. */
+export function repeatsFailure(run: RunEntry, before: RunEntry): boolean {
+  // A message may hold a time or a request's id, so numbers do not count.
+  const failure = ({ outcome, reason, message, source }: RunEntry) =>
+    JSON.stringify([outcome, reason, message.replace(/\w*\d\w*/g, ""), source]);
+  return (
+    run.outcome === "failed" &&
+    run.attempt > 1 &&
+    run.causes.every(({ type }) => type === "retry") &&
+    failure(run) === failure(before)
+  );
+}
+
+/** Folds the runs of any objects, given oldest first. The result is in the order of the first runs. */
+export function foldRetries(runs: readonly RunEntry[]): FoldedRun[] {
+  const folded: { first: RunEntry; retries: RunEntry[] }[] = [];
+  const latest = new Map<string, (typeof folded)[number]>();
+  for (const run of runs) {
+    const fold = latest.get(subjectKey(run.run));
+    if (fold && repeatsFailure(run, fold.first)) fold.retries.push(run);
+    else {
+      const own = { first: run, retries: [] };
+      folded.push(own);
+      latest.set(subjectKey(run.run), own);
+    }
+  }
+  return folded;
+}
+
+/** `14 retries failed in the same way, the last 5 s ago`, or nothing if there were none. */
+export function describeRetries({ retries }: FoldedRun, now: number): string | undefined {
+  const last = retries.at(-1);
+  if (!last) return undefined;
+  if (retries.length === 1) return `1 retry failed in the same way, ${describeAge(last.time, now)}`;
+  return `${retries.length} retries failed in the same way, the last ${describeAge(last.time, now)}`;
+}
