@@ -30,7 +30,7 @@ export const NEWS: readonly Entry["type"][] = [
 
 const INDENT = " ".repeat("00:00:00.000 LEVEL ".length);
 const OPERATOR = { started: "started", ready: "is ready", stopping: "is stopping", stopped: "stopped" };
-const OBJECT = { paused: "Paused", resumed: "Resumed", gone: "Gone" };
+const OBJECT = { seen: "Seen", deleting: "Being deleted", paused: "Paused", resumed: "Resumed", gone: "Gone" };
 
 /** The lines of one entry. */
 export function entryLines(entry: Entry, place: Place): Line[] {
