@@ -2,10 +2,11 @@
 import { setImmediate } from "node:timers/promises";
 import type { ObjectDetail, Questions } from "@trimtab/protocol/messages";
 import { isRemote, type RunRecord } from "@trimtab/protocol/record";
-import { matcher, matchesSubject, search, SLICE } from "./filter.ts";
+import { matcher, search, SLICE } from "./filter.ts";
 import type { Stored } from "./history.ts";
 import { Tracked } from "./objects.ts";
 import type { Store } from "./store.ts";
+import { matchesSubject } from "./subject-filter.ts";
 
 type Params<Type extends keyof Questions> = Questions[Type]["params"];
 type Relative = Questions["relatives"]["result"]["relatives"][number];
@@ -94,7 +95,13 @@ function detail(
   const record = json ? (JSON.parse(json) as RunRecord) : undefined;
   return {
     ...subject,
-    ...(gone && { running: undefined, next: undefined, paused: false, pause: undefined }),
+    ...(gone && {
+      running: undefined,
+      next: undefined,
+      paused: false,
+      pause: undefined,
+      deleting: undefined,
+    }),
     gone,
     snapshot: record?.object,
     status: record?.status,

@@ -41,6 +41,11 @@ export class Diagnoses {
     return row;
   }
 
+  /** Removes the rows that are about objects. Those about watches stay. */
+  forgetObjects(): void {
+    for (const [id, keys] of this.#keys) if (!keys.has("")) this.end(id);
+  }
+
   /** Forgets what the last start said. */
   restart(): void {
     this.#keys.clear();

@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import type { EntryFilter, SubjectFilter } from "@trimtab/protocol/messages";
-import type { ObjectRef, SubjectRef } from "@trimtab/protocol/record";
+import type { EntryFilter } from "@trimtab/protocol/messages";
 import type { History, Stored } from "./history.ts";
+import { matchesObject, matchesSubject } from "./subject-filter.ts";
+import { wordMatcher } from "./words.ts";
 
 /** Whether an entry passes a filter. */
 export type Matcher = (stored: Stored) => boolean;
@@ -11,33 +12,11 @@ export const SLICE = 1000;
 
 const RANK = { debug: 0, info: 1, warn: 2, error: 3 };
 
-/** Whether an object passes a filter. */
-export function matchesSubject(filter: SubjectFilter, { controller, object }: SubjectRef): boolean {
-  return (
-    (filter.controller ?? controller) === controller &&
-    (filter.uid ?? object.uid) === object.uid &&
-    matchesObject(filter, object)
-  );
-}
-
-function matchesObject(filter: SubjectFilter, object: ObjectRef): boolean {
-  return (
-    (filter.kind ?? object.kind) === object.kind &&
-    (filter.namespace ?? object.namespace) === object.namespace &&
-    (filter.name ?? object.name) === object.name
-  );
-}
-
 /** Makes the test for a filter. */
 export function matcher(filter: EntryFilter = {}): Matcher {
   const { controller, kind, namespace, name, uid, types, outcomes, level = "debug", run, text = "" } = filter;
   const choosesObjects = (controller ?? kind ?? namespace ?? name ?? uid) !== undefined;
-  // A slash parts words too, so that `shop/home` finds the object. They are escaped as they are in an entry.
-  const words = text
-    .toLowerCase()
-    .split(/[\s/]+/)
-    .filter(Boolean)
-    .map((word) => JSON.stringify(word).slice(1, -1));
+  const hasWords = wordMatcher(text);
   const takesAdmissions = kind !== undefined || (controller ?? uid) === undefined;
   const isChosen = ({ source: { subject }, admission, type }: Stored): boolean => {
     if (admission) return takesAdmissions && matchesObject(filter, admission.object);
@@ -52,16 +31,8 @@ export function matcher(filter: EntryFilter = {}): Matcher {
     if (RANK[stored.level] < RANK[level] || (run ?? stored.run) !== stored.run) return false;
     if (types && !types.includes(stored.type)) return false;
     if (outcomes && !(stored.outcome && outcomes.includes(stored.outcome))) return false;
-    return words.length === 0 || hasWords(stored.json, words);
+    return hasWords(stored.json);
   };
-}
-
-function hasWords(json: string, words: readonly string[]): boolean {
-  const lower = json.toLowerCase();
-  if (!words.every((word) => lower.includes(word))) return false;
-  // Without the names of fields, or every run would match "reason".
-  const values = lower.replace(/[{,]"\w+":/g, " ");
-  return words.every((word) => values.includes(word));
 }
 
 /** The newest entries before `before` that match, newest first. It never holds the operator up for long. */

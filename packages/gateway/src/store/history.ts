@@ -7,6 +7,8 @@ import { FairBuffer, type Owner } from "./fair-buffer.ts";
 /** An object, or the operator itself. */
 export interface Source extends Owner {
   readonly subject?: SubjectRef;
+  /** Who is charged for its latest run, if not itself. */
+  readonly payer?: Owner;
 }
 
 /** An entry, and what filters ask of it. */
@@ -59,7 +61,7 @@ export class History {
       type: body.type,
       level,
       source,
-      run: "run" in body ? body.run?.id : undefined,
+      run: ("run" in body ? body.run : "crash" in body ? body.crash?.run : undefined)?.id,
       outcome: ended?.outcome,
       causedBy: ended?.causes.some(({ runs }) => runs)
         ? ended.causes.flatMap(({ runs = [] }) => runs)
@@ -74,7 +76,8 @@ export class History {
       this.#caused.set(id, (this.#caused.get(id) ?? new Set()).add(stored));
     // V8 keeps text in two bytes a character as soon as one character needs it.
     const width = Buffer.byteLength(json) === json.length ? 1 : 2;
-    this.#entryBudget.add(source, stored, width * json.length + (admitted ? 2 : 1) * OVERHEAD);
+    const payer = (stored.run && source.payer) || source;
+    this.#entryBudget.add(payer, stored, width * json.length + (admitted ? 2 : 1) * OVERHEAD);
   }
 
   addRecord(source: Source, record: RunRecord): void {
@@ -83,13 +86,13 @@ export class History {
     const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(json));
     bytes.write(json);
     this.#records.set(record.run.id, bytes);
-    this.#recordBudget.add(source, record.run.id, bytes.length + OVERHEAD);
+    this.#recordBudget.add(source.payer ?? source, record.run.id, bytes.length + OVERHEAD);
   }
 
-  /** Must be called as soon as a source is `gone`. Its history stays until room is needed. */
-  retire(source: Source): void {
-    this.#entryBudget.retire(source);
-    this.#recordBudget.retire(source);
+  /** Must be called as soon as an owner is `gone`. Its history stays until room is needed. */
+  retire(owner: Owner): void {
+    this.#entryBudget.retire(owner);
+    this.#recordBudget.retire(owner);
   }
 
   record(run: string): string | undefined {

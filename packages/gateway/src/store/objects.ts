@@ -5,6 +5,7 @@ import {
   subjectKey,
 } from "@trimtab/protocol/messages";
 import type { OperatorEvent, Related, RunRef, SubjectRef } from "@trimtab/protocol/record";
+import type { Owner } from "./fair-buffer.ts";
 import type { History, Source } from "./history.ts";
 import type { Tables } from "./tables.ts";
 
@@ -19,9 +20,25 @@ export class Tracked implements Source {
   ignored: readonly IgnoredChanges[] = [];
   /** The run whose record shows the object best: the last to end. */
   lastRun: string | undefined;
+  /** Whether its latest run follows a failure, and has not ended in another way. */
+  isRetrying = false;
+  #retries: { gone: boolean } | undefined;
 
   constructor(subject: SubjectRef) {
     this.subject = blank(subject);
+  }
+
+  /** Retries have a share of history of their own, or they would push out the run that first failed. */
+  get payer(): Owner {
+    return this.isRetrying && !this.gone ? (this.#retries ??= { gone: false }) : this;
+  }
+
+  /** Marks it as gone, and gives all who paid for its history. */
+  retire(): Owner[] {
+    this.gone = true;
+    // Its entries keep it in memory, and the budget does not count this list.
+    this.related = [];
+    return this.#retries ? [this, Object.assign(this.#retries, { gone: true })] : [this];
   }
 }
 
@@ -30,7 +47,7 @@ export class Objects {
   readonly #tables: Tables;
   readonly #history: History;
   #live = new Map<string, Tracked>();
-  /** Those of the start before this one. One that runs again gets its share of history back. */
+  /** Those of the start or the term as leader before this one. One that runs again gets its share of history back. */
   #former = new Map<string, Tracked>();
   /** Those that are gone while a run goes on, by its id. */
   readonly #leaving = new Map<string, Tracked>();
@@ -46,7 +63,8 @@ export class Objects {
 
   /** The object that an event is about. Late news of one that is gone does not bring it back. */
   find(subject: SubjectRef, run = ""): Tracked {
-    const found = this.#leaving.get(run) ?? this.#live.get(subjectKey(subject));
+    const key = subjectKey(subject);
+    const found = this.#leaving.get(run) ?? this.#live.get(key) ?? this.#former.get(key);
     return found ?? Object.assign(new Tracked(subject), { gone: true });
   }
 
@@ -54,11 +72,12 @@ export class Objects {
     const tracked = this.#track(run);
     tracked.subject.running = { id: run.id, started: time };
     tracked.subject.next = undefined;
+    tracked.isRetrying = tracked.subject.last?.outcome === "failed";
     return this.#publish(tracked);
   }
 
   ended(summary: RunSummary, time: number, related: readonly Related[] | undefined): Tracked {
-    const { run, duration, attempt, outcome, reason, message, source, next } = summary;
+    const { run, handler, duration, attempt, outcome, reason, message, source, next } = summary;
     const tracked = this.find(run, run.id);
     const row = tracked.subject;
     this.#leaving.delete(run.id);
@@ -68,7 +87,22 @@ export class Objects {
     row.next = next && { cause: next.cause, at: time + next.delay };
     // A run that was cut short says nothing of the object's health.
     if (!row.last || (outcome !== "conflict" && outcome !== "cancelled")) {
-      row.last = { id: run.id, ended: time, duration, attempt, outcome, reason, message, source };
+      const { last } = row;
+      const isSame = last?.outcome === outcome && last.reason === reason && last.handler === handler;
+      const first = isSame ? (last.first ?? { id: last.id, ended: last.ended }) : undefined;
+      row.last = {
+        id: run.id,
+        ended: time,
+        handler,
+        duration,
+        attempt,
+        outcome,
+        reason,
+        message,
+        source,
+        first,
+      };
+      tracked.isRetrying = isSame && outcome === "failed";
     }
     if (related && !tracked.gone) {
       const children = related.filter(({ relation }) => relation === "child");
@@ -88,28 +122,34 @@ export class Objects {
     tracked.ignored = others.concat({ reason, count, time, changed, paths });
   }
 
-  pause(event: Extract<OperatorEvent, { type: "object" }>): Tracked {
-    const paused = event.state === "paused";
-    const tracked = paused ? this.#track(event) : this.find(event);
-    Object.assign(tracked.subject, { paused, pause: event.pause });
+  changed(event: Extract<OperatorEvent, { type: "object" }>): Tracked {
+    const { state, pause, deleting } = event;
+    if (state === "gone") return this.#remove(event);
+    const tracked = state === "resumed" ? this.find(event) : this.#track(event);
+    if (state === "deleting") tracked.subject.deleting = deleting;
+    if (state === "paused" || state === "resumed")
+      Object.assign(tracked.subject, { paused: state === "paused", pause });
     return this.#publish(tracked);
   }
 
-  remove(subject: SubjectRef): Tracked {
-    const tracked = this.find(subject);
-    this.#live.delete(subjectKey(subject));
-    this.#tables.delete("objects", subjectKey(subject));
-    if (tracked.subject.running) this.#leaving.set(tracked.subject.running.id, tracked);
-    this.#retire(tracked);
-    return tracked;
-  }
-
-  /** Forgets what the last start said. */
-  restart(): void {
+  /** Drops every row. The objects may well exist, and their history stays theirs. */
+  forget(): void {
+    if (this.#live.size === 0) return;
+    for (const key of this.#live.keys()) this.#tables.delete("objects", key);
     for (const tracked of this.#former.values()) this.#retire(tracked);
     this.#former = this.#live;
     this.#live = new Map();
     this.#leaving.clear();
+  }
+
+  #remove(subject: SubjectRef): Tracked {
+    const tracked = this.find(subject);
+    this.#live.delete(subjectKey(subject));
+    this.#former.delete(subjectKey(subject));
+    this.#tables.delete("objects", subjectKey(subject));
+    if (tracked.subject.running) this.#leaving.set(tracked.subject.running.id, tracked);
+    this.#retire(tracked);
+    return tracked;
   }
 
   #track(subject: SubjectRef): Tracked {
@@ -125,16 +165,13 @@ export class Objects {
   }
 
   #publish(tracked: Tracked): Tracked {
-    if (!tracked.gone)
-      this.#tables.set("objects", subjectKey(tracked.subject), tracked.subject, tracked.subject);
+    const key = subjectKey(tracked.subject);
+    if (this.#live.get(key) === tracked) this.#tables.set("objects", key, tracked.subject, tracked.subject);
     return tracked;
   }
 
   #retire(tracked: Tracked) {
-    tracked.gone = true;
-    // Its entries keep it in memory, and the budget does not count this list.
-    tracked.related = [];
-    this.#history.retire(tracked);
+    for (const owner of tracked.retire()) this.#history.retire(owner);
   }
 }
 
@@ -147,6 +184,7 @@ function blank({ controller, object }: SubjectRef): ObjectState {
     next: undefined,
     paused: false,
     pause: undefined,
+    deleting: undefined,
     runs: 0,
     children: 0,
     readyChildren: 0,

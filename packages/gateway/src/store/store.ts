@@ -54,9 +54,11 @@ export class Store {
       case "ignored":
         return this.objects.ignored(event);
       case "object": {
-        const { type, state, controller, object, pause } = event;
-        const source = state === "gone" ? this.objects.remove(event) : this.objects.pause(event);
-        return this.history.add(source, time, "info", { type, state, controller, object, pause });
+        const { type, state, controller, object, pause, deleting } = event;
+        const source = this.objects.changed(event);
+        // Its first run says as much.
+        if (state === "seen") return;
+        return this.history.add(source, time, "info", { type, state, controller, object, pause, deleting });
       }
       case "action-ended":
         return;
@@ -105,9 +107,9 @@ export class Store {
         return this.history.add(this.#sourceOf(diagnosis), time, "info", { type: event.type, diagnosis });
       }
       case "fault-began": {
-        const { type, fault, level, error } = event;
-        this.tables.set("faults", fault, { level, error, since: time });
-        return this.#note(time, level, { type, fault, error });
+        const { type, fault, level, error, source } = event;
+        this.tables.set("faults", fault, { level, error, source, since: time });
+        return this.#note(time, level, { type, fault, error, source });
       }
       case "fault-ended":
         this.tables.delete("faults", event.fault);
@@ -115,10 +117,18 @@ export class Store {
     }
   }
 
-  #operatorChanged({ type, time, state, name, instance, server, controllers }: EventOf<"operator">) {
+  #operatorChanged(event: EventOf<"operator">) {
+    const { type, time, state, name, instance, server, controllers } = event;
+    const before = this.tables.get("operator", "operator");
+    const ending = before && isEnding(before.state) ? before.crash : undefined;
+    const crash = isEnding(state)
+      ? (ending ?? (event.crash && { ...event.crash, time }))
+      : state === "started"
+        ? ending
+        : before?.crash;
     if (state === "started") {
       this.tables.clear();
-      this.objects.restart();
+      this.objects.forget();
       this.#diagnoses.restart();
     }
     // An operator whose watches begin one by one names more controllers later.
@@ -131,17 +141,30 @@ export class Store {
       this.tables.set("queues", controller.name, { waiting: 0, running: 0 });
     }
     const { started = time, replica } = this.tables.get("operator", "operator") ?? {};
-    this.tables.set("operator", "operator", { name, instance, state, server, started, controllers, replica });
+    this.tables.set("operator", "operator", {
+      name,
+      instance,
+      state,
+      server,
+      started,
+      controllers,
+      replica,
+      crash,
+    });
     this.logs.mark(this.#operator, time);
-    this.#note(time, "info", { type, state, name, instance });
+    if (!isEnding(state) || !crash) this.#note(time, "info", { type, state, name, instance });
+    else if (!ending) this.#note(time, "error", { type, state, name, instance, crash: event.crash });
   }
 
   #replicaChanged({ type, time, replica }: EventOf<"replica">) {
     const operator = this.tables.get("operator", "operator");
     if (operator) this.tables.set("operator", "operator", { ...operator, replica });
     // Another replica carries them on.
-    if (replica.role === "standby")
+    if (replica.role === "standby") {
       for (const name of this.stats.keys()) this.tables.delete("rollouts", name);
+      this.objects.forget();
+      this.#diagnoses.forgetObjects();
+    }
     // That an operator is one process is no news.
     if (replica.role !== "alone" || replica.shard) this.#note(time, "info", { type, replica });
   }
@@ -175,4 +198,8 @@ export class Store {
   #note(time: number, level: LogLevel, body: EntryBody) {
     this.history.add(this.#operator, time, level, body);
   }
+}
+
+function isEnding(state: EventOf<"operator">["state"]): boolean {
+  return state === "stopping" || state === "stopped";
 }

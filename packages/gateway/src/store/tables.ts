@@ -2,7 +2,7 @@
 // than one reference a row.
 import type { Rows, SubjectFilter } from "@trimtab/protocol/messages";
 import type { SubjectRef } from "@trimtab/protocol/record";
-import { matchesSubject } from "./filter.ts";
+import { matchesSubject } from "./subject-filter.ts";
 
 interface Row {
   readonly table: keyof Rows;
@@ -10,6 +10,8 @@ interface Row {
   readonly value: object | undefined;
   readonly subject: SubjectRef | undefined;
 }
+
+const OPERATOR = "operator/operator";
 
 // How many removals may wait for a reader before a new snapshot is the shorter way.
 const MOST_REMOVALS = 1000;
@@ -66,6 +68,8 @@ export class TableReader {
 
   note(id: string, row: Row): void {
     if (this.#reset || (row.subject && !matchesSubject(this.#filter, row.subject))) return;
+    // That the operator is ready says that all its objects have been told.
+    if (id === OPERATOR && this.#leftOfSnapshot <= 0) this.#unseen.delete(id);
     this.#unseen.set(id, row);
     if (this.#unseen.size > this.#tables.rows.size + MOST_REMOVALS) this.restart();
   }
@@ -81,7 +85,7 @@ export class TableReader {
     if (reset) this.#takeSnapshot();
     else if (this.#unseen.size === 0) return undefined;
     const rows: string[] = [];
-    for (const [id, { table, key, value }] of this.#unseen) {
+    for (const [id, { table, key, value }] of this.#inOrder()) {
       const json = JSON.stringify({ table, key, value });
       rows.push(json);
       this.#unseen.delete(id);
@@ -93,6 +97,14 @@ export class TableReader {
 
   close(): void {
     this.#tables.readers.delete(this);
+  }
+
+  /** A client that heard of a standby's dropped rows before its role would take the objects for deleted. */
+  *#inOrder(): Generator<[string, Row]> {
+    const operator = this.#unseen.get(OPERATOR);
+    if (operator && this.#tables.get("operator", "operator")?.replica?.role === "standby")
+      yield [OPERATOR, operator];
+    yield* this.#unseen;
   }
 
   #takeSnapshot() {

@@ -32,6 +32,7 @@ interface LastRun extends Pick<
 > {
   readonly id: string;
   readonly ended: number;
+  readonly handler?: RunSummary["handler"] | undefined;
   /** The first of the runs in a row that have ended with this outcome and reason, unless it is this one. */
   readonly first?: { readonly id: string; readonly ended: number } | undefined;
 }

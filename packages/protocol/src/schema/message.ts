@@ -127,6 +127,7 @@ const objectState = {
       id: text,
       ended: number,
       attempt: number,
+      handler: z.optional(word),
       first: z.optional(z.looseObject({ id: text, ended: number })),
     }),
   ),
