@@ -1,13 +1,14 @@
-import type { OperatorClient } from "@trimtab/protocol";
+import type { GatewayAddress, OperatorClient } from "@trimtab/protocol";
 import { dashboardAddress, objectView, runView } from "@trimtab/protocol/links";
+import { describeCount } from "@trimtab/protocol/wording";
 import type { Command } from "commander";
 import { canOpenBrowser, openBrowser } from "../dashboard/browser.ts";
 import { serveSaved } from "../dashboard/serve-saved.ts";
 import { Failure } from "../failure.ts";
 import { isFileName, readSavedFile } from "../files/record.ts";
 import { locate, stateOf, type Wanted } from "../operator/locate.ts";
-import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
-import { parseSpelling } from "../operator/spelling.ts";
+import { addGatewayOptions, isDeployed, withGateway, type GatewayOptions } from "../operator/reach.ts";
+import { parseSpelling, type Spelling } from "../operator/spelling.ts";
 import { print, tell } from "../terminal/output.ts";
 
 interface Options extends GatewayOptions {
@@ -19,6 +20,7 @@ const EXAMPLES = `
 Examples:
   trimtab open
   trimtab open website/hello
+  trimtab open --context prod    every replica of a deployed operator
   trimtab open hello.json        a saved record needs no operator
   trimtab open plan.json         nor does the output of trimtab plan --json`;
 
@@ -39,25 +41,34 @@ export function define(command: Command): void {
 async function open(first: string | undefined, second: string | undefined, options: Options): Promise<void> {
   if (first !== undefined && second === undefined && isFileName(first)) return openFile(first, options);
   const spelling = first === undefined ? undefined : parseSpelling(first, second);
-  const address = await withGateway(options, async (client, gateway) => {
-    if (!spelling) return dashboardAddress(gateway);
-    const { kind, name } = spelling;
-    const view =
-      name === undefined
-        ? await findRun(client, kind)
-        : await findObject(client, { kind, name, namespace: options.namespace });
-    return dashboardAddress(gateway, view);
-  });
-  await show(address, options);
+  const use = async (client: OperatorClient, gateway: GatewayAddress): Promise<void> => {
+    const view = spelling && (await findView(client, spelling, options.namespace));
+    const address = dashboardAddress(gateway, view);
+    if (!isDeployed(options)) return show(address, options);
+    const state = await stateOf(client, "");
+    const { operator, context, pods = [] } = state.roster ?? {};
+    // The page has connections of its own.
+    client.close();
+    await serve(address, `the ${describeCount(pods.length, "Pod")} of ${operator} in ${context}`, options);
+  };
+  await withGateway(options, use, { waits: !spelling });
 }
 
 async function openFile(path: string, options: Options): Promise<void> {
   const { server, view, what } = await serveSaved(await readSavedFile(path));
+  await serve(dashboardAddress(server, view), what, options);
+  await server.close();
+}
+
+async function serve(address: string, what: string, options: Options): Promise<void> {
   const interrupted = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
-  await show(dashboardAddress(server, view), options);
+  await show(address, options);
   tell([`Serving ${what} until Ctrl-C.`]);
   await interrupted;
-  await server.close();
+}
+
+function findView(client: OperatorClient, { kind, name }: Spelling, namespace: string | undefined) {
+  return name === undefined ? findRun(client, kind) : findObject(client, { kind, name, namespace });
 }
 
 async function findRun(client: OperatorClient, id: string): Promise<string> {

@@ -3,8 +3,9 @@ import type { BodyOf, Operator } from "@trimtab/core";
 import { describeDeployed } from "@trimtab/core/description";
 import { toMilliseconds } from "@trimtab/core/time";
 import type { Container, Deployment } from "@trimtab/core/kinds";
+import { HISTORY_VARIABLE, POD_UID_VARIABLE } from "@trimtab/protocol/messages";
 import { deploymentNameOf, labelsOf, replicaLabelsOf, selectorOf } from "./names.ts";
-import { portsOf } from "./ports.ts";
+import { gatewayPortOf, portsOf } from "./ports.ts";
 import type { webhookPartsOf } from "./webhooks.ts";
 
 /** What runs, and how many times. */
@@ -24,6 +25,12 @@ interface Parts extends Sizing {
 
 /** What the container asks for. */
 export const RESOURCES = { requests: { cpu: "50m", memory: "128Mi" } };
+
+const GATEWAY_ENV = [
+  { name: POD_UID_VARIABLE, valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "metadata.uid" } } },
+  // An emptyDir outlasts its container's restarts.
+  { name: HISTORY_VARIABLE, value: "/tmp/trimtab-history" },
+];
 
 // After the drain come the last status writes, the Lease's release and the exit.
 const GRACE_AFTER_DRAIN_SECONDS = 5;
@@ -98,6 +105,7 @@ function containerOf(operator: Operator, { image, webhooks, shard, watch }: Part
       { name: "TRIMTAB_HEALTH_PORT", value: String(health) },
       ...(shard === undefined ? [] : [{ name: "TRIMTAB_SHARD", value: shard }]),
       ...(watch === undefined ? [] : [{ name: "TRIMTAB_NAMESPACES", value: watch.join() }]),
+      ...(gatewayPortOf(operator) === undefined ? [] : GATEWAY_ENV),
     ],
     ports,
     // A minute, which is also the time that a starved process has to load.

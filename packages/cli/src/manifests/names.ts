@@ -2,6 +2,15 @@
 import { accountNameOf, labelOfShard } from "@trimtab/core/description";
 import { serviceNameOf } from "@trimtab/core/webhook";
 
+/** On an operator's Pods: its name. */
+export const RUNS_LABEL = "trimtab.dev/runs";
+
+/** On a shard's Pods. Not `trimtab.dev/shard`, which would assign them to a shard of an operator that reconciles Pods. */
+export const RUNS_SHARD_LABEL = "trimtab.dev/runs-shard";
+
+/** The name of the container's port on which its gateway listens. */
+export const GATEWAY_PORT_NAME = "gateway";
+
 /** The default shard has the unsharded operator's Deployment, so an apply turns either into the other. */
 export function deploymentNameOf(operator: string, shard?: string): string {
   return accountNameOf(operator) + (labelOfShard(shard) === undefined ? "" : `-${shard}`);
@@ -13,14 +22,13 @@ export function selectorOf(operator: string, shard?: string): Record<string, str
   return {
     ...labelsOf(operator),
     "app.kubernetes.io/component": own === undefined ? "operator" : "operator-shard",
-    // Not `trimtab.dev/shard`, which would assign these Pods to a shard of any operator that reconciles Pods.
-    ...(own !== undefined && { "trimtab.dev/runs-shard": own }),
+    ...(own !== undefined && { [RUNS_SHARD_LABEL]: own }),
   };
 }
 
 /** On the Deployments and Pods of all shards. */
 export function replicaLabelsOf(operator: string): Record<string, string> {
-  return { "trimtab.dev/runs": operator };
+  return { [RUNS_LABEL]: operator };
 }
 
 /** On every generated object but the CRDs. */

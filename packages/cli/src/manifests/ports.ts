@@ -2,6 +2,7 @@
 import type { Operator } from "@trimtab/core";
 import { describeOperator } from "@trimtab/core/description";
 import { Failure } from "../failure.ts";
+import { GATEWAY_PORT_NAME } from "./names.ts";
 
 const HEALTH_PORT = 8081;
 
@@ -12,12 +13,17 @@ export function isLoopback(host = ""): boolean {
 
 /** The port of `metrics()`, if the operator has that plugin and it can be reached from outside the Pod. */
 export function metricsPortOf(operator: Operator): number | undefined {
-  const plugin = metricsOf(operator);
+  const plugin = pluginOf(operator, "metrics");
   return isLoopback(plugin?.["~host"]) ? undefined : plugin?.["~port"];
 }
 
-function metricsOf(operator: Operator) {
-  return describeOperator(operator).plugins?.find(({ name }) => name === "metrics");
+/** The port of `gateway()`, if the operator has that plugin. One that the system picks cannot be forwarded to. */
+export function gatewayPortOf(operator: Operator): number | undefined {
+  return pluginOf(operator, "gateway")?.["~port"] || undefined;
+}
+
+function pluginOf(operator: Operator, wanted: string) {
+  return describeOperator(operator).plugins?.find(({ name }) => name === wanted);
 }
 
 /** The container's ports by name. Unless the code names one, health takes the first that is free from 8081. */
@@ -29,10 +35,11 @@ export function portsOf(operator: Operator, webhooks: number | undefined) {
       "Remove health.host from createOperator.",
     );
   }
-  const metrics = metricsOf(operator)?.["~port"];
+  const metrics = pluginOf(operator, "metrics")?.["~port"];
+  const gateway = gatewayPortOf(operator);
   let free = HEALTH_PORT;
-  while (free === webhooks || free === metrics) free++;
-  const named = { webhooks, health: health?.port ?? free, metrics };
+  while ([webhooks, metrics, gateway].includes(free)) free++;
+  const named = { webhooks, health: health?.port ?? free, metrics, [GATEWAY_PORT_NAME]: gateway };
   const ports = Object.entries(named).flatMap(([name, containerPort]) =>
     containerPort === undefined ? [] : [{ name, containerPort }],
   );

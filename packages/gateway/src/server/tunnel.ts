@@ -10,8 +10,8 @@ export interface Way {
   /** Where it begins on this machine, as `127.0.0.1:41234`. */
   readonly host: string;
   readonly token: string;
-  /** What to tell the client, when the gateway was not reached or has refused the token. */
-  explain(failure: "unreachable" | "token"): string;
+  /** What to tell the client, when the gateway was not reached, has refused the token, or has hung up later. */
+  explain(failure: "unreachable" | "token" | "closed"): string;
   close(): void;
 }
 
@@ -47,11 +47,13 @@ export async function tunnel(peer: Peer, uid: string, dial: Dial, port: number):
     way.close();
   });
   pod.on("error", () => undefined);
-  pod.on("close", () => peer.refuse("no-way", way.explain("unreachable")));
+  let hasAnswered = false;
+  pod.on("close", () => peer.refuse("no-way", way.explain(hasAnswered ? "closed" : "unreachable")));
   pod.on("open", () =>
     pod.send(JSON.stringify({ type: "hello", protocol: PROTOCOL_VERSION, token: way.token } satisfies Hello)),
   );
   pod.once("message", (first: Buffer) => {
+    hasAnswered = true;
     clearTimeout(timer);
     const answer = parse(first);
     if (answer?.code === "token") return peer.refuse("no-way", way.explain("token"));

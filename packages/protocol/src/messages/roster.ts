@@ -10,7 +10,7 @@ export const HISTORY_VARIABLE = "TRIMTAB_HISTORY";
 export interface RosterPod {
   readonly name: string;
   readonly uid: string;
-  /** Absent for the default shard, and for an operator that is not sharded. */
+  /** Absent unless the operator has several shards. */
   readonly shard?: string | undefined;
   /** What Kubernetes says is wrong with it, such as why its container last ended. */
   readonly problem?: string | undefined;
