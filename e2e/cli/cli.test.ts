@@ -122,7 +122,7 @@ test("why explains an object that waits, is paused, is gone, is unknown, is ambi
   await s.patch(Widget, "paused", { spec: { size: 2 } });
   await s.delete(Widget, "gone");
   await waitFor(() => s.of("ignored", "paused").some(({ reason }) => reason === "paused"));
-  await waitFor(() => s.of("object", "gone")[0]);
+  await waitFor(() => s.states("gone").includes("gone"));
 
   const [key, paused, gone, unknown, twin] = await Promise.all(
     ["secret/key", "widget/paused", "widget/gone", "widget/nobody", "widget/twin"].map((it) =>

@@ -295,7 +295,7 @@ describe("an object whose deletion overtook the finalizer", () => {
     await s.start(defineController(Widget, { reconcile() {}, finalize() {} }));
     await s.ready("a");
     await s.patch(Widget, "a", { metadata: { annotations: { "trimtab.dev/paused": "true" } } });
-    await waitFor(() => s.of("object", "a")[0]);
+    await waitFor(() => s.states("a").includes("paused"));
     await finish();
     await waitFor(() => s.problems().some(({ message }) => message.includes("and it was paused")));
     expect(s.runs().map(({ handler }) => handler)).toEqual(["reconcile"]);

@@ -31,7 +31,7 @@ async function pausing() {
     acknowledged,
     pause: (name, reason = "true") => annotate(name, reason).then(() => acknowledged(name)),
     resume: (name, kind = Widget) => annotate(name, null, kind),
-    told: (name) => s.of("object", name).map(({ state }) => state),
+    told: (name) => s.states(name).filter((state) => state !== "seen" && state !== "deleting"),
     missed: (name, kind) =>
       waitFor(() => s.of("ignored", name).find((it) => it.reason === "paused" && it.changed?.kind === kind)),
     notices: async () =>
@@ -186,7 +186,11 @@ test("a pause holds a deletion, says so, and ends the diagnosis of a stuck final
     message: "Its deletion waits until it is resumed. keep it",
   });
   expect(s.of("diagnosis-ended").map((it) => it.id)).toContain(id);
-  expect(s.of("object", "a")).toMatchObject([{ pause: { reason: "keep it", holdsDeletion: true } }]);
+  expect(s.of("object", "a")).toMatchObject([
+    { state: "seen" },
+    { state: "deleting" },
+    { pause: { reason: "keep it", holdsDeletion: true } },
+  ]);
 
   // The time of the pause does not count.
   const resumed = Date.now();
@@ -229,7 +233,7 @@ test("a filter hides neither a pause nor its end, and a deselected object is not
 
   await s.pause("a");
   await s.patch(Widget, "a", { metadata: { labels: { other: "yes" } } });
-  await waitFor(() => s.told("a").slice(-2).join() === "gone,paused");
+  await waitFor(() => s.told("a").slice(-2).join() === "paused,paused");
   await s.flush();
   expect(finalized).toEqual([]);
   await s.resume("a");

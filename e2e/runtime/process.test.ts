@@ -77,11 +77,19 @@ test("a stray rejection fails its own run with its line, and a thrown error is a
     level: "error",
     object: `Widget ${s.namespace}/thrown`,
     error: { message: "It was [redacted]", stack: expect.stringContaining(lineOf("throw new")) },
+    source: expect.stringContaining(lineOf("throw new")),
   });
   expect(last.slice(-2)).toMatchObject([
     {
       state: "stopped",
-      crash: { error: { message: "It was [redacted]" }, run: { object: { name: "thrown" } } },
+      crash: {
+        error: { message: "It was [redacted]" },
+        run: { object: { name: "thrown" } },
+        source: {
+          file: expect.stringMatching(/careless-operator.ts$/),
+          line: Number(lineOf("throw new").split(":")[1]),
+        },
+      },
     },
     { msg: "The plugin has stopped" },
   ]);

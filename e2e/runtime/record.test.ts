@@ -433,8 +433,8 @@ test("an object that is paused before its first run has its end told too", async
   await s.start(defineController(Widget, { concurrency: 1, reconcile: () => busy.opened }));
   for (const name of "ab") await s.widget(name);
   await waitFor(() => s.host.act({ type: "pause", controller: "widget", namespace: s.namespace, name: "b" }));
-  await waitFor(() => s.of("object", "b")[0]);
+  await waitFor(() => s.states("b").includes("paused"));
   await s.delete(Widget, "b");
-  await waitFor(() => s.of("object", "b").length === 2);
-  expect([s.of("object", "b").map(({ state }) => state), s.runs("b")]).toEqual([["paused", "gone"], []]);
+  await waitFor(() => s.states("b").includes("gone"));
+  expect([s.states("b"), s.runs("b")]).toEqual([["seen", "paused", "gone"], []]);
 });

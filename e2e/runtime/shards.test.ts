@@ -91,7 +91,7 @@ test("an object that was moved and deleted while its shard was down is cleaned u
   await s.widget("w");
   await runBy("w", "default");
   await move("w", "b");
-  await waitFor(() => s.of("object", "w").length > 0);
+  await waitFor(() => s.states("w").includes("gone"));
   await s.delete(Widget, "w");
 
   await start("b");

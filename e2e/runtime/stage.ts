@@ -124,6 +124,8 @@ export async function stage({ on = plane, proxyOptions = {} } = {}) {
 
     of: (type, name?) =>
       events.filter((it) => it.type === type && (!name || (it.run?.object ?? it.object).name === name)),
+    /** The states that an object has been told to be in. */
+    states: (name) => self.of("object", name).map(({ state }) => state),
     runs: (name?) => self.of("run-started", name),
     ends: (name?) => self.of("run-ended", name),
     ended: (name, count) =>

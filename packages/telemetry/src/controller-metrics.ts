@@ -150,6 +150,7 @@ export function controllerMetrics(
     if (event.type === "operator") {
       for (const { name, concurrency } of event.controllers) slots.set({ controller: name }, concurrency);
     }
+    if (event.type === "replica" && event.replica.role === "standby") tallies.forEach(forgetObjects);
     const controller =
       "controller" in event ? event.controller : "run" in event ? event.run?.controller : undefined;
     const tally = tallies.get(controller ?? "");
@@ -164,9 +165,16 @@ export function controllerMetrics(
     if (event.type !== "object") return;
     const { uid } = event.object;
     if (event.state === "paused") tally.paused.add(uid);
-    else tally.paused.delete(uid);
+    if (event.state === "resumed" || event.state === "gone") tally.paused.delete(uid);
     if (event.state !== "gone") return;
     tally.states.delete(uid);
     if (tally.running.has(uid)) tally.gone.add(uid);
   };
+}
+
+// The next leader counts them, and a sum over the replicas must not count them twice.
+function forgetObjects({ running, states, gone, paused }: Tally): void {
+  states.clear();
+  paused.clear();
+  for (const uid of running.keys()) gone.add(uid);
 }

@@ -13,6 +13,8 @@ export interface ControllerHooks {
   mayRun?(): boolean;
   /** Lets the loop begin though this view has not synced everywhere. */
   canBeginWithout?(view: View): boolean;
+  /** This replica has begun to lead. Its watches are about to list again. */
+  elected?(): void;
   /** Some watch has synced. */
   progressed?(): void;
   /** The loop is about to open its queue. */

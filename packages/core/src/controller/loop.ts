@@ -83,6 +83,11 @@ export class Loop {
     return awaited.length === 0 || (this.isRunning && lenient.length === 0);
   }
 
+  /** This replica has begun to lead. */
+  elected(): void {
+    for (const hooks of this.#hooks) hooks.elected?.();
+  }
+
   /** Aborts the runs, and goes back to only watching. Someone else takes over, so all that was known is void. */
   suspend(reason: Interruption): void {
     this.interrupt(reason);
@@ -135,7 +140,7 @@ export class Loop {
     detector.forget(definition.name, state);
   }
 
-  /** What is remembered of an object from now on. Plugins are told of its end. */
+  /** What is remembered of an object from now on. */
   stateOf(key: string, uid: string): ReconcileState {
     const state = this.#states.get(key) ?? { uid, runs: 0 };
     this.#states.set(key, state);
@@ -207,15 +212,13 @@ export class Loop {
   }
 
   #begin(): void {
-    const { matching, all } = this.selection;
+    const { matching } = this.selection;
     this.#phase = "running";
+    for (const key of this.selection.deselectedKeys()) this.queue.add(key, { type: "startup" });
     for (const hooks of this.#hooks) hooks.beginning?.();
     // What was created, edited or deleted while no operator ran should not wait behind what only needs a look.
     for (const object of matching.inNamespace(EVERYWHERE))
       if (isObserved(object)) this.queue.defer(keyOf(object));
-    for (const object of all?.inNamespace(EVERYWHERE) ?? []) {
-      if (this.selection.isDeselected(keyOf(object))) this.queue.add(keyOf(object), { type: "startup" });
-    }
     this.queue.open();
     for (const hooks of this.#hooks) hooks.begun?.();
   }
@@ -241,13 +244,11 @@ export class Loop {
   #dropState(key: string): void {
     const state = this.#states.get(key);
     if (!state) return;
-    const { definition, faults, detector, events } = this.host;
+    const { definition, faults, detector } = this.host;
     this.#states.delete(key);
     state.forgotten = true;
     state.reads?.release();
     faults.clear(state);
-    if (this.#phase === "stopped") return;
-    detector.forget(definition.name, state);
-    events.emit({ type: "object", state: "gone", ...this.subjectOf(key, state.uid) });
+    if (this.#phase !== "stopped") detector.forget(definition.name, state);
   }
 }

@@ -1,5 +1,5 @@
 // Which objects are a controller's, and which handler each is due for.
-import { parseKey } from "../cache/key.ts";
+import { EVERYWHERE, keyOf, parseKey } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import { awaitsFinalize } from "../children/owner-finalizer.ts";
 import { formatFields, labelMatcher, narrowed } from "../client/selector.ts";
@@ -38,6 +38,15 @@ export class Selection {
   /** The object if it matches, or some of its metadata if it is deselected. */
   get(key: string): KubeObject | undefined {
     return this.matching.get(key) ?? (this.isDeselected(key) ? this.all?.get(key) : undefined);
+  }
+
+  /** The keys of all that `get` gives. */
+  keys(): string[] {
+    return [...this.matching.inNamespace(EVERYWHERE).map(keyOf), ...this.deselectedKeys()];
+  }
+
+  deselectedKeys(): string[] {
+    return (this.all?.inNamespace(EVERYWHERE) ?? []).map(keyOf).filter((key) => this.isDeselected(key));
   }
 
   /** What is to be done for a matching object, if anything. */

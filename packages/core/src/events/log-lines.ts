@@ -62,7 +62,7 @@ export function logLineOf(event: EventBody): LogLine | undefined {
       return { level: "warn", message: `${message} ${fix}`, fields };
     }
     case "object": {
-      if (event.state === "gone") return undefined;
+      if (event.state !== "paused" && event.state !== "resumed") return undefined;
       const fields = { controller: event.controller, object: describeObject(event.object) };
       const reason = event.pause?.reason ? `: ${event.pause.reason}` : "";
       return { level: "info", message: event.state === "paused" ? `Paused${reason}` : "Resumed", fields };

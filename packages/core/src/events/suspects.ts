@@ -1,7 +1,7 @@
 // Which call of the user's code an error came from, when nobody catches it. Following that through promises has a
 // cost, so it is done only in a process that is the operator's own.
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { RunRef } from "@trimtab/protocol/record";
+import type { RunRef, SourceLine } from "@trimtab/protocol/record";
 import type { Redactor } from "../redaction/redactor.ts";
 import type { Log, LogOptions } from "./log.ts";
 import { describeError } from "./serialize.ts";
@@ -13,6 +13,8 @@ export interface Suspect {
   readonly run?: RunRef;
   /** It is asked for only once something has gone wrong. */
   readonly redactor: () => Redactor;
+  /** The line of the `ctx` call that an error came from, whose own stack is the runtime's. */
+  sourceOf?(error: unknown): SourceLine | undefined;
   /** A promise of its work was rejected, and nobody awaits it. */
   rejected(error: unknown): void;
 }

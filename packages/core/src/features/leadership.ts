@@ -1,14 +1,21 @@
 // With leader election, a standby keeps its watches synced and runs nothing.
 import type { Cause } from "@trimtab/protocol/record";
-import { EVERYWHERE, keyOf } from "../cache/key.ts";
 import type { Feature } from "../controller/loop.ts";
 import { endJob } from "../queue/queue.ts";
 import { deposed } from "../definition/outcome.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import type { RunHooks } from "../run/hooks.ts";
 
-/** Lets a controller run only while `leads` says so. */
-export function whileLeading(leads: () => boolean): Feature {
+/** A replica's standing in its election. */
+export interface Leadership {
+  readonly leads: boolean;
+  /** Whether it has stood by for another, or has lost the lead, since it started. */
+  readonly tookOver: boolean;
+}
+
+/** Lets a controller run only while the replica leads. */
+export function whileLeading(leadership: Leadership): Feature {
+  const leads = (): boolean => leadership.leads;
   const runHooks: RunHooks = {
     // A process that was frozen since the run began can get here before its timers tell that the term is over. A
     // handler may act outside the cluster with its first line, where no write is checked.
@@ -20,9 +27,11 @@ export function whileLeading(leads: () => boolean): Feature {
     mayRun: leads,
     // What a standby has collected is mostly what the last leader has reconciled. The rest goes first.
     beginning() {
-      for (const object of loop.selection.matching.inNamespace(EVERYWHERE)) {
-        loop.forget(keyOf(object), false);
-        loop.queue.add(keyOf(object), { type: causeAtTakeover(object) });
+      const otherwise = leadership.tookOver ? "takeover" : "startup";
+      for (const key of loop.selection.keys()) {
+        const object = loop.selection.get(key);
+        loop.forget(key, false);
+        loop.queue.add(key, { type: (object && missedChangeOf(object)) ?? otherwise });
       }
     },
     intercept(job) {
@@ -34,11 +43,11 @@ export function whileLeading(leads: () => boolean): Feature {
   });
 }
 
-function causeAtTakeover({
+function missedChangeOf({
   metadata,
   status,
-}: KubeObject & { status?: { observedGeneration?: number } }): Cause["type"] {
+}: KubeObject & { status?: { observedGeneration?: number } }): Cause["type"] | undefined {
   if (metadata.deletionTimestamp) return "deleting";
   const observed = status?.observedGeneration ?? -1;
-  return observed > 0 && observed < (metadata.generation ?? 0) ? "edited" : "startup";
+  return observed > 0 && observed < (metadata.generation ?? 0) ? "edited" : undefined;
 }

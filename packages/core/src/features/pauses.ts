@@ -106,7 +106,7 @@ class Pauses implements ControllerHooks {
     const subject = this.#loop.subjectOf(job.key, pause.state.uid);
     for (const cause of job.causes.filter((each) => !isPausing(each))) {
       const { type, object: changed, paths } = cause;
-      if (type !== "startup") mergeCause(pause.causes, cause);
+      if (type !== "startup" && type !== "takeover") mergeCause(pause.causes, cause);
       if (!pause.told || !(changed ?? paths)) continue;
       const what = { ...(changed && { changed }), ...(paths && { paths }) };
       this.#loop.host.events.emit({ type: "ignored", ...subject, reason: "paused", ...what });

@@ -70,6 +70,7 @@ export class Controllers {
 
   /** A watch may lag, and the last leader's writes must be seen. So each lists again, and runs wait for that. */
   takeOver(): void {
+    for (const loop of this.#loops ?? []) loop.elected();
     this.#host.cluster.cache.refresh();
     this.advance();
   }

@@ -15,6 +15,7 @@ import type { Suspect } from "../events/suspects.ts";
 import { refusePausedWrites } from "../features/pausing/gate.ts";
 import { partitionOf } from "../features/shards/label.ts";
 import { teaching } from "../record/secrets.ts";
+import { throwerOf } from "../record/source.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import { abortable, systemClock as clock } from "../time/clock.ts";
 import { toMilliseconds } from "../time/duration.ts";
@@ -118,7 +119,7 @@ export class Manager {
       ...shared,
       cluster: this.#cluster,
       pool: openPool(shared, gates),
-      features: featuresOf(options, gate && (() => this.replica.leads)),
+      features: featuresOf(options, gate && this.replica),
       progressed: () => this.#checkReady(),
     });
     this.client = this.#clientFor(undefined, closing, this.#events.redactor);
@@ -166,11 +167,11 @@ export class Manager {
     );
     const { run } = suspect ?? {};
     const what = `Nobody caught an error${suspect ? ` from ${suspect.name}` : ""}`;
-    events
-      .log({ run })
-      .error(`${what}${isFatal ? ", so the operator stops" : ""}: ${error.message}`, { error });
+    const source = suspect?.sourceOf?.(thrown) ?? throwerOf(thrown);
+    const fields = { error, ...(source && { source: `${source.file}:${source.line}` }) };
+    events.log({ run }).error(`${what}${isFatal ? ", so the operator stops" : ""}: ${error.message}`, fields);
     if (!isFatal) return;
-    this.#crash = { error, ...(run && { run }) };
+    this.#crash = { error, ...(run && { run }), ...(source && { source }) };
     this.interrupt();
   }
 

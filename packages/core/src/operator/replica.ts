@@ -21,6 +21,7 @@ export class Replica {
   readonly #election: Election | undefined;
   #told: string | undefined;
   #wasLeading = false;
+  #tookOver = false;
 
   constructor(host: ReplicaHost) {
     const { name: operator, instance, leaderElection, shard, connection: channel, faults } = host;
@@ -43,14 +44,21 @@ export class Replica {
           host.deposed();
           gate.abortWrites();
         }
-        if (now && !before) host.elected();
+        const holder = this.#election?.holder;
+        this.#tookOver ||= (before && !now) || (holder !== undefined && holder !== this.#identity);
         this.#tell();
+        if (now && !before) host.elected();
       },
     });
   }
 
   get leads(): boolean {
     return this.#election?.leads ?? true;
+  }
+
+  /** Whether it leads only after standing by for another, or after losing the lead. */
+  get tookOver(): boolean {
+    return this.#tookOver;
   }
 
   /** A standby is ready too: it serves webhooks, and a rollout must be able to go on. */

@@ -6,7 +6,7 @@ export type Lane = "fresh" | "retry" | "backlog";
 
 /** The line that a cause stands in. */
 export function laneOf({ type }: Cause): Lane {
-  if (type === "startup" || type === "resync") return "backlog";
+  if (type === "startup" || type === "takeover" || type === "resync") return "backlog";
   return type === "retry" ? "retry" : "fresh";
 }
 

@@ -36,11 +36,12 @@ export class FloatingPromises {
   /** Calls the handler, so that its floating promises are known to be this run's. */
   call<T>(handler: string, call: () => T): T {
     const run = this.#run.ref;
-    const { redactor } = this.#run.observer;
+    const { redactor, sources } = this.#run.observer;
     const suspect = (): Suspect => ({
       name: `${handler} of ${describeObject(run.object)}`,
       run,
       redactor: () => redactor,
+      sourceOf: (error) => sources?.blamed(error),
       rejected: (error) => this.#rejected(error),
     });
     return callAs(suspect, call);

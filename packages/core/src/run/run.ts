@@ -1,5 +1,5 @@
 // One run, from the object that the queue named to the outcome that the queue is told.
-import { describeDelay } from "@trimtab/protocol/record";
+import { type Cause, describeDelay } from "@trimtab/protocol/record";
 import { refOf } from "../cache/key.ts";
 import { Interruption, type Result } from "../definition/outcome.ts";
 import type { Ending } from "../queue/queue.ts";
@@ -15,6 +15,8 @@ import type { ReconcileState } from "./state.ts";
 
 // When the cluster is at fault, an object should not sit out a long backoff after it has recovered.
 const LONGEST_FAULT_BACKOFF = 10_000;
+
+const ROUTINE_CAUSES = new Set<Cause["type"]>(["startup", "takeover", "resync", "timer"]);
 
 /** A run in progress. */
 export class Run {
@@ -76,9 +78,7 @@ export class Run {
     state.reads = lookup.subscriptions;
     if (state.forgotten) lookup.subscriptions.release();
 
-    const routine = job.causes.every(
-      ({ type }) => type === "startup" || type === "resync" || type === "timer",
-    );
+    const routine = job.causes.every(({ type }) => ROUTINE_CAUSES.has(type));
     const result = await conclude(this.#parts, handled, (notices) =>
       recordEvents(this.#host, this.#parts, notices, routine),
     );

@@ -64,6 +64,7 @@ export interface NextRun {
 export interface Cause {
   /**
    * - `startup`: the object was there when the operator started.
+   * - `takeover`: it was there when this replica took over the lead.
    * - `created`, `edited`, `deleting`, `deselected`: the object itself changed.
    * - `child`, `read`: a child changed, or something that the last run read.
    * - `watch`: something in `watches` changed.
@@ -75,6 +76,7 @@ export interface Cause {
    */
   readonly type:
     | "startup"
+    | "takeover"
     | "created"
     | "edited"
     | "deleting"

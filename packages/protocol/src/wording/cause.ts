@@ -34,6 +34,8 @@ function happening(cause: Cause, subject: ObjectRef): string {
   switch (cause.type) {
     case "startup":
       return "The operator started";
+    case "takeover":
+      return "This replica took over the lead";
     case "created":
       return `The ${subject.kind} was created`;
     case "edited":
