@@ -153,6 +153,8 @@ export async function deployFleet({ shards = ["default", "b"], replicas = 2 } = 
     signal: (pod, signal) => containers.get(pod).child.kill(signal),
     /** Has the next run of a Jar throw what nothing catches. */
     crashAt: (jar) => writeFileSync(join(cwd, `crash-${jar}`), ""),
+    /** Waits until the process of some Pod has ended, and gives the Pod's name. */
+    ended: () => waitFor(() => fleet.pods().find((pod) => !isUp(pod)), PATIENT),
     /** Waits until a Pod's process has ended, and starts another with the same volume. */
     async restart(pod) {
       await containers.get(pod).ended;

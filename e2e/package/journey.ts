@@ -72,7 +72,7 @@ export async function journey(trimtab: string, home: string): Promise<void> {
   const entry = join(project, "src/operator.ts");
   const plugins = readFileSync(entry, "utf8")
     .replace("metrics()", `metrics({ port: ${port} })`)
-    .replace("gateway({", "gateway({ port: 0,");
+    .replace("gateway()", "gateway({ port: 0 })");
   writeFileSync(entry, plugins);
 
   // Early, because for 30 s only an administrator can make children for a new kind.

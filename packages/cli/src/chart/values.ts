@@ -1,6 +1,7 @@
 // A chart's values. Each is stated once, and gives its lines of values.yaml, of the schema and of the README.
 import type { Operator } from "@trimtab/core";
 import { describeDeployed } from "@trimtab/core/description";
+import { HISTORY_VARIABLE, POD_UID_VARIABLE } from "@trimtab/protocol/messages";
 import { writeYaml } from "@trimtab/yaml";
 import { RESOURCES } from "../manifests/deployment.ts";
 import { DASHBOARD_LABELS } from "../manifests/monitoring.ts";
@@ -19,12 +20,14 @@ const MAPS = { type: "array", items: MAP };
 const TEXTS = { type: "object", additionalProperties: TEXT };
 const NAME = { type: "string", pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$" };
 const NAMES = { type: "array", items: NAME, uniqueItems: true };
-// The chart sets these from other values, and RBAC or the probes must agree with them.
+// The chart sets these, and RBAC, the probes or the volumes must agree with them.
 const OWN_VARIABLES = [
   "TRIMTAB_SHARD",
   "TRIMTAB_NAMESPACES",
   "TRIMTAB_LEADER_ELECTION",
   "TRIMTAB_HEALTH_PORT",
+  POD_UID_VARIABLE,
+  HISTORY_VARIABLE,
 ];
 
 /** The values of an operator's chart. It has none for what the operator's code has decided. */

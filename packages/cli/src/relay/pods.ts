@@ -21,8 +21,8 @@ export function rosterOf(pods: readonly Pod[]): RosterPod[] {
     .sort((a, b) => (a.shard ?? "").localeCompare(b.shard ?? "") || a.name.localeCompare(b.name));
 }
 
-/** The operator's container, which may have sidecars. */
-export function containerOf({ spec }: Pod) {
+// A mesh may have put containers of its own before the operator's.
+function containerOf({ spec }: Pod) {
   const containers = spec?.containers ?? [];
   return (
     containers.find(({ ports }) => ports?.some(({ name }) => name === GATEWAY_PORT_NAME)) ??
@@ -50,11 +50,15 @@ export function problemOf(pod: Pod): string | undefined {
   if (!ended && !state?.waiting) return "Its container has not started.";
   const waits =
     state?.waiting &&
-    sentence(`Its container waits (${state.waiting.reason})`, ended ? "" : state.waiting.message);
+    sentence(`Its container waits${aside(state.waiting.reason)}`, ended ? "" : state.waiting.message);
   // The kubelet gives the end of the container's log.
   const lastWords = ended?.message?.trim().split("\n").at(-1)?.slice(0, LONGEST_LAST_WORDS);
-  const end = ended && sentence(`It ended with exit code ${ended.exitCode} (${ended.reason})`, lastWords);
+  const end = ended && sentence(`It ended with exit code ${ended.exitCode}${aside(ended.reason)}`, lastWords);
   return [waits, end].filter(Boolean).join(" ");
+}
+
+function aside(reason: string | undefined): string {
+  return reason ? ` (${reason})` : "";
 }
 
 function sentence(start: string, detail: string | undefined): string {

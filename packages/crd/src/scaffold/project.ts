@@ -107,7 +107,7 @@ export default createOperator({
   name: "${name}",
   controllers: [${identifier}],
   // Metrics for Prometheus on port 8080, and the gateway for \`trimtab why\` and the dashboard on loopback.
-  plugins: [metrics(), gateway({ token: process.env.TRIMTAB_TOKEN })],
+  plugins: [metrics(), gateway()],
 });
 `;
   const texts = {

@@ -63,6 +63,6 @@ Neither needs Docker. The \`Dockerfile\` is for an image that needs more than No
 
 Two replicas run, of which one leads. If they do not work, \`npx trimtab doctor\` says why.
 Before each upgrade, \`npx trimtab plan\` tells what the new code would do to the cluster.
-To reach the gateway of a Pod with \`kubectl port-forward\`, give the Pod a secret \`TRIMTAB_TOKEN\`.
+To watch all replicas, run \`npx trimtab open --context NAME\`. \`why\` and \`logs\` take that flag too.
 `;
 }

@@ -164,7 +164,7 @@ describe("additions", () => {
   test("a new project's operator gains a controller, and keeps its plugins", () => {
     const { text } = withBackup(sources[entry]!);
     expect(controllersIn(text)).toEqual(["cartController", "backupController"]);
-    expect(text).toContain("\n  plugins: [metrics(), gateway({ token: process.env.TRIMTAB_TOKEN })],\n");
+    expect(text).toContain("\n  plugins: [metrics(), gateway()],\n");
   });
 
   test("only a kind's second controller gets a condition of its own", () => {

@@ -5,8 +5,9 @@ export const LIMITS = {
   strangers: 32,
   /** A relay's sockets to Pods, over all its clients. */
   tunnels: 256,
-  /** Shorter than a client waits for its welcome, so that it hears why. */
-  dialTimeout: 4500,
+  /** For a relay's port-forward, and then for the Pod's welcome. A client waits longer than both, so it hears why. */
+  dialTimeout: 10_000,
+  welcomeTimeout: 5000,
   helloTimeout: 3000,
   messageBytes: 16 * 1024,
   messagesASecond: 100,

@@ -27,20 +27,18 @@ export type Dial = (uid: string, signal: AbortSignal) => Promise<Way | Obstacle>
 /** Joins a client that has shown its token to a Pod's gateway, until either hangs up. `port` is the relay's own. */
 export async function tunnel(peer: Peer, uid: string, dial: Dial, port: number): Promise<void> {
   const left = new AbortController();
-  const timer = setTimeout(
-    () =>
-      peer.refuse(
-        "no-way",
-        `It gave no answer in ${LIMITS.dialTimeout / 1000} s. Its process may be frozen.`,
-      ),
-    LIMITS.dialTimeout,
-  );
+  const awaitAnswer = (what: string, time: number, advice: string) =>
+    setTimeout(() => peer.refuse("no-way", `${what} gave no answer in ${time / 1000} s. ${advice}`), time);
+  let timer = awaitAnswer("The port-forward", LIMITS.dialTimeout, "The Pod's node may be down.");
   const closed = peer.closed.then(() => {
     clearTimeout(timer);
     left.abort();
   });
   const way = await dial(uid, left.signal);
+  clearTimeout(timer);
   if ("code" in way) return peer.refuse(way.code, way.message);
+  if (!peer.open) return way.close();
+  timer = awaitAnswer("Its gateway", LIMITS.welcomeTimeout, "Its process may be frozen.");
   const pod = new WebSocket(`ws://${way.host}/${SOCKET_PATH}`);
   void closed.then(() => {
     pod.terminate();

@@ -11,6 +11,8 @@ export interface GatewayClientOptions {
   /** A function is asked before each attempt, since a restarted operator may have a new port and token. */
   readonly address: GatewayAddress | (() => GatewayAddress | Promise<GatewayAddress>);
   readonly WebSocket: SocketClass;
+  /** How long to wait for the welcome: 5,000 ms by default. */
+  readonly greetingTimeout?: number | undefined;
 }
 
 /** How a client stands with its gateway. */
@@ -161,14 +163,14 @@ export class GatewayClient {
   }
 
   async #connect() {
-    const { address, WebSocket } = this.#options;
+    const { address, WebSocket, greetingTimeout } = this.#options;
     try {
       // Always awaited, so that the caller has added its listeners before the first failure.
       const found = await (async () => (typeof address === "function" ? address() : address))();
       if (this.#status.state === "closed") return;
       this.#connection = openConnection(
         WebSocket,
-        { url: found.url, token: found.token, port: this.#ports.get(found.url) },
+        { url: found.url, token: found.token, port: this.#ports.get(found.url), greetingTimeout },
         (message) => this.#receive(message, found.url),
         (error) => this.#lose(error),
       );

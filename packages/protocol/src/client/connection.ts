@@ -40,6 +40,11 @@ export interface Connection {
   end(error: GatewayError): void;
 }
 
+interface Attempt extends GatewayAddress {
+  readonly port?: number | undefined;
+  readonly greetingTimeout?: number | undefined;
+}
+
 const MESSAGE_TOO_BIG = 1009;
 const GREETING_TIMEOUT = 5000;
 const SILENCE_TIMEOUT = 30_000;
@@ -50,7 +55,7 @@ const SILENCE_TIMEOUT = 30_000;
  */
 export function openConnection(
   WebSocket: SocketClass,
-  { url, token, port }: GatewayAddress & { readonly port?: number | undefined },
+  { url, token, port, greetingTimeout = GREETING_TIMEOUT }: Attempt,
   onMessage: (message: ServerMessage) => void,
   onEnd: (error: GatewayError) => void,
 ): Connection {
@@ -62,7 +67,7 @@ export function openConnection(
   let awaited = port !== undefined && crypto.subtle ? { port, nonce: crypto.randomUUID() } : undefined;
   let welcomed = false;
   let ended = false;
-  let timer = setTimeout(() => lose("no answer"), GREETING_TIMEOUT);
+  let timer = setTimeout(() => lose("no answer"), greetingTimeout);
 
   function end(error: GatewayError) {
     if (ended) return;

@@ -11,6 +11,9 @@ export interface Member {
   pod?: RosterPod | undefined;
 }
 
+// A relay gives up on a Pod sooner, and says why.
+const POD_GREETING_TIMEOUT = 20_000;
+
 /** Whether a member would answer a question now. */
 export function isAnswering({ client: { status } }: Member): boolean {
   return status.state === "connected" && !status.silent;
@@ -85,7 +88,11 @@ export class Members {
       const { origin, pathname } = new URL(url);
       return { url: origin + pathname.replace(/\/?$/, "/") + podPath(uid), token };
     };
-    const client = new GatewayClient({ address, WebSocket: this.#options.WebSocket });
+    const client = new GatewayClient({
+      address,
+      WebSocket: this.#options.WebSocket,
+      greetingTimeout: POD_GREETING_TIMEOUT,
+    });
     client.onStatus(() => this.#tell());
     return client;
   }
