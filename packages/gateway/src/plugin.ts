@@ -15,6 +15,7 @@ export function gateway(options: GatewayOptions = {}): Plugin {
     name: "gateway",
     "~port": options.port ?? DEFAULT_PORT,
     "~pauses": Boolean(options.actions),
+    "~explains": true,
     async start(host) {
       if (server) throw new Error("This gateway already serves an operator. Call gateway() once for each.");
       const { actions, ...rest } = options;
@@ -23,6 +24,7 @@ export function gateway(options: GatewayOptions = {}): Plugin {
         {
           ...rest,
           act: actions ? (action) => host.act(action) : undefined,
+          explain: (inquiry) => host["~explain"](inquiry),
           podUid: process.env[POD_UID_VARIABLE],
           historyFolder: process.env[HISTORY_VARIABLE],
         },

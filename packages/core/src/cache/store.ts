@@ -28,6 +28,8 @@ export class Store implements WatchSink {
   closed = false;
   /** Why what it holds is not to be relied on. See `availability.ts`. */
   failure: Error | undefined;
+  /** What is wrong with the watch, if that is worth telling. */
+  fault: Error | undefined;
   readonly #listener: StoreListener;
   readonly #channel: Channel;
   readonly #keeps: ((object: KubeObject) => boolean) | undefined;
@@ -127,6 +129,7 @@ export class Store implements WatchSink {
   }
 
   health(fault: WatchFault | undefined): void {
+    this.fault = fault?.error;
     this.#listener.health?.(this, fault);
   }
 }

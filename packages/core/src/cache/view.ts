@@ -73,6 +73,17 @@ export class View {
     return this.#storeFor(namespace)?.state;
   }
 
+  /** What is wrong with the watch that covers a namespace, if anything. */
+  faultIn(namespace: string): Error | undefined {
+    return this.#storeFor(namespace)?.fault;
+  }
+
+  /** Whether it shows a namespace as it is now. A kind that is not served has no objects. */
+  isCurrent(namespace: string): boolean {
+    const state = this.stateOf(namespace);
+    return state === "missing" || (state === "synced" && !this.faultIn(namespace));
+  }
+
   /** Keeps a namespace covered. Returns the function that lets go; the last to do so ends its watch. */
   pin(namespace: string): () => void {
     if (!this.covers(namespace)) this.#open(namespace);

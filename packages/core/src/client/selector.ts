@@ -44,6 +44,7 @@ interface Requirement {
 const NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
 const PREFIX = /^(?=.{1,253}$)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
 const NAME_RULE = 'up to 63 letters, digits, "-", "_" and ".", with a letter or a digit at each end';
+const FIELD_TERM = /(?:\\.?|[^,\\])+/gs;
 const INTEGER = /^\d+$/;
 
 /** The canonical text of a label selector: `""` for one that selects everything. */
@@ -78,11 +79,27 @@ export function labelMatcher(
     );
 }
 
+/** The labels by which an object fails a selector, each with its value if the object has it. */
+export function unmetRequirements(
+  selector: LabelSelector | undefined,
+  labels: Record<string, string> = {},
+): { key: string; value: string | undefined }[] {
+  return requirementsOf(selector).flatMap((each) => {
+    const value = Object.hasOwn(labels, each.key) ? labels[each.key] : undefined;
+    return isMet(each, value) ? [] : [{ key: each.key, value }];
+  });
+}
+
+/** The terms of a field selector, in their canonical text. */
+export function fieldTerms(selector: FieldSelector | undefined): string[] {
+  return formatFields(selector).match(FIELD_TERM) ?? [];
+}
+
 /** The canonical text of a field selector: `""` for one that selects everything. */
 export function formatFields(selector: FieldSelector | undefined): string {
   if (selector === undefined) return "";
   if (typeof selector === "string") {
-    const terms = selector.match(/(?:\\.?|[^,\\])+/gs) ?? [];
+    const terms = selector.match(FIELD_TERM) ?? [];
     return canonical(terms.filter((term) => term.trim()).map(parseFieldTerm));
   }
   if (!isPlain(selector))

@@ -6,6 +6,7 @@ import { Bag } from "../collections/bag.ts";
 import { isObserved } from "../definition/conditions.ts";
 import type { Interruption } from "../definition/outcome.ts";
 import { endJob, type Job, Queue } from "../queue/queue.ts";
+import type { KubeObject } from "../resource/kind.ts";
 import type { ControllerHost } from "../run/host.ts";
 import type { Due } from "../run/parts.ts";
 import { Run } from "../run/run.ts";
@@ -145,6 +146,12 @@ export class Loop {
     const state = this.#states.get(key) ?? { uid, runs: 0 };
     this.#states.set(key, state);
     return state;
+  }
+
+  /** What is remembered of an object, if anything is. */
+  knownStateOf(object: KubeObject): ReconcileState | undefined {
+    const state = this.#states.get(keyOf(object));
+    return state?.uid === object.metadata.uid ? state : undefined;
   }
 
   /** Gives a job its turn. Only a feature that has kept one waiting needs this. */

@@ -1,5 +1,5 @@
 // A started operator's controllers.
-import type { Action } from "@trimtab/protocol/record";
+import type { Action, Explanation, Inquiry } from "@trimtab/protocol/record";
 import { EVERYWHERE, keyFor, kindId } from "../cache/key.ts";
 import type { View } from "../cache/view.ts";
 import type { Cluster } from "../cluster/cluster.ts";
@@ -14,6 +14,7 @@ import { CustomResourceDefinition } from "../kinds/control-plane.ts";
 import type { Kind } from "../resource/kind.ts";
 import { systemClock as clock } from "../time/clock.ts";
 import { act } from "./actions.ts";
+import type { Explainer } from "./explain/explainer.ts";
 import type { EnqueueOptions } from "./options.ts";
 import type { Shared } from "./shared.ts";
 
@@ -22,6 +23,8 @@ export interface ControllersHost extends Shared {
   readonly features: readonly Feature[];
   readonly cluster: Cluster;
   readonly pool: ClusterPool;
+  /** Absent where there are no replicas. */
+  readonly leads?: () => boolean;
   /** `synced` may have become true. */
   progressed(): void;
 }
@@ -35,6 +38,7 @@ export class Controllers {
   readonly #host: ControllersHost;
   #loops: Loop[] | undefined;
   #namespaces: View | undefined;
+  #explainer: Promise<Explainer> | undefined;
 
   constructor(host: ControllersHost) {
     this.#host = host;
@@ -94,6 +98,14 @@ export class Controllers {
   act(action: Action): boolean {
     const loop = this.#loops?.find(({ host }) => host.definition.name === action.controller);
     return loop !== undefined && act(loop, action);
+  }
+
+  /** Says why an object is as it is. Most operators are never asked, so the code is loaded only now. */
+  async explain(inquiry: Inquiry): Promise<Explanation | undefined> {
+    this.#explainer ??= import("./explain/explainer.ts").then(
+      ({ Explainer }) => new Explainer({ leads: () => true, ...this.#host, loops: () => this.#loops ?? [] }),
+    );
+    return (await this.#explainer).explain(inquiry);
   }
 
   /** Starts nothing more, and resolves when the runs in progress have ended. */

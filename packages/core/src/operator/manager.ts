@@ -120,6 +120,7 @@ export class Manager {
       cluster: this.#cluster,
       pool: openPool(shared, gates),
       features: featuresOf(options, gate && this.replica),
+      leads: () => this.replica.leads,
       progressed: () => this.#checkReady(),
     });
     this.client = this.#clientFor(undefined, closing, this.#events.redactor);
@@ -183,7 +184,12 @@ export class Manager {
 
   async #startPlugins(): Promise<void> {
     const { name, definitions: controllers, plugins = [] } = this.#options;
-    await this.#plugins.start(plugins, { name, controllers, act: (action) => this.controllers.act(action) });
+    await this.#plugins.start(plugins, {
+      name,
+      controllers,
+      act: (action) => this.controllers.act(action),
+      "~explain": (inquiry) => this.controllers.explain(inquiry),
+    });
     const { instrument, redactor } = this.#events;
     if (!instrument?.request) return;
     // A span shows the name, and a handler may have made that out of a secret.

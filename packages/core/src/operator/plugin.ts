@@ -1,4 +1,4 @@
-import type { Action } from "@trimtab/protocol/record";
+import type { Action, Explanation, Inquiry } from "@trimtab/protocol/record";
 import type { Controller } from "../definition/definition.ts";
 import type { Instrument } from "../events/instrument.ts";
 import type { Log } from "../events/log.ts";
@@ -16,6 +16,8 @@ export interface PluginHost {
   subscribe(listener: EventListener, options?: { readonly details?: boolean }): () => void;
   /** @internal For Trimtab's own plugins. */
   "~instrument"(instrument: Instrument): void;
+  /** @internal Reads the cluster, and says why an object is as it is. Gives nothing if there is no such controller. */
+  "~explain"(inquiry: Inquiry): Promise<Explanation | undefined>;
   /**
    * Runs one object, or sets or removes the annotation that pauses it. Says whether the controller has it. If so, an
    * `action-ended` event follows, with the error if it could not be done.
@@ -38,6 +40,8 @@ export interface Plugin {
   "~local"?(sparePorts: readonly number[], served: (url: string) => void): Plugin;
   /** @internal Whether it pauses objects, for which the operator must be allowed to patch them. */
   readonly "~pauses"?: boolean;
+  /** @internal Whether it asks for explanations, for which the operator must be allowed to read below its workloads. */
+  readonly "~explains"?: boolean;
   /** Called before the first event. If it throws, the operator does not start. */
   start(host: PluginHost): void | Promise<void>;
   /** Called after the last event. */

@@ -15,7 +15,7 @@ export class Plugins {
   /** If one throws, those before it still need `stop`. */
   async start(
     plugins: readonly Plugin[],
-    operator: Pick<PluginHost, "name" | "controllers" | "act">,
+    operator: Pick<PluginHost, "name" | "controllers" | "act" | "~explain">,
   ): Promise<void> {
     const events = this.#events;
     for (const plugin of plugins) {

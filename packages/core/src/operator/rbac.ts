@@ -7,6 +7,7 @@ import { type ControllerDefinition, definitionOf, hasChildren } from "../definit
 import { type BodyOf, qualifiedPlural } from "../resource/kind.ts";
 import type { Resource } from "../resource/resource.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
+import { explainRules } from "./explain-rules.ts";
 import { webhooksOf, type OperatorOptions } from "./options.ts";
 import type { Rule } from "./rule.ts";
 import { webhookRules } from "./webhook-rules.ts";
@@ -52,6 +53,8 @@ export function rbacOf(
   const rules = [...options.controllers.map(definitionOf).flatMap(rulesOf), ...(options.rules ?? [])];
   if (options.plugins?.some((plugin) => plugin["~pauses"]))
     rules.push(...options.controllers.map(({ kind }) => ({ kind, verbs: ["patch"] })));
+  if (options.plugins?.some((plugin) => plugin["~explains"]))
+    rules.push(...options.controllers.map(definitionOf).flatMap(explainRules));
   // A rollout counts a workload's Pods itself, once a handler has deleted one.
   if (options.controllers.some((controller) => definitionOf(controller).rollout)) {
     for (const { namespaces } of rules.filter(removesPods))

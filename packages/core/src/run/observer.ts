@@ -223,6 +223,11 @@ export class RunObserver implements Observer {
     const { outcome, reason, error, fault } = result;
     const message = safeText(result.message, redactor, LONGEST_MESSAGE_BYTES);
     const end = { outcome, reason, message, error, next, clusterFault: fault !== undefined };
+    if (
+      start.handler === "finalize" &&
+      (outcome === "waiting" || outcome === "failed" || outcome === "stalled")
+    )
+      this.#state.finalizing = { outcome, message };
     this.#recorder.end(end, () => ({ causes: this.#completeCauses(), ...objects() }));
     const controller = extended(identity, { timeout: definition.timeout });
     const ended = { run: start.run, written: this.#written, trace, redactor, controller, ...end, ...about };

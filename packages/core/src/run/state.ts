@@ -20,6 +20,8 @@ export interface ReconcileState extends DetectorState, ChildrenState {
   topics?: Set<string> | undefined;
   /** The earlier versions of read objects that have changed, by `idOf`, for the next run's record to compare. */
   replaced?: Map<string, KubeObject> | undefined;
+  /** How the last `finalize` ended, if it did not get through. The message is redacted. */
+  finalizing?: { readonly outcome: "waiting" | "failed" | "stalled"; readonly message: string };
   events?: EventHistory;
   /** The object is gone or no longer ours, though a run of it may not have ended yet. */
   forgotten?: boolean;
