@@ -1,7 +1,7 @@
 import { describeDelay, type AdmissionEntry, type AdmissionRecord } from "@trimtab/protocol";
 import { describeList, describeProblem, describeRequest } from "@trimtab/protocol/wording";
 import { memo } from "react";
-import type { FeedLayout } from "../parts/feed-table.tsx";
+import type { CellsProps, FeedLayout } from "../parts/feed-table.tsx";
 import { formatTime } from "../parts/format.ts";
 import { ObjectName } from "../parts/links.tsx";
 import { StateBadge } from "../parts/state.tsx";
@@ -17,13 +17,7 @@ const COLUMNS = {
   duration: "Duration",
 };
 
-const Cells = memo(function Cells({
-  entry: { admission, time },
-  href,
-}: {
-  entry: AdmissionEntry;
-  href: string;
-}) {
+const Cells = memo(function Cells({ entry: { admission, time }, href }: CellsProps<AdmissionEntry>) {
   const answer = answerOf(admission);
   return (
     <>
@@ -40,7 +34,7 @@ const Cells = memo(function Cells({
       <Cell column="outcome">
         <StateBadge state={admission.verdict} />
       </Cell>
-      <Cell column="answer">{answer}</Cell>
+      <Cell column={answer ? "answer" : "answer muted"}>{answer || "No objection from this webhook"}</Cell>
       <Cell column="duration">{describeDelay(admission.duration)}</Cell>
     </>
   );
@@ -50,6 +44,7 @@ const Cells = memo(function Cells({
 export const ADMISSIONS: FeedLayout<AdmissionEntry> = {
   label: "Admissions",
   noun: "admission",
+  note: "Each is one webhook’s answer. The API server may still refuse.",
   columns: COLUMNS,
   Cells,
   hrefOf: admissionsHref,

@@ -1,6 +1,6 @@
 import { describeDelay, type AdmissionEntry, type AdmissionRecord } from "@trimtab/protocol";
 import { describeCount, describeFallback, describeRequest } from "@trimtab/protocol/wording";
-import { FileQuestion, Loader } from "lucide-react";
+import { FileQuestion } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useAnswer } from "../live/hooks.ts";
 import { CloseLink, DetailPane } from "../parts/detail.tsx";
@@ -8,6 +8,7 @@ import { formatTime } from "../parts/format.ts";
 import { Notice, Section, Stack } from "../parts/layout.tsx";
 import { ObjectName, SourceLink } from "../parts/links.tsx";
 import { lookOf, StateBadge } from "../parts/state.tsx";
+import { Awaited, IfLive } from "../parts/unknown.tsx";
 import { admissionsHref, type Query } from "../route.ts";
 
 const STEP_TONES = { add: "good", replace: "active", remove: "bad" };
@@ -30,21 +31,23 @@ export function AdmissionView({ id, query }: { id: string; query: Query }) {
       </div>
       {entry ? (
         <Answer admission={entry.admission} />
-      ) : value || error ? (
-        <Notice icon={FileQuestion} title="There is no record of this admission">
-          <p>
-            Another replica answered it, it is from before a restart, or it has made room for newer ones.
-            Raise <code>historyBytes</code> to keep more.
-          </p>
-        </Notice>
+      ) : value ? (
+        <IfLive otherwise="This admission is not known">
+          <Notice icon={FileQuestion} title="There is no record of this admission">
+            <p>
+              Another replica answered it, it is from before a restart, or it has made room for newer ones.
+              Raise <code>historyBytes</code> to keep more.
+            </p>
+          </Notice>
+        </IfLive>
       ) : (
-        <Notice icon={Loader} title="Loading the admission…" />
+        <Awaited what="the admission" error={error} />
       )}
     </DetailPane>
   );
 }
 
-function Facts({ entry: { admission, time } }: { entry: AdmissionEntry }) {
+function Facts({ entry: { admission, time, pod } }: { entry: AdmissionEntry }) {
   const { apiVersion, kind, namespace, name } = admission.object;
   return (
     <p className="facts">
@@ -54,6 +57,7 @@ function Facts({ entry: { admission, time } }: { entry: AdmissionEntry }) {
       </span>
       <span>{formatTime(time)}</span>
       <span>{describeDelay(admission.duration)}</span>
+      {pod && <span>Pod {pod}</span>}
       <span>
         <a href={admissionsHref(admission.id, { kind, namespace, name })}>All of this object</a>
       </span>
@@ -74,6 +78,12 @@ function Answer({ admission }: { admission: AdmissionRecord }) {
         {error && <p className="message">{error.message}</p>}
         {error?.stack && <Stack text={error.stack} open />}
         {error && <p className="muted">{describeFallback(admission)}.</p>}
+        {admission.allowed && (
+          <p className="muted">
+            This is one webhook’s answer. The API server may still have refused the request, for its schema, a
+            policy or another webhook.
+          </p>
+        )}
       </div>
       <Listing title="Problems">
         {problems.map(({ path, message }, index) => (

@@ -6,6 +6,7 @@ import { Notice } from "../parts/layout.tsx";
 import type { Query } from "../route.ts";
 import { ADMISSIONS } from "./admission-table.tsx";
 import { AdmissionView } from "./admission-view.tsx";
+import { useChoices } from "./choices.ts";
 
 const VERDICTS = ["denied", "failed", "mutated", "allowed"] as const;
 
@@ -15,13 +16,7 @@ export function AdmissionsView({ id, query }: { id: string | undefined; query: Q
   const verdict = VERDICTS.find((known) => known === query.verdict);
   const feed = useFeed("admission", { text, kind, namespace, name, verdicts: verdict && [verdict] });
   useTitle(id ? "Admission" : "Admissions");
-  // What is admitted need not be reconciled, so the choices come from the list and not from the objects.
-  const seen = (field: "kind" | "namespace"): string[] =>
-    [
-      ...new Set(
-        feed.rows.flatMap((row) => ("entry" in row ? (row.entry.admission.object[field] ?? []) : [])),
-      ),
-    ].sort();
+  const choices = useChoices(feed.rows);
 
   return (
     <FeedPage
@@ -31,7 +26,7 @@ export function AdmissionsView({ id, query }: { id: string | undefined; query: Q
       selected={id}
       query={query}
       inForce={{ ...query, verdict }}
-      choices={{ verdict: VERDICTS, kind: seen("kind"), namespace: seen("namespace"), name: [] }}
+      choices={{ verdict: VERDICTS, ...choices }}
       detail={id && <AdmissionView key={id} id={id} query={query} />}
     >
       <Notice icon={Inbox} title="No admissions yet">

@@ -1,8 +1,13 @@
 import { expect, test } from "vitest";
 import { Feed, MOST_ROWS, PAGE } from "./feed.ts";
 
-const runs = (from, count) =>
-  Array.from({ length: count }, (_, index) => ({ seq: from + index, run: { id: `${from + index}` } }));
+const runs = (from, count, pod?: string) =>
+  Array.from({ length: count }, (_, index) => ({
+    seq: from + index,
+    time: from + index,
+    pod,
+    run: { id: `${pod ?? ""}${from + index}` },
+  }));
 const keys = (feed) => feed.state.rows.map(({ key }) => key);
 
 function loaded(past) {
@@ -45,9 +50,27 @@ test("it keeps a bounded number of rows, and they are the newest with none left 
 
 test("older runs are added once, and are not asked of a gateway that has restarted", () => {
   const feed = loaded(runs(100, PAGE));
-  feed.addOlder(100, runs(98, 2), true);
-  feed.addOlder(100, runs(98, 2), true);
-  expect([keys(feed).slice(-3), feed.state.before]).toEqual([["100", "99", "98"], 98]);
+  feed.addOlder(runs(98, 2), true);
+  feed.addOlder(runs(98, 2), true);
+  expect([keys(feed).slice(-3), feed.state.before]).toEqual([["100", "99", "98"], { "": 98 }]);
   feed.addGap({ reason: "restarted" });
   expect(feed.state.before).toBeUndefined();
+});
+
+test("the past of a Pod that is reached late takes its place by time, and each run is listed once", () => {
+  const feed = loaded([...runs(2, 1, "a"), ...runs(5, 1, "a")]);
+  feed.hold(true);
+  feed.add(runs(3, 2, "b"));
+  feed.add([...runs(3, 2, "b"), ...runs(5, 1, "a")]);
+  expect(feed.state.unseen).toBe(2);
+  feed.show();
+  expect(keys(feed)).toEqual(["a5", "b4", "b3", "a2"]);
+});
+
+test("each Pod is paged from its own place, and its restart leaves the others' as they are", () => {
+  const feed = loaded([...runs(50, PAGE / 2, "a"), ...runs(700, PAGE / 2, "b")]);
+  expect(feed.state.before).toEqual({ a: 50, b: 700 });
+  feed.addGap({ reason: "restarted", after: 149, pod: "a" });
+  expect(feed.state.before).toEqual({ a: 1, b: 700 });
+  expect(keys(feed).slice(99, 102)).toEqual(["b700", "gap 1", "a149"]);
 });

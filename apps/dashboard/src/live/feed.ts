@@ -1,11 +1,18 @@
 // A list of runs or admissions, newest first, that can hold still while more arrive. No I/O.
-import type { AdmissionEntry, Gap, RunEntry } from "@trimtab/protocol";
+import { type AdmissionEntry, type Gap, type Place, placeBefore, type RunEntry } from "@trimtab/protocol";
 
 /** What a feed can list. */
 export type Listed = RunEntry | AdmissionEntry;
 
+interface Moment {
+  readonly time: number;
+  readonly seq: number;
+}
+
 /** An entry, or the place where some were lost. */
-export type FeedRow<Item> = { readonly key: string } & ({ readonly entry: Item } | { readonly gap: Gap });
+export type FeedRow<Item> = Moment & { readonly key: string } & (
+    { readonly entry: Item } | { readonly gap: Gap }
+  );
 
 /** What a feed shows. */
 export interface FeedState<Item> {
@@ -16,7 +23,7 @@ export interface FeedState<Item> {
   /** Whether the past entries have arrived. */
   readonly loaded: boolean;
   /** Asks history for the entries before the last row. Absent when there are none, or no more would be kept. */
-  readonly before: number | undefined;
+  readonly before: Place | undefined;
 }
 
 /** How many entries a feed begins with, and fetches at a time. */
@@ -24,10 +31,15 @@ export const PAGE = 200;
 /** The most rows that a feed keeps. */
 export const MOST_ROWS = 3000;
 
-/** The entries that match one filter. */
+/** The entries that match one filter, each once and in the order of their times, however they arrive. */
 export class Feed<Item extends Listed> {
   #rows: readonly FeedRow<Item>[] = [];
   #waiting: FeedRow<Item>[] = [];
+  /** Of the rows that are shown or waiting. */
+  readonly #keys = new Set<string>();
+  /** Of each Pod, and under `undefined` of all. */
+  readonly #latest = new Map<string | undefined, Moment>();
+  #place: Place = {};
   #unseen = 0;
   #gaps = 0;
   #held = false;
@@ -35,28 +47,35 @@ export class Feed<Item extends Listed> {
   #isWhole = false;
 
   get state(): FeedState<Item> {
-    const last = this.#rows.at(-1);
-    // After a restart of the gateway, the numbers of the older rows mean nothing to it.
-    const isStale = this.#rows.some((row) => "gap" in row && row.gap.reason === "restarted");
-    const canGoOn = this.#loaded && !this.#isWhole && !isStale && this.#rows.length < MOST_ROWS;
-    const before = canGoOn && last && "entry" in last ? last.entry.seq : undefined;
+    const canGoOn = this.#loaded && !this.#isWhole && this.#rows.length < MOST_ROWS;
+    const before = canGoOn ? this.#place : undefined;
     return { rows: this.#rows, held: this.#held, unseen: this.#unseen, loaded: this.#loaded, before };
   }
 
   /** Takes in new entries, oldest first. */
   add(entries: readonly Item[]): void {
-    this.#unseen += entries.length;
-    this.#arrive(entries.map(rowOf));
+    for (const entry of entries) this.#latest.set(entry.pod, entry).set(undefined, entry);
+    // A replica that is reached late brings one page of its past, and may have more.
+    if (entries.length >= PAGE) this.#isWhole = false;
+    const rows = this.#admit(entries);
+    this.#unseen += rows.length;
+    this.#arrive(rows);
   }
 
+  /** Marks a gap, just after the last entry that came from its Pod. */
   addGap(gap: Gap): void {
-    this.#arrive([{ key: `gap ${++this.#gaps}`, gap }]);
+    const { time = 0, seq = 0 } = this.#latest.get(gap.pod) ?? this.#latest.get(undefined) ?? {};
+    if (gap.reason === "restarted") {
+      // The numbers of the older rows mean nothing to the new gateway, which sends all that it has.
+      this.#place = { ...this.#place, [gap.pod ?? ""]: 1 };
+      this.#isWhole ||= gap.pod === undefined;
+    }
+    this.#arrive([{ key: `gap ${++this.#gaps}`, time, seq: seq + 0.5, gap }]);
   }
 
-  /** Takes in the answer to `before`, oldest first, unless the list has moved on since. */
-  addOlder(before: number, entries: readonly Item[], hasMore: boolean): void {
-    if (this.state.before !== before) return;
-    this.#rows = [...this.#rows, ...entries.map(rowOf).reverse()].slice(0, MOST_ROWS);
+  /** Takes in an answer to `before`, oldest first. */
+  addOlder(entries: readonly Item[], hasMore: boolean): void {
+    this.#insert(this.#admit(entries));
     this.#isWhole = !hasMore;
   }
 
@@ -72,17 +91,36 @@ export class Feed<Item extends Listed> {
 
   /** Shows what has arrived, held or not. */
   show(): void {
-    if (this.#waiting.length > 0) this.#rows = this.#waiting.reverse().concat(this.#rows).slice(0, MOST_ROWS);
+    if (this.#waiting.length > 0) this.#insert(this.#waiting);
     this.#waiting = [];
     this.#unseen = 0;
   }
 
+  #admit(entries: readonly Item[]): FeedRow<Item>[] {
+    const place = placeBefore(entries, this.#place);
+    if (Object.entries(place).some(([pod, seq]) => this.#place[pod] !== seq)) this.#place = place;
+    return entries.map(rowOf).filter(({ key }) => !this.#keys.has(key) && this.#keys.add(key));
+  }
+
   #arrive(rows: readonly FeedRow<Item>[]): void {
-    this.#waiting = this.#waiting.concat(rows).slice(-MOST_ROWS);
+    this.#waiting = this.#waiting.concat(rows);
+    this.#forget(this.#waiting.splice(0, this.#waiting.length - MOST_ROWS));
     if (!this.#held || !this.#loaded || this.#rows.length === 0) this.show();
+  }
+
+  #insert(rows: readonly FeedRow<Item>[]): void {
+    const all = rows.toReversed().concat(this.#rows);
+    all.sort((left, right) => right.time - left.time || right.seq - left.seq);
+    this.#forget(all.splice(MOST_ROWS));
+    this.#rows = all;
+  }
+
+  #forget(rows: readonly FeedRow<Item>[]): void {
+    for (const { key } of rows) this.#keys.delete(key);
   }
 }
 
 function rowOf<Item extends Listed>(entry: Item): FeedRow<Item> {
-  return { key: entry.type === "admission" ? entry.admission.id : entry.run.id, entry };
+  const { time, seq } = entry;
+  return { key: entry.type === "admission" ? entry.admission.id : entry.run.id, time, seq, entry };
 }

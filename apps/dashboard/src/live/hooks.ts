@@ -52,17 +52,22 @@ export interface Answer<T> {
   readonly error?: GatewayError;
 }
 
-/** Asks the gateway, and again after each reconnection, when `revision` changes, and `every` so many milliseconds. */
+/**
+ * Asks the gateway, and again when an outage begins or ends, when `revision` changes, and `every` so many milliseconds.
+ * Without `params` it asks nothing, and has no answer.
+ */
 export function useAnswer<Type extends keyof OperatorQuestions>(
   type: Type,
-  params: OperatorQuestions[Type]["params"],
+  params: OperatorQuestions[Type]["params"] | undefined,
   { revision, every }: { revision?: unknown; every?: number | undefined } = {},
 ): Answer<OperatorQuestions[Type]["result"]> {
-  const { client, status } = useSession();
-  const question = JSON.stringify(params);
+  const { client, status, liveness } = useSession();
+  const question = params && JSON.stringify(params);
+  const outages = liveness.outages.length;
   const [state, setState] = useState<Answer<OperatorQuestions[Type]["result"]> & { question?: string }>({});
   const isConnected = status.state === "connected";
   useEffect(() => {
+    if (!question) return setState({});
     if (!isConnected) return;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let isCurrent = true;
@@ -80,6 +85,8 @@ export function useAnswer<Type extends keyof OperatorQuestions>(
             question,
             error: error as GatewayError,
           }));
+        // An older gateway will not learn the question.
+        if ((error as GatewayError).code === "unknown-request") return;
       }
       if (isCurrent && every) timer = setTimeout(() => void ask(), every);
     };
@@ -88,8 +95,8 @@ export function useAnswer<Type extends keyof OperatorQuestions>(
       isCurrent = false;
       clearTimeout(timer);
     };
-  }, [client, isConnected, type, question, revision, every]);
-  return state.question === question ? state : {};
+  }, [client, isConnected, outages, type, question, revision, every]);
+  return question && state.question === question ? state : {};
 }
 
 /** Names the view in the tab and in the history. */

@@ -1,12 +1,15 @@
 // The page's one connection, and the token that opens it.
 import { OperatorClient, type ClientStatus, type Mirror } from "@trimtab/protocol";
+import { type Liveness, livenessOf } from "./liveness.ts";
 import { signal, throttle } from "./signal.ts";
+import { readAddress } from "./token.ts";
 
 /** A connection, as it stood at one moment. A new one is published whenever the status or the mirror changes. */
 export interface Session {
   readonly client: OperatorClient;
   readonly mirror: Mirror;
   readonly status: ClientStatus;
+  readonly liveness: Liveness;
 }
 
 const KEY = "trimtab-token";
@@ -18,11 +21,10 @@ const UNSTORE_DELAY = 1000;
 export const session = signal<Session | undefined>(undefined);
 
 let token: string | undefined;
-let skew = 0;
 
 /** The time on the gateway's clock, which is the one that its records use. */
 export function gatewayTime(): number {
-  return Date.now() + skew;
+  return session.get()?.client.now() ?? Date.now();
 }
 
 /** Connects with the token from the address, from before a reload, or from another tab of this dashboard. */
@@ -47,22 +49,27 @@ export function connect(given: string): void {
   token = given;
   const client = new OperatorClient({ address: { url: new URL(".", location.href).href, token }, WebSocket });
   const mirror = client.mirror();
+  const standing = (lapses: Liveness["lapses"]): Session => {
+    return { client, mirror, status: client.status, liveness: livenessOf(mirror, lapses, client.now()) };
+  };
   const publish = (): void => {
-    if (session.get()?.client === client) session.set({ client, mirror, status: client.status });
+    const current = session.get();
+    if (current?.client === client) session.set(standing(current.liveness.lapses));
   };
   const publishSoon = throttle(REDRAW_INTERVAL, publish);
-  let wasLoaded = false;
+  let was = "";
   mirror.onChange(() => {
-    (mirror.loaded === wasLoaded ? publishSoon : publish)();
-    wasLoaded = mirror.loaded;
+    // Rows are read from the mirror at any time, so the word that they are old must not lag behind them.
+    const is = [mirror.loaded, ...mirror.outages.map(({ shard, reason }) => `${shard} ${reason}`)].join();
+    (is === was ? publishSoon : publish)();
+    was = is;
   });
   client.onStatus((status) => {
-    if (status.state === "connected") skew = status.welcome.time - Date.now();
     if (status.state === "connected") storage()?.setItem(KEY, given);
     else setTimeout(unstoreIfAway, UNSTORE_DELAY);
     publish();
   });
-  session.set({ client, mirror, status: client.status });
+  session.set(standing([]));
   earlier?.close();
 }
 
@@ -86,9 +93,9 @@ function unstoreIfAway(): void {
 }
 
 function takeTokenFromAddress(): boolean {
-  if (!location.hash.startsWith("#token=")) return false;
-  const fields = new URLSearchParams(location.hash.slice(1));
-  history.replaceState(null, "", `#/${(fields.get("view") ?? "").replace(/^#?\/?/, "")}`);
-  connect(fields.get("token") ?? "");
+  const given = readAddress(location.hash);
+  if (!given) return false;
+  history.replaceState(null, "", `#/${given.view ?? ""}`);
+  connect(given.token);
   return true;
 }

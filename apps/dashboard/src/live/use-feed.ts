@@ -1,4 +1,4 @@
-import type { Entry, EntryFilter, GatewayError } from "@trimtab/protocol";
+import type { Entry, EntryFilter, GatewayError, Place } from "@trimtab/protocol";
 import { useEffect, useState } from "react";
 import { Feed, PAGE, type FeedState, type Listed } from "./feed.ts";
 import { useSession } from "./hooks.ts";
@@ -6,10 +6,15 @@ import { throttle } from "./signal.ts";
 
 /** A feed that follows the gateway. */
 export interface LiveFeed<Item> extends FeedState<Item> {
+  /** Names the filter that the rows match. */
+  readonly question: string;
+  /** Whether the rows of another filter are on their way. */
+  readonly isSuperseded?: boolean;
   readonly error?: GatewayError | undefined;
   readonly hold: (held: boolean) => void;
   readonly show: () => void;
-  readonly fetchOlder: () => void;
+  /** Absent while there is no more to fetch. It is another function for each page. */
+  readonly fetchOlder?: (() => void) | undefined;
 }
 
 const REDRAW_INTERVAL = 80;
@@ -20,7 +25,7 @@ const LOADING: LiveFeed<never> = {
   ...new Feed<never>().state,
   hold: nothing,
   show: nothing,
-  fetchOlder: nothing,
+  question: "",
 };
 
 /** The entries of one type that match a filter. The rows of the last filter stay until those of the next have arrived. */
@@ -39,23 +44,29 @@ export function useFeed<Type extends Listed["type"]>(
       entries.filter((entry): entry is Item => entry.type === type);
     let isCurrent = true;
     let error: GatewayError | undefined;
-    let asked: number | undefined;
+    let older: { before: Place; fetch: () => void } | undefined;
     const publish = (): void => {
-      if (isCurrent && (feed.state.loaded || error)) setLive({ ...feed.state, ...actions, error });
+      const { state } = feed;
+      const { before } = state;
+      if (before !== older?.before) older = before && { before, fetch: fetcher(before) };
+      if (isCurrent && (state.loaded || error))
+        setLive({ ...state, ...actions, fetchOlder: older?.fetch, question, error });
     };
     const publishSoon = throttle(REDRAW_INTERVAL, publish);
     const actions = {
       hold: (held: boolean) => (feed.hold(held), publish()),
       show: () => (feed.show(), publish()),
-      fetchOlder: () => {
-        const { before } = feed.state;
-        if (before === undefined || before === asked) return;
-        asked = before;
-        client.ask("history", { filter, before: { "": before }, limit: PAGE }).then(
-          (page) => (feed.addOlder(before, listed(page.entries), page.before !== undefined), publish()),
-          () => (asked = undefined),
+    };
+    const fetcher = (before: Place) => {
+      let isAsked = false;
+      return (): void => {
+        if (isAsked) return;
+        isAsked = true;
+        client.ask("history", { filter, before, limit: PAGE }).then(
+          (page) => (feed.addOlder(listed(page.entries), page.before !== undefined), publish()),
+          () => (isAsked = false),
         );
-      },
+      };
     };
     let stop = nothing;
     const follow = (): void => {
@@ -68,12 +79,13 @@ export function useFeed<Type extends Listed["type"]>(
         onError: (failure) => ((error = failure), publish()),
       });
     };
-    const timer = setTimeout(follow, filter.text ? TYPING_PAUSE : 0);
+    const isTyped = filter.text ?? (filter.uid ? undefined : filter.name);
+    const timer = setTimeout(follow, isTyped ? TYPING_PAUSE : 0);
     return () => {
       isCurrent = false;
       clearTimeout(timer);
       stop();
     };
   }, [client, type, question]);
-  return live;
+  return live.question === question ? live : { ...live, isSuperseded: true };
 }

@@ -1,14 +1,13 @@
 import type { Action, ObjectState } from "@trimtab/protocol";
 import { Pause, Play, RefreshCw } from "lucide-react";
-import { type SyntheticEvent, useState } from "react";
+import { type MouseEvent, type SyntheticEvent, useState } from "react";
 import { useSession } from "../live/hooks.ts";
 
 /** "Reconcile now", "Pause" and "Resume", when the gateway allows them. */
 export function Actions({ state: { controller, object, paused } }: { state: ObjectState }) {
-  const { client, status } = useSession();
+  const { client } = useSession();
   const [problem, setProblem] = useState<string>();
-  if (status.state !== "connected") return null;
-  if (!status.welcome.actions) {
+  if (!client.allowsActions) {
     return (
       <span className="muted" title="To reconcile and pause from here, use gateway({ actions: true }).">
         Read-only
@@ -27,7 +26,7 @@ export function Actions({ state: { controller, object, paused } }: { state: Obje
     else act("pause", new FormData(event.currentTarget).get("reason") as string);
   };
   return (
-    <div className="actions">
+    <div className="actions" onClickCapture={ignoreSecondClick}>
       {problem && (
         <span className="bad" role="alert">
           {problem}
@@ -55,4 +54,11 @@ export function Actions({ state: { controller, object, paused } }: { state: Obje
       </form>
     </div>
   );
+}
+
+// By the second click of a double click, "Resume" may stand where "Pause" did.
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || event.target instanceof HTMLInputElement) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

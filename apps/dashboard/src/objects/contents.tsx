@@ -1,16 +1,24 @@
-import type { ObjectDetail, Snapshot } from "@trimtab/protocol";
+import type { Explanation, ObjectDetail, Snapshot } from "@trimtab/protocol";
 import { describeAge } from "@trimtab/protocol/wording";
 import { Section } from "../parts/layout.tsx";
 import { Yaml } from "../parts/yaml.tsx";
 
-/** An object's conditions, spec and status, as its last run left them. */
-export function Contents({ detail: { snapshot, status }, now }: { detail: ObjectDetail; now: number }) {
-  if (!snapshot)
-    return (
-      <p className="card aside">
-        The record with its spec and status has made room for newer ones. They return with its next run.
-      </p>
-    );
+interface ContentsProps {
+  readonly detail: ObjectDetail;
+  readonly explanation: Explanation | undefined;
+  readonly now: number;
+}
+
+/** An object's conditions, spec and status. Each says whether it is from its last run, or was read since. */
+export function Contents({ detail, explanation, now }: ContentsProps) {
+  const { snapshot, last, gone, asOf } = detail;
+  if (!snapshot) return <p className="card aside">{describeAbsence(detail)}</p>;
+  const isRead = !gone && asOf === undefined && explanation?.presence === "selected";
+  const read = isRead && explanation.time >= (last?.ended ?? 0) ? explanation : undefined;
+  const status = read ? read.status : detail.status;
+  const origin = read
+    ? `Read from the cluster ${describeAge(read.time, now)}`
+    : `As its last run left it${last ? `, ${describeAge(last.ended, now)}` : ""}`;
   const { apiVersion: _version, kind: _kind, metadata: _metadata, status: _status, ...content } = snapshot;
   const { conditions, ...fields } = status ?? {};
   const list = (Array.isArray(conditions) ? (conditions as unknown[]) : []).filter(
@@ -19,7 +27,7 @@ export function Contents({ detail: { snapshot, status }, now }: { detail: Object
   return (
     <>
       {list.length > 0 && (
-        <Section title="Conditions">
+        <Section title="Conditions" aside={origin}>
           <ul className="card rows conditions">
             {list.map((condition, index) => {
               const since = Date.parse(text(condition.lastTransitionTime));
@@ -45,7 +53,7 @@ export function Contents({ detail: { snapshot, status }, now }: { detail: Object
           </div>
         </Section>
         {status && (
-          <Section title="Status">
+          <Section title="Status" aside={origin}>
             <div className="card">
               <Yaml value={fields} />
             </div>
@@ -54,6 +62,13 @@ export function Contents({ detail: { snapshot, status }, now }: { detail: Object
       </div>
     </>
   );
+}
+
+function describeAbsence({ last, gone, asOf }: ObjectDetail): string {
+  if (asOf !== undefined) return "Its spec and status cannot be fetched now.";
+  if (gone) return "The record with its spec and status has made room for newer ones.";
+  if (!last) return "Its spec and status appear with its first run.";
+  return "The record with its spec and status has made room for newer ones. They return with its next run.";
 }
 
 // Another controller's conditions can have any shape.

@@ -2,7 +2,7 @@
 // stays a list to a keyboard and a screen reader.
 import type { ObjectDetail, ObjectRef, Related } from "@trimtab/protocol";
 import { describeWay, isRemote } from "@trimtab/protocol/record";
-import { describeRelated } from "@trimtab/protocol/wording";
+import { describeAge, describeRelated } from "@trimtab/protocol/wording";
 import { useState } from "react";
 import { useSession } from "../live/hooks.ts";
 import { Section } from "../parts/layout.tsx";
@@ -12,40 +12,50 @@ import { objectHref } from "../route.ts";
 const FIRST_NODES = 12;
 
 /** The graph of one object. */
-export function Graph({
-  detail: { object, related, children, readyChildren },
-  state,
-}: {
-  detail: ObjectDetail;
-  state: State;
-}) {
-  const branch = (relation: Related["relation"]): Related[] =>
-    related.filter((entry) => entry.relation === relation);
+export function Graph({ detail, state, now }: { detail: ObjectDetail; state: State; now: number }) {
+  const { object, related, children, readyChildren, last, paused, asOf } = detail;
+  // The children of an object go when it does, and no run sees that. Nor does any see a change during a pause.
+  const isLeaving = state === "gone" || state === "deleting";
+  const isOld = isLeaving || paused || asOf !== undefined;
+  const seen = `As its last run saw them${last ? `, ${describeAge(last.ended, now)}` : ""}`;
+  const branch = (label: string, relation: Related["relation"]) => (
+    <Branch
+      label={label}
+      entries={related.filter((entry) => entry.relation === relation)}
+      from={object.namespace}
+      withStates={!isLeaving}
+    />
+  );
   return (
     <Section
       title="Reads and children"
-      aside={children > 0 && `${readyChildren} of ${children} children ready`}
+      aside={
+        isLeaving
+          ? "What it had. They may be gone."
+          : isOld
+            ? seen
+            : children > 0 && `${readyChildren} of ${children} children ready`
+      }
     >
-      <div className="card graph">
-        <Branch label="Reads" entries={branch("read")} from={object.namespace} />
+      <div className="card graph" data-old={isOld || undefined}>
+        {branch("Reads", "read")}
         <div className="hub">
           <Node object={object} state={state} from={object.namespace} />
         </div>
-        <Branch label="Owns" entries={branch("child")} from={object.namespace} />
+        {branch("Owns", "child")}
       </div>
     </Section>
   );
 }
 
-function Branch({
-  label,
-  entries,
-  from,
-}: {
-  label: string;
-  entries: readonly Related[];
-  from: string | undefined;
-}) {
+interface BranchProps {
+  readonly label: string;
+  readonly entries: readonly Related[];
+  readonly from: string | undefined;
+  readonly withStates: boolean;
+}
+
+function Branch({ label, entries, from, withStates }: BranchProps) {
   const controllers = useSession().mirror.operator?.controllers ?? [];
   const [isWhole, setWhole] = useState(false);
   if (entries.length === 0) return null;
@@ -74,9 +84,9 @@ function Branch({
           return (
             <li
               key={`${object.cluster} ${object.apiVersion} ${object.kind} ${object.namespace} ${object.name}`}
-              title={describeRelated(entry, from)}
+              title={withStates ? describeRelated(entry, from) : undefined}
             >
-              <Node object={object} state={state} from={from} message={message} href={href} />
+              <Node object={object} from={from} href={href} {...(withStates && { state, message })} />
             </li>
           );
         })}
@@ -92,7 +102,8 @@ function Branch({
 
 interface NodeProps {
   readonly object: ObjectRef;
-  readonly state: State;
+  /** Absent if it is not known. */
+  readonly state?: State;
   readonly from: string | undefined;
   readonly message?: string | undefined;
   readonly href?: string | undefined;
@@ -101,9 +112,13 @@ interface NodeProps {
 function Node({ object: { kind, namespace, name, cluster }, state, from, message, href }: NodeProps) {
   const shown = namespace && namespace !== from ? `${namespace}/${name}` : name;
   return (
-    <div className={`node ${lookOf(state).tone}${state === "absent" ? " absent" : ""}`}>
+    <div
+      className={
+        !state || state === "absent" || state === "gone" ? "node absent" : `node ${lookOf(state).tone}`
+      }
+    >
       <span className="muted">{kind}</span>
-      <StateBadge state={state} />
+      {state && <StateBadge state={state} />}
       <strong>{href ? <a href={href}>{shown}</a> : shown}</strong>
       {cluster && <span className="muted note">{describeWay(cluster).trim()}</span>}
       {message && <span className="muted note">{message}</span>}

@@ -1,5 +1,5 @@
 import type { RunEntry, SubjectRef } from "@trimtab/protocol";
-import { describeCauses, describeOutcome } from "@trimtab/protocol/wording";
+import { describeCauses, describeCount, describeOutcome } from "@trimtab/protocol/wording";
 import { useFeed } from "../live/use-feed.ts";
 import { FeedTable } from "../parts/feed-table.tsx";
 import { formatTime } from "../parts/format.ts";
@@ -11,17 +11,31 @@ import { RUNS } from "../runs/run-table.tsx";
 const MOST_MARKS = 100;
 const SHORTEST_SPAN = 10_000;
 
-/** An object's runs, on a timeline and as a list. */
+/** An object's runs, on a timeline and as a list. Those of an earlier object of its name are in Reconciles. */
 export function History({ subject: { controller, object }, now }: { subject: SubjectRef; now: number }) {
   const query = { controller, namespace: object.namespace, name: object.name };
-  const feed = useFeed("run-ended", query);
+  const feed = useFeed("run-ended", { ...query, uid: object.uid });
+  const count = feed.rows.filter((row) => "entry" in row).length;
   const runs = feed.rows.slice(0, MOST_MARKS).flatMap((row) => ("entry" in row ? [row.entry] : []));
   return (
-    <Section title="Runs" aside={<a href={runsHref(undefined, query)}>Open in Reconciles</a>}>
+    <Section
+      title="Runs"
+      aside={
+        <span className="facts">
+          {count > 0 && (
+            <span>
+              {feed.fetchOlder && "The last "}
+              {describeCount(count, "run")}
+            </span>
+          )}
+          <a href={runsHref(undefined, query)}>All runs under this name</a>
+        </span>
+      }
+    >
       <div className="card history">
         {runs.length > 0 && <Timeline runs={runs} now={now} query={query} />}
         <FeedTable layout={RUNS} feed={feed} query={query}>
-          <p className="aside">Its runs have made room for newer ones. The next appears here.</p>
+          <p className="aside">No run of it is in the history. The next appears here.</p>
         </FeedTable>
       </div>
     </Section>

@@ -1,25 +1,33 @@
-import { subjectKey, type Diagnosis, type ObjectState } from "@trimtab/protocol";
+import { subjectKey, type ObjectState } from "@trimtab/protocol";
 import {
   describeAge,
+  describeAsOf,
   describeCount,
-  describeNextRun,
+  describeOutage,
+  describeTrouble,
   describeWatch,
-  diagnosisTitle,
   groupDiagnoses,
 } from "@trimtab/protocol/wording";
-import { CircleCheck, Loader, Stethoscope, Unplug } from "lucide-react";
+import { CircleCheck, CircleHelp, Loader, ServerOff, TriangleAlert, Unplug } from "lucide-react";
+import type { LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
 import { useNow, useSession } from "../live/hooks.ts";
+import { isConnecting, withAge } from "../live/liveness.ts";
+import { isFailing, LONG_WAIT, waitingSince } from "../objects/standing.ts";
 import { formatNumber } from "../parts/format.ts";
 import { Section } from "../parts/layout.tsx";
-import { ObjectLink, SourceLink } from "../parts/links.tsx";
-import { StateBadge, stateOf } from "../parts/state.tsx";
-import { objectsHref, runsHref } from "../route.ts";
+import { SourceLink } from "../parts/links.tsx";
+import { objectsHref } from "../route.ts";
+import { DiagnosisItem } from "./diagnosis.tsx";
+import { TroubledItem } from "./troubled.tsx";
 
 const MOST_SHOWN = 5;
+// For this long after a crash, the operator is not called well.
+const RECENT_CRASH = 3_600_000;
 
-/** Diagnoses, watches that are down, and objects that are failing or stalled. */
+/** Pods and watches that are down, faults, diagnoses, and objects that fail or have long been waiting. */
 export function Attention() {
-  const { mirror } = useSession();
+  const { mirror, liveness } = useSession();
   const now = useNow();
   const diagnoses = groupDiagnoses(mirror.diagnoses.values());
   // A diagnosis says the same, and more, once a watch has been down for a while.
@@ -27,18 +35,44 @@ export function Attention() {
   const watches = [...mirror.watches.values()].filter(
     ({ state }) => !isDiagnosed && (state === "down" || state === "forbidden"),
   );
-  const troubled: ObjectState[] = [];
-  for (const object of mirror.objects.values()) {
-    if (stateOf(object) === "failed" || stateOf(object) === "stalled") troubled.push(object);
+  // A frozen operator has a banner.
+  const faults = [...mirror.faults].filter(([name]) => name !== "frozen");
+  const pods = mirror.replicas.filter((replica) => replica.pod && describeTrouble(replica));
+  const failing: ObjectState[] = [];
+  const waiting: { row: ObjectState; since: number }[] = [];
+  for (const row of mirror.objects.values()) {
+    const since = waitingSince(row);
+    if (isFailing(row)) failing.push(row);
+    else if (since !== undefined && (row.asOf ?? now) - since >= LONG_WAIT) waiting.push({ row, since });
   }
-  const count = diagnoses.length + watches.length + troubled.length;
-  // A standby cannot vouch for objects that it does not run.
-  if (count === 0 && mirror.operator?.replica?.role === "standby") return null;
-  if (count === 0) return <AllWell isKnown={mirror.loaded && mirror.operator?.state !== "started"} />;
-  const unshown = Math.max(0, diagnoses.length - MOST_SHOWN) + Math.max(0, watches.length - MOST_SHOWN);
+  const longest = waiting.sort((left, right) => left.since - right.since).map(({ row }) => row);
+  const findings = [pods, faults, diagnoses, watches];
+  const count = [...findings, failing, waiting].reduce((sum, { length }) => sum + length, 0);
+  if (count === 0) return <NoFindings now={now} />;
+
+  const beyond = (lists: readonly unknown[][]) =>
+    lists.reduce((sum, { length }) => sum + Math.max(0, length - MOST_SHOWN), 0);
+  const [moreFindings, moreObjects] = [beyond(findings), beyond([failing, waiting])];
+  const { asOf, isDown } = liveness;
+  const doubt = asOf === undefined ? "" : isDown ? `, ${describeAsOf(asOf, now)}` : ", of what is known";
   return (
-    <Section title="Needs attention" aside={formatNumber(count)}>
+    <Section title="Needs attention" aside={formatNumber(count) + doubt}>
       <ul className="card findings">
+        {pods.slice(0, MOST_SHOWN).map((replica) => (
+          <Finding key={replica.pod} icon={ServerOff} title="Pod in trouble">
+            <strong>{replica.pod}</strong>
+            <p className="clamped">{describeTrouble(replica)}</p>
+          </Finding>
+        ))}
+        {faults.slice(0, MOST_SHOWN).map(([name, { error, since, source }]) => (
+          <Finding key={name} icon={TriangleAlert} title={name === "load" ? "Code does not load" : "Fault"}>
+            <p className="message">{error.message}</p>
+            <p className="facts">
+              <span>Began {describeAge(since, now)}</span>
+              <SourceLink source={source} />
+            </p>
+          </Finding>
+        ))}
         {diagnoses.slice(0, MOST_SHOWN).map(([diagnosis, ...others]) => (
           <DiagnosisItem
             key={diagnosis.id}
@@ -49,25 +83,17 @@ export function Attention() {
           />
         ))}
         {watches.slice(0, MOST_SHOWN).map((watch) => (
-          <li key={watch.id}>
-            <span className="state bad">
-              <Unplug aria-hidden />
-              Watch {watch.state}
-            </span>
-            <div>
-              <p>{describeWatch(watch)}</p>
-            </div>
-          </li>
+          <Finding key={watch.id} icon={Unplug} title={`Watch ${watch.state}`}>
+            <p>{describeWatch(watch)}</p>
+          </Finding>
         ))}
-        {troubled.slice(0, MOST_SHOWN).map((object) => (
-          <TroubledItem key={subjectKey(object)} object={object} now={now} />
+        {[...failing.slice(0, MOST_SHOWN), ...longest.slice(0, MOST_SHOWN)].map((row) => (
+          <TroubledItem key={subjectKey(row)} row={withAge(row, liveness)} now={now} />
         ))}
-        {(troubled.length > MOST_SHOWN || unshown > 0) && (
+        {moreObjects + moreFindings > 0 && (
           <li className="more">
-            {troubled.length > MOST_SHOWN && (
-              <a href={objectsHref()}>{describeCount(troubled.length - MOST_SHOWN, "more object")}</a>
-            )}
-            {unshown > 0 && <span className="muted">{describeCount(unshown, "more finding")}</span>}
+            {moreObjects > 0 && <a href={objectsHref()}>{describeCount(moreObjects, "more object")}</a>}
+            {moreFindings > 0 && <span className="muted">{describeCount(moreFindings, "more finding")}</span>}
           </li>
         )}
       </ul>
@@ -75,80 +101,45 @@ export function Attention() {
   );
 }
 
-/** One diagnosis, with its evidence and its fix. */
-export function DiagnosisItem({
-  diagnosis,
-  others,
-  now,
-  withSubject,
-}: {
-  diagnosis: Diagnosis & { since: number };
-  /** How many other objects share it. */
-  others: number;
-  now: number;
-  withSubject?: boolean;
-}) {
-  const { id, subject, message, fix, source, run, since } = diagnosis;
+function Finding({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }) {
   return (
     <li>
-      <span className="state stalled">
-        <Stethoscope aria-hidden />
-        {diagnosisTitle(diagnosis)}
+      <span className="state bad">
+        <Icon aria-hidden />
+        {title}
       </span>
-      <div>
-        {withSubject && subject && <ObjectLink subject={subject} />}
-        <p>{message}</p>
-        {others > 0 && (
-          <a href={objectsHref({ diagnosis: id })}>Shared with {describeCount(others, "other object")}</a>
-        )}
-        <p className="fix">
-          <strong>Fix</strong> {fix}
-        </p>
-        <p className="facts">
-          <span>Began {describeAge(since, now)}</span>
-          {run && <a href={runsHref(run)}>See the run</a>}
-          <SourceLink source={source} />
-        </p>
-      </div>
+      <div>{children}</div>
     </li>
   );
 }
 
-function TroubledItem({ object, now }: { object: ObjectState; now: number }) {
-  const { last, next } = object;
-  if (!last) return null;
-  return (
-    <li>
-      <StateBadge state={stateOf(object)} />
-      <div>
-        <ObjectLink subject={object} />
-        <p className="clamped">{last.message}</p>
-        <p className="facts">
-          {last.attempt > 1 && <span>{last.attempt} times in a row</span>}
-          <span>
-            {next
-              ? describeNextRun({ cause: next.cause, delay: next.at - now })
-              : "No retry until something changes"}
-          </span>
-          <a href={runsHref(last.id)}>See the run</a>
-          <SourceLink source={last.source} />
-        </p>
-      </div>
-    </li>
+function NoFindings({ now }: { now: number }) {
+  const { mirror, liveness } = useSession();
+  const { outages } = liveness;
+  if (outages.length > 0) {
+    const isEarly = outages.every(isConnecting);
+    return (
+      <p className="card all-well">
+        <span className="state plain">
+          {isEarly ? <Loader aria-hidden /> : <CircleHelp aria-hidden />}
+          {isEarly ? "Catching up" : "What needs attention is not known"}
+        </span>
+        {!isEarly && <span className="muted">{outages.map(describeOutage).join(". ")}.</span>}
+      </p>
+    );
+  }
+  const hasCrashed = mirror.replicas.some(
+    ({ operator }) => now - (operator?.crash?.time ?? 0) < RECENT_CRASH,
   );
-}
-
-function AllWell({ isKnown }: { isKnown: boolean }) {
+  if (hasCrashed || !mirror.operator) return null;
   return (
     <p className="card all-well">
-      <span className={`state ${isKnown ? "good" : "plain"}`}>
-        {isKnown ? <CircleCheck aria-hidden /> : <Loader aria-hidden />}
-        {isKnown ? "Nothing needs attention" : "Catching up"}
+      <span className="state good">
+        <CircleCheck aria-hidden />
+        Nothing needs attention
       </span>
       <span className="muted">
-        {isKnown
-          ? "No diagnosis stands, no object is failing or stalled, and no watch is down."
-          : "The objects are being listed."}
+        No diagnosis stands, no watch is down, and no object is failing, stalled or long in waiting.
       </span>
     </p>
   );

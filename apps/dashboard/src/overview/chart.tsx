@@ -1,6 +1,6 @@
 import { useState, type PointerEvent } from "react";
 import { formatTime } from "../parts/format.ts";
-import { BARS, type Series } from "./series.ts";
+import { BARS, peakOf, type Series } from "./series.ts";
 
 interface ChartProps {
   readonly title: string;
@@ -12,15 +12,19 @@ interface ChartProps {
 const HEIGHT = 40;
 
 /** Five minutes of one measure. Pointing at a bar shows its value in place of the current one. */
-export function Chart({ title, tone, series: { bars, current }, format }: ChartProps) {
+export function Chart({ title, tone, series, format }: ChartProps) {
+  const { bars, current } = series;
   const [pointed, setPointed] = useState<number>();
   const first = BARS - bars.length;
-  const peak = Math.max(0, ...bars.map(({ value = 0 }) => value));
+  const peak = peakOf(series);
   const bar = pointed === undefined ? undefined : bars[pointed - first];
   const shown = bar ? bar.value : current;
   const path = bars.map(({ value }, index) =>
-    value ? `M${first + index} ${HEIGHT}v-${Math.max(1, (value / peak) * HEIGHT)}h.75V${HEIGHT}z` : "",
+    value && peak
+      ? `M${first + index} ${HEIGHT}v-${Math.max(1, (value / peak) * HEIGHT)}h.75V${HEIGHT}z`
+      : "",
   );
+  const gaps = bars.map(({ isGap }, index) => (isGap ? `M${first + index} 0h1V${HEIGHT}h-1z` : "")).join("");
   const point = ({ currentTarget, clientX }: PointerEvent): void => {
     const { left, width } = currentTarget.getBoundingClientRect();
     setPointed(Math.floor(((clientX - left) / width) * BARS));
@@ -36,16 +40,17 @@ export function Chart({ title, tone, series: { bars, current }, format }: ChartP
         viewBox={`0 0 ${BARS} ${HEIGHT}`}
         preserveAspectRatio="none"
         role="img"
-        aria-label={`${title} over five minutes, with a peak of ${format(peak)}`}
+        aria-label={`${title} over five minutes${peak === undefined ? "" : `, with a peak of ${format(peak)}`}${gaps && ", in part not known"}`}
         onPointerMove={point}
         onPointerLeave={() => setPointed(undefined)}
       >
+        {gaps && <path className="gap" d={gaps} />}
         {bar && <rect x={pointed} width={0.75} height={HEIGHT} />}
         <path d={path.join("")} />
       </svg>
       <p className="scale">
         <span>{bar ? formatTime(bar.time) : "Last 5 min"}</span>
-        <span>Peak {format(peak)}</span>
+        <span>{bar?.isGap ? "Not known" : peak !== undefined && `Peak ${format(peak)}`}</span>
       </p>
     </figure>
   );

@@ -1,5 +1,6 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Listed } from "../live/feed.ts";
 import { replaceRoute } from "../live/hooks.ts";
 import type { Query } from "../route.ts";
 import { useEscapeTo } from "./detail.tsx";
@@ -17,7 +18,14 @@ interface FeedPageProps<Item> extends FeedTableProps<Item> {
 }
 
 /** A feed with its filters, and the selected entry beside it. Its children are shown while nothing has happened. */
-export function FeedPage<Item>({ title, choices, inForce, detail, children, ...table }: FeedPageProps<Item>) {
+export function FeedPage<Item extends Listed>({
+  title,
+  choices,
+  inForce,
+  detail,
+  children,
+  ...table
+}: FeedPageProps<Item>) {
   const { layout, selected, query } = table;
   const { noun, hrefOf } = layout;
   const change = (changed: Query): void => replaceRoute(hrefOf(selected, { ...query, ...changed }));

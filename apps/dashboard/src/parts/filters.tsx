@@ -1,5 +1,5 @@
 import { Search } from "lucide-react";
-import { useEffect, useRef, type ReactNode } from "react";
+import { useEffect, useId, useRef, type ReactNode } from "react";
 import { useSession } from "../live/hooks.ts";
 import type { Query } from "../route.ts";
 import { lookOf, type State } from "./state.tsx";
@@ -17,6 +17,7 @@ interface ToolbarProps {
 }
 
 const MOST_NAMESPACES = 300;
+const MOST_NAMES = 30;
 const STATE_FILTERS = ["state", "outcome", "verdict"];
 
 /** The search box and the filters of a list. */
@@ -24,23 +25,30 @@ export function Toolbar({ what, query, choices, onChange, children }: ToolbarPro
   return (
     <div className="toolbar" role="search">
       <SearchBox label={`Search ${what}`} value={query.q} onChange={onChange} />
-      {Object.entries(choices).map(([name, options]) => (
-        <Choice key={name} name={name} value={query[name]} options={options} onChange={onChange} />
-      ))}
+      {Object.entries(choices).map(([name, options]) =>
+        name === "name" ? (
+          <NameBox key={name} value={query.name} options={options} onChange={onChange} />
+        ) : (
+          <Choice key={name} name={name} value={query[name]} options={options} onChange={onChange} />
+        ),
+      )}
       {children}
     </div>
   );
 }
 
-/** The filters by controller and namespace. */
-export function usePlaces(): Choices {
+/** The filters by controller, namespace and name. The names are those that begin as the one in the query does. */
+export function usePlaces(query: Query): Record<"controller" | "namespace" | "name", readonly string[]> {
   const { mirror } = useSession();
-  const namespaces = new Set<string>();
+  const [namespaces, names] = [new Set<string>(), new Set<string>()];
   for (const { object } of mirror.objects.values()) {
-    if (object.namespace && namespaces.size < MOST_NAMESPACES) namespaces.add(object.namespace);
+    const { namespace, name } = object;
+    if (namespace && namespaces.size < MOST_NAMESPACES) namespaces.add(namespace);
+    const isOffered = names.size < MOST_NAMES && (query.namespace ?? namespace) === namespace;
+    if (isOffered && name.startsWith(query.name ?? "")) names.add(name);
   }
   const controllers = mirror.operator?.controllers.map(({ name }) => name) ?? [];
-  return { controller: controllers, namespace: [...namespaces].sort() };
+  return { controller: controllers, namespace: [...namespaces].sort(), name: [...names].sort() };
 }
 
 interface FilterProps {
@@ -75,6 +83,31 @@ function SearchBox({ label, value = "", onChange }: FilterProps & { label: strin
       />
       <kbd aria-hidden>/</kbd>
     </div>
+  );
+}
+
+/** The filter by an exact name. There may be too many for a menu, so it is typed, and some are suggested. */
+function NameBox({ value = "", options, onChange }: FilterProps & { options: Choices[string] }) {
+  const suggestions = useId();
+  return (
+    <>
+      <input
+        className={value ? "name chosen" : "name"}
+        aria-label="Exact name"
+        placeholder="Exact name"
+        list={suggestions}
+        maxLength={253}
+        spellCheck={false}
+        autoComplete="off"
+        value={value}
+        onChange={(event) => onChange({ name: event.target.value.trim() })}
+      />
+      <datalist id={suggestions}>
+        {options.map((option) => (
+          <option key={option} value={option} />
+        ))}
+      </datalist>
+    </>
   );
 }
 

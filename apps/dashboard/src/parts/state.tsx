@@ -3,12 +3,14 @@ import type { AdmissionRecord, ObjectState, Related, RunOutcome } from "@trimtab
 import { awaitsRollout } from "@trimtab/protocol/wording";
 import {
   Ban,
+  Check,
   CircleCheck,
   CircleDashed,
   CirclePause,
   CircleX,
   Clock,
   Hourglass,
+  ListEnd,
   Loader,
   OctagonAlert,
   Pencil,
@@ -20,7 +22,15 @@ import {
 
 /** What a run, an admission, an object or a related object can be. */
 export type State =
-  RunOutcome | AdmissionRecord["verdict"] | Related["state"] | "paused" | "pending" | "running";
+  | RunOutcome
+  | AdmissionRecord["verdict"]
+  | Related["state"]
+  | "paused"
+  | "pending"
+  | "running"
+  | "queued"
+  | "deleting"
+  | "gone";
 
 const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
   ready: ["Ready", "good", CircleCheck],
@@ -31,10 +41,14 @@ const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
   paused: ["Paused", "plain", CirclePause],
   pending: ["Pending", "plain", Hourglass],
   running: ["Running", "active", Loader],
+  queued: ["Queued", "plain", ListEnd],
+  deleting: ["Deleting", "pending", Trash2],
+  gone: ["Gone", "plain", CircleDashed],
   finalized: ["Finalized", "plain", Trash2],
   conflict: ["Conflict", "plain", Repeat],
   cancelled: ["Cancelled", "plain", Ban],
-  allowed: ["Allowed", "good", CircleCheck],
+  // It is not green, because the API server may still refuse what one webhook allows.
+  allowed: ["Allowed", "plain", Check],
   mutated: ["Mutated", "active", Pencil],
   denied: ["Denied", "stalled", ShieldX],
   absent: ["Absent", "plain", CircleDashed],
@@ -44,17 +58,24 @@ const LOOKS: Record<State, [word: string, tone: string, icon: LucideIcon]> = {
 export const OBJECT_STATES = [
   "failed",
   "stalled",
+  "deleting",
   "waiting",
   "paused",
   "running",
+  "queued",
   "pending",
   "ready",
 ] as const;
 
-/** An object is judged by its last run, so that a row does not flicker with each new one. */
-export function stateOf({ paused, last }: ObjectState): State {
+/** An object's state. That it is being deleted comes before all else. */
+export function stateOf(row: ObjectState): State {
+  return row.deleting ? "deleting" : runStateOf(row);
+}
+
+/** How an object's runs go. It is judged by its last, so that a row does not flicker with each new one. */
+export function runStateOf({ paused, last, running }: ObjectState): State {
   if (awaitsRollout({ paused, last })) return "pending";
-  return paused ? "paused" : (last?.outcome ?? "running");
+  return paused ? "paused" : (last?.outcome ?? (running ? "running" : "queued"));
 }
 
 /** A state's word, colour and shape. A later release may send one that is not known here. */

@@ -9,20 +9,25 @@ import {
   type ReactNode,
   type RefObject,
 } from "react";
+import { usePlace } from "./place.ts";
 
 interface TableProps<Row> {
   readonly label: string;
+  /** Names the list with its filters. Back returns to the place that it had. */
+  readonly list: string;
   readonly className: string;
   /** Headings, by the class of their column. */
   readonly columns: Readonly<Record<string, string>>;
   readonly rows: readonly Row[];
   readonly keyOf: (row: Row) => string;
+  /** The data attributes of a row. */
+  readonly marksOf?: (row: Row) => Readonly<Record<`data-${string}`, string | boolean | undefined>>;
   /** The cells. One of them holds the row's link, with the class `row-link`. */
   readonly cells: (row: Row) => ReactNode;
   readonly selected?: string | undefined;
   readonly scroller?: RefObject<HTMLDivElement | null>;
   readonly onScrolled?: (isScrolled: boolean) => void;
-  readonly onEnd?: () => void;
+  readonly onEnd?: (() => void) | undefined;
 }
 
 // Below this width a row takes two lines.
@@ -32,10 +37,12 @@ const STEPS: Readonly<Record<string, number>> = { ArrowDown: 1, j: 1, ArrowUp: -
 /** The table. */
 export function Table<Row>({
   label,
+  list,
   className,
   columns,
   rows,
   keyOf,
+  marksOf,
   cells,
   selected,
   scroller,
@@ -54,6 +61,7 @@ export function Table<Row>({
     useFlushSync: false,
   });
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, height]);
+  const place = usePlace(body, { list, rows, keyOf, height, onEnd });
   const items = virtualizer.getVirtualItems();
   const isAtEnd = (items.at(-1)?.index ?? 0) >= rows.length - 1;
   useEffect(() => void (isAtEnd && onEnd?.()), [isAtEnd, onEnd, rows.length]);
@@ -85,9 +93,12 @@ export function Table<Row>({
         className="body"
         ref={body}
         onKeyDown={move}
-        onScroll={(event) => onScrolled?.(event.currentTarget.scrollTop > 0)}
+        onScroll={(event) => (place.note(), onScrolled?.(event.currentTarget.scrollTop > 0))}
+        onWheel={place.settle}
+        onPointerDown={place.settle}
+        onFocus={place.settle}
       >
-        <div style={{ height: virtualizer.getTotalSize() }}>
+        <div style={{ height: rows.length * height }}>
           {items.map(({ index, start }) => {
             const row = rows[index];
             if (!row) return null;
@@ -99,6 +110,7 @@ export function Table<Row>({
                 aria-rowindex={index + 2}
                 className={key === selected ? "row selected" : "row"}
                 style={{ height, top: start }}
+                {...marksOf?.(row)}
               >
                 {cells(row)}
               </div>
@@ -124,7 +136,8 @@ function useIsNarrow(element: RefObject<HTMLElement | null>): boolean {
   useLayoutEffect(() => {
     const { current } = element;
     if (!current) return;
-    const measure = (): void => setNarrow(current.offsetWidth < NARROW);
+    // A list that is hidden behind its detail has no width, and stays as it was.
+    const measure = (): void => void (current.offsetWidth > 0 && setNarrow(current.offsetWidth < NARROW));
     const observer = new ResizeObserver(measure);
     measure();
     observer.observe(current);

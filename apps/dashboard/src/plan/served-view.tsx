@@ -2,12 +2,13 @@
 import { loadPlan } from "@trimtab/protocol";
 import { PLAN_PATH } from "@trimtab/protocol/links";
 import type { Plan } from "@trimtab/protocol/plan";
-import { Loader, TriangleAlert } from "lucide-react";
+import { TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { useSession, useSource } from "../live/hooks.ts";
 import { storedToken } from "../live/session.ts";
 import { signal } from "../live/signal.ts";
 import { Notice } from "../parts/layout.tsx";
+import { Awaited } from "../parts/unknown.tsx";
 import type { Query } from "../route.ts";
 import { LazyPlan } from "./lazy.tsx";
 
@@ -34,7 +35,7 @@ export function ServedPlanView({ query }: { query: Query }) {
     );
   }, [isWanted]);
 
-  if (!current) return <Notice icon={Loader} title="Loading the plan…" />;
+  if (!current) return <Awaited what="the plan" />;
   if ("plan" in current) return <LazyPlan plan={current.plan} view="plan" query={query} />;
   return (
     <Notice icon={TriangleAlert} title="There is no plan to show">

@@ -43,6 +43,7 @@ export function RecordView({
           <span>{describeDelay(duration)}</span>
           {attempt > 1 && <span>Attempt {attempt}</span>}
           <span>Controller {run.controller}</span>
+          {live?.pod && <span>Pod {live.pod}</span>}
         </p>
       </div>
       <Verdict record={record} live={live} />

@@ -43,19 +43,23 @@ export function Verdict({ record, live }: VerdictProps) {
 function Next({ record: { run, next, started, duration }, live }: VerdictProps) {
   const now = useNow();
   const object = live?.object;
-  if (!object?.last || object.last.ended < started) {
+  const isLatest = !object?.last || object.last.id === run.id || object.last.ended <= started + duration;
+  // Only an object that is followed now has a future to count down to.
+  const isFollowed = object !== undefined && object.asOf === undefined;
+  if (!object?.last || object.last.ended < started || (isLatest && !isFollowed)) {
     if (!next) return "No timer was set.";
     const elapsed = now - started - duration;
-    return live && elapsed < next.delay
+    return isFollowed && elapsed < next.delay
       ? `${describeNextRun(next, elapsed)}.`
       : `The next run was due ${describeSpan(next.delay)} later.`;
   }
-  if (object.last.id === run.id || object.last.ended <= started + duration)
-    return `${describeProspect(object, now)}.`;
+  if (isLatest) return `${describeProspect(object, now)}.`;
   return (
     <>
       It has run again since. <a href={runsHref(object.last.id, live?.query)}>See its latest run</a>
-      {object.next && `. ${describeNextRun({ cause: object.next.cause, delay: object.next.at - now })}.`}
+      {isFollowed &&
+        object.next &&
+        `. ${describeNextRun({ cause: object.next.cause, delay: object.next.at - now })}.`}
     </>
   );
 }

@@ -24,7 +24,7 @@ export function RunsView({ id, query }: { id: string | undefined; query: Query }
   const { q: text, controller, namespace, name } = query;
   const outcome = OUTCOMES.find((known) => known === query.outcome);
   const feed = useFeed("run-ended", { text, controller, namespace, name, outcomes: outcome && [outcome] });
-  const choices = { outcome: OUTCOMES, ...usePlaces(), name: [] };
+  const choices = { outcome: OUTCOMES, ...usePlaces(query) };
   useTitle(id ? `Run ${id}` : "Reconciles");
 
   return (

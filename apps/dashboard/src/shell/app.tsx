@@ -12,14 +12,16 @@ import { ServedPlanView } from "../plan/served-view.tsx";
 import { objectHref, type Route } from "../route.ts";
 import { SavedView, useDroppedRecords } from "../run/saved-view.tsx";
 import { RunsView } from "../runs/runs-view.tsx";
+import { Banners } from "./banners.tsx";
 import { Boundary } from "./boundary.tsx";
-import { ConnectionBanner, Connecting, Refusal } from "./connection.tsx";
+import { Connecting, Refusal } from "./connection.tsx";
 import { Header } from "./header.tsx";
 
 /** The whole page. */
 export function App() {
   const route = useRoute();
   const current = useSource(session);
+  const isFollowing = current !== undefined && route.view !== "record" && route.view !== "plan";
   useDroppedRecords();
   useEffect(() => {
     const timer = setTimeout(preloadYaml, 1000);
@@ -28,10 +30,8 @@ export function App() {
   return (
     <>
       <Header view={route.view} session={current} />
-      <main>
-        {current && route.view !== "record" && route.view !== "plan" && (
-          <ConnectionBanner session={current} />
-        )}
+      <main data-old={(isFollowing && current.liveness.isDown) || undefined}>
+        {isFollowing && <Banners session={current} />}
         <Boundary attempt={route}>
           <View route={route} current={current} />
         </Boundary>
@@ -43,7 +43,7 @@ export function App() {
 function View({ route, current }: { route: Route; current: Session | undefined }) {
   if (route.view === "record") return <SavedView query={route.query} />;
   if (!current || current.status.state === "closed") return <Refusal status={current?.status} />;
-  if (current.mirror.version === 0) return <Connecting status={current.status} />;
+  if (!current.mirror.loaded && !current.mirror.operator) return <Connecting status={current.status} />;
   switch (route.view) {
     case "overview":
       return <Overview />;

@@ -1,37 +1,10 @@
-// What the page says when it is not simply live.
-import type { ClientStatus, OperatorState } from "@trimtab/protocol";
-import { describeStandby } from "@trimtab/protocol/wording";
-import { Hourglass, KeyRound, Loader, Unplug } from "lucide-react";
-import { connect, type Session } from "../live/session.ts";
+// What the page shows while it has no connection to show anything from.
+import type { ClientStatus } from "@trimtab/protocol";
+import { KeyRound, Loader, Unplug } from "lucide-react";
+import { replaceRoute } from "../live/hooks.ts";
+import { connect } from "../live/session.ts";
+import { readAddress } from "../live/token.ts";
 import { Notice } from "../parts/layout.tsx";
-
-/** Above views whose content has stopped following the operator. */
-export function ConnectionBanner({ session: { status, mirror } }: { session: Session }) {
-  const isLost = status.state === "disconnected" && mirror.version > 0;
-  const isStopped = status.state === "connected" && mirror.operator?.state === "stopped";
-  if (!isLost && !isStopped) return <StandbyBanner operator={mirror.operator} />;
-  return (
-    <div className="banner" role="alert">
-      <Unplug aria-hidden />
-      <p>
-        <strong>{isLost ? "The connection is lost." : "The operator has stopped."}</strong> This is what was
-        last known. Start the operator{isLost && ", or its port-forward,"} again, and the page carries on by
-        itself.
-      </p>
-    </div>
-  );
-}
-
-function StandbyBanner({ operator }: { operator: OperatorState | undefined }) {
-  const standby = describeStandby(operator?.replica);
-  if (!standby) return null;
-  return (
-    <div className="banner" role="note">
-      <Hourglass aria-hidden />
-      <p>{standby} Open the leader’s dashboard to see them.</p>
-    </div>
-  );
-}
 
 /** Until the gateway has said anything. */
 export function Connecting({ status }: { status: ClientStatus }) {
@@ -58,22 +31,25 @@ export function Refusal({ status }: { status: ClientStatus | undefined }) {
   return (
     <Notice icon={KeyRound} title={error ? "The token is wrong" : "This dashboard needs a token"}>
       <p>
-        Run <code>trimtab open</code> on the operator’s machine, or enter the token that was given to{" "}
-        <code>gateway()</code>.
+        Run <code>trimtab open</code> on the operator’s machine, and paste the address that it prints. Or
+        enter the token that was given to <code>gateway()</code>.
       </p>
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          connect((new FormData(event.currentTarget).get("token") as string).trim());
+          const typed = (new FormData(event.currentTarget).get("token") as string).trim();
+          const { token = typed, view } = readAddress(typed) ?? {};
+          if (view) replaceRoute(`#/${view}`);
+          connect(token);
         }}
       >
         <input
           name="token"
           type="password"
           aria-label="Token"
-          placeholder="Token"
+          placeholder="Token or address"
           autoComplete="off"
-          maxLength={512}
+          maxLength={4096}
           required
         />
         <button className="primary">Connect</button>
