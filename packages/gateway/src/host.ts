@@ -1,4 +1,5 @@
 // A gateway that this user's clients can find, and whose token outlasts a restart.
+import { join } from "node:path";
 import type { Log } from "@trimtab/core";
 import { announceGateway } from "@trimtab/protocol/announce";
 import { keepToken } from "@trimtab/protocol/kept-token";
@@ -15,7 +16,11 @@ export async function hostGateway(
   const kept = options.token ? undefined : await keepToken(operator).catch(() => undefined);
   const actions = new Actions();
   const act = options.act && actions.awaiting(options.act);
-  const server = await startGateway({ ...options, act, token: options.token ?? kept?.token }).catch(
+  const token = options.token ?? kept?.token;
+  // One process may run several operators, which all find the same folder in its environment.
+  const historyFolder = options.historyFolder && join(options.historyFolder, operator);
+  const warn = (message: string) => log.warn(message);
+  const server = await startGateway({ ...options, act, token, historyFolder, warn }).catch(
     async (error: unknown) => {
       await kept?.release();
       throw error;

@@ -7,9 +7,12 @@ const MOST_WAITING = 200;
 export class Inbox {
   readonly #store: Store;
   readonly #waiting: OperatorEvent[] = [];
+  readonly #onDelivery: (() => void) | undefined;
   #failure: { error: unknown } | undefined;
 
-  constructor(store: Store) {
+  /** `onDelivery` is called before anyone gets to read what has come. */
+  constructor(store: Store, onDelivery?: () => void) {
+    this.#onDelivery = onDelivery;
     this.#store = store;
   }
 
@@ -30,6 +33,7 @@ export class Inbox {
         this.#failure ??= { error };
       }
     }
+    this.#onDelivery?.();
     return this.#store;
   }
 }

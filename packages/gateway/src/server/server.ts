@@ -7,6 +7,8 @@ import type { Duplex } from "node:stream";
 import { PLAN_PATH } from "@trimtab/protocol/links";
 import { DEFAULT_PORT, type Roster, SOCKET_PATH } from "@trimtab/protocol/messages";
 import type { OperatorEvent } from "@trimtab/protocol/record";
+import { Journal } from "../disk/journal.ts";
+import { WriteSchedule } from "../disk/schedule.ts";
 import type { GatewayOptions } from "../options.ts";
 import { Store } from "../store/store.ts";
 import { Files, packagedDashboard, sendText } from "./files.ts";
@@ -25,6 +27,8 @@ export interface ServerOptions extends Omit<GatewayOptions, "actions">, Services
   readonly dashboard?: string | undefined;
   /** Where history is kept, so that it outlasts the process. Without it, history is only in memory. */
   readonly historyFolder?: string | undefined;
+  /** Hears, once, that the disk has failed or that its history is damaged. */
+  readonly warn?: ((message: string) => void) | undefined;
   /** The JSON of a saved plan, for the dashboard to show. */
   readonly plan?: string | undefined;
 }
@@ -36,6 +40,8 @@ export interface GatewayServer {
   readonly token: string;
   /** Takes in one event, and never waits for a client. `operator/started` resets state, and keeps history. */
   readonly publish: (event: OperatorEvent) => void;
+  /** The event to publish for an operator's process that has ended, unless it has said so itself. */
+  crashEvent(message: string): OperatorEvent | undefined;
   /** Tells a relay's clients which Pods it leads to. */
   setRoster(roster: Roster): void;
   /** Sends clients the last events, and frees the port. */
@@ -46,7 +52,13 @@ export interface GatewayServer {
 export async function startGateway(options: ServerOptions = {}): Promise<GatewayServer> {
   const { port = DEFAULT_PORT, host = "127.0.0.1", token = randomBytes(24).toString("base64url") } = options;
   const allowedHosts = (options.allowedHosts ?? []).map((name) => name.toLowerCase());
-  const inbox = new Inbox(new Store(options.historyBytes ?? 32 * 1024 * 1024));
+  const { historyBytes: bytes = 32 * 1024 * 1024, historyFolder: folder, warn = () => {} } = options;
+  const store = new Store(bytes);
+  const journal = folder ? new Journal(store, { folder, bytes, warn }) : undefined;
+  await journal?.load();
+  // So no client hears of an entry before the disk does.
+  const inbox = new Inbox(store, journal?.write);
+  const schedule = journal && new WriteSchedule(() => inbox.deliver());
   const files = new Files(options.dashboard ?? packagedDashboard());
   let sockets: Sockets | undefined;
   let loading: Promise<Sockets> | undefined;
@@ -86,6 +98,16 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
   // A failure to accept one connection, as when the process is out of descriptors, must not end the operator.
   server.on("error", () => {});
 
+  // Only now is it sure that no earlier life still holds the port, and writes to the file.
+  journal?.open();
+  const crashEvent = (message: string) => inbox.deliver().crashEvent(message, Date.now());
+  const onExit = (code: number) => {
+    const crash = crashEvent(`The process exited with code ${code}`);
+    if (crash) store.add(crash);
+    journal?.write();
+  };
+  if (journal) process.on("exit", onExit);
+
   const ticker = setInterval(() => {
     inbox.deliver().logs.tick(Date.now());
     sockets?.notify();
@@ -99,14 +121,20 @@ export async function startGateway(options: ServerOptions = {}): Promise<Gateway
     token,
     publish(event) {
       inbox.add(event);
+      schedule?.note(event);
       sockets?.notify(event.type === "run-ended");
     },
+    crashEvent,
     setRoster(roster) {
       inbox.deliver().tables.set("roster", "roster", roster);
       sockets?.notify();
     },
     async close() {
       clearInterval(ticker);
+      schedule?.stop();
+      inbox.deliver();
+      process.off("exit", onExit);
+      await journal?.close();
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
       await loading?.then(

@@ -144,7 +144,7 @@ export class Session {
     }
   }
 
-  async #follow(id: number, { filter, after, recent = 0 }: FollowParams) {
+  async #follow(id: number, { filter, after, recent = 0, heard = [] }: FollowParams) {
     const { history } = this.#inbox.deliver();
     const matches = matcher(filter);
     const now = history.seq;
@@ -152,7 +152,10 @@ export class Session {
       const oldest = (await search(history, matches, now + 1, recent)).at(-1);
       this.#subscribe(id, new HistoryReader(history, matches, oldest ? oldest.seq - 1 : now, now));
     } else if (after <= now) {
-      this.#subscribe(id, new HistoryReader(history, matches, after));
+      this.#subscribe(
+        id,
+        new HistoryReader(history, matches, Math.max(after, history.lives.lastShared(heard))),
+      );
     } else {
       this.#fail(
         id,

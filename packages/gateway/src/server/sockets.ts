@@ -1,5 +1,4 @@
 // Everything that only a client needs. It is loaded when the first one comes, so an unwatched operator pays nothing.
-import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import {
@@ -50,7 +49,6 @@ export class Sockets {
   readonly #token: string;
   readonly #services: Services;
   readonly #listening: Listening;
-  readonly #id = randomBytes(8).toString("hex");
   // A message that is somewhat too large is read, so that it can be refused in words.
   readonly #server = new WebSocketServer({ noServer: true, maxPayload: 16 * LIMITS.messageBytes });
   readonly #strangers = new Set<Peer>();
@@ -167,7 +165,7 @@ export class Sockets {
     peer.send({
       type: "welcome",
       protocol,
-      gateway: this.#id,
+      gateway: this.#inbox.deliver().history.lives.own,
       actions: Boolean(act),
       time: Date.now(),
       port: this.#listening.port,

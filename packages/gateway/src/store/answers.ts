@@ -4,7 +4,7 @@ import type { ObjectDetail, Questions } from "@trimtab/protocol/messages";
 import { isRemote, type RunRecord } from "@trimtab/protocol/record";
 import { matcher, search, SLICE } from "./filter.ts";
 import type { Stored } from "./history.ts";
-import { Tracked } from "./objects.ts";
+import { countChildren, Tracked } from "./objects.ts";
 import type { Store } from "./store.ts";
 import { matchesSubject } from "./subject-filter.ts";
 
@@ -102,6 +102,7 @@ function detail(
       pause: undefined,
       deleting: undefined,
     }),
+    ...(gone && record && countChildren(record.related)),
     gone,
     snapshot: record?.object,
     status: record?.status,

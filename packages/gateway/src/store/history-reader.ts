@@ -26,6 +26,8 @@ export class HistoryReader {
   read(size: number): string | undefined {
     const last = this.#history.seq;
     if (!this.behind) return undefined;
+    const { earlier } = this.#history.lives;
+    const lives = this.#begun || earlier.length === 0 ? "" : `"earlier":${JSON.stringify(earlier)},`;
     this.#begun = true;
     const entries: string[] = [];
     const from = Math.max(this.#seq, this.#promisedAfter);
@@ -44,6 +46,6 @@ export class HistoryReader {
     this.#seq = reached;
     const missed = Math.max(0, reached - from) - kept;
     // Sent even if nothing matched: a client that resumed from further back would be told of gaps that are none.
-    return `"type":"entries","seq":${reached},"missed":${missed},"current":${reached === last},"entries":[${entries.join()}]`;
+    return `"type":"entries",${lives}"seq":${reached},"missed":${missed},"current":${reached === last},"entries":[${entries.join()}]`;
   }
 }

@@ -1,8 +1,9 @@
 // What happened, within a budget. Entries and records are kept as the JSON in which they are sent: it is made once,
 // its size is known, and it holds on to none of the operator's objects.
 import type { Entry, EntryBody } from "@trimtab/protocol/messages";
-import type { AdmissionRecord, LogLevel, RunOutcome, RunRecord, SubjectRef } from "@trimtab/protocol/record";
+import type { AdmissionRecord, LogLevel, RunOutcome, SubjectRef } from "@trimtab/protocol/record";
 import { FairBuffer, type Owner } from "./fair-buffer.ts";
+import { Lives } from "./lives.ts";
 
 /** An object, or the operator itself. */
 export interface Source extends Owner {
@@ -30,6 +31,7 @@ const OVERHEAD = 256;
 
 /** Numbered entries, and whole records by the id of their run. Records get two thirds of the budget. */
 export class History {
+  readonly lives = new Lives();
   /** In order. Evicted ones stay until they are a quarter of it. */
   #entries: Stored[] = [];
   #evicted = 0;
@@ -54,6 +56,11 @@ export class History {
   add(source: Source, time: number, level: LogLevel, body: EntryBody): void {
     const seq = this.#seq + 1;
     const json = `{"seq":${seq},"time":${time},"level":${JSON.stringify(level)},${JSON.stringify(body).slice(1)}`;
+    this.put(source, { seq, level, json }, body);
+  }
+
+  /** Takes in an entry that has its number, which must be higher than any before. */
+  put(source: Source, { seq, level, json }: Pick<Stored, "seq" | "level" | "json">, body: EntryBody): void {
     const ended = body.type === "run-ended" ? body : undefined;
     const admitted = body.type === "admission" ? body.admission : undefined;
     const stored: Stored = {
@@ -80,13 +87,13 @@ export class History {
     this.#entryBudget.add(payer, stored, width * json.length + (admitted ? 2 : 1) * OVERHEAD);
   }
 
-  addRecord(source: Source, record: RunRecord): void {
-    const json = JSON.stringify(record);
+  addRecord(source: Source, run: string, json: string | Buffer): void {
     // Not from Node's pool, where one record that is kept would pin its evicted neighbours.
     const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(json));
-    bytes.write(json);
-    this.#records.set(record.run.id, bytes);
-    this.#recordBudget.add(source.payer ?? source, record.run.id, bytes.length + OVERHEAD);
+    if (typeof json === "string") bytes.write(json);
+    else json.copy(bytes);
+    this.#records.set(run, bytes);
+    this.#recordBudget.add(source.payer ?? source, run, bytes.length + OVERHEAD);
   }
 
   /** Must be called as soon as an owner is `gone`. Its history stays until room is needed. */
@@ -97,6 +104,10 @@ export class History {
 
   record(run: string): string | undefined {
     return this.#records.get(run)?.toString();
+  }
+
+  recordBytes(run: string): Buffer | undefined {
+    return this.#records.get(run);
   }
 
   summary(run: string): Stored | undefined {

@@ -1,4 +1,5 @@
 import {
+  type EventOf,
   type IgnoredChanges,
   type ObjectState,
   type RunSummary,
@@ -68,6 +69,22 @@ export class Objects {
     return found ?? Object.assign(new Tracked(subject), { gone: true });
   }
 
+  /** The runs in progress, the latest first. */
+  running(): RunRef[] {
+    return [...this.#live.values(), ...this.#leaving.values()]
+      .flatMap(({ subject: { controller, object, running } }) =>
+        running ? { controller, object, ...running } : [],
+      )
+      .sort((a, b) => b.started - a.started)
+      .map(({ controller, object, id }) => ({ controller, object, id }));
+  }
+
+  /** As `ended`, for a run whose start may have been evicted. */
+  restored(summary: RunSummary, time: number): Tracked {
+    if (!this.#leaving.has(summary.run.id)) this.#track(summary.run);
+    return this.ended(summary, time, undefined);
+  }
+
   started(run: RunRef, time: number): Tracked {
     const tracked = this.#track(run);
     tracked.subject.running = { id: run.id, started: time };
@@ -105,10 +122,8 @@ export class Objects {
       tracked.isRetrying = isSame && outcome === "failed";
     }
     if (related && !tracked.gone) {
-      const children = related.filter(({ relation }) => relation === "child");
       tracked.related = related;
-      row.children = children.length;
-      row.readyChildren = children.filter(({ state }) => state === "ready").length;
+      Object.assign(row, countChildren(related));
     }
     return this.#publish(tracked);
   }
@@ -122,7 +137,7 @@ export class Objects {
     tracked.ignored = others.concat({ reason, count, time, changed, paths });
   }
 
-  changed(event: Extract<OperatorEvent, { type: "object" }>): Tracked {
+  changed(event: EventOf<"object">): Tracked {
     const { state, pause, deleting } = event;
     if (state === "gone") return this.#remove(event);
     const tracked = state === "resumed" ? this.find(event) : this.#track(event);
@@ -173,6 +188,15 @@ export class Objects {
   #retire(tracked: Tracked) {
     for (const owner of tracked.retire()) this.#history.retire(owner);
   }
+}
+
+/** How many of the related objects are children, and how many of those are ready. */
+export function countChildren(related: readonly Related[]): Pick<ObjectState, "children" | "readyChildren"> {
+  const children = related.filter(({ relation }) => relation === "child");
+  return {
+    children: children.length,
+    readyChildren: children.filter(({ state }) => state === "ready").length,
+  };
 }
 
 function blank({ controller, object }: SubjectRef): ObjectState {

@@ -330,3 +330,75 @@ test("the replica is in the operator's row until a restart, and in every object'
   const { entries } = await history({ filter: { name: "any", types: ["replica"] } });
   expect(entries).toMatchObject([{ replica: standby }]);
 });
+
+test("an object has a row from when it is seen, with its deletion and the first of its like runs", async () => {
+  const { add, object, history } = setUp();
+  const deleting = { since: 5, finalizers: ["example.com/backup"] };
+  add(event("object", { ...subject("a"), state: "seen" }));
+  expect(await object("a")).toMatchObject({ gone: false, runs: 0 });
+  add(event("object", { ...subject("a"), state: "paused" }));
+  add(event("object", { ...subject("a"), state: "deleting", deleting }));
+  expect(await object("a")).toMatchObject({ paused: true, deleting });
+  expect((await history({ filter: { types: ["object"] } })).entries).toMatchObject([
+    { state: "paused" },
+    { deleting },
+  ]);
+
+  add(run("b"), run("b", { id: "1", outcome: "failed" }));
+  expect((await object("b")).last.first).toBeUndefined();
+  add(["failed", "conflict", "failed"].map((outcome) => run("b", { outcome })));
+  expect((await object("b")).last.first.id).toBe("1");
+});
+
+test("a deposed leader says that it stands by, and only then drops its objects and their diagnoses", () => {
+  const { add, store } = setUp();
+  const reader = new TableReader(store.tables, {});
+  const diagnosis = (id, subject) => event("diagnosis-began", { diagnosis: { id, type: "fight", subject } });
+  const [start, end] = run("a", { outcome: "cancelled" });
+  read(reader);
+  add(start, diagnosis("own", subject("a")), diagnosis("watch"));
+  add(event("replica", { replica: { identity: "a", role: "standby" } }), end);
+  expect(read(reader, 1).rows).toMatchObject([{ value: { replica: { role: "standby" } } }]);
+  const rows = read(reader).rows.map(({ key, value }) => `${key} ${value ? "stays" : "goes"}`);
+  expect(rows).toEqual(["site/uid-shop-a goes", "own goes", "watch stays"]);
+});
+
+test("a crash is one entry, and stays in the operator's row through the next start", async () => {
+  const { add, history, store } = setUp();
+  const crash = { error: { name: "Error", message: "boom" } };
+  const after = (...events) => (add(events), store.tables.get("operator", "operator").crash?.error.message);
+  const state = (state, more) => ({ ...started(), state, ...more });
+  expect(after(state("stopping", { crash }), state("stopped", { crash }))).toBe("boom");
+  expect(store.crashEvent("Killed", 0)).toBeUndefined();
+  expect((await history({})).entries.slice(1)).toMatchObject([{ level: "error", crash }]);
+  expect([after(started("two"), state("ready")), after(state("stopped")), after(started())]).toEqual([
+    "boom",
+    undefined,
+    undefined,
+  ]);
+  add(run("a", { id: "1" })[0], run("b", { id: "2" })[0]);
+  expect(after(store.crashEvent("Killed", 0))).toMatch(
+    /^Killed\. These runs were in progress: \d of Site shop\/., \d of/,
+  );
+});
+
+test.each([
+  ["default/site-7", ["site-7"]],
+  ["Site/site-7", ["site-7"]],
+  ["site-7", ["site-7", "site-70", "site-7.eu"]],
+  ["default/", ["site-7", "site-70", "site-7.eu"]],
+  ["fault/site-7", []],
+  ["failing", ["site-70"]],
+  ["STALLED (", ["site-7.eu"]],
+  ["retry was due", ["site-70"]],
+])("a search for %s finds what rows show", async (text, expected) => {
+  const { add, history } = setUp();
+  const namespace = "default";
+  add(
+    run("site-7", { namespace }),
+    run("site-70", { namespace, outcome: "failed", causes: [{ type: "retry" }] }),
+  );
+  add(run("site-7.eu", { namespace, outcome: "stalled" }));
+  const { entries } = await history({ filter: { text, types: ["run-ended"] } });
+  expect(entries.map(({ run }) => run.object.name)).toEqual(expected);
+});

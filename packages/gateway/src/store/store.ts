@@ -1,10 +1,11 @@
-import type { EntryBody } from "@trimtab/protocol/messages";
+import type { Entry, EntryBody } from "@trimtab/protocol/messages";
 import type { Diagnosis, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
 import { withinBudget } from "./admissions.ts";
 import { Diagnoses } from "./diagnoses.ts";
 import { History, type Source } from "./history.ts";
 import { LogLimit } from "./log-limit.ts";
 import { Objects } from "./objects.ts";
+import { silentCrash, Starts } from "./starts.ts";
 import { Stats } from "./stats.ts";
 import { summarize } from "./summary.ts";
 import { Tables } from "./tables.ts";
@@ -20,7 +21,10 @@ export class Store {
   /** By controller. Like history, they outlast a restart of the operator. */
   readonly stats = new Map<string, Stats>();
   readonly #diagnoses = new Diagnoses(this.tables);
+  readonly #starts = new Starts();
   readonly #operator: Source = { gone: false };
+  // No flood of log lines may push out a crash.
+  readonly #startsAndStops: Source = { gone: false };
   // The API server retries a conversion without end, which must not push out the operator's own lines.
   readonly #conversions: Source = { gone: false };
   // Charged to the objects, a flood of admitted Pods would be many small owners, and the runs would make room for them.
@@ -117,15 +121,58 @@ export class Store {
     }
   }
 
+  /** Takes in an entry of an earlier life, with the JSON that it was read from. */
+  restore(entry: Entry, json: string): void {
+    this.history.put(this.#restoredSource(entry), { seq: entry.seq, level: entry.level, json }, entry);
+  }
+
+  /** After the last `restore`. It leaves history, with an entry for a process that was killed, and no state. */
+  endRestoring(time: number): void {
+    const crash = this.crashEvent("The process was killed, and could not say why", time);
+    if (crash) this.add(crash);
+    this.objects.forget();
+    this.tables.clear();
+  }
+
+  /** The event that a process would have sent if it could tell how it ended, unless it has told that. */
+  crashEvent(message: string, time: number): OperatorEvent | undefined {
+    const { last, isOpen } = this.#starts;
+    if (!last || !isOpen) return undefined;
+    const { server = "", controllers = [] } = this.tables.get("operator", "operator") ?? {};
+    const crash = silentCrash(message, this.objects.running());
+    return { ...last, type: "operator", time, state: "stopped", server, controllers, crash };
+  }
+
+  #restoredSource(entry: Entry): Source {
+    switch (entry.type) {
+      case "operator":
+        this.#starts.change(entry, entry.time);
+        if (entry.state === "started") this.objects.forget();
+        return this.#startsAndStops;
+      case "run-started":
+        return this.objects.started(entry.run, entry.time);
+      case "run-ended":
+        return this.objects.restored(entry, entry.time);
+      case "log":
+        return entry.run ? this.objects.find(entry.run, entry.run.id) : this.#operator;
+      case "object":
+        return this.objects.changed(entry);
+      case "admission":
+        return entry.level === "info" ? this.#passed : this.#refused;
+      case "conversion-failed":
+        return this.#conversions;
+      case "diagnosis-began":
+      case "diagnosis-ended":
+        return this.#sourceOf(entry.diagnosis);
+      default:
+        return this.#operator;
+    }
+  }
+
   #operatorChanged(event: EventOf<"operator">) {
     const { type, time, state, name, instance, server, controllers } = event;
-    const before = this.tables.get("operator", "operator");
-    const ending = before && isEnding(before.state) ? before.crash : undefined;
-    const crash = isEnding(state)
-      ? (ending ?? (event.crash && { ...event.crash, time }))
-      : state === "started"
-        ? ending
-        : before?.crash;
+    const isNews = this.#starts.change(event, time);
+    const { crash } = this.#starts;
     if (state === "started") {
       this.tables.clear();
       this.objects.forget();
@@ -152,8 +199,8 @@ export class Store {
       crash,
     });
     this.logs.mark(this.#operator, time);
-    if (!isEnding(state) || !crash) this.#note(time, "info", { type, state, name, instance });
-    else if (!ending) this.#note(time, "error", { type, state, name, instance, crash: event.crash });
+    const body = { type, state, name, instance, ...(event.crash && { crash: event.crash }) };
+    if (isNews) this.history.add(this.#startsAndStops, time, event.crash ? "error" : "info", body);
   }
 
   #replicaChanged({ type, time, replica }: EventOf<"replica">) {
@@ -180,7 +227,7 @@ export class Store {
       outcome === "failed" ? "error" : outcome === "stalled" ? "warn" : "info",
       summary,
     );
-    if (record) this.history.addRecord(source, record);
+    if (record) this.history.addRecord(source, record.run.id, JSON.stringify(record));
     this.stats.get(run.controller)?.run(time, outcome, duration);
   }
 
@@ -198,8 +245,4 @@ export class Store {
   #note(time: number, level: LogLevel, body: EntryBody) {
     this.history.add(this.#operator, time, level, body);
   }
-}
-
-function isEnding(state: EventOf<"operator">["state"]): boolean {
-  return state === "stopping" || state === "stopped";
 }

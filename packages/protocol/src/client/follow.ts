@@ -1,4 +1,4 @@
-import type { Entry, EntryFilter, FollowParams, ServerMessage } from "../messages/index.ts";
+import type { Entry, EntryFilter, FollowParams, Life, ServerMessage } from "../messages/index.ts";
 import type { GatewayError } from "./error.ts";
 
 /** Entries that a follower will never see. They may not have matched its filter. */
@@ -6,7 +6,7 @@ export type Gap = { /** As on an entry. */ readonly pod?: string | undefined } &
   /** They were evicted while the client was away or behind. */
   (
     | { readonly reason: "evicted"; readonly missed: number }
-    /** The gateway restarted. Whatever the old one had `after` this `seq` is lost, and `seq` counts from 1 again. */
+    /** The gateway restarted without its history. Whatever the old one had `after` this `seq` is lost, and numbers are used again. */
     | { readonly reason: "restarted"; readonly after: number }
   );
 
@@ -27,9 +27,12 @@ export interface FollowOptions {
 /** One follower's place in a gateway's history. */
 export class Follower {
   readonly #options: FollowOptions;
-  #gateway: string | undefined;
-  #after: number | undefined;
+  /** The life that was last heard and how far, and those whose history it had inherited. */
+  #last: Life | undefined;
+  #earlier: readonly Life[] = [];
+  #reached = "";
   #current = false;
+  #isOver = false;
 
   constructor(options: FollowOptions) {
     this.#options = options;
@@ -38,18 +41,26 @@ export class Follower {
   /** What to ask of the gateway that has just been reached. */
   resume(gateway: string): FollowParams {
     const { filter, recent } = this.#options;
-    if (this.#after !== undefined && gateway !== this.#gateway) {
-      const after = this.#after;
-      this.#after = 0;
-      this.#options.onGap?.({ reason: "restarted", after });
-    }
-    this.#gateway = gateway;
-    return this.#after === undefined ? { filter, recent } : { filter, after: this.#after };
+    const last = this.#last;
+    this.#reached = gateway;
+    if (!last) return { filter, recent };
+    if (last.gateway === gateway) return { filter, after: last.seq };
+    const earlier = this.#earlier.map((life) => ({ ...life, seq: Math.min(life.seq, last.seq) }));
+    return { filter, after: 0, heard: [...earlier, last] };
   }
 
   /** Takes in one `entries` message. */
-  apply({ entries, seq, missed, current }: Extract<ServerMessage, { type: "entries" }>): void {
-    this.#after = seq;
+  apply(message: Extract<ServerMessage, { type: "entries" }>): void {
+    const { entries, seq, missed, current, earlier = [] } = message;
+    const last = this.#last;
+    this.#last = { gateway: this.#reached, seq };
+    if (last?.gateway !== this.#reached) {
+      this.#earlier = earlier;
+      if (last && !earlier.some(({ gateway }) => gateway === last.gateway))
+        this.#options.onGap?.({ reason: "restarted", after: last.seq });
+    }
+    // A follower that is told of a restart may stop itself.
+    if (this.#isOver) return;
     if (missed > 0) this.#options.onGap?.({ reason: "evicted", missed });
     if (entries.length > 0) this.#options.onEntries(entries);
     if (current && !this.#current) {
@@ -60,6 +71,7 @@ export class Follower {
 
   /** A lost connection is no concern of a follower's, unless it is `final`. */
   fail(error: GatewayError, final: boolean): void {
+    this.#isOver ||= final;
     if (final && error.code !== "closed") this.#options.onError?.(error);
   }
 }

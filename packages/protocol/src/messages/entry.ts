@@ -52,7 +52,7 @@ export type EntryBody =
   | { readonly type: "diagnosis-began" | "diagnosis-ended"; readonly diagnosis: Diagnosis }
   | Omit<EventOf<"fault-began">, "level">;
 
-/** One thing that happened. `seq` counts from 1 for as long as the gateway lives. */
+/** One thing that happened. `seq` counts from 1, or goes on from the history that the gateway found on disk. */
 export type Entry = EntryBody & {
   readonly seq: number;
   readonly time: number;

@@ -59,11 +59,22 @@ export interface Questions {
   readonly act: { readonly params: Action; readonly result: object };
 }
 
+/** One life of a gateway, as `welcome` names it, and the last of its entries that is meant. */
+export interface Life {
+  readonly gateway: string;
+  readonly seq: number;
+}
+
+/** The most lives that a gateway remembers before its own. */
+export const MOST_LIVES = 50;
+
 /** Where a stream of entries begins: after a sequence number, else with the last `recent` entries, else now. */
 export interface FollowParams {
   readonly filter?: EntryFilter | undefined;
   readonly after?: number | undefined;
   readonly recent?: number | undefined;
+  /** With `after`: how far the client has come in other lives. What the gateway inherited of that is not sent again. */
+  readonly heard?: readonly Life[] | undefined;
 }
 
 /** Before `hello`, asks the gateway to show that it knows the token. */
@@ -157,6 +168,8 @@ export type ServerMessage =
       readonly missed: number;
       /** Whether nothing more is waiting. */
       readonly current: boolean;
+      /** In the first message: the lives whose history the gateway has inherited, oldest first, if there are any. */
+      readonly earlier?: readonly Life[] | undefined;
     }
   | {
       readonly type: "rows";

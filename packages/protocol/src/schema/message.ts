@@ -200,7 +200,14 @@ const rows = listOfKnown<RowChange>(
 );
 
 const message = z.discriminatedUnion("type", [
-  tagged("entries", { id: number, entries, seq: number, missed: number, current: z.boolean() }),
+  tagged("entries", {
+    id: number,
+    entries,
+    seq: number,
+    missed: number,
+    current: z.boolean(),
+    earlier: z.optional(z.array(z.looseObject({ gateway: text, seq: number }))),
+  }),
   tagged("rows", { id: number, rows, reset: z.boolean(), current: z.boolean() }),
   tagged("result", { id: number, result: z.unknown() }),
   tagged("error", { id: number, code: word, message: text }),

@@ -59,6 +59,11 @@ export const requestSchemas: { readonly [Type in Request["type"]]: z.ZodMiniType
       filter,
       after: z.optional(count),
       recent: z.optional(count.check(atMost1000)),
+      heard: z.optional(
+        z
+          .array(z.object({ gateway: name, seq: count }))
+          .check(z.maxLength(100, "expected at most 100 items")),
+      ),
     }),
     mirror: request("mirror", subject),
     cancel: z.object({ type: z.literal("cancel"), id: count }),
