@@ -1,5 +1,5 @@
 import { defineController } from "@trimtab/core";
-import { Lease } from "@trimtab/core/kinds";
+import { ConfigMap, Lease } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { expect, test } from "vitest";
 import { Widget } from "../runtime/resources.ts";
@@ -112,4 +112,40 @@ test("a standby tells of no object, a takeover tells of all at once, and no loss
   await s.patch(Lease, "test", { spec: { holderIdentity: "" } });
   await standby.ended("w", 2);
   expect([s.states("w"), standby.states("w")]).toEqual([["seen"], ["seen", "seen"]]);
+});
+
+test("with no plugin, a run's line in the log gives its cause and the fields that it changed, and no value", async () => {
+  const s = await stage();
+  const controller = defineController(Widget, {
+    owns: [ConfigMap],
+    async reconcile({ spec }, ctx) {
+      await ctx.apply(ConfigMap, { metadata: { name: "page" }, data: { text: spec.text } });
+      if (spec.text === "waits") return ctx.wait("Slow", "It takes a while");
+      if (spec.text === "fails") throw new Error("No luck");
+    },
+    finalize() {},
+  });
+  await s.start(controller, { plugins: [], logLevel: "info" });
+  const line = (start) => waitFor(() => s.logs.find(({ message }) => message.startsWith(start)));
+  await s.widget("w", { text: "unlogged" });
+  expect(await line("Reconciled")).toMatchObject({
+    cause: "The Widget was created",
+    changed: [
+      "Widget w: metadata.finalizers, status.conditions, status.observedGeneration",
+      "ConfigMap page: created",
+    ],
+  });
+  for (const [text, start] of [
+    ["waits", "Waiting"],
+    ["fails", "Failed"],
+  ]) {
+    await s.patch(Widget, "w", { spec: { text } });
+    expect(await line(start)).toMatchObject({
+      cause: expect.stringContaining("The Widget was edited"),
+      changed: ["ConfigMap page: data.text", "Widget w: status.conditions, status.observedGeneration"],
+    });
+  }
+  await s.delete(Widget, "w");
+  expect((await line("Finalized")).changed).toEqual([expect.stringMatching(/^Widget w: .*deleted$/)]);
+  expect(JSON.stringify(s.logs)).not.toContain("unlogged");
 });

@@ -1,9 +1,10 @@
 // Where log lines go: to the user's logger, to a terminal for people, or out as JSON.
 import { styleText } from "node:util";
-import { type EventBody, LOG_LEVELS, type LogLevel, printable } from "@trimtab/protocol/record";
-import { isJsonObject } from "../json/value.ts";
+import { LOG_LEVELS, type LogLevel, printable } from "@trimtab/protocol/record";
+import { extended, isJsonObject } from "../json/value.ts";
 import { type LogLine, logLineOf } from "./log-lines.ts";
 import { boundedOutput } from "./output.ts";
+import type { ToLog } from "./stream.ts";
 
 /** A logger of your own, called as pino and bunyan are: the fields first, then the message. */
 export type Logger = Record<LogLevel, (fields: Record<string, unknown>, message: string) => void>;
@@ -30,12 +31,13 @@ export async function defaultLogger(): Promise<Logger> {
 }
 
 /** Writes the events of `level` and above to a logger. */
-export function logTo(logger: Logger, level: LogLevel): (event: EventBody) => void {
+export function logTo(logger: Logger, level: LogLevel): ToLog {
   const shown = new Set(LOG_LEVELS.slice(LOG_LEVELS.indexOf(level)));
-  return (event) => {
+  return (event, more) => {
     if (event.type === "run-started" && level !== "debug") return;
     const line = logLineOf(event);
-    if (line && shown.has(line.level)) logger[line.level](line.fields, line.message);
+    if (!line || !shown.has(line.level)) return;
+    logger[line.level](more ? extended(line.fields, more()) : line.fields, line.message);
   };
 }
 

@@ -10,18 +10,21 @@ import { callAs, type Suspect } from "./suspects.ts";
 /** Hears every event, synchronously. It should return at once, and must not change the event. */
 export type EventListener = (event: OperatorEvent) => void;
 
+/** Writes an event's line, if it gets one. `more` gives further fields, and is called only then. */
+export type ToLog = (event: EventBody, more?: () => object) => void;
+
 /** An operator's events, and those who listen. No listener can make the operator fail. */
 export class EventStream {
   /** For what belongs to no object. */
   readonly redactor = new Redactor();
   instrument: Instrument | undefined;
-  readonly #toLog: (event: EventBody) => void;
+  readonly #toLog: ToLog;
   readonly #listeners = new Set<EventListener>();
   readonly #detailed = new Set<EventListener>();
   readonly #warned = new Recent(1000);
 
   /** `toLog` does not count as a subscriber: logs need none of the costly details. */
-  constructor(toLog: (event: EventBody) => void) {
+  constructor(toLog: ToLog) {
     this.#toLog = toLog;
   }
 
@@ -41,9 +44,9 @@ export class EventStream {
     return () => this.#remove(listener);
   }
 
-  emit(body: EventBody): void {
+  emit(body: EventBody, logFields?: () => object): void {
     try {
-      this.#toLog(body);
+      this.#toLog(body, logFields);
     } catch {
       // A logger that throws leaves nowhere to say so.
     }

@@ -114,3 +114,21 @@ test.each([
 ])("rule %# is refused", (rule, message) => {
   expect(() => granted({ controllers: [], rules: [rule as Rule] })).toThrow(message);
 });
+
+test("a plugin that asks for explanations adds the reads below the workloads that are owned, where the operator works", () => {
+  const added = (options: object): string[] => {
+    const base = { controllers: [controller(options)], namespaces: ["shop"] };
+    const without = granted({ ...base, plugins: [{ name: "a", start() {} }] });
+    return granted({ ...base, plugins: [{ name: "a", "~explains": true, start() {} }] }).filter(
+      (line) => !without.includes(line),
+    );
+  };
+  expect(added({ owns: [ConfigMap], reads: [Deployment] })).toEqual([]);
+  expect(added({ owns: [Deployment] })).toEqual([
+    "shop/a persistentvolumeclaims get",
+    "shop/a pods list",
+    "shop/a replicasets list",
+    "shop/a events get,list,create,patch",
+  ]);
+  expect(added({ owns: [anyKind] })).toEqual(added({ owns: [Deployment] }));
+});

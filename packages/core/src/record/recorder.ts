@@ -1,11 +1,12 @@
 // Tells one run to whoever listens: its start, its requests, its end and its record.
 import type { EventBody, RunRecord } from "@trimtab/protocol/record";
-import type { ApiRequest, ApiResponse, Channel } from "../client/request.ts";
+import type { ApiRequest, ApiResponse, Channel, Origin } from "../client/request.ts";
 import { describeError } from "../events/serialize.ts";
 import type { EventStream } from "../events/stream.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Clock } from "../time/clock.ts";
+import { logFieldsOf, MOST_LOGGED_WRITES } from "./log-fields.ts";
 import { type Account, recordOf } from "./record.ts";
 import { MOST_LISTED, retain, Trace, type TracedWrite } from "./trace.ts";
 import { answerOf } from "../cache/write.ts";
@@ -45,6 +46,9 @@ export class RunRecorder {
   readonly #options: RecorderOptions;
   readonly #isRecorded: boolean;
   #writes = 0;
+  /** The writes for the line in the log. They are compared only if that is written. */
+  #logged: TracedWrite[] | undefined;
+  #unlogged = 0;
   #started = 0;
 
   constructor(options: RecorderOptions, start: RunStart) {
@@ -62,14 +66,17 @@ export class RunRecorder {
   /** Sends a request, and notes how it went. `cached` gives the object that a write names, before it and after. */
   async send(request: ApiRequest, next: Channel, cached: () => KubeObject | undefined): Promise<ApiResponse> {
     const { trace } = this;
-    const exchange = trace && { request, before: cached(), started: this.#options.clock.now() };
+    const verb = writeVerbOf(request);
+    const isLogged = verb !== undefined && request.origin !== undefined && request.origin.call !== "event";
+    const exchange = (trace ?? isLogged) && { request, before: cached(), started: this.#options.clock.now() };
     try {
       const response = await next.send(request);
-      if (writeVerbOf(request)) this.#writes++;
-      if (exchange) noteExchange(trace, exchange, { response, after: cached() });
+      if (verb) this.#writes++;
+      if (exchange && verb) this.#noteWritten(exchange, verb, { response, after: cached() });
+      else if (exchange && trace) noteExchange(trace, exchange, { response });
       return response;
     } catch (error) {
-      if (exchange) noteExchange(trace, exchange, { error });
+      if (exchange && trace) noteExchange(trace, exchange, { error });
       throw error;
     }
   }
@@ -90,7 +97,7 @@ export class RunRecorder {
     const duration = clock.now() - this.#started;
     const ending = { outcome, reason, message, ...(error && { error }), duration, ...(next && { next }) };
     const record = this.#record(ending, objects);
-    events.emit({
+    const ended: EventBody = {
       type: "run-ended",
       run: this.start.run,
       ...ending,
@@ -98,7 +105,24 @@ export class RunRecorder {
       writes: this.#writes,
       skipped: this.skipped,
       ...(record && { record }),
+    };
+    events.emit(ended, () => {
+      const { run, causes } = this.start;
+      const logged = { subject: run.object, causes, writes: this.#logged ?? [], omitted: this.#unlogged };
+      return logFieldsOf(logged, this.#options.redactor);
     });
+  }
+
+  #noteWritten(exchange: Exchange, verb: TracedWrite["verb"], answer: Answered): void {
+    const { request } = exchange;
+    const { origin } = request;
+    if (!origin) return;
+    const isSentKept = this.trace && (origin.call === "client" || request.upgrade);
+    const write = writtenOf(exchange, origin, verb, answer, isSentKept ? sentOf(request) : origin.body);
+    this.trace?.noteWrite(write);
+    if (origin.call === "event") return;
+    if ((this.#logged ??= []).length < MOST_LOGGED_WRITES) this.#logged.push(write);
+    else this.#unlogged++;
   }
 
   #record(ending: Account["ending"], objects: () => RunObjects): RunRecord | undefined {
@@ -125,6 +149,11 @@ interface Exchange {
   readonly before: KubeObject | undefined;
 }
 
+interface Answered {
+  readonly response: ApiResponse;
+  readonly after: KubeObject | undefined;
+}
+
 /** What kind of write a request is, if it is one. */
 export function writeVerbOf({
   verb,
@@ -138,24 +167,19 @@ export function writeVerbOf({
   return patchType === "apply" ? "apply" : verb;
 }
 
-/**
- * Notes a write, or a read through `ctx.client`. The runtime's own reads are not the handler's business.
- * `after` is the object as the cache has it now.
- */
+/** Notes a write that failed, or a read through `ctx.client`. The runtime's own reads are not the handler's business. */
 function noteExchange(
   trace: Trace,
   exchange: Exchange,
-  answer: { response: ApiResponse; after: KubeObject | undefined } | { error: unknown },
+  answer: { response: ApiResponse } | { error: unknown },
 ): void {
-  const { request, started, before } = exchange;
+  const { request, started } = exchange;
   const { origin } = request;
   if (!origin) return;
   const { kind, namespace, name, subresource, cluster, query } = request;
   const { call, source } = origin;
   const place = { kind, namespace, name, subresource, cluster };
   const verb = writeVerbOf(request);
-  const sent = (): unknown =>
-    origin.body ?? (request.verb === "delete" || !request.body ? undefined : toWire(request.body));
   if ("error" in answer) trace.blame(answer.error, origin.source);
 
   if (!verb && origin.call === "client") {
@@ -179,33 +203,55 @@ function noteExchange(
     const entry = { call, source, place, started, body: origin.body };
     const lost = isConflict(error) || (request.patchType === "json" && isFailedTest(error));
     // A refused dry run is why `applyAll` wrote nothing.
-    if (verb) trace.noteWrite({ ...entry, verb, outcome: lost ? "conflict" : "failed", body: sent(), error });
+    if (verb)
+      trace.noteWrite({
+        ...entry,
+        verb,
+        outcome: lost ? "conflict" : "failed",
+        body: sentOf(request),
+        error,
+      });
     else if (query?.dryRun && request.patchType === "apply" && !lost) {
       trace.noteWrite({ ...entry, verb: "apply", outcome: "failed", error });
     }
-  } else if (verb && request.upgrade) {
-    const result = verb === "exec" ? retain(answer.response.body) : undefined;
-    trace.noteWrite({ call, source, place, started, verb, outcome: "written", body: sent(), result });
-  } else if (verb) {
-    const { response, after } = answer;
-    const told = answerOf(request, response);
-    const deleted = verb === "delete" || told?.type === "removed";
-    // The cache has made a copy already, which never changes.
-    const isCached =
-      told?.type === "stored" && told.object.metadata.resourceVersion === after?.metadata.resourceVersion;
-    const isObject = isJsonObject(response.body) && response.body.kind !== "Status";
-    trace.noteWrite({
-      call,
-      source,
-      place,
-      started,
-      verb,
-      outcome: "written",
-      effect: deleted ? "deleted" : response.status === 201 ? "created" : "updated",
-      body: origin.call === "client" ? sent() : origin.body,
-      manager: query?.fieldManager,
-      before: response.before ?? before,
-      result: isCached ? after : isObject ? retain(response.body) : (response.before ?? before),
-    });
   }
+}
+
+/** The note of a write that the server has accepted. `after` is the object as the cache has it now. */
+function writtenOf(
+  { request, started, before }: Exchange,
+  { call, source }: Origin,
+  verb: TracedWrite["verb"],
+  { response, after }: Answered,
+  body: TracedWrite["body"],
+): TracedWrite {
+  const { kind, namespace, subresource, cluster, query, name } = request;
+  const place = { kind, namespace, name, subresource, cluster };
+  if (request.upgrade) {
+    const result = verb === "exec" ? retain(response.body) : undefined;
+    return { call, source, place, started, verb, outcome: "written", body, result };
+  }
+  const told = answerOf(request, response);
+  const deleted = verb === "delete" || told?.type === "removed";
+  // The cache has made a copy already, which never changes.
+  const isCached =
+    told?.type === "stored" && told.object.metadata.resourceVersion === after?.metadata.resourceVersion;
+  const isObject = isJsonObject(response.body) && response.body.kind !== "Status";
+  return {
+    call,
+    source,
+    place,
+    started,
+    verb,
+    outcome: "written",
+    effect: deleted ? "deleted" : response.status === 201 ? "created" : "updated",
+    body,
+    manager: query?.fieldManager,
+    before: response.before ?? before,
+    result: isCached ? after : isObject ? retain(response.body) : (response.before ?? before),
+  };
+}
+
+function sentOf({ origin, verb, body }: ApiRequest): TracedWrite["body"] {
+  return origin?.body ?? (verb === "delete" || !body ? undefined : toWire(body));
 }

@@ -1,5 +1,6 @@
 // What an object that is being deleted waits for, as far as the object itself says. No I/O.
-import { owns } from "../../cache/managed-fields.ts";
+import { nodeOf } from "../../cache/field-sets.ts";
+import { fieldsOf } from "../../children/rules/field-ownership.ts";
 import type { KubeObject } from "../../resource/kind.ts";
 import { entries, fields } from "../../resource/verdict.ts";
 import { type Finding, quote, sentence } from "./finding.ts";
@@ -38,10 +39,10 @@ export function parseHold(finalizer: string): Hold | undefined {
 export function foreignFinalizer(object: KubeObject, finalizer: string): Finding {
   const known = OF_KUBERNETES.get(finalizer);
   if (known) return { message: known };
-  const { finalizers = [], managedFields = [] } = object.metadata;
-  const path = ["metadata", "finalizers", finalizers.indexOf(finalizer)];
+  const { managedFields = [] } = object.metadata;
+  const path = ["f:metadata", "f:finalizers", `v:${JSON.stringify(finalizer)}`];
   const managers = new Set(
-    managedFields.flatMap((entry) => (owns(entry, object, path) && entry.manager) || []),
+    managedFields.flatMap((entry) => (nodeOf(fieldsOf(entry), path) && entry.manager) || []),
   );
   const by =
     managers.size > 0
