@@ -1,6 +1,6 @@
 // A Go operator's repository, which has CRDs in YAML and nothing of Trimtab's.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -35,6 +35,7 @@ spec:
                 maxReplicas: { type: integer, default: 5 }
                 tier: { type: string, enum: [Free, Premium] }
 `;
+const REQUIRED = /other\.yaml.*\n.*required field "image"/;
 const head = (name: string) =>
   `apiVersion: example.com/v1\nkind: Website\nmetadata:\n  name: ${name}\nspec:\n`;
 
@@ -193,11 +194,16 @@ test("a commit ends the warning", async () => {
   await problems().not.toContain("git HEAD");
 });
 
-test("a CRD is converted to TypeScript", async () => {
+test("a CRD is converted to TypeScript, in a file that is named after its kind", async () => {
   await editor.command("Trimtab: Convert to TypeScript");
   await editor.page.mouse.move(180, 500);
   await text().toContain("export const Website = defineResource(");
   await editor.screenshot("crd-convert");
+  const converted = join(operator, dirname(CRD_FILE), "website.ts");
+  await see(".tab.active", "website.ts");
+  expect(existsSync(converted)).toBe(false);
+  await press("Control+s");
+  await poll(() => existsSync(converted) && readFileSync(converted, "utf8")).toContain("defineResource(");
 });
 
 test("a kind goes with its folder, and comes with a new file", async () => {
@@ -205,6 +211,24 @@ test("a kind goes with its folder, and comes with a new file", async () => {
   await problems().not.toContain('Unknown field "last"');
   write(operator, { "api/site.yaml": CRD });
   await problems().toContain('Unknown field "last"');
+});
+
+test("of a CRD that is both in a chart and in config/crd, the older copy does not win", async () => {
+  rmSync(join(operator, "api"), { recursive: true });
+  await problems().not.toContain('Unknown field "last"');
+  write(operator, { "charts/site/crds/site.yaml": CRD });
+  await problems().toContain('Unknown field "last"');
+  const fields = "required: [image]\n              properties:\n                last: { type: integer }";
+  write(operator, { "config/crd/site.yaml": CRD.replace(/properties:(?=\n +image)/, fields) });
+  await problems().toMatch(REQUIRED);
+  await problems().not.toContain('Unknown field "last"');
+});
+
+test("a file that a kustomization lists as a patch may leave out what is required, whatever its name", async () => {
+  write(operator, { "prod/kustomization.yaml": "patches:\n  - path: ../samples/other.yaml\n" });
+  await problems().not.toMatch(REQUIRED);
+  rmSync(join(operator, "prod"), { recursive: true });
+  await problems().toMatch(REQUIRED);
 });
 
 test("an empty file is offered a whole CRD", async () => {

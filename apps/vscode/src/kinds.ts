@@ -2,6 +2,7 @@
 import type { Path } from "@trimtab/crd/finding";
 import type { Crd } from "@trimtab/crd/input";
 import { EventEmitter, type Location, type Uri } from "vscode";
+import { inPrecedence } from "./precedence.ts";
 
 /** A CRD, and where it comes from. */
 export interface DefinedKind {
@@ -23,10 +24,11 @@ export class Kinds {
     this.#changed.fire();
   }
 
-  /** Every definition. TypeScript comes first, since YAML of the same kind is likely generated from it. */
+  /** The definitions that count. Of several copies of a kind, the one that is likely the newest comes first. */
   all(): DefinedKind[] {
-    const isYaml = (file: string) => Number(/\.(ya?ml|json)$/i.test(file));
-    return [...this.#files].sort(([a], [b]) => isYaml(a) - isYaml(b)).flatMap(([, kinds]) => kinds);
+    return inPrecedence(
+      [...this.#files].flatMap(([file, kinds]) => kinds.map((kind) => ({ ...kind, file }))),
+    );
   }
 
   dispose(): void {

@@ -1,18 +1,19 @@
-// Keeps the CRDs of the workspace's YAML in the index of kinds.
+// Keeps the CRDs of the workspace's YAML in the index of kinds, and its kustomizations in theirs.
 import { readFile, stat } from "node:fs/promises";
 import type { Reading } from "@trimtab/crd/review";
 import { Disposable, Location, RelativePattern, type TextDocument, Uri, window, workspace } from "vscode";
 import type { DefinedKind, Kinds } from "../kinds.ts";
 import { rangeOf } from "../range.ts";
 import { CRD_KIND, isYaml, readingOf } from "./documents.ts";
+import { isKustomization, type Kustomizations } from "./kustomizations.ts";
 
 const MOST_FILES = 5000;
 const LARGEST_FILE_BYTES = 16 * 2 ** 20;
 const MOST_BYTES = 64 * 2 ** 20;
 const SKIPPED = ["node_modules", "vendor", ".git"];
-const FILES = "**/*.{yaml,yml}";
+const FILES = "**/{*.yaml,*.yml,Kustomization}";
 // Where there are too many files, these are the ones to read.
-const LIKELY_FILES = ["**/{crd,crds}/**/*.{yaml,yml}", "**/*crd*.{yaml,yml}"];
+const LIKELY_FILES = ["**/{crd,crds}/**/*.{yaml,yml}", "**/*crd*.{yaml,yml}", "**/kustomization.{yaml,yml}"];
 
 interface Entry {
   readonly kinds: readonly DefinedKind[];
@@ -23,14 +24,16 @@ interface Entry {
 /** Follows files on disk. An open document counts in place of its file. */
 export class Definitions {
   readonly #kinds: Kinds;
+  readonly #kustomizations: Kustomizations;
   readonly #entries = new Map<string, Entry>();
   readonly #waiting = new Map<string, Uri>();
   readonly #subscriptions: Disposable;
   #reading = Promise.resolve();
   #hasWarned = false;
 
-  constructor(kinds: Kinds) {
+  constructor(kinds: Kinds, kustomizations: Kustomizations) {
     this.#kinds = kinds;
+    this.#kustomizations = kustomizations;
     // A folder that is moved or deleted is one event, and its files get none.
     const everything = workspace.createFileSystemWatcher("**/*", false, true, false);
     const files = workspace.createFileSystemWatcher(FILES, true, false, true);
@@ -61,11 +64,15 @@ export class Definitions {
       this.#warn(`${MOST_FILES} YAML files`);
       found.unshift(...(await Promise.all(LIKELY_FILES.map(find))).flat());
     }
-    await this.#enqueue([...(folder ? [] : this.#indexed("")), ...found.slice(0, MOST_FILES)]);
+    const files = [...(folder ? [] : this.#indexed("")), ...found.slice(0, MOST_FILES)];
+    // A patch must be known for one by the time its kind is.
+    await this.#enqueue([...files.filter(isKustomization), ...files]);
   }
 
   /** Takes what a document holds now, saved or not. */
   async update(document: TextDocument): Promise<void> {
+    if (isKustomization(document.uri))
+      return this.#kustomizations.set(document.uri, await readingOf(document));
     const text = document.getText();
     if (!text.includes(CRD_KIND)) return this.#remove(document.uri);
     await this.#set(document.uri, await readingOf(document), text.length);
@@ -77,14 +84,14 @@ export class Definitions {
   }
 
   #indexed(prefix: string): Uri[] {
-    return [...this.#entries.keys()]
+    return [...this.#entries.keys(), ...this.#kustomizations.keys]
       .filter((key) => `${key}/`.startsWith(prefix))
       .map((key) => Uri.parse(key));
   }
 
   async #created(uri: Uri): Promise<void> {
     if (isSkipped(uri)) return;
-    if (/\.ya?ml$/.test(uri.path)) return this.#enqueue([uri]);
+    if (/\.ya?ml$/.test(uri.path) || isKustomization(uri)) return this.#enqueue([uri]);
     if ((await stat(uri.fsPath).catch(() => undefined))?.isDirectory()) await this.scan(uri);
   }
 
@@ -104,8 +111,10 @@ export class Definitions {
     const open = workspace.textDocuments.find((it) => it.uri.toString() === uri.toString() && isYaml(it));
     // VS Code keeps the document of a deleted file for as long as it likes.
     if (open && (content || open.isDirty || open.uri.scheme === "untitled")) return this.update(open);
-    if (!content?.includes(CRD_KIND) && !content?.includes(CRD_KIND, 0, "utf16le")) return this.#remove(uri);
+    const mayHoldCrd = content?.includes(CRD_KIND) || content?.includes(CRD_KIND, 0, "utf16le");
+    if (!content || !(mayHoldCrd || isKustomization(uri))) return this.#remove(uri);
     const { readTolerantly } = await import("@trimtab/crd/review");
+    if (isKustomization(uri)) return this.#kustomizations.set(uri, readTolerantly(content));
     if (this.#hasRoom(uri, content.length)) await this.#set(uri, readTolerantly(content), content.length);
   }
 
@@ -134,6 +143,7 @@ export class Definitions {
   }
 
   #remove(uri: Uri): void {
+    this.#kustomizations.remove(uri);
     if (this.#entries.delete(uri.toString())) this.#kinds.set(uri, []);
   }
 

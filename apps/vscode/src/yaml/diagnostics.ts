@@ -21,6 +21,7 @@ import { rangeOf } from "../range.ts";
 import { Committed } from "./committed.ts";
 import type { Definitions } from "./definitions.ts";
 import { CRD_KIND, isChartTemplate, isYaml, readingOf } from "./documents.ts";
+import type { Kustomizations } from "./kustomizations.ts";
 
 // A short file is checked between two keys. A long one would hold up completion, so it waits for a pause.
 const DELAY_MS = 20;
@@ -34,10 +35,11 @@ const SEVERITIES = {
   note: DiagnosticSeverity.Hint,
 };
 
-/** Checks a document when it, the known kinds or the last commit change. */
+/** Checks a document when it, the known kinds, a kustomization or the last commit change. */
 export class Diagnostics implements CodeActionProvider {
   readonly #kinds: Kinds;
   readonly #definitions: Definitions;
+  readonly #kustomizations: Kustomizations;
   readonly #committed = new Committed();
   readonly #collection = languages.createDiagnosticCollection("trimtab-yaml");
   readonly #timers = new Map<TextDocument, NodeJS.Timeout>();
@@ -45,9 +47,11 @@ export class Diagnostics implements CodeActionProvider {
   readonly #reviews = new WeakMap<TextDocument, { version: number; reviews: readonly Review[] }>();
   readonly #subscriptions: Disposable;
 
-  constructor(kinds: Kinds, definitions: Definitions) {
+  constructor(kinds: Kinds, definitions: Definitions, kustomizations: Kustomizations) {
     this.#kinds = kinds;
     this.#definitions = definitions;
+    this.#kustomizations = kustomizations;
+    const checkAll = () => workspace.textDocuments.forEach((document) => this.#schedule(document));
     const edited = (document: TextDocument) => {
       this.#edited.add(document);
       clearTimeout(this.#timers.get(document));
@@ -58,7 +62,8 @@ export class Diagnostics implements CodeActionProvider {
       this.#collection,
       this.#committed,
       this.#committed.onDidChange((document) => this.#schedule(document)),
-      kinds.onDidChange(() => workspace.textDocuments.forEach((document) => this.#schedule(document))),
+      kinds.onDidChange(checkAll),
+      kustomizations.onDidChange(checkAll),
       workspace.onDidOpenTextDocument(edited),
       workspace.onDidChangeTextDocument(
         ({ document, contentChanges }) => contentChanges.length > 0 && edited(document),
@@ -128,7 +133,8 @@ export class Diagnostics implements CodeActionProvider {
     const { reviewFile } = await import("@trimtab/crd/review");
     const file = workspace.asRelativePath(document.uri, false);
     const committed = mayHoldCrd ? this.#committed.of(document) : [];
-    return reviewFile(await readingOf(document), { file, crds, committed });
+    const isPatch = this.#kustomizations.isPatch(document.uri);
+    return reviewFile(await readingOf(document), { file, crds, committed, isPatch });
   }
 }
 

@@ -6,13 +6,16 @@ import { convertToTypeScript, conversionLenses } from "./convert.ts";
 import { Definitions } from "./definitions.ts";
 import { Diagnostics } from "./diagnostics.ts";
 import { YAML } from "./documents.ts";
+import { Kustomizations } from "./kustomizations.ts";
 
 /** Registers all that works on YAML. */
 export function activateYaml(context: ExtensionContext, kinds: Kinds): void {
-  const definitions = new Definitions(kinds);
-  const diagnostics = new Diagnostics(kinds, definitions);
+  const kustomizations = new Kustomizations();
+  const definitions = new Definitions(kinds, kustomizations);
+  const diagnostics = new Diagnostics(kinds, definitions, kustomizations);
   const assistant = new Assistant(kinds);
   context.subscriptions.push(
+    kustomizations,
     definitions,
     diagnostics,
     languages.registerCompletionItemProvider(YAML, assistant),

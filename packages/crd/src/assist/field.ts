@@ -47,12 +47,18 @@ const FACTS = [
   ...["multipleOf", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"],
 ] as const;
 
-/** The field that a cursor is at, or the one at `path` in the same object. Of two CRDs, the first counts. */
+/** The field that a cursor is at, or the one at `path` in the same object, in the first CRD that has it. */
 export function fieldAt(cursor: Cursor, crds: readonly Crd[], path = cursor.path): Field | undefined {
   const [group, version = ""] = cursor.apiVersion?.split("/") ?? [];
-  const crd = crds.find(({ spec }) => spec.group === group && spec.names.kind === cursor.kind);
-  const root = crd?.spec.versions.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
-  if (!crd || !root) return undefined;
+  return crds
+    .filter(({ spec }) => spec.group === group && spec.names.kind === cursor.kind)
+    .map((crd) => fieldIn(crd, version, path))
+    .find(Boolean);
+}
+
+function fieldIn(crd: Crd, version: string, path: Path): Field | undefined {
+  const root = crd.spec.versions.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
+  if (!root) return undefined;
   let [schema, isRequired] = [asResource(root), false];
   for (const step of path) {
     const next = typeof step === "number" ? schema.items : schemaOf(schema, step);

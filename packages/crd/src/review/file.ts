@@ -17,8 +17,10 @@ export interface Review {
 export interface ReviewOptions {
   /** Its path within the project, with slashes. */
   readonly file: string;
-  /** The known kinds. Of two definitions, the first counts. */
+  /** The known kinds. Of several copies of one, a manifest is held to that which it fits best, or else the first. */
   readonly crds: readonly Crd[];
+  /** Whether it holds only parts of objects. By default, whether its path says "patch". */
+  readonly isPatch?: boolean | undefined;
   /** The CRDs that the file held at the last commit. */
   readonly committed?: readonly Crd[];
 }
@@ -32,7 +34,8 @@ const OF_A_PART = ["unknown-field", "type", "enum", "version", "kind"];
 const lints = new WeakMap<SourceObject, Problem[]>();
 
 /** The findings of a file's CRDs, and of its manifests of known kinds: at most 1000. */
-export function reviewFile(reading: Reading, { file, crds, committed = [] }: ReviewOptions): Review[] {
+export function reviewFile(reading: Reading, options: ReviewOptions): Review[] {
+  const { file, crds, committed = [], isPatch = PATCH_FILE.test(file) } = options;
   const reviews: Review[] = [];
   const add = (object: SourceObject, problems: readonly Problem[]) => {
     const shown = problems.filter(({ path }) => !isPlaceholder(object, path));
@@ -50,10 +53,10 @@ export function reviewFile(reading: Reading, { file, crds, committed = [] }: Rev
     const message = `${error.message}.`;
     reviews.push({ finding: { file, ...at, end: at, severity: "error", code: "yaml", path: [], message } });
   }
-  const lastWins = crds.toReversed();
   for (const object of reading.objects) {
     if (reviews.length >= MOST_FINDINGS) break;
-    add(object, isCrd(object) ? problemsOfCrd(object) : problemsOfManifest(object, lastWins, file));
+    if (!isCrd(object)) add(object, problemsOfManifest(object, crds, isPatch));
+    else if (!options.isPatch) add(object, problemsOfCrd(object));
   }
   for (const old of committed) {
     const next = reading.crds.findLast(({ value }) => value.metadata.name === old.metadata.name);
@@ -88,17 +91,41 @@ function problemsOfCrd(object: SourceObject): Problem[] {
   return problems;
 }
 
-function problemsOfManifest(object: SourceObject, crds: readonly Crd[], file: string): readonly Problem[] {
-  const { problems, hasCrd } = validateManifest(exactObject(object), crds);
-  if (hasCrd)
-    return PATCH_FILE.test(file) ? problems.filter(({ code }) => OF_A_PART.includes(code)) : problems;
+function problemsOfManifest(
+  object: SourceObject,
+  crds: readonly Crd[],
+  isPatch: boolean,
+): readonly Problem[] {
+  const { apiVersion, kind } = object.value;
+  if (typeof apiVersion !== "string") return [];
+  const manifest = exactObject(object);
+  const inGroup = crds.filter(({ spec }) => apiVersion.startsWith(`${spec.group}/`));
+  const [best] = inGroup
+    .filter(({ spec }) => spec.names.kind === kind)
+    .map((copy) => validateManifest(manifest, [copy]).problems)
+    .map((problems) => (isPatch ? problems.filter((it) => holdsOfPatch(object, it)) : problems))
+    .sort(byFit);
+  if (best || inGroup.length === 0) return best ?? [];
   // Of an unknown kind there is something to say only if it looks like a slip for one in its group.
-  const { apiVersion } = object.value;
-  if (typeof apiVersion !== "string" || !crds.some(({ spec }) => apiVersion.startsWith(`${spec.group}/`)))
-    return [];
-  return problems
-    .filter(({ message }) => suggestionIn(message) !== undefined)
+  return validateManifest(manifest, crds)
+    .problems.filter(({ message }) => suggestionIn(message) !== undefined)
     .map((problem) => (problem.severity === "note" ? { ...problem, severity: "warning" } : problem));
+}
+
+// In a patch, `null` removes a field, and a name such as `$patch` is a directive.
+function holdsOfPatch({ value }: SourceObject, { code, path }: Problem): boolean {
+  return OF_A_PART.includes(code) && memberAt(value, path) !== null && !String(path.at(-1)).startsWith("$");
+}
+
+// A copy that lacks a manifest's version or its fields is older than the manifest, whatever else the newer one refuses.
+function byFit(first: readonly Problem[], second: readonly Problem[]): number {
+  const lead = (counts: (problem: Problem) => boolean) =>
+    first.filter(counts).length - second.filter(counts).length;
+  return (
+    lead(({ code }) => code === "version") ||
+    lead(({ code }) => code === "unknown-field") ||
+    lead(({ severity }) => severity === "error")
+  );
 }
 
 // What is gone has no place in the new text, so it is shown at what held it, in the version of the same name.

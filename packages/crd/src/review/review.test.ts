@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { describeField } from "../assist/field.ts";
 import { inline } from "../fix/edits.ts";
 import { fixesFor } from "../fix/index.ts";
-import { readTolerantly, reviewFile } from "./index.ts";
+import { listedIn, readTolerantly, reviewFile } from "./index.ts";
 
 const CRD = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -72,6 +72,35 @@ test("a patch may leave out what is required", () => {
   const text = SITE.replace("mode: Fast", "tga: a");
   expect(found(text)).toEqual(["6 unknown-field", "5 required"]);
   expect(found(text, { file: "prod/site-patch.yaml" })).toEqual(["6 unknown-field"]);
+});
+
+test("what a kustomization says of a file counts for more than its name", () => {
+  const text = SITE.replace("mode: Fast", "$patch: merge\n  tag: null");
+  expect(found(text, { isPatch: true })).toEqual([]);
+  expect(found(SITE.replace("mode", "tag"), { file: "os-patch.yaml", isPatch: false })).toEqual([
+    "5 required",
+  ]);
+  expect(found(CRD.replace("  scope: Namespaced\n", ""), { isPatch: true })).toEqual([]);
+  const kustomization = `resources: [site.yaml]
+patchesStrategicMerge: [old.yaml, "kind: Site\\nspec: {}"]
+patches: [{ path: ../new.yaml }, { patch: "[]" }, null]`;
+  expect(listedIn(readTolerantly(kustomization))).toEqual({
+    patches: ["../new.yaml", "old.yaml"],
+    resources: ["site.yaml"],
+  });
+});
+
+test("of two copies of a CRD, a manifest is held to the one that knows its version and its fields", () => {
+  const newer = readTolerantly(CRD.replace("tag: { type: string }", "size: { type: integer }")).crds[0].value;
+  const later = readTolerantly(CRD.replace("name: v1", "name: v2")).crds[0].value;
+  for (const copies of [
+    [...crds, newer, later],
+    [later, newer, ...crds],
+  ]) {
+    expect(found(`${SITE}  size: 1\n`, { crds: copies })).toEqual([]);
+    expect(found(`${SITE}  size: big\n`, { crds: copies })).toEqual(["7 type"]);
+    expect(found(`${SITE.replace("/v1", "/v2")}  a: 1\n  b: 1\n`, { crds: copies })).toHaveLength(2);
+  }
 });
 
 test("a field that was removed since the commit is shown where it was, though a version came before it", () => {
