@@ -7,6 +7,6 @@ export { planCrd } from "./plain-crd.ts";
 export { applyInsertions, ScaffoldError, type Insertion, type NewFile, type Plan } from "./plan.ts";
 export { planProject, type ProjectRequest } from "./project.ts";
 export type { ResourceRequest } from "./resource.ts";
-export { groupOf, isSample, isSourceFolder, isSourceModule, kindsOf } from "./survey.ts";
+export { groupOf, isSample, isSourceFolder, isSourceModule, kindsOf, moduleDefining } from "./survey.ts";
 export { planWebhook } from "./webhook.ts";
 export { WORKFLOW } from "./workflow.ts";

@@ -77,6 +77,13 @@ export function kindsOf(sources: Sources): string[] {
   return survey(sources).kinds.map(({ identifier }) => identifier);
 }
 
+/** The path of the module that defines the kind of a manifest, if one does. */
+export function moduleDefining(sources: Sources, apiVersion: string, kind: string): string | undefined {
+  return survey(sources).kinds.find(
+    (it) => it.kind === kind && (it.group === undefined || apiVersion.startsWith(`${it.group}/`)),
+  )?.path;
+}
+
 function kindsIn(path: string, program: Program): DefinedKind[] {
   const resources = callsOf(program, "defineResource");
   const exported = exportsOf(program);
