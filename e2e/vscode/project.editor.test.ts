@@ -1,6 +1,7 @@
 // One journey, from an empty folder to a breakpoint. Each test builds on those before it.
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { findGateways } from "@trimtab/protocol/node";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { root } from "../import/project.ts";
 import { emptyFolder, run } from "../package/checkout.ts";
@@ -131,6 +132,17 @@ test("a sample takes a free name, and is checked against the TypeScript", async 
   change("samples/cart-2.yaml", "limmit:", "limit:");
 });
 
+test("the README's operator in one file is no problem, and its resource is known", async () => {
+  const [, code] = /```ts\n(\/\/ operator\.mjs.*?)```/s.exec(readFileSync(join(root, "README.md"), "utf8"))!;
+  writeFileSync(join(folder, "src/greeter.ts"), `${code}export { Greeting };\n`);
+  await editor.open("src/greeter.ts");
+  await click(".codelens-decoration a", "Preview CRD");
+  await see(".tab.active", "greetings.example.com.yaml");
+  expect(await problems()).not.toMatch(/greeter|process\.exit/);
+  await editor.command("View: Close All Editor Groups");
+  rmSync(join(folder, "src/greeter.ts"));
+});
+
 test("a CRD is applied after its cluster was named", async () => {
   await editor.open(RESOURCE);
   await click(".codelens-decoration a", "Apply to cluster");
@@ -236,20 +248,25 @@ test("a new webhook is wired in, and one undo takes it back", async () => {
   await eventually(() => read("src/operator.ts")).toBe(before);
 });
 
-test("with a new webhook and resource the project compiles, and Start Dev reconciles its sample", async () => {
+test("Start Dev reconciles the sample of a resource that is added while it runs, and the project compiles", async () => {
   await addWebhook();
-  await editor.command("Trimtab: New Custom Resource");
-  await describeResource("Coupon", "code:string, tags:list");
-  await editor.see(editor.page.locator('.monaco-editor.focused[data-uri$="/resources/coupon.ts"]'));
   await editor.command("Trimtab: Start Dev");
-  await run(folder, [process.execPath, join(root, "node_modules/typescript/bin/tsc")]);
-
   const terminal = () => editor.page.locator(".xterm-rows:visible").innerText();
+  await editor.see(editor.page.locator(".xterm-rows:visible"));
   await editor.command("View: Toggle Maximized Panel");
   await eventually(terminal).toMatch(/KUBECONFIG=\S+/);
   const kubeconfig = /KUBECONFIG='?([^\s']+)/.exec(await terminal())![1]!;
+  await editor.command("View: Toggle Maximized Panel");
+
+  await editor.command("Trimtab: New Custom Resource");
+  await describeResource("Coupon", "code:string, tags:list");
+  await editor.see(editor.page.locator('.monaco-editor.focused[data-uri$="/resources/coupon.ts"]'));
+  await run(folder, [process.execPath, join(root, "node_modules/typescript/bin/tsc")]);
+  await editor.command("View: Toggle Maximized Panel");
+  await eventually(terminal).toMatch(/Coupon default\/example/);
   const wait = ["wait", "coupon/example", "--for=condition=Ready", "--timeout=45s"];
   await run(folder, [plane.binaries.kubectl, "--kubeconfig", kubeconfig, ...wait]);
+  expect(await terminal()).not.toContain("was not applied");
   await editor.command("View: Toggle Maximized Panel");
 }, 240_000);
 
@@ -263,7 +280,7 @@ test("the debugger stops in reconcile, and again after a reload", async () => {
   const name = (value: string) => see(".debug-variables .monaco-list-row", value);
   await name("'example-coupon'");
   // The gateway is in the parent, which runs on. It is a new one, which the extension has to find again.
-  await see(".statusbar-item", "shop: 0 failing");
+  await see(".statusbar-item", /shop: .*frozen/);
   // Both show paths, and the terminal a token, which the picture should not.
   await click(".pane-header .title", "Call Stack");
   await editor.command("View: Toggle Panel Visibility");
@@ -273,3 +290,16 @@ test("the debugger stops in reconcile, and again after a reload", async () => {
   change(controller, "-coupon`", "-reloaded`");
   await name("'example-reloaded'");
 }, 240_000);
+
+test("Start Dev during Debug Operator asks first, and starts no second operator", async () => {
+  await editor.command("Trimtab: Start Dev");
+  await see(".monaco-dialog-box", "Stop debugging the operator?");
+  await click(".monaco-dialog-box .monaco-button", "Cancel");
+  expect(await findGateways(join(scratch, "gateways"))).toHaveLength(1);
+});
+
+test("the walkthrough has ticked the steps that were done from the palette, before it was opened", async () => {
+  await editor.command("Welcome: Open Walkthrough...");
+  await editor.pick("Your First Operator");
+  await eventually(() => editor.page.locator(".getting-started-step .codicon.complete").count()).toBe(5);
+});

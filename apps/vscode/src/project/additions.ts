@@ -14,6 +14,7 @@ import {
   type Project,
 } from "@trimtab/crd/scaffold";
 import { workspace } from "vscode";
+import { tick } from "../walkthrough.ts";
 import { applyPlan } from "./apply-plan.ts";
 import { sourcesOf } from "./modules.ts";
 import { chooseFolder, chooseOperator, chooseProject, ENTRY, findOperators } from "./projects.ts";
@@ -32,6 +33,7 @@ export async function newResource(): Promise<void> {
     const request = await askResource(title, { group }, (names) => planResource(project, names));
     return (current) => planResource(current, request);
   });
+  tick("resource");
 }
 
 /** "New Webhook", of one of the project's kinds or of a built-in one. */

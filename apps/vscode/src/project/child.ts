@@ -65,11 +65,7 @@ export function run([program, ...words]: Program, options: RunOptions): Promise<
       output.stderr = (output.stderr + text).slice(-MOST_ERRORS);
       onStderr?.(text);
     });
-    child.on("error", ({ message }) =>
-      fail(
-        `Cannot run ${program}: ${message}. Put it on PATH. For Node.js, the setting trimtab.nodePath also does.`,
-      ),
-    );
+    child.on("error", (error) => fail(cannotRun(program, error)));
     // Its own children would hold the pipes open.
     child.on("exit", kill);
     child.on("close", (code) => {
@@ -77,6 +73,11 @@ export function run([program, ...words]: Program, options: RunOptions): Promise<
       resolve({ code, ...output });
     });
   });
+}
+
+/** Why a program did not start, and the fix. */
+export function cannotRun(program: string, { message }: Error): string {
+  return `Cannot run ${program}: ${message}. Put it on PATH. For Node.js, the setting trimtab.nodePath also does.`;
 }
 
 /** What a program printed. If it fails, the error has what it said. */

@@ -4,9 +4,11 @@ import { commands, EventEmitter, languages, workspace } from "vscode";
 import type { ExtensionContext, Uri } from "vscode";
 import { registerCommand } from "../command.ts";
 import type { Kinds } from "../kinds.ts";
+import { tick } from "../walkthrough.ts";
 import type { Modules } from "./modules.ts";
 import { findProjects, PREVIEWS, requireTrust } from "./projects.ts";
 import type { Target } from "./resource-actions.ts";
+import { DebugSessions } from "./running.ts";
 
 const SETTLE_MS = 300;
 
@@ -16,6 +18,7 @@ export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kin
   const { signal } = lifetime;
   const [lensesChanged, previewChanged] = [new EventEmitter<void>(), new EventEmitter<Uri>()];
   const actions = () => import("./resource-actions.ts");
+  const sessions = new DebugSessions();
   let loaded: Promise<Modules> | undefined;
   let timer: NodeJS.Timeout | undefined;
 
@@ -35,6 +38,7 @@ export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kin
   const discover = async () => {
     const projects = await findProjects();
     await commands.executeCommand("setContext", "trimtab.hasProject", projects.length > 0);
+    if (projects.length > 0) tick("project");
     if (loaded) await (await loaded).reset(projects);
     else if (workspace.isTrusted && projects.length > 0) await modules(projects);
   };
@@ -51,8 +55,8 @@ export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kin
 
   const trusted: Record<string, (target?: Target) => Promise<void>> = {
     newProject: async () => (await import("./new-project.ts")).newProject(signal),
-    startDev: async () => (await import("./dev.ts")).startDev(),
-    debugOperator: async () => (await import("./dev.ts")).debugOperator(),
+    startDev: async () => (await import("./dev.ts")).startDev(sessions),
+    debugOperator: async () => (await import("./dev.ts")).debugOperator(sessions),
     previewCrd: async (target) => (await actions()).previewCrd(await modules(), target),
     createSample: async (target) => (await actions()).createSample(await modules(), target),
     applyCrd: async (target) => (await actions()).applyCrd(await modules(), signal, target),
@@ -80,12 +84,16 @@ export function activateProjects({ subscriptions }: ExtensionContext, kinds: Kin
         workspace.isTrusted ? (await actions()).previewText(await modules(), uri) : "",
     }),
     ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((on) => on(onFile)),
-    workspace.onDidSaveTextDocument(({ uri }) => onFile(uri)),
+    workspace.onDidSaveTextDocument(({ uri }) => {
+      onFile(uri);
+      void loaded?.then((it) => it.get(uri.fsPath) && tick("resource"));
+    }),
     workspace.onDidCreateFiles(({ files }) => files.forEach(onFile)),
     workspace.onDidGrantWorkspaceTrust(rediscover),
     workspace.onDidChangeWorkspaceFolders(rediscover),
     workspace.onDidChangeConfiguration((it) => it.affectsConfiguration("trimtab.nodePath") && rediscover()),
     watcher,
+    sessions,
     lensesChanged,
     previewChanged,
     { dispose: () => (clearTimeout(timer), lifetime.abort()) },

@@ -1,7 +1,9 @@
 // Shows why a module could not be evaluated, on the line that is at fault.
 import type { EvaluationError } from "@trimtab/crd/evaluation";
-import { Diagnostic, languages, Range, Uri } from "vscode";
-import { rangeOf } from "../range.ts";
+import { Diagnostic, Range } from "vscode";
+import { LINE_END, rangeOf } from "../range.ts";
+import { snapshotOf } from "../snapshots.ts";
+import { type Underline, Underlines } from "../underlines.ts";
 import { savedSites } from "./sites.ts";
 
 /** Diagnostics, and the file that they are in. */
@@ -17,7 +19,7 @@ export async function place(module: string, { message, places, fields }: Evaluat
   const sites = (await savedSites(file)) ?? [];
   const site = at ? sites.findLast(({ span }) => span.line <= at.line) : sites[0];
   const diagnostic = (range: Range, text: string) =>
-    Object.assign(new Diagnostic(range, text.trim() || "The module threw an error."), { source: "trimtab" });
+    new Diagnostic(range, text.trim() || "The module threw an error.");
   if (site && fields.length > 0) {
     const diagnostics = fields.map(({ path, message }) =>
       diagnostic(
@@ -27,7 +29,7 @@ export async function place(module: string, { message, places, fields }: Evaluat
     );
     return { file, diagnostics };
   }
-  const line = at && new Range(at.line - 1, Math.max(0, at.column - 1), at.line - 1, Number.MAX_SAFE_INTEGER);
+  const line = at && new Range(at.line - 1, Math.max(0, at.column - 1), at.line - 1, LINE_END);
   return {
     file,
     diagnostics: [diagnostic(line ?? (site ? rangeOf(site.span) : new Range(0, 0, 0, 0)), message)],
@@ -36,22 +38,27 @@ export async function place(module: string, { message, places, fields }: Evaluat
 
 /** The diagnostics of all modules. Those that import one broken file share its diagnostic. */
 export class Problems {
-  readonly #collection = languages.createDiagnosticCollection("trimtab-resources");
-  readonly #byModule = new Map<string, Placed>();
+  readonly #underlines = new Underlines("trimtab-resources");
+  readonly #byModule = new Map<string, readonly Underline[]>();
 
   set(module: string, placed: Placed | undefined): void {
-    const files = new Set([this.#byModule.get(module)?.file ?? [], placed?.file ?? []].flat());
-    if (placed) this.#byModule.set(module, placed);
-    else this.#byModule.delete(module);
-    for (const file of files) {
-      const all = [...this.#byModule.values()].flatMap((it) => (it.file === file ? it.diagnostics : []));
-      const distinct = new Map(all.map((it) => [`${it.range.start.line} ${it.message}`, it]));
-      this.#collection.set(Uri.file(file), [...distinct.values()]);
-    }
+    if (placed) {
+      // It is the saved file that was evaluated, and the one on the screen may differ.
+      const { file, diagnostics } = placed;
+      const snapshot = snapshotOf(file);
+      this.#byModule.set(
+        module,
+        diagnostics.map((diagnostic) => ({ file, snapshot, diagnostic })),
+      );
+    } else this.#byModule.delete(module);
+    const keyOf = ({ file, diagnostic }: Underline) =>
+      `${file} ${diagnostic.range.start.line} ${diagnostic.message}`;
+    const distinct = new Map([...this.#byModule.values()].flat().map((it) => [keyOf(it), it]));
+    this.#underlines.set([...distinct.values()]);
   }
 
   dispose(): void {
-    this.#collection.dispose();
+    this.#underlines.dispose();
   }
 }
 

@@ -6,6 +6,7 @@ import { kebab } from "@trimtab/crd/scaffold";
 import { writeYaml } from "@trimtab/yaml";
 import { CodeLens, ProgressLocation, Uri, ViewColumn, window, workspace, type TextDocument } from "vscode";
 import { rangeOf } from "../range.ts";
+import { tick } from "../walkthrough.ts";
 import { applyPlan } from "./apply-plan.ts";
 import { outputOf } from "./child.ts";
 import { installedCli, setting } from "./cli.ts";
@@ -109,5 +110,6 @@ async function resolve(
   const crd = module.crds.find((it) => siteOf(it, sites) === site);
   if (!crd)
     throw new Error(`${basename(file)} does not export ${site.identifier ?? "this resource"}. Export it.`);
+  tick("resource");
   return { crd, project: module.project, file };
 }

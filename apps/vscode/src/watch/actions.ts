@@ -79,14 +79,15 @@ export async function goToSource(session: Session, node?: Node): Promise<void> {
     throw new Error(
       "No line of yours is recorded for this. Only a throw, a wait, a write and a denial have one.",
     );
-  const uri = session.fileOf(source);
-  if (!uri)
+  const place = session.locate((node.type === "note" && node.blame) || { source });
+  if (!place)
     throw new Error(`No file of this workspace is known to be ${source.file}. Open the operator's project.`);
-  const line = Math.max(0, source.line - 1);
-  await window.showTextDocument(uri, { selection: new Range(line, 0, line, 0) });
+  const { line } = place.range.start;
+  await window.showTextDocument(place.uri, { selection: new Range(line, 0, line, 0) });
 }
 
 function sourceOf(node: Node): SourceLine | undefined {
+  if (node.type === "note") return node.blame?.source;
   if (node.type === "write") return node.write.source;
   if (node.type === "run") return node.entry.source;
   if (node.type === "admission") return node.call.admission.source;

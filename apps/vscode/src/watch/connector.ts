@@ -1,9 +1,12 @@
 // Chooses what the session watches. A remote address comes only from the user's own typing, and is remembered in
-// VS Code's storage: no setting or file of a workspace has a say in where a token goes.
+// VS Code's storage: no setting or file of a workspace has a say in where a token goes. A context is never
+// remembered, so no cluster is contacted unasked.
 import { findGateways, type LocalGateway } from "@trimtab/protocol/announce";
-import { type ExtensionContext, window } from "vscode";
+import { CancellationError, commands, type ExtensionContext, QuickPickItemKind, window } from "vscode";
+import { inert } from "../inert.ts";
+import { requireTrust } from "../project/projects.ts";
 import { type Session, workspaceFolders } from "./session.ts";
-import { chooseGateway, isExposed, isLocal, isOwn, parseAddress } from "./target.ts";
+import { chooseGateway, isExposed, isLocal, isOwn, isTyped, parseAddress } from "./target.ts";
 import { briefAndInert } from "./text.ts";
 
 const SEARCH_MS = 1000;
@@ -18,6 +21,9 @@ export class Connector {
   readonly #session: Session;
   /** Until the user chooses, or disconnects. */
   #isAutomatic = true;
+  /** Ends the relay that is being started, and the one that is watched. */
+  #starting: AbortController | undefined;
+  #relay: AbortController | undefined;
   #isDisposed = false;
   #timer: NodeJS.Timeout | undefined;
 
@@ -27,13 +33,17 @@ export class Connector {
     this.#timer = setTimeout(() => void this.#resume().finally(() => this.#search()));
   }
 
-  /** Offers the local operators, and an address. */
+  /** Offers the local operators, the kubeconfig's contexts, and an address. */
   async connect(): Promise<void> {
     const folders = workspaceFolders();
-    const running = await findGateways().catch((error: Error) => {
+    const complain = (error: Error) => {
       void window.showWarningMessage(briefAndInert(error.message));
       return [];
-    });
+    };
+    const [running, contexts] = await Promise.all([
+      findGateways().catch(complain),
+      import("./deployed.ts").then(({ listContexts }) => listContexts()).catch(complain),
+    ]);
     const local = running
       .sort((a, b) => Number(isOwn(b, folders)) - Number(isOwn(a, folders)))
       .map((gateway) => ({
@@ -41,18 +51,27 @@ export class Connector {
         description: briefAndInert(`${gateway.cwd}, pid ${gateway.pid}`),
         choose: () => this.#openLocal(gateway),
       }));
+    const deployed = contexts.map(({ name, server = "no server", isCurrent }) => ({
+      label: `$(cloud) ${briefAndInert(name)}`,
+      description: briefAndInert(isCurrent ? `${server} (current)` : server),
+      choose: () => this.#openContext(name),
+    }));
     const others = [
       { label: "$(remote) Enter an address…", choose: () => this.#askAddress() },
       { label: "$(search) Find a local operator automatically", choose: () => this.#release(true) },
     ];
-    const picked = await window.showQuickPick([...local, ...others], { title: "Connect to an operator" });
-    await picked?.choose();
+    const heading = (label: string) => ({ label, kind: QuickPickItemKind.Separator, choose: undefined });
+    const picked = await window.showQuickPick(
+      [heading("on this machine"), ...local, heading("in a cluster"), ...deployed, heading(""), ...others],
+      { title: "Connect to an operator", placeHolder: "A local operator, or a context of your kubeconfig" },
+    );
+    await picked?.choose?.();
   }
 
   /** Asks again for the token of the current address. */
   async enterToken(): Promise<void> {
     const target = this.#session.link?.target;
-    if (!target || isLocal(target)) return this.connect();
+    if (!target || !isTyped(target)) return this.connect();
     const token = await askToken(target.url);
     if (token) await this.#openRemote(target.url, token);
   }
@@ -61,12 +80,12 @@ export class Connector {
   async disconnect(): Promise<void> {
     const target = this.#session.link?.target;
     await this.#release(false);
-    if (target && !isLocal(target)) await this.#context.secrets.delete(secretOf(target.url));
+    if (target && isTyped(target)) await this.#context.secrets.delete(secretOf(target.url));
   }
 
   dispose(): void {
     this.#isDisposed = true;
-    this.#isAutomatic = false;
+    this.#leave();
     clearTimeout(this.#timer);
   }
 
@@ -92,22 +111,55 @@ export class Connector {
     if (!this.#isDisposed) this.#timer = setTimeout(() => void this.#search(), SEARCH_MS);
   }
 
+  /** The user has chosen something else, so the search ends, and any relay. */
+  #leave() {
+    this.#isAutomatic = false;
+    this.#starting?.abort();
+    this.#relay?.abort();
+  }
+
   async #release(isAutomatic: boolean) {
+    this.#leave();
     this.#isAutomatic = isAutomatic;
     this.#session.close(isAutomatic ? "none" : "off");
     await this.#context.workspaceState.update(REMEMBERED, undefined);
   }
 
   async #openLocal(gateway: LocalGateway) {
-    this.#isAutomatic = false;
+    this.#leave();
     await this.#session.open(gateway);
     await this.#context.workspaceState.update(REMEMBERED, undefined);
+  }
+
+  // What is watched stays so until the relay stands.
+  async #openContext(context: string) {
+    requireTrust();
+    this.#starting?.abort();
+    const lifetime = (this.#starting = new AbortController());
+    const { reachContext } = await import("./deployed.ts");
+    const relay = await reachContext(context, lifetime).catch((error: Error) => {
+      if (!lifetime.signal.aborted && !(error instanceof CancellationError))
+        void explain(`Cannot connect to an operator in ${context}.`, error);
+    });
+    if (!relay || lifetime.signal.aborted) return;
+    this.#starting = undefined;
+    this.#leave();
+    this.#relay = lifetime;
+    await this.#session.open({ ...relay.address, context });
+    await this.#context.workspaceState.update(REMEMBERED, undefined);
+    void relay.ended.then(async ({ message }) => {
+      if (lifetime.signal.aborted) return;
+      // Its port is free for anyone now, and must not be sent the token.
+      this.#session.close("off");
+      const news = briefAndInert(`The connection to ${context} has ended. ${message}`);
+      if (await window.showErrorMessage(news, "Connect")) await commands.executeCommand("trimtab.connect");
+    });
   }
 
   async #askAddress() {
     const typed = await window.showInputBox({
       title: "Connect to an operator",
-      prompt: "The gateway's address. For one in a cluster, run kubectl port-forward first.",
+      prompt: "The gateway's address, or the one that trimtab open prints.",
       value: this.#context.workspaceState.get(REMEMBERED, "http://localhost:7420"),
       ignoreFocusOut: true,
       validateInput: (text) => (parseAddress(text) ? undefined : ADDRESS_RULE),
@@ -121,7 +173,7 @@ export class Connector {
 
   async #openRemote(url: string, token: string) {
     const { secrets, workspaceState } = this.#context;
-    this.#isAutomatic = false;
+    this.#leave();
     const link = await this.#session.open({ url, token });
     link?.client.onStatus((status) => {
       if (status.state === "connected") {
@@ -131,6 +183,11 @@ export class Connector {
       if (status.state === "closed" && status.error.code === "token") void secrets.delete(secretOf(url));
     });
   }
+}
+
+// A dialog keeps the lines of a fix, such as a rule of RBAC, where a notification would join them.
+function explain(headline: string, { message }: Error) {
+  return window.showErrorMessage(briefAndInert(headline), { modal: true, detail: inert(message) });
 }
 
 async function askToken(url: string): Promise<string | undefined> {

@@ -1,44 +1,64 @@
-// Failing objects as diagnostics on the lines that threw. They are made from state, so recovery clears them.
+// Failing objects, crashes and failed loads as diagnostics on the lines that threw. They are made from state, so
+// recovery clears them.
 import type { ObjectState } from "@trimtab/protocol";
 import { printable, type SourceLine } from "@trimtab/protocol/record";
-import { describeCount, describeState } from "@trimtab/protocol/wording";
-import { Diagnostic, DiagnosticSeverity, Disposable, languages, Range, type Uri } from "vscode";
-import type { Link, Session } from "./session.ts";
+import { describeCount, describeCrash, describeState } from "@trimtab/protocol/wording";
+import { Diagnostic, DiagnosticSeverity, Disposable } from "vscode";
+import { type Underline, Underlines } from "../underlines.ts";
+import { crashOf, failingNow, LOAD } from "./health.ts";
+import { type Blame, type Link, rangeAt, type Session } from "./session.ts";
 
 const MOST_LINES = 100;
-// VS Code ends a range with its line.
-const LINE_END = 10_000;
 
-interface Failure {
-  readonly source: SourceLine;
+interface Failure extends Blame {
   readonly message: string;
+  readonly severity?: DiagnosticSeverity;
 }
 
-/** Keeps one diagnostic on each line at which objects are failing. */
+/** Keeps one diagnostic on each line at which something fails. */
 export function showFailures(session: Session): Disposable {
-  const collection = languages.createDiagnosticCollection("trimtab-runs");
-  let shown = "[]";
+  const underlines = new Underlines("trimtab-runs");
+  let shown = "";
   const listener = session.onDidChange(() => {
-    const failures = session.live ? failuresOf(session.live) : [];
-    // Setting them again would undo how VS Code has moved them along with the user's edits.
-    if (JSON.stringify(failures) === shown) return;
-    shown = JSON.stringify(failures);
-    collection.clear();
-    collection.set(
-      failures.flatMap((failure): [Uri, Diagnostic[]][] => {
-        const uri = session.fileOf(failure.source);
-        return uri ? [[uri, [diagnosticOf(failure, uri)]]] : [];
-      }),
-    );
+    const link = session.shown;
+    const failures = link ? [...loadFailureOf(link), ...crashesOf(link), ...runFailuresOf(link)] : [];
+    const outline = JSON.stringify([
+      failures,
+      link?.mirror.operator?.instance,
+      link?.mirror.faults.get(LOAD),
+    ]);
+    if (outline === shown) return;
+    shown = outline;
+    underlines.set(failures.flatMap((failure) => underlineOf(session, failure)));
   });
-  return Disposable.from(collection, listener);
+  return Disposable.from(underlines, listener);
 }
 
-function failuresOf({ mirror, fleet }: Link): Failure[] {
+function loadFailureOf({ mirror }: Link): Failure[] {
+  const { source, error } = mirror.faults.get(LOAD) ?? {};
+  if (!source || !error) return [];
+  return [{ source, isOfLoad: true, message: `The last save did not load: ${error.message}` }];
+}
+
+function crashesOf({ mirror }: Link): Failure[] {
+  return mirror.replicas.flatMap((replica) => {
+    const { pod } = replica;
+    const crash = crashOf(replica);
+    // A Pod comes back with the code that crashed, and a local operator with its mend.
+    if (!crash?.source || (crash.isOver && pod === undefined)) return [];
+    const who = pod === undefined ? "The operator" : `Pod ${pod}`;
+    const why = describeCrash({ ...crash, source: undefined });
+    return {
+      source: crash.source,
+      message: `${who} crashed${crash.isOver ? ", and has started again" : ""}: ${why}`,
+      severity: crash.isOver ? DiagnosticSeverity.Warning : DiagnosticSeverity.Error,
+    };
+  });
+}
+
+function runFailuresOf(link: Link): Failure[] {
   const lines = new Map<string, { source: SourceLine; first: ObjectState; others: number }>();
-  for (const state of (mirror.operator?.controllers ?? []).flatMap(({ name }) =>
-    fleet.standing(name, "failing"),
-  )) {
+  for (const state of failingNow(link)) {
     const source = state.last?.source;
     if (!source) continue;
     const key = `${source.file}:${source.line}`;
@@ -50,17 +70,16 @@ function failuresOf({ mirror, fleet }: Link): Failure[] {
   return [...lines.values()].slice(0, MOST_LINES).map(({ source, first, others }) => ({
     source,
     message:
-      describeState(first) +
+      describeState(first, link.client.now()) +
       (others > 0 ? `\nThe same line fails for ${describeCount(others, "other object")}.` : ""),
   }));
 }
 
-function diagnosticOf({ source, message }: Failure, uri: Uri): Diagnostic {
-  const line = Math.max(0, source.line - 1);
-  const range = new Range(line, Math.max(0, source.column - 1), line, LINE_END);
-  const origin =
-    uri.fsPath === source.file ? "" : `\nThe operator's own copy is ${source.file}, and may differ.`;
-  const diagnostic = new Diagnostic(range, printable(message + origin), DiagnosticSeverity.Error);
-  diagnostic.source = "trimtab";
-  return diagnostic;
+function underlineOf(session: Session, failure: Failure): Underline[] {
+  const { source, message, severity } = failure;
+  const file = session.fileOf(source)?.fsPath;
+  if (file === undefined) return [];
+  const origin = file === source.file ? "" : `\nThe operator's own copy is ${source.file}, and may differ.`;
+  const diagnostic = new Diagnostic(rangeAt(source), printable(message + origin), severity);
+  return [{ file, snapshot: session.snapshotFor(failure, file), diagnostic }];
 }

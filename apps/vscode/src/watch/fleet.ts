@@ -3,16 +3,26 @@ import type { ObjectState, RowChange } from "@trimtab/protocol/messages";
 import { awaitsRollout } from "@trimtab/protocol/wording";
 
 /** How an object can stand, from the one that most needs a look. */
-export const STANDINGS = ["failing", "waiting", "paused", "starting", "pending", "ready"] as const;
+export const STANDINGS = [
+  "failing",
+  "waiting",
+  "deleting",
+  "paused",
+  "starting",
+  "pending",
+  "ready",
+] as const;
 
 /** How an object stands. */
 export type Standing = (typeof STANDINGS)[number];
 
 /** How an object stands, by its last run. */
-export function standingOf({ last, paused }: ObjectState): Standing {
+export function standingOf({ last, paused, deleting }: ObjectState): Standing {
+  const isFailing = last?.outcome === "failed" || last?.outcome === "stalled";
+  if (deleting) return isFailing && last.handler === "finalize" && !paused ? "failing" : "deleting";
   if (paused) return "paused";
   if (awaitsRollout({ paused, last })) return "pending";
-  if (last?.outcome === "failed" || last?.outcome === "stalled") return "failing";
+  if (isFailing) return "failing";
   if (last?.outcome === "waiting") return "waiting";
   return last?.outcome === "ready" || last?.outcome === "finalized" ? "ready" : "starting";
 }
@@ -21,6 +31,8 @@ export function standingOf({ last, paused }: ObjectState): Standing {
 export class Fleet {
   readonly #groups = new Map<string, Map<string, ObjectState>>();
   readonly #groupOf = new Map<string, Map<string, ObjectState>>();
+  /** The rows that may no longer be so. */
+  readonly #old = new Map<string, ObjectState>();
 
   /** Takes in a mirror's changes. */
   apply(changes: readonly RowChange[]): void {
@@ -29,12 +41,21 @@ export class Fleet {
       this.#groupOf.get(key)?.delete(key);
       if (value) this.#groupOf.set(key, this.#group(value.controller, standingOf(value)).set(key, value));
       else this.#groupOf.delete(key);
+      if (value?.asOf === undefined) this.#old.delete(key);
+      else this.#old.set(key, value);
     }
   }
 
   count(controller: string, standing?: Standing): number {
     const standings: readonly Standing[] = standing ? [standing] : STANDINGS;
     return standings.reduce((sum, each) => sum + this.#group(controller, each).size, 0);
+  }
+
+  /** How many of a controller's rows are old, and the time of the oldest. */
+  old(controller: string): { count: number; asOf: number } | undefined {
+    const rows = [...this.#old.values()].filter((row) => row.controller === controller);
+    const asOf = rows.reduce((oldest, row) => Math.min(oldest, row.asOf ?? 0), Infinity);
+    return rows.length > 0 ? { count: rows.length, asOf } : undefined;
   }
 
   /** `1 failing, 12 ready`. */

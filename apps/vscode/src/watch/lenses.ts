@@ -1,5 +1,6 @@
 import { CodeLens, Disposable, EventEmitter, languages, type TextDocument } from "vscode";
 import { findDefinitions } from "./definitions.ts";
+import { describeCounts } from "./health.ts";
 import type { Node } from "./nodes.ts";
 import { type Session, workspaceFolders } from "./session.ts";
 import { isLocal, isOwn } from "./target.ts";
@@ -10,8 +11,10 @@ export function showLenses(session: Session): Disposable {
   let shown = "";
   const listener = session.onDidChange(() => {
     const { live } = session;
-    const counts =
-      live?.mirror.operator?.controllers.map(({ name }) => name + live.fleet.describe(name)).join() ?? "";
+    const controllers = live?.mirror.operator?.controllers ?? [];
+    const counts = controllers
+      .map(({ name }) => live && name + describeCounts(live, name, live.client.now()))
+      .join();
     if (counts !== shown) changed.fire();
     shown = counts;
   });
@@ -23,7 +26,7 @@ export function showLenses(session: Session): Disposable {
     return findDefinitions(document.getText(), controllers).flatMap(({ offset, controller }) => {
       const { range } = document.lineAt(document.positionAt(offset));
       const node: Node = { id: controller.name, type: "controller", controller };
-      const title = live.fleet.describe(controller.name);
+      const title = describeCounts(live, controller.name, live.client.now());
       return [
         new CodeLens(range, { title, command: "trimtab.findObject", arguments: [node] }),
         new CodeLens(range, { title: "Tail", command: "trimtab.tail", arguments: [node] }),

@@ -1,5 +1,6 @@
 // What the tree holds, and how each node looks. Commands get these nodes as their argument.
 import type { AdmissionEntry, ObjectState, RunEntry, WriteSummary } from "@trimtab/protocol";
+import { subjectKey } from "@trimtab/protocol/messages";
 import {
   type AdmissionRecord,
   type ControllerInfo,
@@ -12,8 +13,10 @@ import {
 import {
   admissionLines,
   awaitsRollout,
+  describeAsOf,
   describeCauses,
   describeCount,
+  describeList,
   describeOutcome,
   describePause,
   describeState,
@@ -23,8 +26,32 @@ import {
   plainLine,
 } from "@trimtab/protocol/wording";
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState } from "vscode";
-import { type Fleet, type Standing, standingOf, STANDINGS } from "./fleet.ts";
+import { type Standing, standingOf, STANDINGS } from "./fleet.ts";
+import { asOfRow, describeCounts, isLive } from "./health.ts";
+import type { Blame, Link } from "./session.ts";
 import { brief } from "./text.ts";
+
+/** A row that only tells something. Its children are open at first, and a click goes to its `blame`. */
+export interface Note {
+  readonly id: string;
+  readonly type: "note";
+  readonly text: string;
+  readonly detail?: string;
+  readonly tooltip?: string;
+  readonly icon:
+    | "error"
+    | "warning"
+    | "info"
+    | "dash"
+    | "sync"
+    | "target"
+    | "go-to-file"
+    | "server"
+    | "vm-running"
+    | "vm-outline";
+  readonly blame?: Blame | undefined;
+  readonly children?: readonly Note[];
+}
 
 /** A row of the tree. Its `type` is its `viewItem` in menus, but a paused object's is `paused`. */
 export type Node = { readonly id: string } & (
@@ -34,18 +61,14 @@ export type Node = { readonly id: string } & (
       readonly state: ObjectState;
       readonly diagnoses?: readonly Diagnosis[] | undefined;
     }
-  | { readonly type: "run"; readonly entry: RunEntry }
+  /** `retries` repeated its failure. */
+  | { readonly type: "run"; readonly entry: RunEntry; readonly retries: readonly RunEntry[] }
   /** `index` counts among the writes that the run sent. */
   | { readonly type: "write"; readonly entry: RunEntry; readonly write: WriteSummary; readonly index: number }
   | { readonly type: "webhooks" }
   | { readonly type: "admission"; readonly call: AdmissionEntry }
   | { readonly type: "more"; readonly controller: ControllerInfo; readonly count: number }
-  | {
-      readonly type: "note";
-      readonly text: string;
-      readonly detail?: string;
-      readonly icon: "warning" | "info" | "dash" | "sync";
-    }
+  | Note
 );
 
 type Look = readonly [icon: string, colour?: string];
@@ -54,12 +77,14 @@ type Look = readonly [icon: string, colour?: string];
 export const LOOKS: Record<Standing, Look> = {
   failing: ["error", "testing.iconFailed"],
   waiting: ["clock", "testing.iconQueued"],
+  deleting: ["trash"],
   paused: ["debug-pause"],
   starting: ["circle-large-outline"],
   pending: ["history"],
   ready: ["pass", "testing.iconPassed"],
 };
 const DIAGNOSED: Look = ["warning", "list.warningForeground"];
+const NOTES: Partial<Record<Note["icon"], Look>> = { error: LOOKS.failing, warning: DIAGNOSED };
 const OUTCOMES = new Map<RunOutcome, Look>([
   ["ready", LOOKS.ready],
   ["finalized", LOOKS.ready],
@@ -73,6 +98,7 @@ const VERDICTS = new Map<AdmissionRecord["verdict"], Look>([
   ["denied", ["circle-slash", "testing.iconQueued"]],
   ["failed", LOOKS.failing],
 ]);
+const MOST_SENTENCES = 4;
 const EFFECTS = { created: "diff-added", updated: "diff-modified", deleted: "diff-removed" };
 const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
 
@@ -81,39 +107,66 @@ export function nameOf({ object: { namespace, name } }: ObjectState): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/** `Ready`, `Paused: mending the disk`. */
-export function describeStanding({ paused, pause, last }: ObjectState): string {
+/** `Ready`, `Paused: mending the disk`, `Being deleted, held by example.com/backup`. */
+export function describeStanding(state: ObjectState): string {
+  const { paused, pause, last, running, deleting } = state;
+  if (deleting) {
+    const holders = deleting.finalizers.length > 0 ? `, held by ${describeList(deleting.finalizers)}` : "";
+    const failure = last && standingOf(state) === "failing" ? ` · ${describeOutcome(last)}` : "";
+    return `Being deleted${holders}${paused ? ` · Paused${describePause(pause)}` : failure}`;
+  }
   if (paused) return `Paused${describePause(pause)}`;
   if (awaitsRollout({ paused, last })) return "Pending: it waits its turn in a rollout";
-  return last ? describeOutcome(last) : "In its first run";
+  if (last) return describeOutcome(last);
+  return running ? "In its first run" : "Queued for its first run";
+}
+
+/** `as of 2 min ago · Ready`. The age comes first, where a narrow view does not cut it off. */
+export function withAge({ mirror, client }: Link, state: ObjectState, text: string): string {
+  const asOf = asOfRow(mirror, state);
+  return asOf === undefined ? text : `${describeAsOf(asOf, client.now())} · ${text}`;
 }
 
 /** How a node looks. */
-export function itemOf(node: Node, fleet: Fleet): TreeItem {
+export function itemOf(node: Node, link: Link): TreeItem {
   const contextValue = node.type === "object" && node.state.paused ? "paused" : node.type;
-  return Object.assign(lookOf(node, fleet), { id: node.id, contextValue });
+  const item = Object.assign(lookOf(node, link), { id: node.id, contextValue });
+  // Colour says that something is so now.
+  if (isOld(node, link) && item.iconPath instanceof ThemeIcon)
+    item.iconPath = new ThemeIcon(item.iconPath.id, new ThemeColor("disabledForeground"));
+  return item;
 }
 
-function lookOf(node: Node, fleet: Fleet): TreeItem {
+function isOld(node: Node, { mirror }: Link): boolean {
+  if (node.type === "object") return asOfRow(mirror, node.state) !== undefined;
+  if (node.type === "run")
+    return asOfRow(mirror, mirror.objects.get(subjectKey(node.entry.run))) !== undefined;
+  return (node.type === "controller" || node.type === "admission") && !isLive(mirror);
+}
+
+function lookOf(node: Node, link: Link): TreeItem {
+  const now = link.client.now();
   switch (node.type) {
     case "controller": {
       const { name, kind } = node.controller;
-      const worst = STANDINGS.find((standing) => fleet.count(name, standing) > 0) ?? "starting";
-      const tooltip = `Controller ${name}, of ${kind.kind} (${kind.apiVersion})`;
-      return { ...row(name, fleet.describe(name), LOOKS[worst], tooltip), collapsibleState: Expanded };
+      const worst = STANDINGS.find((standing) => link.fleet.count(name, standing) > 0) ?? "starting";
+      const counts = describeCounts(link, name, now);
+      const tooltip = `Controller ${name}, of ${kind.kind} (${kind.apiVersion})\n${counts}`;
+      return { ...row(name, counts, LOOKS[worst], tooltip), collapsibleState: Expanded };
     }
     case "object": {
       const { state, diagnoses = [] } = node;
+      const asOf = asOfRow(link.mirror, state);
       const standing = standingOf(state);
       const atRest = diagnoses.length > 0 && standing !== "failing" ? DIAGNOSED : LOOKS[standing];
-      const look: Look = state.running ? ["sync~spin"] : atRest;
+      const look: Look = state.running && asOf === undefined ? ["sync~spin"] : atRest;
       return {
         ...row(
           nameOf(state),
-          [...diagnoses.map(diagnosisTitle), describeStanding(state)].join(" · "),
+          withAge(link, state, [...diagnoses.map(diagnosisTitle), describeStanding(state)].join(" · ")),
           look,
           [
-            describeState(state),
+            describeState({ ...state, asOf }, now),
             ...diagnoses.map(({ message }) => message),
             describeCount(state.runs, "run"),
           ].join("\n"),
@@ -122,11 +175,19 @@ function lookOf(node: Node, fleet: Fleet): TreeItem {
       };
     }
     case "run": {
-      const { entry } = node;
+      const { entry, retries } = node;
       const why = describeCauses(entry.causes, entry.run.object);
-      const tooltip = `Run ${entry.run.id}, for ${describeDelay(entry.duration)}\n${why}\n${describeOutcome(entry)}`;
+      const last = retries.at(-1);
+      const again = `${retries.length} ${retries.length === 1 ? "retry" : "retries"}`;
+      const tooltip = [
+        `Run ${entry.run.id}, for ${describeDelay(entry.duration)}${entry.pod ? `, in Pod ${entry.pod}` : ""}`,
+        why,
+        describeOutcome(entry),
+        last ? `${again} failed in the same way, until ${clockOf(last.started)}` : "",
+      ].join("\n");
+      const look = OUTCOMES.get(entry.outcome) ?? ["circle-slash"];
       return {
-        ...row(clockOf(entry.started), why, OUTCOMES.get(entry.outcome) ?? ["circle-slash"], tooltip),
+        ...row(clockOf(entry.started) + (last ? ` and ${again}` : ""), why, look, tooltip),
         collapsibleState: entry.writes.length > 0 ? Collapsed : None,
       };
     }
@@ -161,12 +222,34 @@ function lookOf(node: Node, fleet: Fleet): TreeItem {
       const command = { title: "Find Object", command: "trimtab.findObject", arguments: [node] };
       return { ...row(`${node.count} more`, "Find an object…", ["search"]), command };
     }
-    case "note":
-      return row(node.text, node.detail ?? "", [node.icon], `${node.text}\n${node.detail ?? ""}`);
+    case "note": {
+      const { text, detail = "", icon, tooltip = `${text}\n${detail}`, children = [] } = node;
+      const command = { title: "Go to Source", command: "trimtab.goToSource", arguments: [node] };
+      return {
+        ...row(text, detail, NOTES[icon] ?? [icon], tooltip),
+        ...(node.blame && { command }),
+        collapsibleState: children.length > 0 ? Expanded : None,
+      };
+    }
   }
 }
 
-function clockOf(time: number): string {
+/** A text as rows, one for each sentence, since a row does not wrap. Each has the whole of it as its tooltip. */
+export function sentenceRows(id: string, text: string, blame?: Blame): Note[] {
+  const sentences = text.split(/(?<=\.)\s+/).filter(Boolean);
+  const rest = sentences.splice(MOST_SENTENCES - 1).join(" ");
+  return [...sentences, ...(rest ? [rest] : [])].map((sentence, index) => ({
+    id: `${id} sentence ${index}`,
+    type: "note",
+    text: sentence,
+    tooltip: text,
+    icon: "dash",
+    blame,
+  }));
+}
+
+/** `14:03:59`. */
+export function clockOf(time: number): string {
   return new Date(time).toTimeString().slice(0, 8);
 }
 

@@ -9,7 +9,7 @@ import {
 import { window } from "vscode";
 import { answered } from "../command.ts";
 import { standingOf } from "./fleet.ts";
-import { describeStanding, LOOKS, type Node } from "./nodes.ts";
+import { describeStanding, LOOKS, type Node, withAge } from "./nodes.ts";
 import type { Link, Session } from "./session.ts";
 import { EVERYTHING, type Scope } from "./tail.ts";
 import { briefAndInert } from "./text.ts";
@@ -23,7 +23,7 @@ export function liveLink({ live, error }: Session): Link {
 /** Asks for an object, of one controller or of any. */
 export async function pickObject(link: Link, title: string, controller?: string): Promise<ObjectState> {
   const items = objectItems(link, controller);
-  if (items.length === 0) throw new Error("No object has run yet. Create one, as from the samples folder.");
+  if (items.length === 0) throw new Error("No object is known. Create one, as from the samples folder.");
   return answered(await window.showQuickPick(items, { title, matchOnDescription: true })).state;
 }
 
@@ -72,14 +72,15 @@ export async function pickRecord(link: Link, title: string, node: Node | undefin
   return record;
 }
 
-function objectItems({ mirror, fleet }: Link, controller?: string) {
+function objectItems(link: Link, controller?: string) {
+  const { mirror, fleet } = link;
   const names =
     controller === undefined ? (mirror.operator?.controllers ?? []).map(({ name }) => name) : [controller];
   return names
     .flatMap((name) => fleet.first(name))
     .map((state) => ({
       label: `$(${LOOKS[standingOf(state)][0]}) ${briefAndInert(describeObject(state.object))}`,
-      description: briefAndInert(`${state.controller}: ${describeStanding(state)}`),
+      description: briefAndInert(`${state.controller}: ${withAge(link, state, describeStanding(state))}`),
       state,
     }));
 }

@@ -1,13 +1,18 @@
 // The connection that every part of the watch shows.
 import type { AdmissionEntry, OperatorClient, GatewayError, Mirror, RowChange } from "@trimtab/protocol";
 import type { SourceLine } from "@trimtab/protocol/record";
-import { EventEmitter, Uri, workspace } from "vscode";
+import { EventEmitter, Location, Range, Uri, workspace } from "vscode";
+import { LINE_END } from "../range.ts";
+import { followRange, LoadedCode, type Snapshot } from "../snapshots.ts";
 import { Fleet } from "./fleet.ts";
+import { LOAD } from "./health.ts";
 import { findSource } from "./paths.ts";
 import { isLocal, isOwn, type Target } from "./target.ts";
 
 // A busy operator changes far more often than anyone can read.
 const REDRAW_MS = 300;
+// Ages grow with no news.
+const TICK_MS = 5000;
 const MOST_ADMISSIONS = 20;
 
 /** How the extension stands with an operator. Without a target it is `none`, `several` or `off`. */
@@ -26,6 +31,18 @@ export interface Link {
   readonly admissions: readonly AdmissionEntry[];
 }
 
+/** A line that an operator names. */
+export interface Blame {
+  readonly source: SourceLine;
+  /** Whether it is a line of the save that did not load, and not of the code that runs. */
+  readonly isOfLoad?: boolean;
+}
+
+/** From a source's column to the end of its line. */
+export function rangeAt({ line, column }: SourceLine): Range {
+  return new Range(Math.max(0, line - 1), Math.max(0, column - 1), Math.max(0, line - 1), LINE_END);
+}
+
 /** The paths of the workspace's folders. */
 export function workspaceFolders(): string[] {
   return (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
@@ -39,6 +56,9 @@ export class Session {
   readonly onDidChange = this.#changed.event;
   /** Fires when the link is replaced or ended, and not when its operator restarts. */
   readonly onDidLink = this.#linked.event;
+  readonly #running = new LoadedCode();
+  readonly #unloaded = new LoadedCode();
+  readonly #ticker = setInterval(() => this.#link && this.#announce(), TICK_MS);
   #link: Link | undefined;
   #idle: Idle = "none";
   #turn = 0;
@@ -49,7 +69,14 @@ export class Session {
     return this.#link;
   }
 
-  /** The link, while what its mirror holds is true. */
+  /** The link, while there is something to show of it: what is so, or what was last known. */
+  get shown(): Link | undefined {
+    const link = this.#link;
+    const wasKnown = link?.mirror.loaded && link.mirror.operator && link.client.status.state !== "closed";
+    return wasKnown ? link : this.live;
+  }
+
+  /** The link, while its address answers. */
   get live(): Link | undefined {
     return this.phase === "connected" ? this.#link : undefined;
   }
@@ -72,7 +99,19 @@ export class Session {
   get name(): string {
     if (!this.#link) return "";
     const { target, mirror } = this.#link;
-    return mirror.operator?.name ?? (isLocal(target) ? target.operator : new URL(target.url).host);
+    const known = mirror.operator?.name ?? mirror.roster?.operator;
+    if (known !== undefined) return known;
+    return isLocal(target)
+      ? target.operator
+      : "context" in target
+        ? target.context
+        : new URL(target.url).host;
+  }
+
+  /** The operator's name, and of a deployed one its context. */
+  get title(): string {
+    const context = this.#link?.mirror.roster?.context;
+    return context === undefined ? this.name : `${this.name} in ${context}`;
   }
 
   /** Watches a target in place of the current one. It gives nothing if a later call has overtaken it. */
@@ -95,6 +134,7 @@ export class Session {
     client.onStatus(() => this.#announce());
     link.mirror.onChange((changes) => {
       link.fleet.apply(changes);
+      if (link === this.#link) this.#noteLoads(link.mirror);
       this.#announce(changes);
     });
     this.#replace(link);
@@ -118,11 +158,33 @@ export class Session {
     return path === undefined ? undefined : Uri.file(path);
   }
 
+  /** A file as it was when the operator read it. */
+  snapshotFor({ isOfLoad }: Blame, file: string): Snapshot {
+    return (isOfLoad ? this.#unloaded : this.#running).of(file);
+  }
+
+  /** Where a line of the operator's is in the workspace now, after whatever edits it has not loaded. */
+  locate(blame: Blame): Location | undefined {
+    const uri = this.fileOf(blame.source);
+    if (!uri) return undefined;
+    const snapshot = this.snapshotFor(blame, uri.fsPath);
+    return new Location(uri, followRange(uri.fsPath, snapshot, rangeAt(blame.source)));
+  }
+
   dispose(): void {
+    clearInterval(this.#ticker);
+    this.#running.dispose();
+    this.#unloaded.dispose();
     this.#changed.dispose();
     this.#linked.dispose();
     this.close("off");
     clearTimeout(this.#timer);
+  }
+
+  #noteLoads({ replicas, faults }: Mirror) {
+    const starts = replicas.flatMap(({ operator }) => operator?.started ?? []);
+    this.#running.note(starts.length > 0 ? Math.max(...starts) : undefined);
+    this.#unloaded.note(JSON.stringify(faults.get(LOAD)));
   }
 
   #replace(link: Link | undefined) {

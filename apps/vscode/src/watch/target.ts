@@ -3,8 +3,18 @@ import type { GatewayAddress } from "@trimtab/protocol";
 import type { LocalGateway } from "@trimtab/protocol/announce";
 import { inWorkspace } from "./paths.ts";
 
-/** A gateway that was found on this machine, or one whose address the user typed. */
-export type Target = LocalGateway | GatewayAddress;
+/** The relay to the operator in a context of the kubeconfig. */
+export interface RelayTarget extends GatewayAddress {
+  readonly context: string;
+}
+
+/** A gateway that was found on this machine, a relay, or one whose address the user typed. */
+export type Target = LocalGateway | RelayTarget | GatewayAddress;
+
+/** Whether the user typed its address and its token. */
+export function isTyped(target: Target): boolean {
+  return !isLocal(target) && !("context" in target);
+}
 
 /** Whether it was found on this machine. */
 export function isLocal(target: Target): target is LocalGateway {

@@ -1,33 +1,20 @@
 // The live tree. Only the rows that changed are redrawn, so that a click does not land on a row being replaced.
-import { type AdmissionEntry, type ObjectState, type RunEntry, subjectKey } from "@trimtab/protocol/messages";
-import { type ControllerInfo, type Diagnosis, printable } from "@trimtab/protocol/record";
-import {
-  describeReplica,
-  describeRole,
-  describeRollout,
-  diagnosesByObject,
-  diagnosisTitle,
-  groupDiagnoses,
-} from "@trimtab/protocol/wording";
-import { Disposable, EventEmitter, type TreeDataProvider, type TreeItem, window } from "vscode";
+import { type AdmissionEntry, type ObjectState, subjectKey } from "@trimtab/protocol/messages";
+import { type ControllerInfo, printable } from "@trimtab/protocol/record";
+import { describeReplica, describeRole, diagnosesByObject } from "@trimtab/protocol/wording";
+import { Disposable, EventEmitter, type TreeDataProvider, TreeItem, window } from "vscode";
 import { admissionNode, detailsOf, WEBHOOKS } from "./admissions.ts";
-import { Fleet } from "./fleet.ts";
+import { describeCounts, isLive } from "./health.ts";
 import { itemOf, type Node } from "./nodes.ts";
+import { notesOf } from "./notes.ts";
+import { ObjectNode } from "./object-node.ts";
+import { podsOf } from "./pods.ts";
+import { writesOf } from "./runs.ts";
 import type { Link, Session } from "./session.ts";
 import { brief } from "./text.ts";
 
 const MOST_OBJECTS = 200;
-const MOST_RUNS = 10;
-const MOST_NOTES = 10;
-
-interface ObjectNode {
-  readonly id: string;
-  readonly type: "object";
-  state: ObjectState;
-  diagnoses?: readonly Diagnosis[] | undefined;
-  /** The last answer, and the count of runs that it was asked at. */
-  asked?: { readonly at: number; readonly runs: Promise<Node[]> } | undefined;
-}
+const UNREACHABLE = "The operator cannot be reached. This is what was last known, until it returns.";
 
 interface Branch {
   readonly node: Node & { type: "controller" };
@@ -36,7 +23,7 @@ interface Branch {
   objects: Map<string, ObjectNode>;
 }
 
-/** The view of controllers, objects, runs and writes, and of admissions. */
+/** The view of Pods, controllers, objects, runs and writes, and of admissions. */
 export class OperatorTree implements TreeDataProvider<Node> {
   readonly #changed = new EventEmitter<Node[] | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
@@ -46,9 +33,11 @@ export class OperatorTree implements TreeDataProvider<Node> {
     showCollapseAll: true,
   });
   readonly #subscriptions: Disposable;
+  /** The ids of the controllers and objects whose children are on view. */
+  readonly #open = new Set<string>();
   #link: Link | undefined;
   /** The process and its controllers. One on `trimtab/compat` gains them as it runs. */
-  #roster = "";
+  #process = "";
   #outline = "";
   #notes: Node[] = [];
   #branches = new Map<string, Branch>();
@@ -62,11 +51,13 @@ export class OperatorTree implements TreeDataProvider<Node> {
       this.#view,
       this.#changed,
       session.onDidChange((keys) => this.#update(keys)),
+      this.#view.onDidCollapseElement(({ element }) => this.#open.delete(element.id)),
+      this.#view.onDidExpandElement(({ element }) => this.#opened(element)),
     );
   }
 
   getTreeItem(node: Node): TreeItem {
-    return itemOf(node, this.#link?.fleet ?? new Fleet());
+    return this.#link ? itemOf(node, this.#link) : new TreeItem("");
   }
 
   getParent(node: Node): Node | undefined {
@@ -80,10 +71,12 @@ export class OperatorTree implements TreeDataProvider<Node> {
       const controllers = [...this.#branches.values()].map((branch) => branch.node);
       return [...this.#notes, ...controllers, ...(this.#lastAdmission ? [WEBHOOKS] : [])];
     }
+    this.#opened(node);
+    if (node instanceof ObjectNode) return node.children(link);
+    if (node.type === "note") return [...(node.children ?? [])];
     if (node.type === "webhooks") return link.admissions.map(admissionNode);
     if (node.type === "admission") return detailsOf(node.id, node.call);
     if (node.type === "controller") return this.#objectsOf(link, node.controller);
-    if (node.type === "object") return runsOf(link, node);
     return node.type === "run" ? writesOf(node.id, node.entry) : [];
   }
 
@@ -100,18 +93,17 @@ export class OperatorTree implements TreeDataProvider<Node> {
   }
 
   #update(keys: ReadonlySet<string>) {
-    const { live, name, phase, error } = this.#session;
-    this.#view.description = brief(name);
-    const operator = live?.mirror.operator;
-    const replica = operator?.replica;
-    const which = replica && describeRole(replica) ? printable(`${describeReplica(replica)}.`) : "";
-    this.#view.message = phase === "refused" ? brief(error?.message ?? "") : which;
-    this.#notes = live ? [...notesOf(live), ...rolloutsOf(live)] : [];
-    const roster = JSON.stringify([operator?.instance, operator?.controllers.map(({ name }) => name)]);
-    const isNew = live !== this.#link || roster !== this.#roster;
+    const { shown, live, title } = this.#session;
+    this.#view.description = brief(title);
+    this.#view.message = messageOf(this.#session);
+    this.#notes = shown ? [...notesOf(this.#session, shown), ...(live ? podsOf(live.mirror) : [])] : [];
+    const operator = shown?.mirror.operator;
+    const process = JSON.stringify([operator?.instance, operator?.controllers.map(({ name }) => name)]);
+    const isNew = shown !== this.#link || process !== this.#process;
     if (isNew) {
-      this.#roster = roster;
-      this.#link = live;
+      this.#process = process;
+      this.#link = shown;
+      this.#open.clear();
       this.#branches = new Map(
         operator?.controllers.map((controller) => {
           const node = { id: `controller ${controller.name}`, type: "controller", controller } as const;
@@ -119,35 +111,57 @@ export class OperatorTree implements TreeDataProvider<Node> {
         }),
       );
     }
-    const stale = live
-      ? [...this.#branches.values()].flatMap((branch) => this.#list(live, branch, keys))
+    const stale = shown
+      ? [...this.#branches.values()].flatMap((branch) => this.#list(shown, branch, keys))
       : [];
-    const [lastAdmission] = live?.admissions ?? [];
+    const [lastAdmission] = shown?.admissions ?? [];
     if (lastAdmission !== this.#lastAdmission) stale.push(WEBHOOKS);
     this.#lastAdmission = lastAdmission;
-    const outline = JSON.stringify([this.#notes, !lastAdmission]);
+    const outline = JSON.stringify([this.#notes, !lastAdmission, shown && isLive(shown.mirror)]);
     if (isNew || outline !== this.#outline) this.#changed.fire(undefined);
     else if (stale.length > 0) this.#changed.fire(stale);
     this.#outline = outline;
+    this.#explainOpen();
   }
 
   /** Brings a branch up to date, and gives the nodes to redraw. */
-  #list({ fleet, mirror }: Link, branch: Branch, keys: ReadonlySet<string>): Node[] {
+  #list(link: Link, branch: Branch, keys: ReadonlySet<string>): Node[] {
+    const { fleet, mirror, client } = link;
     const { name } = branch.node.controller;
     const found = mirror.objects.get(this.#found ?? "");
     const states = [...fleet.first(name, MOST_OBJECTS), ...(found?.controller === name ? [found] : [])];
     const diagnosed = diagnosesByObject(mirror.diagnoses.values());
+    const earlier = branch.objects;
     branch.objects = new Map(
       states.map((state) => {
         const id = subjectKey(state);
-        const node = branch.objects.get(id) ?? ({ id, type: "object" } as const);
+        const node = earlier.get(id) ?? new ObjectNode(id, state);
         return [id, Object.assign(node, { state, diagnoses: diagnosed.get(id) })];
       }),
     );
-    const outline = [fleet.describe(name), ...branch.objects.keys()].join("\n");
+    for (const id of earlier.keys()) if (!branch.objects.has(id)) this.#open.delete(id);
+    // The counts hold the age of old rows, so those are redrawn as it grows.
+    const outline = [describeCounts(link, name, client.now()), ...branch.objects.keys()].join("\n");
     if (outline === branch.outline) return [...branch.objects.values()].filter(({ id }) => keys.has(id));
     branch.outline = outline;
     return [branch.node];
+  }
+
+  #opened({ type, id }: Node) {
+    if ((type !== "controller" && type !== "object") || this.#open.has(id)) return;
+    this.#open.add(id);
+    this.#explainOpen();
+  }
+
+  // An explanation reads the cluster, so it is asked for only of what is on view.
+  #explainOpen() {
+    const link = this.#link;
+    if (!link || !this.#view.visible) return;
+    const branches = [...this.#branches.values()].filter(({ node }) => this.#open.has(node.id));
+    for (const node of branches.flatMap(({ objects }) => [...objects.values()])) {
+      if (this.#open.has(node.id))
+        void node.explain(link).then((isNews) => isNews && this.#changed.fire([node]));
+    }
   }
 
   #objectsOf({ fleet }: Link, controller: ControllerInfo): Node[] {
@@ -159,59 +173,13 @@ export class OperatorTree implements TreeDataProvider<Node> {
   }
 }
 
-/** What is wrong beyond one run. */
-function notesOf({ mirror }: Link): Node[] {
-  const notes = [
-    ...[...mirror.faults].map(([key, { error }]) => ({ id: `fault ${key}`, text: error.message })),
-    ...groupDiagnoses(mirror.diagnoses.values()).map(([diagnosis, ...others]) => ({
-      id: `diagnosis ${diagnosis.id}`,
-      text: diagnosisTitle(diagnosis) + (others.length > 0 ? ` in ${others.length + 1} objects` : ""),
-      detail: `${diagnosis.message} ${diagnosis.fix}`,
-    })),
-  ];
-  return notes.slice(0, MOST_NOTES).map((note) => ({ ...note, type: "note", icon: "warning" }));
-}
-
-function rolloutsOf({ mirror }: Link): Node[] {
-  return [...mirror.rollouts].map(([controller, rollout]) => ({
-    id: `rollout ${controller}`,
-    type: "note",
-    text: `Rollout of ${controller}`,
-    detail: describeRollout(rollout),
-    icon: "sync",
-  }));
-}
-
-function runsOf({ client }: Link, node: ObjectNode): Promise<Node[]> {
-  const { id, state } = node;
-  if (node.asked?.at === state.runs) return node.asked.runs;
-  const note = (text: string): Node[] => [{ id: `${id} note`, type: "note", text, icon: "info" }];
-  const filter = { controller: state.controller, uid: state.object.uid, types: ["run-ended"] } as const;
-  const runs = client.ask("history", { filter, limit: MOST_RUNS }).then(
-    ({ entries }) => {
-      const ended = entries.filter((entry) => entry.type === "run-ended").reverse();
-      if (ended.length === 0)
-        return note(state.runs > 0 ? "Its runs are no longer kept" : "No run has ended");
-      return ended.map((entry): Node => ({ id: `run ${entry.run.id}`, type: "run", entry }));
-    },
-    (error: Error) => {
-      node.asked = undefined;
-      return note(error.message);
-    },
-  );
-  node.asked = { at: state.runs, runs };
-  return runs;
-}
-
-function writesOf(id: string, entry: RunEntry): Node[] {
-  const writes = entry.writes.map((write, index): Node => ({
-    id: `${id} ${index}`,
-    type: "write",
-    entry,
-    write,
-    index,
-  }));
-  if (!entry.omittedWrites) return writes;
-  const text = `${entry.omittedWrites} more, which the dashboard shows`;
-  return [...writes, { id: `${id} note`, type: "note", text, icon: "info" }];
+/** The text above the rows. Unlike a row, it wraps. */
+function messageOf({ phase, error, shown }: Session): string {
+  if (phase === "refused") return brief(error?.message ?? "");
+  if (!shown) return "";
+  if (phase !== "connected") return UNREACHABLE;
+  const { roster, operator, outages } = shown.mirror;
+  const replica = roster ? undefined : operator?.replica;
+  const isSo = outages.every(({ reason }) => ["no-leader", "starting", "watch"].includes(reason));
+  return replica && isSo && describeRole(replica) ? printable(`${describeReplica(replica)}.`) : "";
 }
