@@ -42,7 +42,7 @@ function Detail({ detail }: { detail: ObjectDetail }) {
   const isTouched = ignored.some(
     ({ reason, time }) => reason !== "own-write" && last && time >= last.ended - last.duration,
   );
-  const isAsked = !isOld && (state !== "ready" || isTouched);
+  const isAsked = !isOld && (state !== "ready" || detail.readyChildren < detail.children || isTouched);
   const { namespace, name } = object;
   const explanation = useExplanation(isAsked ? { controller, namespace, name } : undefined, state);
   const rollout = gone ? undefined : mirror.rollouts.get(controller);

@@ -29,7 +29,7 @@ export function usePlace<Row>(
   const [sought, setSought] = useState(() => (hasReturned() ? places.get(list) : undefined));
   const above = useRef(0);
   useLayoutEffect(() => void (hasReturned() || places.delete(list)), [list]);
-  useLayoutEffect(() => scroller.current?.scrollTo(0, above.current * height), [scroller, height]);
+  useLayoutEffect(() => void scroller.current?.scrollTo(0, above.current * height), [scroller, height]);
   useLayoutEffect(() => {
     if (!sought) return;
     const index = sought.rows === 0 ? 0 : rows.findIndex((row) => keyOf(row) === sought.key);
