@@ -15,6 +15,7 @@ import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { freePort } from "../../packages/testing/src/process/port.ts";
 import { emptyFolder } from "../package/checkout.ts";
+import { patiently } from "../runtime/stage.ts";
 import { plane } from "../support/plane.ts";
 import { descendantsOf, survivors } from "../support/processes.ts";
 import { attempt, launch } from "./command.ts";
@@ -32,7 +33,7 @@ const Note = defineResource({ group: "${group}", version: "v1", kind: "Note", sp
 const notes = defineController(Note, {
   owns: [ConfigMap],
   async reconcile({ metadata: { name }, spec }, ctx) {
-    await ctx.apply(ConfigMap, { metadata: { name }, data: { text: greeting(spec.text), kubeconfig: process.env.KUBECONFIG ?? "" } });
+    await ctx.apply(ConfigMap, { metadata: { name }, data: { text: greeting(spec.text), kubeconfig: process.env.KUBECONFIG ?? "", pid: String(process.pid) } });
   },
 });
 export default createOperator({ name: "${group.split(".")[0]}", controllers: [notes], plugins: [gateway(), metrics()], context: "production", leaderElection: true, shard: "elsewhere" });
@@ -100,19 +101,36 @@ test("dev reloads on each save, waits out mistakes and crashes, and keeps object
   greet("Hi");
   await shows("a", "Hi by hand");
   await said(dev, "Reloaded in");
+  const state = gateway.mirror();
+  const inquiry = { controller: "note", namespace: "default", name: "nobody" };
+  expect(await gateway.ask("explain", inquiry)).toMatchObject({ presence: "absent" });
 
+  save("src/greeting.ts", "\nexport const greeting = (;");
+  expect(await waitFor(() => state.faults.get("load"), patiently)).toMatchObject({
+    level: "error",
+    error: { message: expect.stringMatching(/Unexpected ";"\. The earlier code runs on\.$/) },
+    source: { file: expect.stringMatching(/src.greeting\.ts$/), line: 2 },
+  });
   save("src/greeting.ts", 'export { greeting } from "./later.ts";');
   await said(dev, /later\.ts[^]*The earlier code runs on/);
   await client.patch(Note, "a", { spec: { text: "meanwhile" } });
   await shows("a", "Hi meanwhile");
   save("src/later.ts", "export const greeting = (): string => process.exit(3);");
   await said(dev, "ended with code 3");
+  await waitFor(() => state.outages[0]?.reason === "crashed");
+  expect(state.operator.crash.error.message).toContain("ended with code 3");
 
   greet("Hey");
   save("src/operator.ts", OPERATOR("local.example.com", "text: z.string(), loud: z.boolean().optional()"));
   await shows("b", "Hey early");
   sample("c", "text: late");
   await shows("c", "Hey late");
+  await waitFor(() => state.outages.length === 0 && !state.faults.has("load"));
+
+  const worker = Number((await client.get(ConfigMap, "c")).data.pid);
+  process.kill(worker, "SIGSTOP");
+  await waitFor(() => state.faults.has("frozen"), patiently).finally(() => process.kill(worker, "SIGCONT"));
+  await waitFor(() => !state.faults.has("frozen"));
 
   expect((await gateway.ready()).gateway).toBe(life);
   expect(await (await fetch(metrics)).text()).toContain('controller="note"');

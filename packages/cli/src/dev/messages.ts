@@ -1,6 +1,6 @@
 // What `trimtab dev` and the process that runs the operator say to each other.
 import type { Kind, Resource, WebhookServerOptions } from "@trimtab/core";
-import type { Action, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
+import type { Action, Inquiry, LogLevel, OperatorEvent } from "@trimtab/protocol/record";
 
 /** Set in the environment of the `trimtab` process that is to run this entry. */
 export const WORKER_ENTRY = "TRIMTAB_DEV_ENTRY";
@@ -34,10 +34,17 @@ export interface Placement {
   readonly sparePorts: readonly number[];
 }
 
+/** What the gateway asks of the operator. */
+export type Call =
+  { readonly type: "act"; readonly action: Action } | { readonly type: "explain"; readonly inquiry: Inquiry };
+
+/** How often the operator's process says `alive`, in milliseconds. */
+export const PULSE = 1000;
+
 /** To the operator's process. */
 export type Order =
   | { readonly type: "start" | "stand-in"; readonly placement: Placement }
-  | { readonly type: "act"; readonly id: number; readonly action: Action }
+  | (Call & { readonly id: number })
   | { readonly type: "stop" | "stand-down" };
 
 /** From the operator's process. */
@@ -45,7 +52,7 @@ export type Report =
   | { readonly type: "imported"; readonly file: string }
   | { readonly type: "loaded"; readonly outline: Outline }
   | { readonly type: "metrics"; readonly url: string }
-  | { readonly type: "started" | "standing-in" | "stopped" }
+  | { readonly type: "started" | "standing-in" | "stopped" | "alive" }
   | { readonly type: "failed"; readonly message: string; readonly hints: readonly string[] }
   | { readonly type: "event"; readonly event: OperatorEvent }
-  | { readonly type: "acted"; readonly id: number; readonly found: boolean };
+  | { readonly type: "answer"; readonly id: number; readonly value?: unknown; readonly problem?: string };

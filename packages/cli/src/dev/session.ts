@@ -3,11 +3,18 @@ import { randomInt } from "node:crypto";
 import { join } from "node:path";
 import { hostGateway } from "@trimtab/gateway/host";
 import type { GatewayServer } from "@trimtab/gateway/server";
-import { describeDelay, type Action, type LogLevel, type OperatorEvent } from "@trimtab/protocol/record";
+import {
+  describeDelay,
+  type Action,
+  type Inquiry,
+  type LogLevel,
+  type OperatorEvent,
+} from "@trimtab/protocol/record";
 import { dashboardAddress } from "@trimtab/protocol/links";
 import { Failure } from "../failure.ts";
 import { print, styled, tell, type Line } from "../terminal/output.ts";
 import type { DevCluster } from "./cluster.ts";
+import { DevFaults } from "./faults.ts";
 import type { Outline } from "./messages.ts";
 import { OperatorProcess } from "./operator-process.ts";
 import { ProjectFiles, type Saves } from "./project-files.ts";
@@ -31,6 +38,7 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #files: ProjectFiles;
   readonly #samples: Samples;
+  readonly #faults: DevFaults;
   // The same at each reload, so the metrics stay where they are. Kernels give outgoing connections higher ones.
   readonly #sparePorts = Array.from({ length: 10 }, () => randomInt(20_000, 32_000));
   #metricsUrl: string | undefined;
@@ -52,6 +60,7 @@ export class Session {
   constructor(options: SessionOptions) {
     const folder = join(options.root, "samples");
     this.#options = options;
+    this.#faults = new DevFaults(options.root, (event) => this.#publish(event));
     this.#samples = new Samples(folder, options.cluster.client);
     this.#files = new ProjectFiles(options.root, folder, (saves) => this.#onSave(saves));
   }
@@ -91,6 +100,7 @@ export class Session {
       imported: (file) => this.#files.follow(file),
       event: (event) => this.#publish(event),
       crashed: (how) => this.#onCrash(how),
+      frozen: (isFrozen) => this.#faults.frozen(isFrozen),
     });
     this.#loading = next;
     const inTurn = (step: () => Promise<void> | void): void => {
@@ -101,6 +111,9 @@ export class Session {
           await step();
         } catch (error) {
           await next.stop();
+          if (this.#running?.process === next) this.#running = undefined;
+          if (!this.#running) this.#noteCrash("The operator's process ended while it started");
+          if (!this.#isOver) this.#faults.loadFailed(error, this.#running !== undefined);
           this.#complain(error);
         }
       });
@@ -133,6 +146,7 @@ export class Session {
     await this.#running?.process.stop();
     this.#running = undefined;
     this.#noteStopped();
+    this.#faults.loaded();
     await next.start(placement);
     const running = { process: next, outline, isCalled: false };
     this.#running = running;
@@ -167,9 +181,13 @@ export class Session {
   async #openGateway(name: string): Promise<GatewayServer> {
     const { port } = this.#options;
     const act = (action: Action) => this.#running?.process.act(action) ?? false;
+    const explain = async (inquiry: Inquiry) => {
+      if (!this.#running) throw new Error("No operator is running.");
+      return this.#running.process.explain(inquiry);
+    };
     const log = { debug: () => undefined, warn: (message: string) => tell([message]) };
     const open = (chosen: number | undefined): Promise<GatewayServer> =>
-      hostGateway(name, { port: chosen, act }, log);
+      hostGateway(name, { port: chosen, act, explain }, log);
     try {
       // On the usual port, a page that was left open finds the next `trimtab dev` by itself.
       return await (port === undefined ? open(undefined).catch(() => open(0)) : open(port));
@@ -210,15 +228,22 @@ export class Session {
     this.#gateway?.publish(event);
   }
 
-  // A process that crashed or was killed could not say so itself.
+  // A process that was too slow to make way for a reload has been killed, and could not say so itself.
   #noteStopped(): void {
     const last = this.#lastState;
     if (last && last.state !== "stopped") this.#publish({ ...last, state: "stopped", time: Date.now() });
   }
 
+  #noteCrash(message: string): void {
+    const crash = this.#gateway?.crashEvent(message);
+    if (crash) this.#publish(crash);
+    else this.#noteStopped();
+  }
+
   #onCrash(how: string): void {
     this.#running = undefined;
-    this.#noteStopped();
+    this.#noteCrash(`The operator's process ended ${how}`);
+    this.#faults.crashed();
     this.#complain(new Failure(`The operator's process ended ${how}.`));
   }
 

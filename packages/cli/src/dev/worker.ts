@@ -4,7 +4,7 @@ import { ALONE, describeOperator } from "@trimtab/core/description";
 import { Failure } from "../failure.ts";
 import { loadOperator } from "../project/load.ts";
 import { quietLogger } from "./logger.ts";
-import type { Order, Placement, Report } from "./messages.ts";
+import { PULSE, type Call, type Order, type Placement, type Report } from "./messages.ts";
 import { outlineOf } from "./outline.ts";
 import { startStandIn } from "./stand-in.ts";
 
@@ -51,10 +51,10 @@ export async function work(entry: string): Promise<void> {
       if (order.type === "stand-down") void standIn?.stop();
       if (order.type === "start")
         start(operator, order.placement, relay).then(() => report({ type: "started" }), fail);
-      if (order.type === "act")
-        report({ type: "acted", id: order.id, found: host?.act(order.action) ?? false });
+      if (order.type === "act" || order.type === "explain") void answer(order, host);
       if (order.type === "stop") void stop().finally(() => report({ type: "stopped" }, () => process.exit()));
     });
+    setInterval(() => report({ type: "alive" }), PULSE).unref();
     report({ type: "loaded", outline: outlineOf(operator) });
   } catch (error) {
     fail(error);
@@ -88,9 +88,21 @@ async function start(
   });
 }
 
+async function answer(call: Call & { readonly id: number }, host: PluginHost | undefined): Promise<void> {
+  try {
+    const value = call.type === "act" ? host?.act(call.action) : await host?.["~explain"](call.inquiry);
+    report({ type: "answer", id: call.id, value });
+  } catch (error) {
+    report({ type: "answer", id: call.id, problem: messageOf(error) });
+  }
+}
+
 function fail(error: unknown): void {
-  const message = error instanceof Error ? error.message : String(error);
-  report({ type: "failed", message, hints: error instanceof Failure ? error.hints : [] });
+  report({ type: "failed", message: messageOf(error), hints: error instanceof Failure ? error.hints : [] });
+}
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }
 
 function report(message: Report, whenSent = (): void => undefined): void {
