@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { defineController, isReady } from "@trimtab/core";
 import { Deployment, Secret } from "@trimtab/core/kinds";
 import { gateway } from "@trimtab/gateway";
+import { startGateway } from "@trimtab/gateway/server";
 import { loadRecord } from "@trimtab/protocol";
 import { connect, findGateways } from "@trimtab/protocol/node";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
+import * as told from "../../packages/gateway/test/events.ts";
 import { emptyFolder } from "../package/checkout.ts";
 import { Widget } from "../runtime/resources.ts";
 import { condition, stage } from "../runtime/stage.ts";
@@ -138,11 +140,56 @@ test("why explains an object that waits, is paused, is gone, is unknown, is ambi
     code: 1,
     stderr: expect.stringMatching(/has not run Widget nobody.*\/waits/s),
   });
+  expect(unknown.stderr).toMatch(/does not exist|no such/);
+  expect(unknown.stderr).not.toContain("Either");
   expect(twin).toMatchObject({ code: 2, stderr: expect.stringContaining(elsewhere) });
 
   await s.widget("loops", { text: "loop" });
   await waitFor(() => s.diagnoses()[0]);
   expect(await trimtab("why widget/loops")).toMatch(/Diagnoses\n +A hot loop.*stamp.*\n +Fix: /);
+});
+
+test("why names what leaves an object out or holds it, and why and logs keep a first failure in view", async () => {
+  const s = await stage();
+  const outside = await plane.namespace();
+  await plane.client.create(Widget, { metadata: { name: "far" }, spec: {} }, { namespace: outside });
+  await start(s);
+  await s.widget("fails", { text: "throw up" });
+  await s.widget("held", {}, { finalizers: ["example.com/backup"] });
+  await s.ended("held", 1);
+  await s.delete(Widget, "held");
+  await waitFor(() => s.states("held").includes("deleting"));
+  await s.ended("fails", 4);
+
+  const [far, held, fails, logs] = await Promise.all([
+    attempt(`why widget/far -n ${outside}`),
+    trimtab("why widget/held"),
+    trimtab("why widget/fails --runs 1"),
+    trimtab("logs widget/fails --no-follow --tail 3"),
+  ]);
+  expect(far).toMatchObject({ code: 1, stderr: expect.stringMatching(/has not run Widget.*\n.*namespace/) });
+  expect(held).toMatch(
+    /^Widget \S+ is being deleted, and .* example\.com\/backup\n +\S.*example\.com\/backup/,
+  );
+  for (const output of [fails, logs]) {
+    expect(output.match(/Failed: throw up/g), output).toHaveLength(1);
+    expect(output).toMatch(/why +The Widget was created\n[^]*then +\d+ retries failed in the same way/);
+  }
+});
+
+test("why does not call an object deleted on a deposed leader's word, and says that it knows no root cause", async () => {
+  const server = await startGateway({ port: 0, explain: () => Promise.reject(new Error("It timed out.")) });
+  onTestFinished(() => server.close());
+  const standby = told.event("replica", { replica: { identity: "old", role: "standby", leader: "new" } });
+  [told.started(), ...told.run("a"), standby].forEach(server.publish);
+  const { stdout, stderr } = await attempt(`why site/a --url ${server.url}`, {
+    env: { TRIMTAB_TOKEN: server.token },
+  });
+  expect(stderr).toMatch(/^This replica is a standby\. .*on the leader, new\.\n/);
+  expect(stdout).toMatch(
+    /^Site shop\/a is ready \(as of .*\)\n +The root cause is not known\..*It timed out\.\n/,
+  );
+  expect(stdout).not.toMatch(/gone|deleted/);
 });
 
 test("text from the cluster cannot command the terminal or forge a line", async () => {
@@ -193,13 +240,21 @@ test("logs filters, and follows across a restart with nothing lost or doubled", 
   expect(shown()).toEqual(ids);
 
   await one.printed("Saw after");
+  await waitFor(() => /has stopped[^]*is live/.test(one.output.stderr));
   one.child.kill("SIGINT");
   const { stdout, stderr } = await one.ended;
   expect(stdout.match(/Saw \w+|Gap/g)).toEqual(["Saw before", "Saw after"]);
-  expect(stderr).toBe("Lost the operator. Waiting for it to return…\n");
+  // A starved operator looks frozen for a moment.
+  const withoutLulls = (text) =>
+    text.replace(
+      /(?<!stopped\.\n)The operator does not answer.*\n(The operator is live\.\n)?|The operator does not answer.*\n/g,
+      "",
+    );
+  expect(withoutLulls(stderr)).toBe("The operator has stopped.\nThe operator is live.\n");
   await narrow.printed("Saw after");
   expect(narrow.output.stdout).not.toContain("Gap");
-  expect(await piped.ended).toMatchObject({ code: 0, stderr: "" });
+  const unread = await piped.ended;
+  expect([unread.code, withoutLulls(unread.stderr)]).toEqual([0, ""]);
 });
 
 test("the gateway is found or named, and a local token never goes to a --url", async () => {

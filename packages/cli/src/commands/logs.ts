@@ -1,11 +1,19 @@
-import { LOG_LEVELS, type EntryFilter, type OperatorClient, type Mirror } from "@trimtab/protocol";
+import {
+  LOG_LEVELS,
+  type Entry,
+  type EntryFilter,
+  type OperatorClient,
+  type Mirror,
+} from "@trimtab/protocol";
 import type { LogLevel, RunOutcome } from "@trimtab/protocol/record";
-import { describeStandby, entryLines, gapLine, NEWS } from "@trimtab/protocol/wording";
+import { entryLines, gapLine, NEWS } from "@trimtab/protocol/wording";
 import { Option, type Command } from "commander";
 import { someOf, wholeNumber } from "../arguments.ts";
 import { Failure } from "../failure.ts";
 import { admittedKind } from "../operator/admissions.ts";
 import { controlledKind, describeControlled, stateOf } from "../operator/locate.ts";
+import { tellOutages } from "../operator/outages.ts";
+import { pastLines, runsBefore } from "../operator/past.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling, type Spelling } from "../operator/spelling.ts";
 import { print, printJson, styled, tell } from "../terminal/output.ts";
@@ -66,13 +74,17 @@ export function define(command: Command): void {
 
 async function logs(first: string | undefined, second: string | undefined, options: Options): Promise<void> {
   const spelling = first === undefined ? undefined : parseSpelling(first, second);
-  await withGateway(options, async (client) => {
+  const use = async (client: OperatorClient) => {
     // No object has an empty name, so none is sent.
     const state = await stateOf(client, "");
-    const standby = describeStandby(state.operator?.replica);
-    if (standby) tell([styled("yellow", standby)]);
-    return follow(client, await filterFor(client, state, spelling, options), options);
-  });
+    if (!options.follow) tellOutages(state);
+    const following = follow(client, await filterFor(client, state, spelling, options), options);
+    // After the entries, so that a pipe whose reader has gone is noticed before anything is told.
+    if (options.follow) tellOutages(client.mirror({ name: "" }));
+    return following;
+  };
+  // A kind or a controller can be checked only by a Pod that answers.
+  await withGateway(options, use, { waits: options.follow && !spelling && options.controller === undefined });
 }
 
 async function filterFor(
@@ -107,33 +119,41 @@ async function filterFor(
 }
 
 function follow(client: OperatorClient, filter: EntryFilter, options: Options): Promise<void> {
-  let hasMatched = false;
-  let isAway = false;
-  client.onStatus((status) => {
-    if (status.state === "disconnected" && !isAway)
-      tell([styled("dim", "Lost the operator. Waiting for it to return…")]);
-    isAway = status.state === "disconnected";
-  });
+  const past: Entry[] = [];
+  let isCurrent = false;
+  /** What has come while the past is being printed. */
+  let waiting: (() => void)[] | undefined;
+  const inTurn = (show: () => void) => void (waiting ? waiting.push(show) : show());
+
+  function printEntries(entries: readonly Entry[]): void {
+    if (options.json) entries.forEach((entry) => printJson(entry));
+    else print(entries.flatMap((entry) => entryLines(entry, fromHere)));
+  }
+
+  async function printPast(): Promise<void> {
+    if (past.length === 0 && options.tail > 0)
+      tell([styled("dim", `Nothing matches${options.follow ? " yet" : ""}.`)]);
+    if (options.json) return printEntries(past);
+    waiting = [];
+    // If the operator is lost meanwhile, the past is still worth printing.
+    const before = await runsBefore(client, filter, past).catch(() => []);
+    print(pastLines(past, before, fromHere, client.now()));
+    for (const show of waiting) show();
+    waiting = undefined;
+  }
+
   return new Promise((resolve, reject) => {
     if (!options.follow) client.onStatus((status) => status.state === "disconnected" && reject(status.error));
     const stop = client.tail({
       filter,
       recent: options.tail,
-      onEntries(entries) {
-        hasMatched = true;
-        if (options.json) entries.forEach((entry) => printJson(entry));
-        else print(entries.flatMap((entry) => entryLines(entry, fromHere)));
-      },
-      onGap(gap) {
-        if (options.json) printJson({ type: "gap", ...gap });
-        else print([gapLine(gap)]);
-      },
+      onEntries: (entries) => (isCurrent ? inTurn(() => printEntries(entries)) : past.push(...entries)),
+      onGap: (gap) =>
+        inTurn(() => (options.json ? printJson({ type: "gap", ...gap }) : print([gapLine(gap)]))),
       onCurrent() {
-        if (!hasMatched && options.tail > 0)
-          tell([styled("dim", `Nothing matches${options.follow ? " yet" : ""}.`)]);
-        if (options.follow) return;
-        stop();
-        resolve();
+        isCurrent = true;
+        if (!options.follow) stop();
+        printPast().then(() => options.follow || resolve(), reject);
       },
       onError: reject,
     });

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { recordOfRun, saveRecord, type OperatorClient } from "@trimtab/protocol";
+import { recordOfRun, saveRecord, type Mirror, type OperatorClient } from "@trimtab/protocol";
 import { TEST_SUFFIX, testFilesFor } from "@trimtab/protocol/node";
 import type { RunRecord } from "@trimtab/protocol/record";
 import { Option, type Command } from "commander";
@@ -7,6 +7,7 @@ import { Failure, UsageError } from "../failure.ts";
 import { createFiles } from "../files/create.ts";
 import { isFileName, readRecordFile } from "../files/record.ts";
 import { locate, stateOf, type Wanted } from "../operator/locate.ts";
+import { tellOutages } from "../operator/outages.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling } from "../operator/spelling.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -85,19 +86,23 @@ function find(first: string, second: string | undefined, options: Options): Prom
   if (second === undefined && isFileName(first)) return readRecordFile(first);
   const { kind, name } = parseSpelling(first, second);
   return withGateway(options, async (client) => {
+    const state = await stateOf(client, name ?? "");
+    tellOutages(state);
     const id =
-      name === undefined ? first : await lastRunOf(client, { kind, name, namespace: options.namespace });
+      name === undefined
+        ? first
+        : await lastRunOf(client, state, { kind, name, namespace: options.namespace });
     const record = await recordOfRun(client, id);
     if (record) return record;
     throw new Failure(
       `There is no run ${id}.`,
-      "It may be in progress, or from before the operator restarted. `trimtab logs` shows the ids of runs.",
+      "No replica that answers has it in its history. `trimtab logs` shows the ids of runs that have ended.",
     );
   });
 }
 
-async function lastRunOf(client: OperatorClient, wanted: Wanted): Promise<string> {
-  const located = await locate(client, await stateOf(client, wanted.name), wanted);
+async function lastRunOf(client: OperatorClient, state: Mirror, wanted: Wanted): Promise<string> {
+  const located = await locate(client, state, wanted);
   const runs = located.flatMap(({ detail: { last } }) => (last ? [last] : []));
   const [latest] = runs.sort((a, b) => b.ended - a.ended);
   if (!latest) throw new Failure(`No run of ${wanted.kind}/${wanted.name} has ended yet.`);

@@ -1,10 +1,13 @@
+import type { Mirror } from "@trimtab/protocol";
 import { describeObject } from "@trimtab/protocol/record";
-import { describeStandby } from "@trimtab/protocol/wording";
+import { describeAge, describeCrash } from "@trimtab/protocol/wording";
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { Failure, UsageError } from "../failure.ts";
 import { admissionsNamed } from "../operator/admissions.ts";
 import { locate, stateOf, type Located } from "../operator/locate.ts";
+import { NotRun } from "../operator/not-run.ts";
+import { tellOutages } from "../operator/outages.ts";
 import { addGatewayOptions, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling } from "../operator/spelling.ts";
 import { storyOf, type Story } from "../operator/story.ts";
@@ -47,10 +50,11 @@ async function why(first: string, second: string | undefined, options: Options):
   if (name === undefined) throw new UsageError(`Name both the kind and the object, as in website/hello.`);
 
   await withGateway(options, async (client) => {
-    const { time: now } = await client.ready();
     const state = await stateOf(client, name);
+    const now = client.now();
     const wanted = { kind, name, namespace: options.namespace };
-    const standby = describeStandby(state.operator?.replica);
+    tellOutages(state);
+    tellMishaps(state, now);
     let located: Located[];
     try {
       located = await locate(client, state, wanted);
@@ -59,18 +63,17 @@ async function why(first: string, second: string | undefined, options: Options):
       const isUnknown = error instanceof Failure && !(error instanceof UsageError);
       const admissions = isUnknown ? (await admissionsNamed(client, state, wanted)).slice(-options.runs) : [];
       const object = admissions[0]?.admission.object;
-      if (!object) throw isUnknown && standby ? new Failure(standby, "Ask the leader.") : error;
-      if (standby) tell([styled("yellow", standby)]);
+      if (!object) throw error;
       if (options.json) return printJson({ time: now, objects: [], admissions });
+      const reasons = error instanceof NotRun ? error.reasons.map((reason) => ["  ", reason]) : [];
       const headline = `${describeObject(object)} has not been reconciled, but a webhook was asked about it.`;
-      return print([[styled("bold", headline)], ...admissionsSection(admissions, now)]);
+      return print([[styled("bold", headline)], ...reasons, ...admissionsSection(admissions, now)]);
     }
-    if (standby) tell([styled("yellow", standby)]);
     const told = located.filter(({ via }, index) => !via || index < MOST_STORIES);
     const stories: Story[] = [];
     for (const one of told) {
       const own = one.via ? await stateOf(client, one.detail.object.name) : state;
-      stories.push(await storyOf(client, own, one, options.runs));
+      stories.push(await storyOf(client, own, one, { count: options.runs, folds: !options.json }));
     }
 
     if (options.json) return printJson({ time: now, objects: stories });
@@ -78,4 +81,16 @@ async function why(first: string, second: string | undefined, options: Options):
     if (told.length < located.length) print([[], [styled("dim", "Other objects read it too.")]]);
     print([[], [styled("dim", "To see a run whole, with its diffs: trimtab record RUN-ID")]]);
   });
+}
+
+/** What is no outage, and may yet explain an object: a fault that lasts, and a crash that a restart has followed. */
+function tellMishaps({ faults, replicas }: Mirror, now: number): void {
+  for (const { level, error } of faults.values())
+    if (level === "error") tell([styled("yellow", error.message)]);
+  for (const { pod, operator } of replicas) {
+    if (!operator?.crash || operator.state === "stopping" || operator.state === "stopped") continue;
+    const who = pod === undefined ? "The operator" : `Pod ${pod}`;
+    const headline = `${who} crashed ${describeAge(operator.crash.time, now)}, and has started again.`;
+    tell([styled("yellow", headline), ` ${describeCrash(operator.crash, process.cwd())}`]);
+  }
 }

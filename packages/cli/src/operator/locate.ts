@@ -1,14 +1,9 @@
 // From what the user typed to the objects that an operator knows.
 import type { OperatorClient, Mirror, ObjectDetail } from "@trimtab/protocol";
-import {
-  describeObject,
-  isRemote,
-  type KindInfo,
-  type ObjectRef,
-  type Related,
-} from "@trimtab/protocol/record";
+import { isRemote, type KindInfo, type ObjectRef, type Related } from "@trimtab/protocol/record";
 import { describeList } from "@trimtab/protocol/wording";
 import { Failure, UsageError } from "../failure.ts";
+import { notRun, watchTrouble } from "./not-run.ts";
 import { fullSpelling, namesKind } from "./spelling.ts";
 
 /** An object as the user named it. Without a namespace, any will do. */
@@ -67,7 +62,7 @@ export async function locate(client: OperatorClient, state: Mirror, wanted: Want
 
   const relatives = await relativesOf(client, wanted, isWanted);
   if (relatives.length > 0) return inOneNamespace(relatives, wanted);
-  throw unknown(await stateOf(client), wanted, kind);
+  throw kind ? await notRun(client, await stateOf(client), kind, wanted) : uncontrolled(state, wanted);
 }
 
 function inOneNamespace(found: Located[], wanted: Wanted): Located[] {
@@ -106,28 +101,10 @@ async function relativesOf(
   return found;
 }
 
-function unknown(state: Mirror, wanted: Wanted, kind: KindInfo | undefined): Failure {
-  const trouble = [...state.diagnoses.values()]
-    .filter(({ subject }) => !subject)
-    .map((it) => `${it.message} ${it.fix}`);
-  if (!kind) {
-    return new Failure(
-      `Found no controller for ${wanted.kind}, and no object that owns or reads ${wanted.kind}/${wanted.name}.`,
-      describeControlled(state),
-      ...trouble,
-    );
-  }
-  const known = [...state.objects.values()]
-    .map(({ object }) => object)
-    .filter((object) => object.kind === kind.kind)
-    .sort((a, b) => Number(b.name === wanted.name) - Number(a.name === wanted.name))
-    .map(({ namespace, name }) => (namespace ? `${namespace}/${name}` : name));
+function uncontrolled(state: Mirror, wanted: Wanted): Failure {
   return new Failure(
-    `The operator has not run ${describeObject({ ...wanted, kind: kind.kind })}.`,
-    ...trouble,
-    "Either it does not exist, or it is outside the operator's namespaces or the controller's selector, or its first run is still queued.",
-    known.length > 0
-      ? `It has run ${describeList([...new Set(known)], 5)}.`
-      : `It has run no ${kind.kind} yet.`,
+    `Found no controller for ${wanted.kind}, and no object that owns or reads ${wanted.kind}/${wanted.name}.`,
+    describeControlled(state),
+    ...watchTrouble(state),
   );
 }

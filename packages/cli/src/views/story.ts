@@ -5,13 +5,16 @@ import {
   admissionLines,
   describeAge,
   describeCause,
+  describeChildren,
   describeCount,
   describeIgnored,
   describeNeighbour,
   describePart,
   describeProspect,
   describeRelated,
+  describeRetries,
   describeRollout,
+  describeRootCause,
   describeSpan,
   describeState,
   describeWrite,
@@ -20,30 +23,37 @@ import {
   sourcePiece,
   writeLine,
 } from "@trimtab/protocol/wording";
-import type { Story, ToldRun } from "../operator/story.ts";
+import type { ToldRun } from "../operator/runs.ts";
+import type { Story } from "../operator/story.ts";
 import { styled, type Line } from "../terminal/output.ts";
 import { diagnosisLines, fromHere, section } from "./pieces.ts";
 
 const MOST_LISTED = 5;
 
 /** What `trimtab why` prints for one object. `now` is the gateway's time. */
-export function storyView({ state, via, runs, admissions, rollout, diagnoses }: Story, now: number): Line[] {
-  const { object, related, last } = state;
+export function storyView(story: Story, now: number): Line[] {
+  const { state, via, runs, admissions, rollout, diagnoses, explanation } = story;
+  const { object, related, last, gone, paused, deleting } = state;
   const relation = via?.relation === "child" ? "is a child of" : "is read by";
-  const unready = state.gone ? [] : related.filter((it) => it.state !== "ready");
-  const children = state.children > 0 ? [`${state.readyChildren} of ${state.children} children ready`] : [];
-  const facts = [`Controller ${state.controller}`, describeCount(state.runs, "run"), ...children];
+  const explained = explanation?.causes.flatMap(({ chain }) => chain.slice(0, 1).map(describeObject)) ?? [];
+  const unready = related.filter(
+    (it) => !gone && !deleting && it.state !== "ready" && !explained.includes(describeObject(it.object)),
+  );
+  const facts = [
+    `Controller ${state.controller}`,
+    // History outlasts a restart and a takeover, and this count does not.
+    !gone && `${describeCount(state.runs, "run")} since this replica took it on`,
+    describeChildren(state),
+  ];
   return [
     ...(via ? [[`${describeObject(via.object)} ${relation} ${describeObject(object)}.`], []] : []),
-    [
-      styled("bold", describeState(state)),
-      state.paused || state.gone ? "" : sourcePiece(last?.source, fromHere),
-    ],
-    [styled("dim", facts.join(", "))],
+    [styled("bold", headline(story, now)), paused || gone ? "" : sourcePiece(last?.source, fromHere)],
+    ...causeLines(story),
     ...some(
       unready.map((it) => ["  ", describeRelated(it, object.namespace)]),
       "  ",
     ),
+    [styled("dim", facts.filter(Boolean).join(", "))],
     ...section("Rollout", rollout ? rolloutLines(state, rollout, now) : []),
     ...section("Diagnoses", diagnoses.flatMap(diagnosisLines)),
     ...section(
@@ -75,6 +85,27 @@ export function admissionsSection(entries: readonly AdmissionEntry[], now: numbe
   return section("Last admissions", lines);
 }
 
+/** A gateway knows only that it has no row for an object. The cluster knows why. */
+function headline({ state, explanation }: Story, now: number): string {
+  const name = describeObject(state.object);
+  const presence = explanation?.presence;
+  if (presence === "absent" && (state.gone || state.asOf !== undefined))
+    return `${name} is gone: it was deleted`;
+  if (presence === "left-out" && state.gone) return `${name} exists, but is no longer this controller's`;
+  if (presence === "selected" && state.gone) return `${name} exists, and the operator has yet to take it on`;
+  return describeState(state, now);
+}
+
+function causeLines({ state, explanation, unexplained }: Story): Line[] {
+  if (unexplained !== undefined) return [["  ", styled("yellow", unexplained)]];
+  if (explanation?.presence === "absent")
+    return state.gone || state.asOf !== undefined ? [] : [["  It no longer exists."]];
+  return (explanation?.causes ?? []).flatMap((cause): Line[] => [
+    ["  ", describeRootCause(cause, state.object.namespace)],
+    ...(cause.fix ? [["    Fix: ", cause.fix]] : []),
+  ]);
+}
+
 function rolloutLines(state: Story["state"], rollout: RolloutInfo, now: number): Line[] {
   const holders = rollout.restarting.map(({ object, since }): Line => [
     "  Restarting ",
@@ -88,7 +119,8 @@ function rolloutLines(state: Story["state"], rollout: RolloutInfo, now: number):
   ];
 }
 
-function runLines({ summary, record, followedBy }: ToldRun, now: number): Line[] {
+function runLines({ summary, record, retries = [], followedBy }: ToldRun, now: number): Line[] {
+  const repeats = describeRetries({ first: summary, retries }, now);
   const { id, object } = summary.run;
   const sent = (record?.writes ?? summary.writes).filter(
     ({ outcome, call }) => outcome !== "skipped" && call !== "event",
@@ -114,9 +146,8 @@ function runLines({ summary, record, followedBy }: ToldRun, now: number): Line[]
     ],
     ...some(summary.causes.map((cause) => ["    why   ", describeCause(cause, object)])),
     ...(writes.length > 0 ? some(writes) : [["    did   ", styled("dim", "Nothing")]]),
-    ...(followedBy > 0
-      ? [["  ", styled("dim", `… ${describeCount(followedBy, "run")} that changed no other object`)]]
-      : []),
+    ...(repeats ? [["    then  ", repeats]] : []),
+    ...(followedBy > 0 ? [["  ", styled("dim", `… ${describeCount(followedBy, "more run")}`)]] : []),
   ];
 }
 

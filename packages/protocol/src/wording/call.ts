@@ -49,6 +49,9 @@ export function describeWriteAction(
   const target = describeTarget(write.target, from);
   switch (write.outcome) {
     case "written":
+      // The API server removes an object that is being deleted with the write that takes its last finalizer.
+      if (write.effect === "deleted" && (write.call === "hold" || write.call === "finalizer"))
+        return `Released ${target}, which was being deleted and is now gone`;
       return `${write.effect ? EFFECTS[write.effect] : "Wrote"} ${target}`;
     case "skipped":
       return `Left ${target} as it was`;

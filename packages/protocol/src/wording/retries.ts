@@ -38,9 +38,11 @@ export function foldRetries(runs: readonly RunEntry[]): FoldedRun[] {
 }
 
 /** `14 retries failed in the same way, the last 5 s ago`, or nothing if there were none. */
-export function describeRetries({ retries }: FoldedRun, now: number): string | undefined {
+export function describeRetries({ first, retries }: FoldedRun, now: number): string | undefined {
   const last = retries.at(-1);
   if (!last) return undefined;
-  if (retries.length === 1) return `1 retry failed in the same way, ${describeAge(last.time, now)}`;
-  return `${retries.length} retries failed in the same way, the last ${describeAge(last.time, now)}`;
+  // History may have evicted some.
+  const count = Math.max(retries.length, last.attempt - first.attempt);
+  if (count === 1) return `1 retry failed in the same way, ${describeAge(last.time, now)}`;
+  return `${count} retries failed in the same way, the last ${describeAge(last.time, now)}`;
 }
