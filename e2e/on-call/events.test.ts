@@ -1,7 +1,10 @@
 import { defineController } from "@trimtab/core";
 import { ConfigMap, Lease } from "@trimtab/core/kinds";
+import { describeCauses } from "@trimtab/protocol/wording";
 import { waitFor } from "@trimtab/testing";
+import { Registry } from "prom-client";
 import { expect, test } from "vitest";
+import { controllerMetrics } from "../../packages/telemetry/src/controller-metrics.ts";
 import { Widget } from "../runtime/resources.ts";
 import { gate, stage } from "../runtime/stage.ts";
 
@@ -15,7 +18,7 @@ test("every selected object is told before the operator is ready, and its end wh
   const s = await stage();
   const busy = gate();
   const labels = { team: "a" };
-  for (const name of ["first", "deleted", "moved"]) await s.widget(name, {}, { labels });
+  await s.widget("first", {}, { labels });
   await s.widget("other");
   await s.start(
     defineController(Widget, { selector: { labels }, concurrency: 1, reconcile: () => busy.opened }),
@@ -24,18 +27,48 @@ test("every selected object is told before the operator is ready, and its end wh
     0,
     s.events.findIndex(({ state }) => state === "ready"),
   );
-  expect(beforeReady.filter(({ state }) => state === "seen").map(({ object }) => object.name)).toEqual([
-    "deleted",
-    "first",
-    "moved",
+  expect(beforeReady.filter(({ type }) => type === "object")).toMatchObject([
+    { state: "seen", object: { name: "first" } },
   ]);
 
   await waitFor(() => s.runs()[0]);
+  for (const name of ["moved", "replaced"]) await s.widget(name, {}, { labels });
   await s.patch(Widget, "moved", { metadata: { labels: { team: "b" } } });
-  await s.delete(Widget, "first");
-  await s.widget("first", {}, { labels });
-  await told(s, "first", "seen", "gone", "seen");
+  await s.delete(Widget, "replaced");
+  await s.widget("replaced", {}, { labels });
+  await told(s, "replaced", "seen", "gone", "seen");
   expect([s.states("moved"), s.runs("moved"), s.states("other")]).toEqual([["seen", "gone"], [], []]);
+});
+
+test("an object that comes from another shard is not called new, and one change of a child counts once", async () => {
+  const s = await stage();
+  const controller = defineController(Widget, {
+    owns: [ConfigMap],
+    async reconcile(_widget, ctx) {
+      await ctx.apply(ConfigMap, { metadata: { name: "page" } });
+      await ctx.get(ConfigMap, "page");
+    },
+  });
+  await s.start(controller, { shard: "b" });
+  await s.widget("w");
+  await s.patch(Widget, "w", { metadata: { labels: { "trimtab.dev/shard": "b" } }, spec: { size: 2 } });
+  const { run } = await s.ended("w", 1);
+  expect(s.states("w")).toEqual(["seen"]);
+  expect(describeCauses(s.runs("w")[0].causes, run.object)).toBe(
+    "The Widget came into this controller's selector or shard",
+  );
+
+  await waitFor(() => s.of("ignored", "w").some(({ changed }) => changed?.name === "page"));
+  await s.patch(ConfigMap, "page", { metadata: { labels: { by: "hand" } } });
+  const edit = await waitFor(() =>
+    s
+      .runs("w")
+      .flatMap(({ causes }) => causes)
+      .find(({ paths }) => paths?.includes("metadata.labels.by")),
+  );
+  expect(edit.count).toBeUndefined();
+  const deleted = { type: "child", object: edit.object, change: "deleted", count: 2 } as const;
+  expect(describeCauses([deleted], run.object)).toBe("ConfigMap page was deleted");
 });
 
 test("an object that waits for another's finalizer is being deleted and not gone, also if it was so at the start", async () => {
@@ -109,6 +142,9 @@ test("a standby tells of no object, a takeover tells of all at once, and no loss
 
   await s.patch(Lease, "test", { spec: { holderIdentity: "rival" } });
   await waitFor(() => !second.isLeader);
+  const registry = new Registry();
+  standby.events.forEach(controllerMetrics(registry, [idle]));
+  expect(await registry.metrics()).toContain('trimtab_objects{controller="widget",state="ready"} 0');
   await s.patch(Lease, "test", { spec: { holderIdentity: "" } });
   await standby.ended("w", 2);
   expect([s.states("w"), standby.states("w")]).toEqual([["seen"], ["seen", "seen"]]);

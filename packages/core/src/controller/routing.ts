@@ -22,7 +22,7 @@ import type { ReconcileState } from "../run/state.ts";
 import { Filters } from "./filters.ts";
 import type { ControllerHooks } from "./hooks.ts";
 import type { Selection } from "./selection.ts";
-import { triggerOf } from "./triggers.ts";
+import { arrivalOf, triggerOf } from "./triggers.ts";
 
 /** What routing needs of a running controller. */
 export interface RoutingTarget {
@@ -40,6 +40,7 @@ export interface RoutingTarget {
 interface Sight {
   readonly unseen?: Unseen | undefined;
   readonly cluster: string | undefined;
+  readonly reason?: string;
 }
 
 const MOST_UNMARKED = 16;
@@ -53,6 +54,7 @@ export class Routing {
   readonly #filters: Filters;
   /** The views in which children are looked for. */
   readonly #followed = new WeakSet<View>();
+  #lastOfChild: { readonly change: Change<Write>; readonly key: string } | undefined;
 
   /** Starts the watches. */
   constructor(host: ControllerHost, loop: RoutingTarget) {
@@ -116,7 +118,11 @@ export class Routing {
     if (!current) return;
     const wanted = this.#filters.ask(definition.triggers.object, definition.kind, change, "triggers.object");
     const type = triggerOf(change, identity.finalizer, wanted);
-    if (type) return this.#trigger(key, type, change);
+    if (type) {
+      const isNarrowed = definition.selector !== undefined || identity.partition !== undefined;
+      const reason = arrivalOf(type, change, !this.#loop.isSyncing(), isNarrowed);
+      return this.#trigger(key, type, change, reason ? { cluster: undefined, reason } : undefined);
+    }
     if (!events.detailed) return;
     const isOwn = change.writes.some((write) => write.writer === states.get(key) && write.likelyMade(change));
     this.#ignore(key, change, isOwn ? "own-write" : wanted === false ? "filtered" : "no-relevant-change");
@@ -200,14 +206,14 @@ export class Routing {
   }
 
   #trigger(key: string, type: Cause["type"], change: Change<Write>, seen?: Sight): void {
-    const { unseen, cluster } = seen ?? {};
+    const { unseen, cluster, reason } = seen ?? {};
     const { definition, detector, events } = this.#host;
     const { queue, hooks, states } = this.#loop;
     const { detailed } = events;
     const state = states.get(key);
     const add = (): void => {
       const cause = withoutSecrets(
-        causeOf(type, change, detailed && !unseen, cluster),
+        reason ? { type, reason } : causeOf(type, change, detailed && !unseen, cluster),
         this.#redactorOf(key),
       );
       if (detailed && state && cause.object && unseen?.before) {
@@ -219,6 +225,11 @@ export class Routing {
         write.run && write.likelyMade(change) ? [write.run] : [],
       );
       if (state) detector.noteChange(state, type, change, cluster);
+      // A child that was also read is heard of twice, and has changed once.
+      const isRepeat =
+        type === "child" && this.#lastOfChild?.change === change && this.#lastOfChild.key === key;
+      if (type === "child") this.#lastOfChild = { change, key };
+      if (isRepeat) return;
       queue.add(key, runs.length > 0 ? extended(cause, { runs: [...new Set(runs)] }) : cause);
     };
     const { previous, current } = change;

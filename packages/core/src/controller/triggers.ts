@@ -52,6 +52,23 @@ export function triggerOf(
   return relevant ? "edited" : undefined;
 }
 
+/** Words for an object that has come into a controller's view, though it is not new and the controller has not just begun. */
+export function arrivalOf(
+  type: Cause["type"],
+  { current, source }: Change<unknown>,
+  isRunning: boolean,
+  isNarrowed: boolean,
+): string | undefined {
+  if (type === "startup") return isRunning ? "The operator began to watch its namespace" : undefined;
+  if (type !== "created" || !isNarrowed || source !== "watch" || !current) return undefined;
+  // The server gives a new object generation 1, and drops the status that it was sent with.
+  const { status } = current as { status?: { observedGeneration?: number } };
+  const hasPast = (current.metadata.generation ?? 0) > 1 || (status?.observedGeneration ?? 0) > 0;
+  return hasPast && countsGenerations(current)
+    ? `The ${current.kind} came into this controller's selector or shard`
+    : undefined;
+}
+
 function countsGenerations({ apiVersion, kind, metadata }: KubeObject): boolean {
   return (
     metadata.generation !== undefined && (COUNTED_KINDS.get(groupOf(apiVersion))?.includes(kind) ?? true)

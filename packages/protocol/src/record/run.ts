@@ -91,7 +91,7 @@ export interface Cause {
     | "retry"
     | "timer"
     | "resync";
-  /** The words given to `operator.enqueue`, or those of a rollout. */
+  /** The words given to `operator.enqueue`, those of a rollout, or how an object that is not new came into view. */
   readonly reason?: string;
   /** The child, or the object that was read or watched. */
   readonly object?: ObjectRef;

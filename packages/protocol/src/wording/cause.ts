@@ -4,6 +4,7 @@ import type { Cause, IgnoreReason, ObjectRef } from "../record/index.ts";
 import { describeCount, describeList, describeNeighbour } from "./phrases.ts";
 
 const CHANGES = { created: "was created", updated: "changed", deleted: "was deleted" };
+const ONCE: readonly Cause["type"][] = ["startup", "takeover", "created", "deleting", "deselected"];
 
 /** `Deployment web changed: spec.replicas, by kubectl`. `subject` is the object that ran. */
 export function describeCause(cause: Cause, subject: ObjectRef): string {
@@ -11,7 +12,7 @@ export function describeCause(cause: Cause, subject: ObjectRef): string {
   const fields = paths.length > 0 ? `: ${describeFields(paths)}` : "";
   const authors = [...managers, ...runs.map((id) => `run ${id}`)];
   const by = authors.length > 0 ? `, by ${describeList(authors)}` : "";
-  return `${happening(cause, subject)}${fields}${by}${count > 1 ? ` (${count} times)` : ""}`;
+  return `${happening(cause, subject)}${fields}${by}${count > 1 && canRecur(cause) ? ` (${count} times)` : ""}`;
 }
 
 /** All the causes of a run, on one line. */
@@ -20,6 +21,11 @@ export function describeCauses(causes: readonly Cause[], subject: ObjectRef): st
   if (causes.length > told.length)
     told.push(`and ${describeCount(causes.length - told.length, "more cause")}`);
   return told.join("; ");
+}
+
+// A deletion takes several steps, and the count is of all that were merged with the last.
+function canRecur({ type, change = "updated" }: Cause): boolean {
+  return change === "updated" && !ONCE.includes(type);
 }
 
 // A rollout changes a dozen fields of the status at once, and they would bury the one that a person changed.
@@ -33,11 +39,11 @@ function happening(cause: Cause, subject: ObjectRef): string {
     `${cause.object ? describeNeighbour(cause.object, subject.namespace) : otherwise} ${CHANGES[cause.change ?? "updated"]}`;
   switch (cause.type) {
     case "startup":
-      return "The operator started";
+      return cause.reason ?? "The operator started";
     case "takeover":
       return "This replica took over the lead";
     case "created":
-      return `The ${subject.kind} was created`;
+      return cause.reason ?? `The ${subject.kind} was created`;
     case "edited":
       return `The ${subject.kind} was edited`;
     case "deleting":

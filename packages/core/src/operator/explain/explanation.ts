@@ -19,6 +19,7 @@ import { type Exclusions, exclusionsOf, find } from "./presence.ts";
 import { unread } from "./reader.ts";
 
 const MOST_CAUSES = 12;
+const MOST_COMPARED = 100;
 const LONGEST_TEXT_BYTES = 1024;
 
 /** Reads the cluster, and says why an object is as it is. */
@@ -90,7 +91,8 @@ async function causesOf(
 }
 
 // A claim may be reached both as a child and through its Pod, and is told once, by the longer way.
-function shown(causes: readonly RootCause[], redactor: Redactor): RootCause[] {
+function shown(all: readonly RootCause[], redactor: Redactor): RootCause[] {
+  const causes = all.slice(0, MOST_COMPARED);
   const isRepeated = (cause: RootCause, index: number): boolean =>
     causes.some(
       (other, place) =>
@@ -99,7 +101,10 @@ function shown(causes: readonly RootCause[], redactor: Redactor): RootCause[] {
         (other.chain.length - cause.chain.length || index - place) > 0,
     );
   const distinct = causes.filter((cause, index) => !isRepeated(cause, index));
-  const untold = distinct.splice(distinct.length > MOST_CAUSES ? MOST_CAUSES - 1 : MOST_CAUSES).length;
+  const untold =
+    distinct.splice(distinct.length > MOST_CAUSES ? MOST_CAUSES - 1 : MOST_CAUSES).length +
+    all.length -
+    causes.length;
   if (untold > 0) distinct.push(at([], { message: `There are ${untold} more causes.` }));
   return distinct.map(({ chain, message, fix }) =>
     at(
