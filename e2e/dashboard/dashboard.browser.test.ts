@@ -7,7 +7,6 @@ import { ConfigMap, Lease, Secret } from "@trimtab/core/kinds";
 import { loadRecord } from "@trimtab/protocol";
 import { findGateways, writeRedirect } from "@trimtab/protocol/node";
 import { startControlPlane, waitFor } from "@trimtab/testing";
-import type { Page } from "playwright-core";
 import { gateway } from "trimtab/gateway";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import website, { Website } from "../../examples/website/src/operator.ts";
@@ -19,6 +18,8 @@ import { Part, Widget } from "../runtime/resources.ts";
 import { stage } from "../runtime/stage.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { plane } from "../support/plane.ts";
+import { button, heading, link, live, region, rows, tab } from "./locators.ts";
+import { local, operated, widgets } from "./operated.ts";
 import { download, flawsOf, focused, openPage, openRow, pointAt, see, tabTo } from "./page.ts";
 
 process.env.TRIMTAB_GATEWAYS = emptyFolder();
@@ -27,28 +28,7 @@ const samples = join(import.meta.dirname, "../../examples/website/samples");
 const browser = await launchChromium();
 afterAll(() => browser.close());
 
-const widgets = defineController(Widget, {
-  owns: [Part],
-  async reconcile({ metadata: { name }, spec }, ctx) {
-    ctx.log.info(`Saw ${spec.text}`);
-    if (spec.text.startsWith("throw")) throw new Error(spec.text);
-    if (spec.text === "part") await ctx.apply(Part, { metadata: { name: `${name}-part` }, spec: {} });
-  },
-});
 const parts = defineController(Part, { reconcile() {} });
-
-const heading = (page: Page, name: string | RegExp) => page.getByRole("heading", { name });
-const link = (page: Page, name: string | RegExp) => page.getByRole("link", { name }).first();
-const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
-const region = (page: Page, name: string) => page.getByRole("region", { name });
-const rows = (page: Page, text: string | RegExp = /\//) => page.getByRole("row").filter({ hasText: text });
-const tab = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name });
-const live = (page: Page) => page.getByRole("status").filter({ hasText: /^Live$/ });
-
-async function local() {
-  const [{ url, token }] = await findGateways();
-  return { url, token, at: (view = "", origin = url) => `${origin}/#token=${token}&view=${view}` };
-}
 
 /** The website example, with a gateway. */
 async function websites() {
@@ -68,22 +48,6 @@ async function websites() {
   await start();
   const apply = (name = "") => plane.kubectl(["-n", s.namespace, "apply", "-f", join(samples, name)]);
   return { s, start, apply, ...(await local()) };
-}
-
-/** An operator of Widgets, with a gateway, which has run one for each name. */
-async function operated(names: string[], { webhooks = [], ...options } = {}, controllers = [widgets]) {
-  const s = await stage();
-  const listener = { name: "test", start: (host) => void host.subscribe((event) => s.events.push(event)) };
-  const operator = await s.start(controllers, {
-    webhooks,
-    plugins: [gateway({ port: 0, ...options }), listener],
-  });
-  const add = async (name: string, text = "one") => {
-    await s.widget(name, { text });
-    return (await s.ended(name, 1)).run.id;
-  };
-  for (const name of names) await add(name);
-  return { s, operator, add, ...(await local()) };
 }
 
 test("a Website's run arrives and tells its cause and diff, a broken one needs attention, and a restart is survived", async () => {
