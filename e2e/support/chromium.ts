@@ -3,7 +3,10 @@
 import type { Browser } from "playwright-core";
 import { findOnPath, installWithApt, isProgram } from "./programs.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+// The same engine with no browser around it. The whole browser draws its toolbar and popups for each profile.
+const SHELL = "chromium-headless-shell";
+
+const NAMES = [SHELL, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 const FLAGS = [
   "--disable-gpu",
@@ -20,7 +23,7 @@ export async function ensureChromium(): Promise<string> {
   const chosen = process.env.TRIMTAB_CHROMIUM;
   if (chosen && !isProgram(chosen)) throw new Error(`TRIMTAB_CHROMIUM is ${chosen}, which is no program.`);
   const find = () => findOnPath(NAMES);
-  return chosen || (find() ?? installWithApt("chromium", find, explain));
+  return chosen || (find() ?? installWithApt(SHELL, find, explain));
 }
 
 /** Starts a headless chromium that can reach only 127.0.0.1. */
