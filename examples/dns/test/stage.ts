@@ -34,7 +34,8 @@ const kills = new Set<() => Promise<unknown>>();
 
 /** Starts the operator, and gives the function that kills it. */
 export function startOperator(): () => Promise<unknown> {
-  const child = spawn(process.execPath, ["--import", "tsx", "src/main.ts"], {
+  // Trimtab is loaded ahead of tsx, which would rewrite it at each of the many starts.
+  const child = spawn(process.execPath, ["--import", "trimtab", "--import", "tsx", "src/main.ts"], {
     cwd: `${import.meta.dirname}/..`,
     env: {
       KUBECONFIG: proxy.kubeconfig,

@@ -15,6 +15,9 @@ export async function loadModule(
 ): Promise<Record<string, unknown>> {
   // tsx maps the stacks of what it compiles only if this is on.
   process.setSourceMapsEnabled(true);
+  // The module is about to import the core. Through tsx, which rewrites each file that has an `import()` and
+  // makes a source map for it, that takes several times as long.
+  await import("@trimtab/core");
   const onUrl = (url: string) => {
     if (url.startsWith("file:") && !url.includes("/node_modules/")) onImport?.(fileURLToPath(url));
   };
