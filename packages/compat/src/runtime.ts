@@ -67,7 +67,7 @@ export class Runtime {
     this.#instance = randomBytes(3).toString("hex");
     this.#controllers = [];
     try {
-      await started.start(plugins, { name, controllers: [], act: () => false });
+      await started.start(plugins, { name, controllers: [], act: () => false, "~explain": explain });
     } catch (error) {
       this.stop();
       throw error;
@@ -180,6 +180,10 @@ export class Runtime {
 }
 
 // Nobody asked for it, so it must not keep an operator from starting.
+function explain(): Promise<never> {
+  return Promise.reject(new Error("An operator on trimtab/compat has no controller that could."));
+}
+
 async function defaultGateway(): Promise<Plugin> {
   const plugin = (await import("@trimtab/gateway")).gateway({ port: 0 });
   return {

@@ -7,6 +7,7 @@ import { serveSaved } from "../dashboard/serve-saved.ts";
 import { Failure } from "../failure.ts";
 import { isFileName, readSavedFile } from "../files/record.ts";
 import { locate, stateOf, type Wanted } from "../operator/locate.ts";
+import { tellOutages } from "../operator/outages.ts";
 import { addGatewayOptions, isDeployed, withGateway, type GatewayOptions } from "../operator/reach.ts";
 import { parseSpelling, type Spelling } from "../operator/spelling.ts";
 import { print, tell } from "../terminal/output.ts";
@@ -42,10 +43,11 @@ async function open(first: string | undefined, second: string | undefined, optio
   if (first !== undefined && second === undefined && isFileName(first)) return openFile(first, options);
   const spelling = first === undefined ? undefined : parseSpelling(first, second);
   const use = async (client: OperatorClient, gateway: GatewayAddress): Promise<void> => {
+    const state = await stateOf(client, "");
+    tellOutages(state);
     const view = spelling && (await findView(client, spelling, options.namespace));
     const address = dashboardAddress(gateway, view);
     if (!isDeployed(options)) return show(address, options);
-    const state = await stateOf(client, "");
     const { operator, context, pods = [] } = state.roster ?? {};
     // The page has connections of its own.
     client.close();

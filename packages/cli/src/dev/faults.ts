@@ -1,6 +1,7 @@
 // What is wrong under `trimtab dev` that the operator cannot say itself, as events for the gateway.
 import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { FROZEN_FAULT, LOAD_FAULT } from "@trimtab/protocol/messages";
 import type { ErrorInfo, OperatorEvent, SourceLine } from "@trimtab/protocol/record";
 import { Failure } from "../failure.ts";
 
@@ -29,21 +30,25 @@ export class DevFaults {
     this.#failure = failure;
     const { message, source } = describeLoadFailure(failure, this.#root);
     const outlook = runsOn ? "The earlier code runs on." : "No operator runs until the next save.";
-    this.#begin("load", { name: "LoadError", message: `${message.replace(/\.?$/, ".")} ${outlook}` }, source);
+    this.#begin(
+      LOAD_FAULT,
+      { name: "LoadError", message: `${message.replace(/\.?$/, ".")} ${outlook}` },
+      source,
+    );
   }
 
   /** The earlier code no longer runs on. */
   crashed(): void {
-    if (this.#since.has("load")) this.loadFailed(this.#failure, false);
+    if (this.#since.has(LOAD_FAULT)) this.loadFailed(this.#failure, false);
   }
 
   loaded(): void {
-    this.#end("load");
+    this.#end(LOAD_FAULT);
   }
 
   frozen(isFrozen: boolean): void {
-    if (isFrozen) this.#begin("frozen", FROZEN);
-    else this.#end("frozen");
+    if (isFrozen) this.#begin(FROZEN_FAULT, FROZEN);
+    else this.#end(FROZEN_FAULT);
   }
 
   #begin(fault: string, error: ErrorInfo, source?: SourceLine): void {

@@ -175,6 +175,21 @@ test("a broken watch makes only its own objects old", async () => {
   await until(() => viewOf(mirror)).toEqual(["one", "two"]);
 });
 
+test("an operator whose gateway says that it is frozen is as one that does not answer", async () => {
+  const pod = await serve();
+  pod.publish({ ...started(), state: "ready" }, run("one"));
+  const client = new OperatorClient({ address: pod, WebSocket });
+  onTestFinished(() => client.close());
+  const mirror = client.mirror();
+  await until(() => viewOf(mirror)).toEqual(["one"]);
+  const error = { name: "Frozen", message: "" };
+  pod.publish({ type: "fault-began", time: 7, fault: "frozen", level: "error", error });
+  await until(() => viewOf(mirror)).toEqual(["The operator does not answer", "one (old)"]);
+  expect(mirror.outages).toMatchObject([{ since: 7 }]);
+  pod.publish(event("fault-ended", { fault: "frozen", duration: 1 }));
+  await until(() => viewOf(mirror)).toEqual(["one"]);
+});
+
 test("history is one list by time, whose pages leave nothing out, and a Pod that comes later joins it", async () => {
   const fleet = await relayed();
   const pods = [await fleet.pod("a1", "a", "leader"), await fleet.pod("b1", "b", "leader")];

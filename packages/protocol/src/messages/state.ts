@@ -66,6 +66,9 @@ export interface FaultState extends Pick<EventOf<"fault-began">, "level" | "erro
   readonly since: number;
 }
 
+/** The faults that `trimtab dev` tells of: a save that did not load, and an operator's process that does not answer. */
+export const [LOAD_FAULT, FROZEN_FAULT] = ["load", "frozen"];
+
 /** The row of each table. Keys: `operator`, `subjectKey(…)`, an id, an id, the fault's name, twice the controller's name, and `roster`. */
 export interface Rows {
   readonly operator: OperatorState;

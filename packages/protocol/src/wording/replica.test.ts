@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeReplica, describeRole, describeStandby } from "./replica.ts";
+import { describeReplica, describeRole } from "./replica.ts";
 
 test.each([
   [{ role: "alone" }, "", "runs alone"],
@@ -10,5 +10,4 @@ test.each([
 ])("%o is put in words", (fields, role, sentence) => {
   const replica = { identity: "a", ...fields };
   expect([describeRole(replica), describeReplica(replica)]).toEqual([role, `Replica a ${sentence}`]);
-  expect(describeStandby(replica)).toBe(role === "standby" ? `Replica a ${sentence}.` : undefined);
 });

@@ -15,8 +15,3 @@ export function describeReplica({ identity, role, shard, leader }: ReplicaInfo):
   const where = leader ? `, ${leader}` : ", and none is known yet";
   return `${name} is a standby${shard ? ` of shard ${shard}` : ""}. Runs happen on the leader${where}`;
 }
-
-/** Why this replica has no runs to show, if it is a standby. */
-export function describeStandby(replica: ReplicaInfo | undefined): string | undefined {
-  return replica?.role === "standby" ? `${describeReplica(replica)}.` : undefined;
-}

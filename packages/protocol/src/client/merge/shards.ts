@@ -1,5 +1,5 @@
 // Follows each member's state, and for each shard, which member's rows count.
-import type { RowChange, SubjectFilter } from "../../messages/index.ts";
+import { FROZEN_FAULT, type RowChange, type SubjectFilter } from "../../messages/index.ts";
 import type { GatewayMirror } from "../mirror.ts";
 import type { Member } from "./members.ts";
 import { claimsLead, isRunning, type Outage, outageOf, type Replica } from "./standing.ts";
@@ -81,7 +81,7 @@ function reviewShard(shard: Shard, parts: readonly Part[], name: string | undefi
   const since = shard.outage
     ? shard.outage.since
     : shard.wasLive
-      ? shard.source?.member.client.heard
+      ? shard.source && heardOf(shard.source)
       : undefined;
   shard.outage = outage && { ...outage, shard: name, since };
   shard.source = source;
@@ -89,12 +89,20 @@ function reviewShard(shard: Shard, parts: readonly Part[], name: string | undefi
   shard.wasLive ||= !outage;
 }
 
-function replicaOf({ member: { client, pod }, mirror }: Part): Replica {
-  const { status, heard } = client;
+// Under `trimtab dev` the gateway is in another process, which goes on answering.
+function heardOf({ member, mirror }: Part): number | undefined {
+  return mirror.faults.get(FROZEN_FAULT)?.since ?? member.client.heard;
+}
+
+function replicaOf(part: Part): Replica {
+  const { member, mirror } = part;
+  const { client, pod } = member;
+  const { status } = client;
   const { operator } = mirror;
   const shard = operator?.replica?.shard ?? pod?.shard;
-  const known = { pod: pod?.name, shard, operator, heard, problem: pod?.problem };
+  const known = { pod: pod?.name, shard, operator, heard: heardOf(part), problem: pod?.problem };
   if ("error" in status) return { ...known, link: "unreachable", error: status.error };
-  if (status.state === "connected" && status.silent) return { ...known, link: "silent" };
+  if (status.state === "connected" && (status.silent || mirror.faults.has(FROZEN_FAULT)))
+    return { ...known, link: "silent" };
   return { ...known, link: mirror.current ? "live" : "connecting" };
 }
