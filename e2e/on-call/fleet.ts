@@ -38,7 +38,7 @@ const jars = defineController(Jar, {
       setTimeout(() => { throw new RangeError("The jar has burst"); });
     }
     if (spec.mode === "waiting") return ctx.wait("NoLid", "The lid has not come");
-    if (spec.mode === "stalled") throw new TerminalError("Cracked", "The jar is cracked");
+    if (spec.mode === "stalled") throw new TerminalError("The jar is cracked");
     if (spec.mode === "failed") throw new Error("The lid is stuck");
   },
 });
@@ -163,7 +163,7 @@ export async function deployFleet({ shards = ["default", "b"], replicas = 2 } = 
     /** Stops and deletes a Pod, and runs the one that its Deployment makes. */
     async replace(pod) {
       await kill(pod, "SIGTERM");
-      await plane.client.delete(Pod, pod, { namespace, gracePeriodSeconds: 0 });
+      await plane.client.delete(Pod, pod, { namespace, gracePeriod: { seconds: 0 } });
       containers.delete(pod);
       await runPods();
     },
