@@ -179,11 +179,11 @@ export class Runtime {
   }
 }
 
-// Nobody asked for it, so it must not keep an operator from starting.
 function explain(): Promise<never> {
-  return Promise.reject(new Error("An operator on trimtab/compat has no controller that could."));
+  return Promise.reject(new Error("trimtab/compat does not know what your handler makes. A controller would."));
 }
 
+// Nobody asked for it, so it must not keep an operator from starting.
 async function defaultGateway(): Promise<Plugin> {
   const plugin = (await import("@trimtab/gateway")).gateway({ port: 0 });
   return {
