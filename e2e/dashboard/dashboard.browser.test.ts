@@ -87,7 +87,7 @@ test("a Website's run arrives and tells its cause and diff, a broken one needs a
   await see(live(page));
   expect(sent[0]).toBe("challenge");
   await see(page.getByText("Nothing needs attention"));
-  expect(await page.getByRole("alert").count()).toBe(0);
+  await page.getByRole("alert").waitFor({ state: "detached" });
   await tab(page, "Reconciles").click();
   await see(rows(page, "The operator started"));
 });
@@ -141,21 +141,21 @@ test("markup in a log line, an error and a spec shows as text", async () => {
 });
 
 test("filters are in the address, and survive a reload, with no token there", async () => {
-  const { add, at, url } = await operated(["apple", "pear"]);
-  await add("apricot", "throw");
+  const { add, at, url } = await operated(["redcurrant", "pear"]);
+  await add("whitecurrant", "throw");
   const page = await openPage(browser, at("runs"));
   for (const [view, hash, choice, label] of [
-    ["Reconciles", "runs?q=%2Fap&outcome=ready", "Outcome", "Search runs"],
-    ["Objects", "objects?q=%2Fap&state=ready", "State", "Search objects"],
+    ["Reconciles", "runs?q=%2F+currant&outcome=ready", "Outcome", "Search runs"],
+    ["Objects", "objects?q=%2F+currant&state=ready", "State", "Search objects"],
   ]) {
     await tab(page, view).click();
-    await page.getByRole("searchbox", { name: label }).fill("/ap");
+    await page.getByRole("searchbox", { name: label }).fill("/ currant");
     await page.getByRole("combobox", { name: choice }).selectOption("Ready");
     expect(page.url()).toBe(`${url}/#/${hash}`);
     await page.reload();
-    await see(rows(page, "apple"));
+    await see(rows(page, "redcurrant"));
     expect(await rows(page).count()).toBe(1);
-    expect(await page.getByRole("searchbox").inputValue()).toBe("/ap");
+    expect(await page.getByRole("searchbox").inputValue()).toBe("/ currant");
     await page.getByRole("searchbox").fill("quince");
     await link(page, "Clear the filters").click();
     await see(rows(page, "pear"));
@@ -396,20 +396,20 @@ test("a standby names its leader, on the page and in the CLI, until it leads", a
 });
 
 test("the keyboard alone finds a run, opens it and closes it", async () => {
-  const { at } = await operated(["apple", "apricot", "pear"]);
+  const { at } = await operated(["redcurrant", "whitecurrant", "pear"]);
   const page = await openPage(browser, at());
   await tabTo(tab(page, "Reconciles"));
   await page.keyboard.press("Enter");
   await see(rows(page, "pear"));
   await page.keyboard.press("/");
   await focused(page.getByRole("searchbox"));
-  await page.keyboard.type("/ap");
+  await page.keyboard.type("/ currant");
   await rows(page, "pear").waitFor({ state: "detached" });
-  await tabTo(link(page, /apricot/));
+  await tabTo(link(page, /whitecurrant/));
   await page.keyboard.press("ArrowDown");
-  await focused(link(page, /apple/));
+  await focused(link(page, /redcurrant/));
   await page.keyboard.press("Enter");
-  await see(heading(page, /apple/));
+  await see(heading(page, /redcurrant/));
 
   await tabTo(button(page, "Save as test"));
   await page.keyboard.press("Enter");
@@ -417,8 +417,8 @@ test("the keyboard alone finds a run, opens it and closes it", async () => {
   await page.keyboard.press("Escape");
   await focused(button(page, "Save as test"));
   await page.keyboard.press("Escape");
-  await heading(page, /apple/).waitFor({ state: "detached" });
-  expect(page.url()).toMatch(/#\/runs\?q=%2Fap$/);
+  await heading(page, /redcurrant/).waitFor({ state: "detached" });
+  expect(page.url()).toMatch(/#\/runs\?q=%2F\+currant$/);
 });
 
 test("open says what it cannot find, and uses a token that is given", async () => {

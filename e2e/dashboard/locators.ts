@@ -19,9 +19,9 @@ export const visit = (page: Page, view: string) =>
   page.evaluate((hash) => void (location.hash = hash), `#/${view}`);
 
 /** The words of whatever is drawn in the colour of health. */
-export const greenOn = (page: Page) =>
-  page.evaluate(() =>
-    [...document.querySelectorAll(".good")]
+export const greenOn = (page: Page, within = "body") =>
+  page.locator(within).evaluate((part) =>
+    [...part.querySelectorAll(".good")]
       .filter((it) => {
         const style = getComputedStyle(it);
         return style.getPropertyValue("--tone") === style.getPropertyValue("--good");

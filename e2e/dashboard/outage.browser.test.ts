@@ -35,8 +35,11 @@ const alert = (page: Page, words: string | RegExp) => page.getByRole("alert").fi
 async function expectDoubt(page: Page, view: string, words: string | RegExp) {
   await visit(page, view);
   await see(page.getByRole("main").getByText(words));
-  expect(await page.locator("body").innerText()).not.toMatch(CLAIMS);
-  expect(await greenOn(page)).toEqual([]);
+  await waitFor(async () => {
+    expect(await page.locator("body").innerText()).not.toMatch(CLAIMS);
+    expect(await greenOn(page)).toEqual([]);
+    return true;
+  });
 }
 
 test("a standby and a deposed leader call no object absent, a takeover says so, and the header keeps to one line", async () => {
@@ -55,8 +58,8 @@ test("a standby and a deposed leader call no object absent, a takeover says so, 
   const object = `objects/widget/${s.namespace}/a`;
   await expectDoubt(page, "", "What needs attention is not known");
   await expectDoubt(page, "objects", "The objects are not known");
-  await expectDoubt(page, "runs", "No such run is known");
-  await expectDoubt(page, object, "Nothing is known of a");
+  await expectDoubt(page, "runs", "No runs are known");
+  await expectDoubt(page, object, `Nothing is known of ${s.namespace}/a`);
   await page.setViewportSize({ width: 800, height: 900 });
   expect((await page.getByRole("banner").boundingBox()).height).toBeLessThan(50);
 

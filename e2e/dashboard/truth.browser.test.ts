@@ -66,9 +66,8 @@ test("a list that is held says so and marks what is gone, no hold outlasts a sea
   await see(page.getByText("23 objects", { exact: true }));
 
   await scrollDown(page);
-  await objectRow(page, "w24").getByRole("link").click();
+  await objectRow(page, "w24").getByRole("link").press("Enter");
   await see(heading(page, /w24/));
-  await pointAway(page);
   await page.goBack();
   await until(() => scrolled(page)).toBe(340);
 
@@ -79,6 +78,12 @@ test("a list that is held says so and marks what is gone, no hold outlasts a sea
   const top = await page.locator('[aria-rowindex="12"]').getByRole("link").getAttribute("href");
   await tab(page, "Overview").click();
   await add("between");
+  const chart = page
+    .getByRole("figure")
+    .first()
+    .filter({ hasText: /Runs\s*[\d.]+\/s.*Peak/ });
+  const [value, peak] = (await chart.innerText()).match(/[\d.]+(?=\/s)/g).map(Number);
+  expect(value).toBeLessThanOrEqual(peak);
   await page.goBack();
   await until(() => scrolled(page)).toBe(374);
   expect(await page.locator('[aria-rowindex="13"]').getByRole("link").getAttribute("href")).toBe(top);
@@ -170,7 +175,7 @@ test("an object's page follows a status edit, a deletion and a namesake, and a d
   await s.delete(Widget, "a");
   await see(verdict(page).getByText("Gone"));
   await see(children.getByText("ConfigMap"));
-  expect([await children.getByText("Ready").count(), await greenOn(page)]).toEqual([0, ["Live"]]);
+  expect([await children.getByText("Ready").count(), await greenOn(page, "main")]).toEqual([0, []]);
 
   await s.gone(ConfigMap, "a");
   const { uid } = (await s.widget("a")).metadata;
@@ -191,6 +196,7 @@ test("a search finds one name and the words that rows show, retries fold, and a 
   let failures = 0;
   const moody = defineController(Widget, {
     backoff: { first: { milliseconds: 10 } },
+    timeout: { hours: 1 },
     async reconcile({ spec }, ctx) {
       if (spec.text === "wait") return ctx.wait("NoLid", "The lid has not come");
       if (spec.text === "stall") throw new TerminalError("Cracked", "It has a crack");
@@ -293,7 +299,7 @@ test("an admission is one webhook's answer, a filter keeps its menu, and the tok
   await page.getByLabel("Token").fill(at("admissions"));
   await page.keyboard.press("Enter");
   await see(rows(page, "elsewhere"));
-  await see(page.getByText("Each is one webhook’s answer."));
+  await see(page.getByText("One webhook’s answer each."));
 
   const menu = page.getByRole("combobox", { name: "Namespace" });
   await menu.selectOption(s.namespace);
@@ -302,5 +308,5 @@ test("an admission is one webhook's answer, a filter keeps its menu, and the tok
   await until(() => menu.getByRole("option").allTextContents()).toContain(other);
   await openRow(rows(page, "refused"));
   await see(verdict(page).getByText("The API server may still have refused the request"));
-  expect((await greenOn(page)).filter((words) => words !== "Live")).toEqual([]);
+  expect(await greenOn(page, "main")).toEqual([]);
 });

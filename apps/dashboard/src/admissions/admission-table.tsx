@@ -44,7 +44,7 @@ const Cells = memo(function Cells({ entry: { admission, time }, href }: CellsPro
 export const ADMISSIONS: FeedLayout<AdmissionEntry> = {
   label: "Admissions",
   noun: "admission",
-  note: "Each is one webhook’s answer. The API server may still refuse.",
+  note: "One webhook’s answer each. The server may still refuse.",
   columns: COLUMNS,
   Cells,
   hrefOf: admissionsHref,

@@ -31,7 +31,14 @@ export function livenessOf(mirror: Known, earlier: readonly Lapse[], now: number
   const isOut = (shard = "default") => outages.some((outage) => (outage.shard ?? shard) === shard);
   const isDown = outages.length > 0 && mirror.replicas.every(({ shard }) => isOut(shard));
   const asOf = outages.length > 0 ? Math.min(...outages.map(({ since = 0 }) => since)) : undefined;
-  return { outages, isDown, asOf, frozenSince, lapses: extend(earlier, asOf, now) };
+  const isFirstContact = asOf === 0 && outages.every(isConnecting);
+  return {
+    outages,
+    isDown,
+    asOf,
+    frozenSince,
+    lapses: extend(earlier, isFirstContact ? undefined : asOf, now),
+  };
 }
 
 /** A row, with `asOf` if it may be old. */

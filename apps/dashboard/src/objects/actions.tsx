@@ -4,10 +4,11 @@ import { type MouseEvent, type SyntheticEvent, useState } from "react";
 import { useSession } from "../live/hooks.ts";
 
 /** "Reconcile now", "Pause" and "Resume", when the gateway allows them. */
-export function Actions({ state: { controller, object, paused } }: { state: ObjectState }) {
+export function Actions({ state: { controller, object, paused, asOf } }: { state: ObjectState }) {
   const { client } = useSession();
   const [problem, setProblem] = useState<string>();
   if (!client.allowsActions) {
+    if (asOf !== undefined) return null;
     return (
       <span className="muted" title="To reconcile and pause from here, use gateway({ actions: true }).">
         Read-only
@@ -26,7 +27,7 @@ export function Actions({ state: { controller, object, paused } }: { state: Obje
     else act("pause", new FormData(event.currentTarget).get("reason") as string);
   };
   return (
-    <div className="actions" onClickCapture={ignoreSecondClick}>
+    <fieldset className="actions" disabled={asOf !== undefined} onClickCapture={ignoreSecondClick}>
       {problem && (
         <span className="bad" role="alert">
           {problem}
@@ -52,7 +53,7 @@ export function Actions({ state: { controller, object, paused } }: { state: Obje
           {paused ? "Resume" : "Pause"}
         </button>
       </form>
-    </div>
+    </fieldset>
   );
 }
 

@@ -19,9 +19,10 @@ export function NeverRan({ place: { controller, namespace, name } }: { place: Ob
   const isKnown = mirror.operator?.controllers.some((it) => it.name === controller);
   const isAsked = isKnown && liveness.outages.length === 0;
   const explanation = useExplanation(isAsked ? { controller, namespace, name } : undefined);
+  const path = namespace ? `${namespace}/${name}` : name;
   return (
-    <IfLive otherwise={`Nothing is known of ${name}`}>
-      <Notice icon={FileQuestion} title={`The ${controller} controller has not run ${name}`}>
+    <IfLive otherwise={`Nothing is known of ${path}`}>
+      <Notice icon={FileQuestion} title={`The ${controller} controller has not run ${path}`}>
         {!isKnown && <p>The operator has no controller of that name.</p>}
         {explanation && <p>{PRESENCES[explanation.presence]}</p>}
         <RootCauses of={explanation} from={namespace} />

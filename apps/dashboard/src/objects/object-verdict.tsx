@@ -39,9 +39,7 @@ export function ObjectVerdict({ detail, state, explanation, now }: VerdictProps)
       {last && (
         <p className="facts">
           <a href={runsHref(last.id)}>See its last run, {describeAge(last.ended, now)}</a>
-          {first && (
-            <a href={runsHref(first.id)}>See the first that ended so, {describeAge(first.ended, now)}</a>
-          )}
+          {first && <a href={runsHref(first.id)}>See the first such run, {describeAge(first.ended, now)}</a>}
         </p>
       )}
     </div>

@@ -59,7 +59,7 @@ function Detail({ detail }: { detail: ObjectDetail }) {
           <h1>
             <ObjectName object={object} />
           </h1>
-          {!gone && !isOld && <Actions state={detail} />}
+          {!gone && <Actions state={detail} />}
         </div>
         <p className="facts">
           <span>{object.apiVersion}</span>

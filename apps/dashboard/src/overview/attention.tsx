@@ -4,6 +4,7 @@ import {
   describeAsOf,
   describeCount,
   describeOutage,
+  describeStanding,
   describeTrouble,
   describeWatch,
   groupDiagnoses,
@@ -54,16 +55,19 @@ export function Attention() {
     lists.reduce((sum, { length }) => sum + Math.max(0, length - MOST_SHOWN), 0);
   const [moreFindings, moreObjects] = [beyond(findings), beyond([failing, waiting])];
   const { asOf, isDown } = liveness;
-  const doubt = asOf === undefined ? "" : isDown ? `, ${describeAsOf(asOf, now)}` : ", of what is known";
+  const doubt = asOf === undefined ? "" : isDown ? `, ${describeAsOf(asOf, now)}` : " known";
   return (
     <Section title="Needs attention" aside={formatNumber(count) + doubt}>
       <ul className="card findings">
-        {pods.slice(0, MOST_SHOWN).map((replica) => (
-          <Finding key={replica.pod} icon={ServerOff} title="Pod in trouble">
-            <strong>{replica.pod}</strong>
-            <p className="clamped">{describeTrouble(replica)}</p>
+        {pods.length > 0 && (
+          <Finding icon={ServerOff} title={`${describeCount(pods.length, "Pod")} in trouble`}>
+            {pods.slice(0, MOST_SHOWN).map((replica) => (
+              <p key={replica.pod}>
+                <strong>{replica.pod}</strong> <span className="muted">{describeStanding(replica)}</span>
+              </p>
+            ))}
           </Finding>
-        ))}
+        )}
         {faults.slice(0, MOST_SHOWN).map(([name, { error, since, source }]) => (
           <Finding key={name} icon={TriangleAlert} title={name === "load" ? "Code does not load" : "Fault"}>
             <p className="message">{error.message}</p>

@@ -11,7 +11,8 @@ type Counts = Map<State, number>;
 export function Census({ controller: { name, kind, concurrency } }: { controller: ControllerInfo }) {
   const { mirror, liveness } = useSession();
   const now = useNow();
-  const [live, old]: [Counts, Counts] = [new Map(), new Map()];
+  const live: Counts = new Map();
+  const old: Counts = new Map();
   let oldest = Infinity;
   for (const row of mirror.objects.values()) {
     if (row.controller !== name) continue;

@@ -44,7 +44,11 @@ export function Chart({ title, tone, series, format }: ChartProps) {
         onPointerMove={point}
         onPointerLeave={() => setPointed(undefined)}
       >
-        {gaps && <path className="gap" d={gaps} />}
+        {gaps && (
+          <path className="gap" d={gaps}>
+            <title>Nothing is known of this time</title>
+          </path>
+        )}
         {bar && <rect x={pointed} width={0.75} height={HEIGHT} />}
         <path d={path.join("")} />
       </svg>

@@ -17,8 +17,8 @@ export function Replicas() {
           <li key={replica.pod}>
             <strong>{replica.pod}</strong>{" "}
             <span className={`standing ${toneOf(replica)}`}>{describeStanding(replica)}</span>{" "}
-            <span className="trouble">{describeTrouble(replica)}</span>{" "}
-            <span className="muted when">{describeTime(replica, now)}</span>
+            <span className="muted when">{describeTime(replica, now)}</span>{" "}
+            {describeTrouble(replica) && <span className="trouble">{describeTrouble(replica)}</span>}
           </li>
         ))}
         {replicas.length === 0 && <li className="muted">No Pod is listed.</li>}

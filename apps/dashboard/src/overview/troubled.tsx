@@ -37,7 +37,7 @@ export function TroubledItem({ row, now }: { row: ObjectState; now: number }) {
             <span>{running ? "Running again" : "No retry until something changes"}</span>
           )}
           {last && <a href={runsHref(last.id)}>See the run</a>}
-          {last?.first && <a href={runsHref(last.first.id)}>See the first</a>}
+          {last?.first && <a href={runsHref(last.first.id)}>See the first such run</a>}
           <SourceLink source={last?.source} />
         </p>
       </div>

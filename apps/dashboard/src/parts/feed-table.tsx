@@ -70,7 +70,7 @@ export function FeedTable<Item extends Listed>({ children, ...props }: FeedTable
   const { rows, loaded, error, question, isSuperseded } = props.feed;
   const { noun } = props.layout;
   if (error || !loaded || (isSuperseded && isDown)) return <Awaited what={`the ${noun}s`} error={error} />;
-  if (rows.length === 0) return <IfLive otherwise={`No such ${noun} is known`}>{children}</IfLive>;
+  if (rows.length === 0) return <IfLive otherwise={`No ${noun}s are known`}>{children}</IfLive>;
   // What holds a list, and where it is scrolled to, ends with that list.
   return <Rows key={question} {...props} />;
 }

@@ -28,7 +28,7 @@ export function IfLive({ otherwise, children }: { otherwise: string; children: R
   if (outages.every(isConnecting)) return <Notice icon={Loader} title="Connecting to the operator…" />;
   return (
     <Notice icon={CircleHelp} title={otherwise}>
-      <p>{outages.map(describeOutage).join(". ")}, so this page cannot tell what there is.</p>
+      <p>{outages.map(describeOutage).join(". ")}. The page carries on when that is over.</p>
     </Notice>
   );
 }

@@ -11,7 +11,7 @@ export function preloadYaml(): void {
 /** A value as YAML, or a write as a diff of it. */
 export function Yaml(props: YamlProps) {
   return (
-    <Suspense fallback={<p className="aside">Loading…</p>}>
+    <Suspense fallback={<p className="aside">…</p>}>
       <YamlLines {...props} />
     </Suspense>
   );

@@ -73,7 +73,7 @@ function Retries({ entry, repeats = [], isOpen = false, setOpen }: CellsProps<Ru
 export const RUNS: FeedLayout<RunEntry> = {
   label: "Runs",
   noun: "run",
-  note: "Newest first. Retries that fail alike are in the row of the first failure.",
+  note: "Newest first. Retries fold into the run that first failed.",
   fold: foldRows,
   columns: COLUMNS,
   Cells: RunCells,

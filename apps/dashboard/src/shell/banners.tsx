@@ -39,7 +39,7 @@ function OutageBanner({ outage, session: { status, mirror } }: { outage: Outage;
   // That the connection is lost is said below, and more plainly. A source line goes by its file's name.
   const file = replica?.operator?.crash?.source?.file;
   const cause =
-    isLost && reason === "unreachable" ? "" : describeOutageCause(outage, file?.replace(/[\\/][^\\/]*$/, ""));
+    isLost && reason !== "crashed" ? "" : describeOutageCause(outage, file?.replace(/[\\/][^\\/]*$/, ""));
   return (
     <div className={`banner ${isPassing ? "pending" : "bad"}`} role={isStandby ? "note" : "alert"}>
       {isPassing ? <Hourglass aria-hidden /> : <Unplug aria-hidden />}

@@ -88,7 +88,7 @@ function statusOf(session: Session | undefined): Status {
   const { status, mirror, liveness } = session;
   const outage = liveness.outages.find((it) => !isConnecting(it));
   if (status.state === "disconnected" && outage?.reason !== "crashed") return ["Disconnected", "bad"];
-  if (outage) return liveness.isDown ? OUTAGES[outage.reason] : ["Partial", "pending"];
+  if (outage) return liveness.isDown ? OUTAGES[outage.reason] : ["Partly live", "pending"];
   if (!mirror.loaded || liveness.outages.length > 0) return ["Connecting", "plain"];
   return mirror.operator ? ["Live", "good"] : ["No operator", "plain"];
 }
