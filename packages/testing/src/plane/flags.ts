@@ -21,6 +21,23 @@ const CONTROLLERS = [
   "pv-protection",
 ];
 
+// Most of what an idle plane does is etcd telling each watch cache, once a second, that nothing has happened. Few
+// operators watch these kinds, so they have no cache, and are read and watched straight from etcd.
+const UNCACHED = {
+  "": "limitranges persistentvolumes podtemplates replicationcontrollers resourcequotas",
+  ".admissionregistration.k8s.io": "validatingadmissionpolicies validatingadmissionpolicybindings",
+  ".apiregistration.k8s.io": "apiservices",
+  ".apps": "controllerrevisions",
+  ".certificates.k8s.io": "certificatesigningrequests",
+  ".flowcontrol.apiserver.k8s.io": "flowschemas prioritylevelconfigurations",
+  ".networking.k8s.io": "ingressclasses ipaddresses servicecidrs",
+  ".node.k8s.io": "runtimeclasses",
+  ".resource.k8s.io": "deviceclasses resourceclaims resourceclaimtemplates resourceslices",
+  ".scheduling.k8s.io": "priorityclasses",
+  ".storage.k8s.io":
+    "csidrivers csinodes csistoragecapacities storageclasses volumeattachments volumeattributesclasses",
+};
+
 /** The address of a server on loopback. */
 export function loopbackUrl(port: number): string {
   return `https://${LOOPBACK}:${port}`;
@@ -53,6 +70,9 @@ export function etcdFlags(version: string, clientPort: number, peerPort: number)
 
 /** kube-apiserver's flags. */
 export function apiServerFlags(port: number, etcdUrl: string): string[] {
+  const uncached = Object.entries(UNCACHED).flatMap(([group, plurals]) =>
+    plurals.split(" ").map((plural) => `${plural}${group}#0`),
+  );
   return [
     `--bind-address=${LOOPBACK}`,
     `--advertise-address=${LOOPBACK}`,
@@ -81,6 +101,7 @@ export function apiServerFlags(port: number, etcdUrl: string): string[] {
     "--service-account-signing-key-file=service-accounts.key",
     "--authorization-mode=RBAC",
     "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+    `--watch-cache-sizes=${uncached.join(",")}`,
   ];
 }
 

@@ -9,6 +9,8 @@ import { apiServerFlags, controllerManagerFlags, etcdFlags, loopbackUrl } from "
 
 const START_TIMEOUT = { minutes: 2 };
 const PORT_ATTEMPTS = 5;
+// A lone etcd with little data spends a quarter of its time on waking threads and on collecting a tiny heap.
+const ETCD_RUNTIME = { GOMAXPROCS: "1", GOGC: "400" };
 
 interface Setting {
   readonly scratch: Scratch;
@@ -137,7 +139,8 @@ export class Servers {
     api: AdminApi,
     probe: (signal: AbortSignal) => Promise<unknown>,
   ): Promise<Program> {
-    const program = this.#setting.scratch.spawn(command, flags, this.#environment());
+    const tuning = command === this.#setting.binaries.etcd ? ETCD_RUNTIME : {};
+    const program = this.#setting.scratch.spawn(command, flags, { ...this.#environment(), ...tuning });
     const exit = new AbortController();
     void program.exited.then(() => exit.abort(new Error(`${command} exited while starting.`)));
     try {
