@@ -1,9 +1,12 @@
 import type { Kind, KubeObject, ObjectOf } from "@trimtab/core";
 import { stringify } from "yaml";
 import { type AdminApi, objectPath } from "../plane/admin-api.ts";
-import { sourceOf, waitFor, type WaitOptions } from "./wait-for.ts";
+import { poll, sourceOf, type WaitOptions } from "./wait-for.ts";
 
 const STATE_LIMIT = 8000;
+
+// Each check is a request, and tests wait for dozens of objects at once. This makes a wait at most 5% longer.
+const longestPause = (waited: number) => Math.min(Math.max(100, waited / 20), 500);
 
 /** Where to look for an object, and for how long. */
 export interface ObjectWaitOptions extends WaitOptions {
@@ -26,7 +29,7 @@ export function waitForObject<K extends Kind>(
 ): Promise<ObjectOf<K>> {
   const { until } = options;
   const goal = until ? `satisfy ${sourceOf(until)}` : "exist";
-  return waitFor(
+  return poll(
     async (signal) => {
       const object = await api.find<ObjectOf<K>>(objectPath(kind, name, options.namespace), signal);
       if (!object) throw new Error("It does not exist.");
@@ -35,9 +38,10 @@ export function waitForObject<K extends Kind>(
       } catch (error) {
         throw new Error(`${String(error)}\n${lastState(object)}`, { cause: error });
       }
-      throw new Error(lastState(object));
+      throw new NotYet(object);
     },
     { description: `${label(kind, name, options)} to ${goal}`, ...options },
+    longestPause,
   );
 }
 
@@ -48,14 +52,29 @@ export async function waitForAbsence(
   name: string,
   options: ObjectWaitOptions,
 ): Promise<void> {
-  await waitFor(
+  await poll(
     async (signal) => {
       const object = await api.find<KubeObject>(objectPath(kind, name, options.namespace), signal);
-      if (object) throw new Error(lastState(object));
+      if (object) throw new NotYet(object);
       return true;
     },
     { description: `${label(kind, name, options)} to be gone`, ...options },
+    longestPause,
   );
+}
+
+/** An object is not as it should be. Of a wait's many such errors, at most the last is read. */
+class NotYet extends Error {
+  readonly #object: KubeObject;
+
+  constructor(object: KubeObject) {
+    super();
+    this.#object = object;
+  }
+
+  override get message(): string {
+    return lastState(this.#object);
+  }
 }
 
 function label(kind: Kind, name: string, { namespace = "default" }: ObjectWaitOptions): string {
