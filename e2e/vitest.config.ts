@@ -8,6 +8,8 @@ const SHARING = [
   "{client,crd,history,model,resource,runtime,validate}/*.test.ts",
   "cli/!(cli|dev).test.ts",
   "kit/!(lifetime).test.ts",
+  "plan/!(agreement).test.ts",
+  "ship/!(*.sandbox).test.ts",
   "webhook/!(certificates).test.ts",
 ];
 

@@ -1,7 +1,4 @@
-import { startControlPlane } from "@trimtab/testing";
 import type { TestProject } from "vitest/node";
-import { Gadget, Site } from "../history/resources.ts";
-import { RESOURCES } from "../runtime/resources.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -13,6 +10,10 @@ declare module "vitest" {
 export default async function setup({ vitest }: TestProject) {
   // Each of the projects calls this, one after the other.
   if (vitest.getProvidedContext().planeFolder) return undefined;
+  // Only now, or each project would compile the core for this.
+  const { startControlPlane } = await import("@trimtab/testing");
+  const { Gadget, Site } = await import("../history/resources.ts");
+  const { RESOURCES } = await import("../runtime/resources.ts");
   const plane = await startControlPlane({ crds: [...RESOURCES, Site, Gadget] });
   vitest.provide("planeFolder", plane.folder);
   return () => plane.stop();

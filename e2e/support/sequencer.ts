@@ -14,16 +14,21 @@ const SLOW = [
   "/package/",
   "/comparison.test.ts",
   ".browser.test.ts",
-  "/ship/",
-  "/cli/",
-  "/webhook/",
 ];
 
+// A shared process ends when the next file in the queue is not for it, so the files that share one stay together.
+const SLOW_AND_SHARING = ["/ship/", "/cli/", "/webhook/"];
+
 function rank({ moduleId, project }: TestSpecification): number {
-  const index = SLOW.findIndex((part) => moduleId.slice(project.config.root.length).includes(part));
+  const { root, isolate } = project.config;
+  const placeIn = (parts: string[]) => parts.findIndex((part) => moduleId.slice(root.length).includes(part));
   // The unit tests are short, so they come last and keep every worker busy to the end.
-  const isUnitTest = /\/(packages|apps)\/[^/]+$/.test(project.config.root);
-  return isUnitTest ? SLOW.length + 1 : index < 0 ? SLOW.length : index;
+  if (/\/(packages|apps)\/[^/]+$/.test(root)) return Number.MAX_SAFE_INTEGER;
+  if (placeIn(SLOW) >= 0) return placeIn(SLOW);
+  if (isolate) return SLOW.length;
+  return (
+    SLOW.length + 1 + (placeIn(SLOW_AND_SHARING) < 0 ? SLOW_AND_SHARING.length : placeIn(SLOW_AND_SHARING))
+  );
 }
 
 /** Starts the slow files first. With no earlier run to go by, vitest takes a short file for a quick one. */
