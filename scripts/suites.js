@@ -99,12 +99,21 @@ async function runVitest(suite, args, report) {
     if (!suite) for (const { config } of vitest.projects) Object.assign(config, CROWDED);
     const files = await vitest.getRelevantTestSpecifications(filter);
     const unfit = await findUnfit(files, report);
+    setAuthoritiesAside();
     const fit = files.filter((file) => !unfit.includes(file)).map(({ moduleId }) => moduleId);
     if (unfit.length === 0) report.add(await vitest.start(filter));
     else if (fit.length > 0) report.add(await vitest.start(fit));
   } finally {
     await vitest.close();
   }
+}
+
+// With NODE_EXTRA_CA_CERTS, each Node process first parses every authority, which takes longer than the rest of its
+// start. Only the tests that install from a registry need them, and e2e/package/checkout.ts gives them back.
+function setAuthoritiesAside() {
+  if (!process.env.NODE_EXTRA_CA_CERTS) return;
+  process.env.TRIMTAB_REGISTRY_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
+  delete process.env.NODE_EXTRA_CA_CERTS;
 }
 
 /**

@@ -37,13 +37,19 @@ export const shellEnv: NodeJS.ProcessEnv = {
   npm_config_update_notifier: "false",
 };
 
+/** The same, for a program that may reach a registry. `npm test` keeps the machine's own authorities from the rest. */
+export const onlineEnv: NodeJS.ProcessEnv = {
+  NODE_EXTRA_CA_CERTS: process.env.TRIMTAB_REGISTRY_CA_CERTS,
+  ...shellEnv,
+};
+
 /** Only to end a hang: beside the other suites, an install from git takes many minutes. */
 export const SLOW = 1_200_000;
 
 /** Runs a program to its end. */
 export function attempt(cwd: string, [command, ...args]: string[], env: NodeJS.ProcessEnv = {}) {
   return new Promise<{ succeeded: boolean; stdout: string; stderr: string }>((resolve) => {
-    const options = { cwd, env: { ...shellEnv, ...env }, maxBuffer: 2 ** 26, timeout: SLOW };
+    const options = { cwd, env: { ...onlineEnv, ...env }, maxBuffer: 2 ** 26, timeout: SLOW };
     execFile(command!, args, options, (error, stdout, stderr) => {
       const ending = error?.killed ? `\nIt was stopped after ${SLOW / 1000} s.` : "";
       resolve({ succeeded: !error, stdout, stderr: (stderr || (error?.message ?? "")) + ending });

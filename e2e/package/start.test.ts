@@ -6,7 +6,7 @@ import { findGateways } from "@trimtab/protocol/node";
 import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { descendantsOf, survivors } from "../support/processes.ts";
-import { emptyFolder, freshClone, lendBuilds, run, shellEnv, SLOW } from "./checkout.ts";
+import { emptyFolder, freshClone, lendBuilds, onlineEnv, run, SLOW } from "./checkout.ts";
 
 // This is the clone that installs from nothing. The install from git is the one that builds from nothing.
 const clone = await freshClone();
@@ -23,7 +23,7 @@ test("in a fresh clone, npm start runs the website operator until Ctrl-C", { tim
   squatter.listen(7420, "127.0.0.1");
   const npm = spawn("npm", ["start"], {
     cwd: clone,
-    env: { ...shellEnv, KUBECONFIG: usersKubeconfig, ...announcing },
+    env: { ...onlineEnv, KUBECONFIG: usersKubeconfig, ...announcing },
     detached: true,
   });
   const ended = new AbortController();
