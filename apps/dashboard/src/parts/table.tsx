@@ -1,15 +1,7 @@
 // A table of any length. Only the rows in sight exist, and the arrow keys move through them.
-import { useVirtualizer } from "@tanstack/react-virtual";
-import {
-  useEffect,
-  useLayoutEffect,
-  useRef,
-  useState,
-  type KeyboardEvent,
-  type ReactNode,
-  type RefObject,
-} from "react";
+import { useEffect, useRef, type KeyboardEvent, type ReactNode, type RefObject } from "react";
 import { usePlace } from "./place.ts";
+import { useViewport } from "./viewport.ts";
 
 interface TableProps<Row> {
   readonly label: string;
@@ -32,6 +24,8 @@ interface TableProps<Row> {
 
 // Below this width a row takes two lines.
 const NARROW = 760;
+// So many rows beyond each edge exist too, for the arrow keys and for a quick scroll.
+const OVERSCAN = 6;
 const STEPS: Readonly<Record<string, number>> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
 /** The table. */
@@ -51,19 +45,13 @@ export function Table<Row>({
 }: TableProps<Row>) {
   const own = useRef<HTMLDivElement>(null);
   const body = scroller ?? own;
-  const isNarrow = useIsNarrow(body);
+  const viewport = useViewport(body);
+  const isNarrow = viewport.width < NARROW;
   const height = isNarrow ? 54 : 34;
-  const virtualizer = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => body.current,
-    estimateSize: () => height,
-    overscan: 6,
-    useFlushSync: false,
-  });
-  useLayoutEffect(() => virtualizer.measure(), [virtualizer, height]);
   const place = usePlace(body, { list, rows, keyOf, height, onEnd });
-  const items = virtualizer.getVirtualItems();
-  const isAtEnd = (items.at(-1)?.index ?? 0) >= rows.length - 1;
+  const first = Math.max(0, Math.floor(viewport.top / height) - OVERSCAN);
+  const end = Math.ceil((viewport.top + viewport.height) / height) + OVERSCAN;
+  const isAtEnd = end >= rows.length;
   useEffect(() => void (isAtEnd && onEnd?.()), [isAtEnd, onEnd, rows.length]);
 
   function move(event: KeyboardEvent<HTMLElement>): void {
@@ -99,9 +87,8 @@ export function Table<Row>({
         onFocus={place.settle}
       >
         <div style={{ height: rows.length * height }}>
-          {items.map(({ index, start }) => {
-            const row = rows[index];
-            if (!row) return null;
+          {rows.slice(first, end).map((row, offset) => {
+            const index = first + offset;
             const key = keyOf(row);
             return (
               <div
@@ -109,7 +96,7 @@ export function Table<Row>({
                 role="row"
                 aria-rowindex={index + 2}
                 className={key === selected ? "row selected" : "row"}
-                style={{ height, top: start }}
+                style={{ height, top: index * height }}
                 {...marksOf?.(row)}
               >
                 {cells(row)}
@@ -129,19 +116,4 @@ export function Cell({ column, children }: { column: string; children: ReactNode
       {children}
     </span>
   );
-}
-
-function useIsNarrow(element: RefObject<HTMLElement | null>): boolean {
-  const [isNarrow, setNarrow] = useState(false);
-  useLayoutEffect(() => {
-    const { current } = element;
-    if (!current) return;
-    // A list that is hidden behind its detail has no width, and stays as it was.
-    const measure = (): void => void (current.offsetWidth > 0 && setNarrow(current.offsetWidth < NARROW));
-    const observer = new ResizeObserver(measure);
-    measure();
-    observer.observe(current);
-    return () => observer.disconnect();
-  }, [element]);
-  return isNarrow;
 }
