@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { defineController, defineWebhook } from "@trimtab/core";
 import { ConfigMap, Lease, Secret } from "@trimtab/core/kinds";
 import { loadRecord } from "@trimtab/protocol";
-import { findGateways, writeRedirect } from "@trimtab/protocol/node";
+import { writeRedirect } from "@trimtab/protocol/node";
 import { startControlPlane, waitFor } from "@trimtab/testing";
 import { gateway } from "trimtab/gateway";
 import { afterAll, expect, onTestFinished, test } from "vitest";

@@ -11,7 +11,7 @@ import { Widget } from "../runtime/resources.ts";
 import { gate, patiently, stage } from "../runtime/stage.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { plane } from "../support/plane.ts";
-import { button, greenOn, heading, link, objectRow, region, rows, tab, verdict, visit } from "./locators.ts";
+import { button, greenOn, heading, objectRow, region, rows, tab, verdict, visit } from "./locators.ts";
 import { local, operated } from "./operated.ts";
 import { openPage, openRow, pointAt, see } from "./page.ts";
 
