@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { livenessOf, withAge } from "./liveness.ts";
+import { livenessOf } from "./liveness.ts";
 
 const replicas = ["a", "b"].map((shard) => ({ shard, link: "live" }));
-const mirror = (fields = {}) => ({ operator: {}, replicas, outages: [], faults: new Map(), ...fields });
+const mirror = (fields = {}) => ({ operator: {}, replicas, outages: [], ...fields });
 const crashed = (shard: string, since: number) => ({ shard, reason: "crashed", since });
 
 test("an operator is down only while every shard is, and a lapse lasts from the first outage to the last", () => {
@@ -13,9 +13,4 @@ test("an operator is down only while every shard is, and a lapse lasts from the 
     asOf: undefined,
     lapses: [{ from: 5, to: 30 }],
   });
-});
-
-test("an operator that trimtab dev finds frozen is down, and its rows are old", () => {
-  const liveness = livenessOf(mirror({ faults: new Map([["frozen", { since: 7 }]]) }), [], 10);
-  expect([liveness.isDown, withAge({}, liveness)]).toEqual([true, { asOf: 7 }]);
 });

@@ -14,51 +14,30 @@ export interface Liveness {
   readonly isDown: boolean;
   /** During an outage, when all was last known to be so, or 0 if it never was. */
   readonly asOf: number | undefined;
-  /** Under `trimtab dev`, the gateway answers for an operator that does not, and its rows bear no mark. */
-  readonly frozenSince: number | undefined;
   /** The latest outages, oldest first. */
   readonly lapses: readonly Lapse[];
 }
 
-type Known = Pick<Mirror, "outages" | "replicas" | "faults" | "operator" | "roster">;
+type Known = Pick<Mirror, "outages" | "replicas" | "operator" | "roster">;
 
 const MOST_LAPSES = 100;
 
 /** The liveness of a mirror now, given the lapses up to now. */
 export function livenessOf(mirror: Known, earlier: readonly Lapse[], now: number): Liveness {
-  const frozenSince = mirror.faults.get("frozen")?.since;
-  const outages = outagesOf(mirror, frozenSince);
+  // A gateway that serves a saved file has no operator to miss.
+  const isSavedFile =
+    !mirror.operator && !mirror.roster && mirror.replicas.every(({ link }) => link === "live");
+  const outages = isSavedFile ? [] : mirror.outages;
   const isOut = (shard = "default") => outages.some((outage) => (outage.shard ?? shard) === shard);
   const isDown = outages.length > 0 && mirror.replicas.every(({ shard }) => isOut(shard));
   const asOf = outages.length > 0 ? Math.min(...outages.map(({ since = 0 }) => since)) : undefined;
   const isFirstContact = asOf === 0 && outages.every(isConnecting);
-  return {
-    outages,
-    isDown,
-    asOf,
-    frozenSince,
-    lapses: extend(earlier, isFirstContact ? undefined : asOf, now),
-  };
-}
-
-/** A row, with `asOf` if it may be old. */
-export function withAge<Row extends { readonly asOf?: number | undefined }>(
-  row: Row,
-  { frozenSince }: Liveness,
-): Row {
-  return frozenSince === undefined || row.asOf !== undefined ? row : { ...row, asOf: frozenSince };
+  return { outages, isDown, asOf, lapses: extend(earlier, isFirstContact ? undefined : asOf, now) };
 }
 
 /** Whether an outage is only that the page has yet to hear from a replica. */
 export function isConnecting({ reason, replica }: Outage): boolean {
   return reason === "starting" && replica?.link === "connecting";
-}
-
-function outagesOf({ outages, operator, roster, replicas }: Known, frozenSince: number | undefined) {
-  // A gateway that serves a saved file has no operator to miss.
-  if (!operator && !roster && replicas.every(({ link }) => link === "live")) return [];
-  const frozen: Outage = { reason: "silent", since: frozenSince };
-  return outages.length === 0 && frozenSince !== undefined ? [frozen] : outages;
 }
 
 function extend(lapses: readonly Lapse[], asOf: number | undefined, now: number): readonly Lapse[] {

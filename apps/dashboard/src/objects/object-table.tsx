@@ -3,7 +3,6 @@ import { describeAge, describeAsOf, diagnosisTitle } from "@trimtab/protocol/wor
 import { RefreshCw, Stethoscope } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useNow, useSession } from "../live/hooks.ts";
-import { withAge } from "../live/liveness.ts";
 import { formatNumber } from "../parts/format.ts";
 import { ListFoot } from "../parts/held.tsx";
 import { ObjectName } from "../parts/links.tsx";
@@ -32,7 +31,7 @@ const COLUMNS = {
 
 /** Objects. While the pointer is on them they keep their places, so that no row moves from under a click. */
 export function ObjectTable({ list, chosen, diagnosed, children }: ObjectTableProps) {
-  const { mirror, liveness } = useSession();
+  const { mirror } = useSession();
   const now = useNow();
   const [held, setHeld] = useState<readonly ObjectState[]>();
   if (held?.length === 0) setHeld(undefined);
@@ -43,7 +42,7 @@ export function ObjectTable({ list, chosen, diagnosed, children }: ObjectTablePr
   const isShared = new Set(kinds).size < kinds.length;
   const current = (listed: ObjectState): { row: ObjectState; state: State } => {
     const row = mirror.objects.get(subjectKey(listed));
-    return row ? { row: withAge(row, liveness), state: stateOf(row) } : { row: listed, state: "gone" };
+    return row ? { row, state: stateOf(row) } : { row: listed, state: "gone" };
   };
   const changes = held && describeChanges(held, chosen, mirror.objects);
   return (

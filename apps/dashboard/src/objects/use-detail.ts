@@ -1,7 +1,6 @@
 import type { ObjectDetail, ObjectState } from "@trimtab/protocol";
 import { useMemo } from "react";
 import { type Answer, useAnswer, useSession } from "../live/hooks.ts";
-import { withAge } from "../live/liveness.ts";
 import type { ObjectPlace } from "../route.ts";
 
 // A change that causes no run changes no row either.
@@ -30,7 +29,7 @@ export function useDetail({ controller, namespace, name }: ObjectPlace): Answer<
     const same = told?.object.uid === row.object.uid ? told : undefined;
     const { snapshot, status, related = [], ignored = [] } = same ?? {};
     if (!answer.value && !answer.error && liveness.outages.length === 0) return {};
-    return { value: withAge({ ...row, gone: false, snapshot, status, related, ignored }, liveness) };
+    return { value: { ...row, gone: false, snapshot, status, related, ignored } };
   }
   if (told) return { value: { ...told, asOf: told.asOf ?? liveness.asOf } };
   return answer.value ? { value: null } : { ...answer, value: undefined };

@@ -1,4 +1,4 @@
-import { subjectKey, type ObjectState } from "@trimtab/protocol";
+import { FROZEN_FAULT, subjectKey, type ObjectState } from "@trimtab/protocol";
 import {
   describeAge,
   describeAsOf,
@@ -13,7 +13,7 @@ import { CircleCheck, CircleHelp, Loader, ServerOff, TriangleAlert, Unplug } fro
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNow, useSession } from "../live/hooks.ts";
-import { isConnecting, withAge } from "../live/liveness.ts";
+import { isConnecting } from "../live/liveness.ts";
 import { isFailing, LONG_WAIT, waitingSince } from "../objects/standing.ts";
 import { formatNumber } from "../parts/format.ts";
 import { Section } from "../parts/layout.tsx";
@@ -37,7 +37,7 @@ export function Attention() {
     ({ state }) => !isDiagnosed && (state === "down" || state === "forbidden"),
   );
   // A frozen operator has a banner.
-  const faults = [...mirror.faults].filter(([name]) => name !== "frozen");
+  const faults = [...mirror.faults].filter(([name]) => name !== FROZEN_FAULT);
   const pods = mirror.replicas.filter((replica) => replica.pod && describeTrouble(replica));
   const failing: ObjectState[] = [];
   const waiting: { row: ObjectState; since: number }[] = [];
@@ -92,7 +92,7 @@ export function Attention() {
           </Finding>
         ))}
         {[...failing.slice(0, MOST_SHOWN), ...longest.slice(0, MOST_SHOWN)].map((row) => (
-          <TroubledItem key={subjectKey(row)} row={withAge(row, liveness)} now={now} />
+          <TroubledItem key={subjectKey(row)} row={row} now={now} />
         ))}
         {moreObjects + moreFindings > 0 && (
           <li className="more">

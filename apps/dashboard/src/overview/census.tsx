@@ -16,7 +16,7 @@ export function Census({ controller: { name, kind, concurrency } }: { controller
   let oldest = Infinity;
   for (const row of mirror.objects.values()) {
     if (row.controller !== name) continue;
-    const asOf = row.asOf ?? liveness.frozenSince;
+    const { asOf } = row;
     const [counts, state] = [asOf === undefined ? live : old, stateOf(row)];
     counts.set(state, (counts.get(state) ?? 0) + 1);
     oldest = Math.min(oldest, asOf ?? oldest);

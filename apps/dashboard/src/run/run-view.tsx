@@ -3,7 +3,6 @@ import { describeCauses, describeOutcome } from "@trimtab/protocol/wording";
 import { FileQuestion } from "lucide-react";
 import { useState } from "react";
 import { useAnswer, useSession } from "../live/hooks.ts";
-import { withAge } from "../live/liveness.ts";
 import { CloseLink, DetailPane } from "../parts/detail.tsx";
 import { Notice } from "../parts/layout.tsx";
 import { Awaited, IfLive } from "../parts/unknown.tsx";
@@ -20,7 +19,7 @@ const ADVICE = (
 
 /** One run, fetched from the gateway. */
 export function RunView({ id, query }: { id: string; query: Query }) {
-  const { mirror, liveness } = useSession();
+  const { mirror } = useSession();
   const { value, error } = useAnswer("run", { id }, { every: CHAIN_INTERVAL });
   // A record never changes, and stays on the page when the gateway lets go of it.
   const [record, setRecord] = useState(value?.record);
@@ -42,7 +41,7 @@ export function RunView({ id, query }: { id: string; query: Query }) {
               causedBy: value?.causedBy ?? [],
               caused: value?.caused ?? [],
               query,
-              object: object && withAge(object, liveness),
+              object,
               pod: summary?.pod,
             }
           }

@@ -97,7 +97,8 @@ function headline({ state, explanation }: Story, now: number): string {
 }
 
 function causeLines({ state, explanation, unexplained }: Story): Line[] {
-  const isWell = state.last?.outcome === "ready" && !state.deleting && state.readyChildren === state.children;
+  const { last, deleting, asOf, children, readyChildren } = state;
+  const isWell = last?.outcome === "ready" && !deleting && asOf === undefined && readyChildren === children;
   if (unexplained !== undefined) return isWell ? [] : [["  ", styled("yellow", unexplained)]];
   if (explanation?.presence === "absent")
     return state.gone || state.asOf !== undefined ? [] : [["  It no longer exists."]];
