@@ -280,7 +280,7 @@ test("the debugger stops in reconcile, and again after a reload", async () => {
   const name = (value: string) => see(".debug-variables .monaco-list-row", value);
   await name("'example-coupon'");
   // The gateway is in the parent, which runs on. It is a new one, which the extension has to find again.
-  await see(".statusbar-item", /shop: .*frozen/);
+  await see(".statusbar-item", "shop: not answering");
   // Both show paths, and the terminal a token, which the picture should not.
   await click(".pane-header .title", "Call Stack");
   await editor.command("View: Toggle Panel Visibility");

@@ -1,13 +1,25 @@
-// One story, in order: an operator under `trimtab dev`, and then its bundle, run from elsewhere as in an image.
+// One story, in order: an operator under `trimtab dev`, and then its bundle, run from elsewhere as in an image, and
+// last another that is deployed.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { loadRecord } from "@trimtab/protocol";
 import { connect, findGateways } from "@trimtab/protocol/node";
+import { describeRootCause } from "@trimtab/protocol/wording";
 import { waitFor } from "@trimtab/testing";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { RUNS_LABEL } from "../../packages/cli/src/manifests/names.ts";
 import { trimtab } from "../cli/command.ts";
+import { deployFleet, ON_CALL_RULES } from "../on-call/fleet.ts";
 import { emptyFolder, shellEnv } from "../package/checkout.ts";
 import { type Editor, openEditor } from "../support/editor.ts";
 import { plane } from "../support/plane.ts";
@@ -17,21 +29,29 @@ const gateways = (process.env.TRIMTAB_GATEWAYS = emptyFolder());
 const project = join(emptyFolder(), "notes");
 const image = emptyFolder();
 const namespace = await plane.namespace("shop");
+const fleet = await deployFleet({ shards: ["default"] });
+const kubeconfig = join(emptyFolder(), "kubeconfig");
 const PATIENT = { timeout: 60_000 };
 
 const SOURCE = `import { createOperator, defineController, defineResource, defineWebhook, z } from "trimtab";
 import { gateway } from "trimtab/gateway";
-import { ConfigMap } from "trimtab/kinds";
+import { ConfigMap, Deployment } from "trimtab/kinds";
 
 const spec = z.object({ text: z.string() });
 const Note = defineResource({ group: "watch.example.com", version: "v1", kind: "Note", spec });
 
 const notes = defineController(Note, {
-  owns: [ConfigMap],
+  owns: [ConfigMap, Deployment],
   async reconcile({ metadata: { name }, spec: { text } }, ctx) {
     ctx.log.info(\`Saw \${text}\`);
     if (text === "") throw new Error("A note needs some text");
     await ctx.apply(ConfigMap, { metadata: { name }, data: { text } });
+    if (text === "burst") setTimeout(() => { throw new RangeError("The note has burst"); });
+    if (text !== "serve") return;
+    const metadata = { labels: { name }, annotations: { "testing.trimtab/phase": "Pending" } };
+    const template = { metadata, spec: { containers: [{ name, image: "typo" }] } };
+    await ctx.apply(Deployment, { metadata: { name }, spec: { selector: { matchLabels: { name } }, template } });
+    return ctx.wait("NotServed", "Its Deployment is not available");
   },
 });
 
@@ -83,16 +103,18 @@ async function stop() {
   if (operator?.kill("SIGTERM")) await once(operator, "exit");
 }
 
-async function history() {
+async function ask(type, params) {
   const [gateway] = await findGateways();
-  if (!gateway) return [];
+  if (!gateway) return undefined;
   const client = connect(gateway);
   try {
-    return (await client.ask("history", { limit: 1000 })).entries;
+    return await client.ask(type, params);
   } finally {
     client.close();
   }
 }
+
+const history = async () => (await ask("history", { limit: 1000 }))?.entries ?? [];
 
 const runIds = async () =>
   (await history())
@@ -114,7 +136,35 @@ const row = (text: string | RegExp) =>
   editor.page.locator(".part.sidebar").getByRole("treeitem").filter({ hasText: text }).first();
 const log = async () => (await editor.lines(".part.panel")).join("\n");
 const logged = (text: string | RegExp) => expect.poll(log, PATIENT).toMatch(text);
-const problems = async () => (await editor.problems()).filter((text) => text.includes("is failing"));
+const problems = async () =>
+  (await editor.problems()).filter((text) => /is failing|crashed|did not load/.test(text));
+const problemsAre = (...patterns: string[]) =>
+  expect.poll(problems, PATIENT).toEqual(patterns.map((pattern) => expect.stringMatching(pattern)));
+const greenIcons = () =>
+  editor.page.locator(".part.sidebar .custom-view-tree-node-item-icon").evaluateAll(
+    (icons) =>
+      icons.filter((icon) => {
+        const [red, green, blue] = getComputedStyle(icon).color.match(/\d+/g).map(Number);
+        return green > Math.max(red, blue) + 20;
+      }).length,
+  );
+
+/** The processes of `trimtab open` that the extension runs. */
+const relays = () =>
+  readdirSync("/proc").filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(
+        `${project}/node_modules/trimtab/dist/cli.js\0open`,
+      );
+    } catch {
+      return false;
+    }
+  });
+
+async function find(name: string) {
+  await editor.command("Trimtab: Find Object");
+  await editor.pick(name);
+}
 
 async function tail(what: string) {
   await editor.command("Trimtab: Tail Reconcile Logs");
@@ -135,8 +185,11 @@ beforeAll(async () => {
   const context = (await plane.kubectl(["config", "current-context"])).trim();
   writeFileSync(join(project, "src/telltale.ts"), TELLTALE);
   const options = {
-    env: { TRIMTAB_GATEWAYS: gateways },
-    settings: { "output.smartScroll.enabled": false, "trimtab.nodePath": process.execPath },
+    env: { TRIMTAB_GATEWAYS: gateways, KUBECONFIG: kubeconfig },
+    settings: {
+      "output.smartScroll.enabled": false,
+      "trimtab.nodePath": process.execPath,
+    },
     builtIn: ["yaml", "typescript-basics", "log"],
     shared: plane.folder,
     workspaceTrust: true,
@@ -258,8 +311,104 @@ test("an object is paused with a reason, and resumed", async () => {
   await editor.see(row(/\/empty.*Ready/));
 });
 
+test("a failure's underline stays on its line at each retry while the file is edited, and the retries are one row", async () => {
+  await editor.open("src/operator.ts");
+  await note("empty", "");
+  await problemsAre(`Ln ${THROWN_AT},`);
+  await editor.page.locator(".editor-group-container.active .view-lines").click();
+  await editor.page.keyboard.press("Control+Home");
+  await editor.page.keyboard.insertText("// One\n// Two\n");
+  await problemsAre(`Ln ${THROWN_AT + 2},`);
+  const attempts = async () => Number(/(\d+) times in a row/.exec((await problems()).join())?.[1] ?? 1);
+  const before = await attempts();
+  await expect.poll(attempts, { timeout: 120_000 }).toBeGreaterThan(before);
+  await problemsAre(`Ln ${THROWN_AT + 2},`);
+  await editor.command("File: Revert File");
+  await problemsAre(`Ln ${THROWN_AT},`);
+
+  await find("/empty");
+  await editor.see(row(/ and \d+ retr.*The Note was /));
+  await tail("Everything");
+  await logged(/empty \S+: 1 retry has failed in the same way/);
+  await note("empty", "mended");
+  await status("notes: 0 failing");
+}, 240_000);
+
+test("the tree gives the root cause that `why` gives, and says what holds an object that is being deleted", async () => {
+  await editor.command("View: Toggle Panel Visibility");
+  await note("web", "serve");
+  const patch = (what: string, body: object, ...flags: string[]) =>
+    plane.kubectl(["patch", what, "-n", namespace, "--type=merge", "-p", JSON.stringify(body), ...flags]);
+  const state = { waiting: { reason: "ImagePullBackOff", message: 'Back-off pulling image "typo"' } };
+  const containerStatuses = [
+    { name: "web", image: "typo", imageID: "", ready: false, restartCount: 0, state },
+  ];
+  const pod = await waitFor(
+    async () => (await plane.kubectl(["get", "pods", "-n", namespace, "-o", "name"])).trim(),
+    { timeout: { seconds: 60 } },
+  );
+  const conditions = [{ type: "PodScheduled", status: "True" }];
+  await patch(pod, { status: { conditions, containerStatuses } }, "--subresource=status");
+  const cause = await waitFor(
+    async () => {
+      const { causes } = await ask("explain", { controller: "note", namespace, name: "web" });
+      return causes.find(({ message }) => message.includes("typo"));
+    },
+    { timeout: { seconds: 60 } },
+  );
+  await editor.see(row(/\/web.*Waiting/));
+  await find("/web");
+  await editor.see(editor.page.getByRole("treeitem", { name: describeRootCause(cause, namespace) }));
+  await editor.screenshot("root-cause");
+
+  const web = "notes.watch.example.com/web";
+  await patch(web, { metadata: { finalizers: ["example.com/backup"] } });
+  await plane.kubectl(["delete", web, "-n", namespace, "--wait=false"]);
+  await editor.see(row(/\/web.*Being deleted, held by example\.com\/backup/));
+  await patch(web, { metadata: { finalizers: null } });
+  await row("/web").waitFor({ state: "detached" });
+});
+
+test("a save that throws as it loads shows in the tree, the status bar, an object's tail and on its line", async () => {
+  await tail("/empty");
+  await logged(/Saw mended[^]*Ready/);
+  writeFileSync(join(project, "src/operator.ts"), `// One\nthrow new Error("Half done");\n${SOURCE}`);
+  await status("notes: 0 failing, last save did not load");
+  await editor.see(row("The last save did not load"));
+  await editor.see(row("The earlier code runs on"));
+  await logged(/Half done/);
+  await expect
+    .poll(problems, PATIENT)
+    .toContainEqual(expect.stringMatching("did not load.*Half done.*Ln 2,"));
+});
+
+test("after a crash nothing is green, rows say how old they are, and it shows in the tail and on its line", async () => {
+  await tail("Everything");
+  await expect.poll(greenIcons, PATIENT).toBeGreaterThan(0);
+  await note("loose", "burst");
+  await status("notes: crashed");
+  await logged(/Operator notes crashed: RangeError: The note has burst/);
+  await editor.see(row("The operator has crashed"));
+  await editor.see(row(/\/hello.*as of .*Ready/));
+  await expect.poll(greenIcons, PATIENT).toBe(0);
+  // The code that crashed is from before the save that did not load, which has two more lines.
+  const line = lineOf("has burst") + 2;
+  await expect
+    .poll(problems, PATIENT)
+    .toContainEqual(expect.stringMatching(`crashed.*has burst.*Ln ${line},`));
+  await row("RangeError: The note has burst").click();
+  await status(`Ln ${line},`);
+  await editor.screenshot("crash");
+
+  await plane.kubectl(["delete", "notes.watch.example.com/loose", "-n", namespace]);
+  writeFileSync(join(project, "src/operator.ts"), SOURCE);
+  await problemsAre();
+  await editor.see(editor.page.locator(".statusbar-item", { hasText: /notes: 0 failing\s*$/ }));
+  await expect.poll(greenIcons, PATIENT).toBeGreaterThan(0);
+});
+
 test("an object's tail has each of its runs once, across a reload and then a new gateway", async () => {
-  await editor.page.setViewportSize({ width: 1280, height: 1100 });
+  await editor.page.setViewportSize({ width: 1280, height: 1300 });
   await tail("/hello");
   await editor.page.locator(".part.panel .codicon-panel-maximize").click();
   await logged("Tailing Note");
@@ -270,6 +419,7 @@ test("an object's tail has each of its runs once, across a reload and then a new
   await stop();
   await status("notes: not reachable");
   await editor.see(editor.page.getByText("The operator cannot be reached"));
+  await editor.see(row(/\/hello.*as of /));
 
   await note("hello", "while away");
   await start(project, ["dist/operator.mjs"]);
@@ -277,6 +427,18 @@ test("an object's tail has each of its runs once, across a reload and then a new
   const shown = async () => [...(await log()).matchAll(/ (\w+-\d+) +Ready/g)].map(([, id]) => id);
   await waitFor(async () => (expect(await shown()).toEqual([...before, ...(await runIds())]), true));
   expect(await log()).not.toMatch(/Gap|empty/);
+});
+
+test("after Disconnect and Connect, an object's tail goes on with that object, and repeats nothing", async () => {
+  await editor.command("Trimtab: Disconnect");
+  await logged("No operator is connected");
+  await note("empty", "unseen");
+  await note("hello", "meanwhile");
+  await editor.command("Trimtab: Connect");
+  await editor.pick("pid");
+  await logged(/No operator is connected.*\n--- Tailing Note \S+hello [^]*Read meanwhile/);
+  expect((await log()).match(/Read while away/g)).toHaveLength(1);
+  expect(await log()).not.toMatch(/Gap|unseen/);
 });
 
 test("a wrong token is a clear state, and with the right one a remote error lands on the workspace's line", async () => {
@@ -362,4 +524,57 @@ test("a watch that a compat operator begins while the editor is connected gets i
   await editor.see(row(/^note/));
   operator?.kill("SIGUSR2");
   await editor.see(row(/^configmap/));
+});
+
+async function connectToContext() {
+  await editor.command("Trimtab: Connect");
+  await editor.pick(/trimtab.*https:\/\/127\.0\.0\.1:\d+ \(current\)/);
+}
+
+test("Connect to a context tells an identity without the right which rule it lacks", async () => {
+  await stop();
+  const rules = ON_CALL_RULES.slice(0, 1);
+  cpSync((await plane.serviceAccount({ namespace: fleet.namespace, rules })).kubeconfig, kubeconfig);
+  expect(relays()).toEqual([]);
+  await connectToContext();
+  const dialog = editor.page.locator(".monaco-dialog-box");
+  await editor.see(dialog.filter({ hasText: 'resources: ["pods/portforward"]' }));
+  await dialog.getByRole("button", { name: "OK" }).click();
+});
+
+test("picking a context is all that it takes to see a deployed operator, and which of its Pods cannot be reached", async () => {
+  await fleet.jar("jam");
+  cpSync(fleet.kubeconfig, kubeconfig);
+  const metadata = { name: "other", namespace: fleet.namespace, labels: { [RUNS_LABEL]: "jugs" } };
+  const other = {
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata,
+    spec: { containers: [{ name: "a", image: "a" }] },
+  };
+  await plane.kubectl(["create", "-f", "-"], { input: other });
+  await connectToContext();
+  await editor.pick(fleet.name);
+  await status(`${fleet.name} in trimtab: 0 failing`);
+  await editor.see(row(/\/jam.*Ready/));
+  await editor.see(row(new RegExp(`^Standby${fleet.name}`)));
+
+  const leader = await fleet.leader();
+  await fleet.kill(leader);
+  await editor.see(row(`Leader${await fleet.leader("default", leader)}`));
+  await editor.see(row(`Unreachable${leader}`));
+  await status(`${fleet.name} in trimtab: 0 failing, 1 of 2 Pods not reachable`);
+  await editor.screenshot("pods");
+
+  const opened = editor.page.context().waitForEvent("page");
+  await editor.command("Trimtab: Open Dashboard");
+  const dashboard = await opened;
+  await expect.poll(() => dashboard.locator("body").innerText(), PATIENT).toContain(fleet.name);
+  await dashboard.close();
+}, 240_000);
+
+test("the command that reaches a context ends with Disconnect", async () => {
+  expect(relays()).toHaveLength(1);
+  await editor.command("Trimtab: Disconnect");
+  await expect.poll(relays, PATIENT).toEqual([]);
 });

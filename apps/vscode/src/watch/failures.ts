@@ -1,11 +1,12 @@
 // Failing objects, crashes and failed loads as diagnostics on the lines that threw. They are made from state, so
 // recovery clears them.
 import type { ObjectState } from "@trimtab/protocol";
+import { LOAD_FAULT } from "@trimtab/protocol/messages";
 import { printable, type SourceLine } from "@trimtab/protocol/record";
 import { describeCount, describeCrash, describeState } from "@trimtab/protocol/wording";
 import { Diagnostic, DiagnosticSeverity, Disposable } from "vscode";
 import { type Underline, Underlines } from "../underlines.ts";
-import { crashOf, failingNow, LOAD } from "./health.ts";
+import { crashOf, failingNow, whyNotLoaded } from "./health.ts";
 import { type Blame, type Link, rangeAt, type Session } from "./session.ts";
 
 const MOST_LINES = 100;
@@ -25,7 +26,7 @@ export function showFailures(session: Session): Disposable {
     const outline = JSON.stringify([
       failures,
       link?.mirror.operator?.instance,
-      link?.mirror.faults.get(LOAD),
+      link?.mirror.faults.get(LOAD_FAULT),
     ]);
     if (outline === shown) return;
     shown = outline;
@@ -35,9 +36,9 @@ export function showFailures(session: Session): Disposable {
 }
 
 function loadFailureOf({ mirror }: Link): Failure[] {
-  const { source, error } = mirror.faults.get(LOAD) ?? {};
+  const { source, error } = mirror.faults.get(LOAD_FAULT) ?? {};
   if (!source || !error) return [];
-  return [{ source, isOfLoad: true, message: `The last save did not load: ${error.message}` }];
+  return [{ source, isOfLoad: true, message: `The last save did not load: ${whyNotLoaded(error)}` }];
 }
 
 function crashesOf({ mirror }: Link): Failure[] {

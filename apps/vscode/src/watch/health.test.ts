@@ -21,7 +21,7 @@ test.each([
   [{}, "ok", "0 failing"],
   [{ outages: [{ reason: "crashed" }] }, "error", "crashed"],
   [{ outages: [{ reason: "starting" }] }, "idle", "starting"],
-  [fault("frozen"), "warning", "frozen"],
+  [{ ...fault("frozen"), outages: [{ reason: "silent" }] }, "warning", "not answering"],
   [fault("load"), "error", "0 failing, last save did not load"],
   [pods, "warning", "0 failing, 1 of 2 Pods not reachable"],
   [{ roster: {}, outages: [{ reason: "silent", shard: "b" }] }, "warning", "shard b not answering"],
@@ -34,7 +34,6 @@ test("counts say how many of them are old, and that none are known where none ar
   const counts = (...known: Parameters<typeof knowing>) => describeCounts(knowing(...known), "note", 9000);
   expect(counts(down, ["ready", 2000])).toBe("as of 7 s ago · 1 ready");
   expect(counts(down, ["ready"], ["failed", 2000])).toBe("1 failing, 1 ready · 1 as of 7 s ago");
-  expect(counts(fault("frozen"), ["ready"])).toBe("as of 8 s ago · 1 ready");
   expect(counts(down)).toBe("objects not known");
   expect(summaryOf(knowing(down, ["failed"], ["failed", 2000])).text).toBe("1 failing, not answering");
 });

@@ -1,6 +1,7 @@
 // How far what is shown can be trusted, and all of that in a few words.
 import type { Mirror, ObjectState, Outage, Replica } from "@trimtab/protocol";
-import type { Crash } from "@trimtab/protocol/record";
+import { FROZEN_FAULT, LOAD_FAULT } from "@trimtab/protocol/messages";
+import type { Crash, ErrorInfo } from "@trimtab/protocol/record";
 import {
   describeAsOf,
   describeCount,
@@ -10,9 +11,6 @@ import {
   describeRole,
 } from "@trimtab/protocol/wording";
 import type { Fleet } from "./fleet.ts";
-
-/** The faults of `trimtab dev`: a save did not load, and the operator's process does not answer. */
-export const [LOAD, FROZEN] = ["load", "frozen"];
 
 /** What is known of an operator. */
 export interface Knowledge {
@@ -40,13 +38,8 @@ const OUTAGES: Record<Outage["reason"], readonly [string, Summary["level"]]> = {
 const LEVELS = ["error", "warning", "idle", "ok"] as const;
 
 /** Whether every object is listed, and is as it is shown. */
-export function isLive({ outages, faults }: Mirror): boolean {
-  return outages.length === 0 && !faults.has(FROZEN);
-}
-
-/** When an object's row was last known to be so, if it may no longer be. */
-export function asOfRow({ faults }: Mirror, state: ObjectState | undefined): number | undefined {
-  return state?.asOf ?? faults.get(FROZEN)?.since;
+export function isLive({ outages }: Mirror): boolean {
+  return outages.length === 0;
 }
 
 /** How much an outage matters. */
@@ -60,6 +53,11 @@ export function crashOf({ operator }: Replica): (Crash & { time: number; isOver:
   return operator?.crash && { ...operator.crash, isOver };
 }
 
+/** The fault of a save that did not load, without the words that say only that. */
+export function whyNotLoaded({ message }: ErrorInfo): string {
+  return message.replace(/^\S+ cannot be loaded\. /, "");
+}
+
 /** Whether a Pod's gateway cannot be reached, or does not answer. */
 export function isCutOff({ link }: Replica): boolean {
   return link === "unreachable" || link === "silent";
@@ -69,7 +67,7 @@ export function isCutOff({ link }: Replica): boolean {
 export function failingNow({ mirror, fleet }: Knowledge): ObjectState[] {
   return (mirror.operator?.controllers ?? [])
     .flatMap(({ name }) => fleet.standing(name, "failing"))
-    .filter((state) => asOfRow(mirror, state) === undefined);
+    .filter(({ asOf }) => asOf === undefined);
 }
 
 /** `1 failing, 12 ready`, with a mark on what is old or may be missing. */
@@ -77,8 +75,7 @@ export function describeCounts({ mirror, fleet }: Knowledge, controller: string,
   const [counts, all] = [fleet.describe(controller), fleet.count(controller)];
   if (isLive(mirror)) return counts;
   if (all === 0) return "objects not known";
-  const frozen = asOfRow(mirror, undefined);
-  const old = frozen === undefined ? fleet.old(controller) : { count: all, asOf: frozen };
+  const old = fleet.old(controller);
   if (!old) return `${counts}, and maybe more`;
   const age = describeAsOf(old.asOf, now);
   return old.count === all ? `${age} · ${counts}` : `${counts} · ${old.count} ${age}`;
@@ -116,8 +113,10 @@ function troublesOf({ outages, faults, replicas, roster }: Mirror): Summary[] {
     };
   });
   for (const [name, { error }] of faults) {
-    const text = name === LOAD ? "last save did not load" : name === FROZEN ? "frozen" : "has a fault";
-    troubles.push({ level: name === LOAD ? "error" : "warning", text, details: [error.message] });
+    // That one is an outage as well.
+    if (name === FROZEN_FAULT) continue;
+    const text = name === LOAD_FAULT ? "last save did not load" : "has a fault";
+    troubles.push({ level: name === LOAD_FAULT ? "error" : "warning", text, details: [error.message] });
   }
   const cutOff = roster ? replicas.filter(isCutOff) : [];
   if (cutOff.length > 0) {

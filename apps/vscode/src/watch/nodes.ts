@@ -27,7 +27,7 @@ import {
 } from "@trimtab/protocol/wording";
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState } from "vscode";
 import { type Standing, standingOf, STANDINGS } from "./fleet.ts";
-import { asOfRow, describeCounts, isLive } from "./health.ts";
+import { describeCounts, isLive } from "./health.ts";
 import type { Blame, Link } from "./session.ts";
 import { brief } from "./text.ts";
 
@@ -122,8 +122,7 @@ export function describeStanding(state: ObjectState): string {
 }
 
 /** `as of 2 min ago · Ready`. The age comes first, where a narrow view does not cut it off. */
-export function withAge({ mirror, client }: Link, state: ObjectState, text: string): string {
-  const asOf = asOfRow(mirror, state);
+export function withAge({ client }: Link, { asOf }: ObjectState, text: string): string {
   return asOf === undefined ? text : `${describeAsOf(asOf, client.now())} · ${text}`;
 }
 
@@ -138,9 +137,8 @@ export function itemOf(node: Node, link: Link): TreeItem {
 }
 
 function isOld(node: Node, { mirror }: Link): boolean {
-  if (node.type === "object") return asOfRow(mirror, node.state) !== undefined;
-  if (node.type === "run")
-    return asOfRow(mirror, mirror.objects.get(subjectKey(node.entry.run))) !== undefined;
+  if (node.type === "object") return node.state.asOf !== undefined;
+  if (node.type === "run") return mirror.objects.get(subjectKey(node.entry.run))?.asOf !== undefined;
   return (node.type === "controller" || node.type === "admission") && !isLive(mirror);
 }
 
@@ -156,17 +154,16 @@ function lookOf(node: Node, link: Link): TreeItem {
     }
     case "object": {
       const { state, diagnoses = [] } = node;
-      const asOf = asOfRow(link.mirror, state);
       const standing = standingOf(state);
       const atRest = diagnoses.length > 0 && standing !== "failing" ? DIAGNOSED : LOOKS[standing];
-      const look: Look = state.running && asOf === undefined ? ["sync~spin"] : atRest;
+      const look: Look = state.running && state.asOf === undefined ? ["sync~spin"] : atRest;
       return {
         ...row(
           nameOf(state),
           withAge(link, state, [...diagnoses.map(diagnosisTitle), describeStanding(state)].join(" · ")),
           look,
           [
-            describeState({ ...state, asOf }, now),
+            describeState(state, now),
             ...diagnoses.map(({ message }) => message),
             describeCount(state.runs, "run"),
           ].join("\n"),

@@ -1,6 +1,7 @@
 // The rows at the top of the tree: what is wrong beyond one run, and the rollouts under way.
 import type { Outage, Replica } from "@trimtab/protocol";
-import { type Crash, describeObject, type SourceLine } from "@trimtab/protocol/record";
+import { FROZEN_FAULT, LOAD_FAULT } from "@trimtab/protocol/messages";
+import { type Crash, describeObject } from "@trimtab/protocol/record";
 import {
   describeOutage,
   describeOutageCause,
@@ -10,23 +11,24 @@ import {
   groupDiagnoses,
 } from "@trimtab/protocol/wording";
 import { workspace } from "vscode";
-import { crashOf, FROZEN, levelOf, LOAD } from "./health.ts";
+import { crashOf, levelOf, whyNotLoaded } from "./health.ts";
 import { clockOf, type Note, sentenceRows } from "./nodes.ts";
-import type { Link, Session } from "./session.ts";
+import type { Blame, Link, Session } from "./session.ts";
 
 const MOST_NOTES = 10;
 
 /** The notes of a link, the gravest first. */
 export function notesOf(session: Session, link: Link): Note[] {
   const { outages, replicas, diagnoses, rollouts } = link.mirror;
-  const place = (source: SourceLine) => {
-    const uri = session.fileOf(source);
-    return describeSource(uri ? { ...source, file: workspace.asRelativePath(uri) } : source);
+  const place: Place = (blame) => {
+    const now = session.locate(blame);
+    const moved = now && { file: workspace.asRelativePath(now.uri), line: now.range.start.line + 1 };
+    return describeSource({ ...blame.source, ...moved });
   };
   // While the address itself does not answer, the view's message says so, and only a last word adds to that.
   const told = outages.filter(({ reason }) => session.live || reason === "crashed" || reason === "stopped");
   const troubles = [
-    ...told.map((outage) => outageNote(outage, place)),
+    ...told.map((outage) => outageNote(outage, link, place)),
     ...faultNotes(link, place),
     ...replicas.flatMap((replica) =>
       told.some((it) => isCrashOf(it, replica)) ? [] : crashNote(replica, place),
@@ -49,20 +51,20 @@ export function notesOf(session: Session, link: Link): Note[] {
   return [...troubles.slice(0, MOST_NOTES), ...progress];
 }
 
-type Place = (source: SourceLine) => string;
+type Place = (blame: Blame) => string;
 
 function isCrashOf({ reason, replica }: Outage, { pod }: Replica): boolean {
   return reason === "crashed" && replica?.pod === pod;
 }
 
-function outageNote(outage: Outage, place: Place): Note {
+function outageNote(outage: Outage, { mirror }: Link, place: Place): Note {
   const id = `outage ${outage.shard} ${outage.reason}`;
   const level = levelOf(outage);
   const icon = level === "error" || level === "warning" ? level : "info";
   const note = { id, type: "note", text: describeOutage(outage), icon } as const;
   const crash = outage.reason === "crashed" && outage.replica?.operator?.crash;
   if (crash) return { ...note, detail: clockOf(crash.time), children: crashRows(id, crash, place) };
-  const cause = describeOutageCause(outage);
+  const cause = mirror.faults.get(FROZEN_FAULT)?.error.message ?? describeOutageCause(outage);
   // The view's message names a standby's leader.
   const isSaid = outage.reason === "no-leader" && level === "idle";
   return cause && !isSaid ? { ...note, children: sentenceRows(id, cause) } : note;
@@ -87,19 +89,18 @@ function crashRows(id: string, { error, source, run }: Crash, place: Place): Not
 }
 
 function faultNotes({ mirror }: Link, place: Place): Note[] {
-  return [...mirror.faults].map(([name, { error, source }]): Note => {
-    const note = { id: `fault ${name}`, type: "note", icon: "warning" } as const;
-    if (name !== LOAD && name !== FROZEN) return { ...note, text: error.message };
-    // The row above says as much.
-    const message = error.message.replace(/^\S+ cannot be loaded\. /, "");
-    const children = errorRows(note.id, message, source && { source, isOfLoad: true }, place);
-    if (name === FROZEN) return { ...note, text: "The operator is frozen", children };
-    return { ...note, text: "The last save did not load", icon: "error", children };
+  // A frozen process is told of as an outage.
+  const faults = [...mirror.faults].filter(([name]) => name !== FROZEN_FAULT);
+  return faults.map(([name, { error, source }]): Note => {
+    const id = `fault ${name}`;
+    if (name !== LOAD_FAULT) return { id, type: "note", text: error.message, icon: "warning" };
+    const children = errorRows(id, whyNotLoaded(error), source && { source, isOfLoad: true }, place);
+    return { id, type: "note", text: "The last save did not load", icon: "error", children };
   });
 }
 
 function errorRows(id: string, message: string, blame: Note["blame"], place: Place): Note[] {
   const rows = sentenceRows(id, message, blame);
   if (!blame) return rows;
-  return [...rows, { id: `${id} place`, type: "note", text: place(blame.source), icon: "go-to-file", blame }];
+  return [...rows, { id: `${id} place`, type: "note", text: place(blame), icon: "go-to-file", blame }];
 }

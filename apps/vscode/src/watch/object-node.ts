@@ -3,7 +3,6 @@ import type { ObjectState } from "@trimtab/protocol";
 import type { Diagnosis, RootCause } from "@trimtab/protocol/record";
 import { describeNeighbour, describeRootCause } from "@trimtab/protocol/wording";
 import { standingOf } from "./fleet.ts";
-import { asOfRow } from "./health.ts";
 import { type Node, type Note, sentenceRows } from "./nodes.ts";
 import { runsOf } from "./runs.ts";
 import type { Link } from "./session.ts";
@@ -30,12 +29,12 @@ export class ObjectNode {
   async children(link: Link): Promise<Node[]> {
     const runs = await this.#runs(link);
     const { trouble, causes = [] } = this.#explained ?? {};
-    return trouble === this.#trouble(link) ? [...causes, ...runs] : runs;
+    return trouble === this.#trouble() ? [...causes, ...runs] : runs;
   }
 
   /** Has the operator read the cluster, if the object is in trouble and that is due. Says whether there is news. */
   async explain(link: Link): Promise<boolean> {
-    const trouble = this.#trouble(link);
+    const trouble = this.#trouble();
     if (trouble === undefined) return ((this.#explained = undefined), false);
     if (this.#explained?.trouble !== trouble) this.#explained = { trouble, until: 0, causes: [] };
     const explained = this.#explained;
@@ -55,10 +54,10 @@ export class ObjectNode {
   }
 
   /** What there is to explain, if anything. Of a row that is old, nothing is asked. */
-  #trouble({ mirror }: Link): string | undefined {
-    const { last, deleting } = this.state;
+  #trouble(): string | undefined {
+    const { last, deleting, asOf } = this.state;
     const isTroubled = deleting ?? ["failing", "waiting"].includes(standingOf(this.state));
-    if (!isTroubled || asOfRow(mirror, this.state) !== undefined) return undefined;
+    if (!isTroubled || asOf !== undefined) return undefined;
     return JSON.stringify([last?.outcome, last?.reason, deleting]);
   }
 

@@ -1,11 +1,11 @@
 // The connection that every part of the watch shows.
 import type { AdmissionEntry, OperatorClient, GatewayError, Mirror, RowChange } from "@trimtab/protocol";
+import { LOAD_FAULT } from "@trimtab/protocol/messages";
 import type { SourceLine } from "@trimtab/protocol/record";
 import { EventEmitter, Location, Range, Uri, workspace } from "vscode";
 import { LINE_END } from "../range.ts";
 import { followRange, LoadedCode, type Snapshot } from "../snapshots.ts";
 import { Fleet } from "./fleet.ts";
-import { LOAD } from "./health.ts";
 import { findSource } from "./paths.ts";
 import { isLocal, isOwn, type Target } from "./target.ts";
 
@@ -184,7 +184,7 @@ export class Session {
   #noteLoads({ replicas, faults }: Mirror) {
     const starts = replicas.flatMap(({ operator }) => operator?.started ?? []);
     this.#running.note(starts.length > 0 ? Math.max(...starts) : undefined);
-    this.#unloaded.note(JSON.stringify(faults.get(LOAD)));
+    this.#unloaded.note(JSON.stringify(faults.get(LOAD_FAULT)));
   }
 
   #replace(link: Link | undefined) {

@@ -29,7 +29,7 @@ export function showStatus(session: Session): Disposable {
     if (!status) return item.hide();
 
     const { level, text, details, icon = ICONS[level] } = status;
-    item.text = `$(${icon}) ${briefAndInert(link ? `${session.name}: ${text}` : text)}`;
+    item.text = `$(${icon}) ${briefAndInert(link ? `${session.title}: ${text}` : text)}`;
     item.tooltip = `Trimtab: ${details.slice(0, MOST_DETAILS).map(brief).join("\n") || "show the operator"}`;
     const isBad = level === "error" || level === "warning";
     item.backgroundColor = isBad ? new ThemeColor(`statusBarItem.${level}Background`) : undefined;
