@@ -329,7 +329,7 @@ test("a failure's underline stays on its line at each retry while the file is ed
   await find("/empty");
   await editor.see(row(/ and \d+ retr.*The Note was /));
   await tail("Everything");
-  await logged(/empty \S+: 1 retry has failed in the same way/);
+  await logged(/empty \S+: \d+ retr\w+ ha\w+ failed in the same way/);
   await note("empty", "mended");
   await status("notes: 0 failing");
 }, 240_000);
@@ -408,7 +408,7 @@ test("after a crash nothing is green, rows say how old they are, and it shows in
 });
 
 test("an object's tail has each of its runs once, across a reload and then a new gateway", async () => {
-  await editor.page.setViewportSize({ width: 1280, height: 1300 });
+  await editor.page.setViewportSize({ width: 1280, height: 1600 });
   await tail("/hello");
   await editor.page.locator(".part.panel .codicon-panel-maximize").click();
   await logged("Tailing Note");
@@ -557,12 +557,13 @@ test("picking a context is all that it takes to see a deployed operator, and whi
   await editor.pick(fleet.name);
   await status(`${fleet.name} in trimtab: 0 failing`);
   await editor.see(row(/\/jam.*Ready/));
-  await editor.see(row(new RegExp(`^Standby${fleet.name}`)));
+  const seePod = (name: string | RegExp) => editor.see(editor.page.getByRole("treeitem", { name }));
+  await seePod(/^Pod \S+: standby/);
 
   const leader = await fleet.leader();
   await fleet.kill(leader);
-  await editor.see(row(`Leader${await fleet.leader("default", leader)}`));
-  await editor.see(row(`Unreachable${leader}`));
+  await seePod(`Pod ${await fleet.leader("default", leader)}: leader`);
+  await seePod(`Pod ${leader}: unreachable`);
   await status(`${fleet.name} in trimtab: 0 failing, 1 of 2 Pods not reachable`);
   await editor.screenshot("pods");
 

@@ -26,17 +26,19 @@ export function podsOf({ roster, replicas }: Mirror): Note[] {
   ];
 }
 
-// A Pod's name is long and says little, so its standing comes first.
+// The names of an operator's Pods differ only in their ends, which a narrow view would cut off.
 function podNote(replica: Replica): Note {
   const { pod = "" } = replica;
   const trouble = describeTrouble(replica);
-  const id = `pod ${pod}`;
+  // VS Code opens a row by itself only when its id is new.
+  const id = `pod ${pod} ${trouble ? "in trouble" : "well"}`;
   const text = describeStanding(replica);
   return {
     id,
     type: "note",
     text: text.charAt(0).toUpperCase() + text.slice(1),
-    detail: pod,
+    detail: pod.replace(/^.+-(?=.)/, "…-"),
+    tooltip: `Pod ${pod}: ${text}`,
     icon: iconOf(replica),
     children: sentenceRows(id, trouble ?? ""),
   };
