@@ -199,5 +199,6 @@ test.each([
   // With declarations on, every inferred type must also be nameable through the package's exports.
   const compilerOptions = { ...options, strict: true, target: "es2022", noEmit: true, declaration: true };
   write("tsconfig.json", JSON.stringify({ compilerOptions }));
-  expect(await run(fromTarball, [join(clone, "node_modules/.bin/tsc")])).toBe("");
+  // The compiler that a new project gets, and not the native one that checks this repository.
+  expect(await run(fromTarball, ["node", join(clone, "node_modules/typescript/bin/tsc")])).toBe("");
 });

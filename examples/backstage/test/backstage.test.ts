@@ -36,7 +36,7 @@ test(`the ServiceMonitor follows ${serviceMonitorCrd.title} as it is installed, 
   for (const { metadata, spec } of [first, second]) {
     expect(metadata).toMatchObject({ namespace, labels: { release: "prometheus" } });
     expect((await get(Service, PORTAL)).metadata).toMatchObject({
-      labels: (spec?.selector as { matchLabels: object }).matchLabels,
+      labels: (spec!.selector as { matchLabels: object }).matchLabels,
     });
   }
   expect(complaints).toEqual([]);

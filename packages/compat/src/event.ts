@@ -8,10 +8,10 @@ export type ResourceEventType = (typeof ResourceEventType)[keyof typeof Resource
 
 /** An object of a kind that has no type of its own here. Name yours, as in `watchResource<Cart>(…)`, to check them. */
 export interface ResourceObject extends KubernetesObject {
-  /* eslint-disable @typescript-eslint/no-explicit-any -- `object.status.phase` must compile, and so must a cast. */
+  /* oxlint-disable typescript/no-explicit-any -- `object.status.phase` must compile, and so must a cast. */
   spec?: any;
   status?: any;
-  /* eslint-enable @typescript-eslint/no-explicit-any */
+  /* oxlint-enable typescript/no-explicit-any */
 }
 
 /** One change of one object. */

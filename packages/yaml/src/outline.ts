@@ -66,6 +66,7 @@ export function outlineOf(lines: readonly string[]): Word[] {
   function readBlock(rest: string, line: number, column: number): void {
     const skip = (length: number) => ([rest, column] = [rest.slice(length), column + length]);
     const leave = (from: number) => block.splice(block.findLastIndex((level) => level.column < from) + 1);
+    // oxlint-disable-next-line no-useless-assignment -- The update of the loop reads it.
     for (let dash; (dash = DASH.exec(rest)) && block.length < MOST_LEVELS; skip(dash[0].length)) {
       // A list may stand at the column of its key.
       leave(column + 1);
