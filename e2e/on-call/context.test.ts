@@ -1,14 +1,15 @@
 // What `--context` says when it cannot simply connect.
 import { isReady } from "@trimtab/core";
-import { Pod } from "@trimtab/core/kinds";
+import { Deployment, Pod } from "@trimtab/core/kinds";
 import { startGateway } from "@trimtab/gateway/server";
+import { waitFor } from "@trimtab/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { attempt } from "../cli/command.ts";
+import { attempt, launch } from "../cli/command.ts";
 import { plane } from "../support/plane.ts";
-import { ON_CALL_RULES } from "./fleet.ts";
+import { ON_CALL_RULES, PATIENT } from "./fleet.ts";
 
-async function runPod(namespace, name, operator) {
-  const metadata = { name, namespace, labels: { "trimtab.dev/runs": operator } };
+async function runPod(namespace, name, operator, labels = {}) {
+  const metadata = { name, namespace, labels: { "trimtab.dev/runs": operator, ...labels } };
   await plane.client.create(Pod, { metadata, spec: { containers: [{ name: "operator", image: "a" }] } });
   return plane.waitFor(Pod, name, { namespace, until: isReady });
 }
@@ -85,4 +86,48 @@ test("when no Pod can be reached, each is named with its cause", async () => {
     "Pod looping: Its container waits (CrashLoopBackOff). It ended with exit code 137 (OOMKilled): \\u001b[2Jbye.",
     expect.stringMatching(/^Pod mute: No gateway answers on its port 7420/),
   ]);
+});
+
+test("a shard with no Pods is missed by its Deployment, or else by the Pod that it had, and is never called live", async () => {
+  const namespace = await plane.namespace();
+  const ofShard = { "trimtab.dev/runs-shard": "b" };
+  const ports = new Map();
+  await plane.simulatePods(namespace, { portForward: ({ pod }) => ports.get(pod) });
+  for (const [name, shard, labels] of [
+    ["a1", "default", {}],
+    ["b1", "b", ofShard],
+  ]) {
+    const { metadata } = await runPod(namespace, name, "jars", labels);
+    const gateway = await startGateway({ port: 0, podUid: metadata.uid });
+    onTestFinished(() => gateway.close());
+    gateway.publish({
+      type: "operator",
+      time: 1,
+      state: "ready",
+      name: "jars",
+      instance: name,
+      server: "",
+      controllers: [],
+    });
+    gateway.publish({ type: "replica", time: 1, replica: { identity: name, role: "leader", shard } });
+    ports.set(name, Number(new URL(gateway.url).port));
+    const own = { app: name };
+    await plane.client.create(Deployment, {
+      metadata: { name, namespace, labels: metadata.labels },
+      spec: {
+        replicas: 0,
+        selector: { matchLabels: own },
+        template: { metadata: { labels: own }, spec: { containers: [{ name: "a", image: "a" }] } },
+      },
+    });
+  }
+  const following = launch(`logs ${await flagsFor({ namespace, rules: ON_CALL_RULES })}`);
+  await waitFor(() => following.output.stdout.includes("[b1]"), PATIENT);
+  await plane.client.delete(Pod, "b1", { namespace, gracePeriod: { seconds: 0 } });
+  await waitFor(() => following.output.stderr.includes("Shard b has no Pods."), PATIENT);
+
+  const rules = [...ON_CALL_RULES, { apiGroups: ["apps"], resources: ["deployments"], verbs: ["list"] }];
+  const later = await attempt(`logs --no-follow ${await flagsFor({ namespace, rules })}`);
+  expect(later).toMatchObject({ code: 0, stderr: expect.stringContaining("Shard b has no Pods.") });
+  expect(following.output.stderr).not.toMatch(/Shard b has no Pods.*Shard b is live/s);
 });

@@ -1,4 +1,5 @@
 // Two shards of two replicas behind the real API server, on the page that one `trimtab open --context` serves.
+import { describeCause } from "@trimtab/protocol/wording";
 import { waitFor } from "@trimtab/testing";
 import fc from "fast-check";
 import { afterAll, afterEach, expect, test } from "vitest";
@@ -129,7 +130,7 @@ test("one page shows every object once, follows a leader's death, and has its ru
   await page.evaluate((id) => (location.hash = `#/runs/${id}`), early.run.id);
   await page.reload();
   await fleet.restart(early.pod);
-  await see(page.getByRole("main").getByText("The Jar was created"));
+  await see(page.getByRole("main").getByText(describeCause(early.causes[0], early.run.object)));
   expect(JSON.parse(await trimtab(`record ${early.run.id} --json ${fleet.flags}`))).toMatchObject({
     record: { run: early.run },
   });

@@ -1,4 +1,4 @@
-import { describeAge } from "@trimtab/protocol/wording";
+import { describeAge, describeCrashTime } from "@trimtab/protocol/wording";
 import { Zap } from "lucide-react";
 import { useNow, useSession } from "../live/hooks.ts";
 import { Section, Stack } from "../parts/layout.tsx";
@@ -32,7 +32,7 @@ export function Crashes() {
                 </p>
               )}
               <p className="facts">
-                <span>Crashed {describeAge(time, now)}</span>
+                <span>Crashed {describeCrashTime({ error }, describeAge(time, now))}</span>
                 {operator.started > time && <span>Started again {describeAge(operator.started, now)}</span>}
                 {pod && <span>Pod {pod}</span>}
                 <SourceLink source={source} />

@@ -161,7 +161,9 @@ function GapCell({ gap, noun }: { gap: Gap; noun: string }) {
       <TriangleAlert aria-hidden />
       {gap.reason === "restarted"
         ? `Gap: ${pod ? `Pod ${pod}` : "the operator"} restarted here. Its last ${noun}s before that may be missing.`
-        : `Gap: ${formatNumber(gap.missed)} entries${pod ? ` of Pod ${pod}` : ""} were dropped before this page got them. Raise historyBytes to keep more.`}
+        : gap.reason === "late"
+          ? `Gap: Pod ${pod} was reached late. Reload to see its earlier ${noun}s.`
+          : `Gap: ${formatNumber(gap.missed)} entries${pod ? ` of Pod ${pod}` : ""} were dropped before this page got them. Raise historyBytes to keep more.`}
     </Cell>
   );
 }

@@ -1,6 +1,6 @@
 import type { Mirror } from "@trimtab/protocol";
 import { describeObject } from "@trimtab/protocol/record";
-import { describeAge, describeCrash } from "@trimtab/protocol/wording";
+import { describeAge, describeCrash, describeCrashTime } from "@trimtab/protocol/wording";
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { Failure, UsageError } from "../failure.ts";
@@ -90,7 +90,8 @@ function tellMishaps({ faults, replicas }: Mirror, now: number): void {
   for (const { pod, operator } of replicas) {
     if (!operator?.crash || operator.state === "stopping" || operator.state === "stopped") continue;
     const who = pod === undefined ? "The operator" : `Pod ${pod}`;
-    const headline = `${who} crashed ${describeAge(operator.crash.time, now)}, and has started again.`;
+    const when = describeCrashTime(operator.crash, describeAge(operator.crash.time, now));
+    const headline = `${who} crashed ${when}, and has started again.`;
     tell([styled("yellow", headline), ` ${describeCrash(operator.crash, process.cwd())}`]);
   }
 }

@@ -42,7 +42,9 @@ export async function notRun(
   const object = describeObject({ kind: kind.kind, namespace, name });
   const isAbsent = answers.every(({ explanation }) => explanation?.presence === "absent");
   // One that does not answer may well have run it.
-  if (state.outages.length > 0) return new NotRun(`No replica that answers has run ${object}.`, reasons);
+  const isElsewhere = answers.some(({ explanation }) => explanation?.otherShard !== undefined);
+  if (state.outages.length > 0 || isElsewhere)
+    return new NotRun(`No replica that answers has run ${object}.`, reasons);
   return new NotRun(
     `The operator has not run ${object}.`,
     reasons,

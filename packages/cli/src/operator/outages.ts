@@ -1,5 +1,5 @@
 // Why what a command shows may be incomplete or old, on standard error.
-import type { Mirror, Outage, Replica } from "@trimtab/protocol";
+import { DEFAULT_SHARD, type Mirror, type Outage, type Replica } from "@trimtab/protocol";
 import { describeOutage, describeOutageCause, describeTrouble } from "@trimtab/protocol/wording";
 import { styled, tell, type Line } from "../terminal/output.ts";
 
@@ -30,8 +30,11 @@ export function tellOutages(mirror: Mirror): void {
       const replica = mirror.replicas.find(({ pod }) => key === podKey(pod));
       if (troubles.has(key) || (replica && replica.link !== "live")) continue;
       told.delete(key);
-      // A Pod that has been deleted has not come back.
-      if (replica || !key.startsWith(podKey(""))) tell([styled("green", end)]);
+      // A Pod or a shard that has been taken away has not come back.
+      const hasPods = mirror.replicas.some(({ shard = DEFAULT_SHARD }) =>
+        [shardKey(shard), shardKey()].includes(key),
+      );
+      if (replica || hasPods || key === "roster") tell([styled("green", end)]);
     }
   }
   mirror.onChange(review);
@@ -39,7 +42,7 @@ export function tellOutages(mirror: Mirror): void {
 }
 
 function troublesOf({ outages, replicas, roster }: Mirror): Map<string, Trouble> {
-  const troubles = new Map(outages.map((outage) => [`shard ${outage.shard ?? ""}`, ofOutage(outage)]));
+  const troubles = new Map(outages.map((outage) => [shardKey(outage.shard), ofOutage(outage)]));
   for (const replica of replicas) {
     const { pod, link } = replica;
     const isNamed = outages.some((it) => it.replica?.pod === pod && it.reason !== "crashed");
@@ -74,6 +77,10 @@ function ofReplica(replica: Replica): Trouble {
 
 function warning(headline: string, cause: string | undefined): Line {
   return [styled("yellow", `${headline}.`), cause ? ` ${cause}` : ""];
+}
+
+function shardKey(shard = ""): string {
+  return `shard ${shard}`;
 }
 
 function podKey(pod: string | undefined): string {

@@ -12,7 +12,8 @@ export interface Deployed {
   readonly namespace: string;
 }
 
-const TIMEOUT = { seconds: 10 };
+/** How long a list may take. */
+export const LIST_TIMEOUT = { seconds: 10 };
 
 /** The Pods of one operator or of any, in one namespace or in all. */
 export async function listPods(
@@ -22,7 +23,7 @@ export async function listPods(
 ): Promise<Pod[]> {
   const labels = operator === undefined ? RUNS_LABEL : { [RUNS_LABEL]: operator };
   const where = namespace === undefined ? { allNamespaces: true } : { namespace };
-  return client.list(Pod, { ...where, labels, signal, timeout: TIMEOUT });
+  return client.list(Pod, { ...where, labels, signal, timeout: LIST_TIMEOUT });
 }
 
 /** The one operator that fits. `home` is the context's namespace. */

@@ -9,6 +9,7 @@ import { dialPod } from "./dial.ts";
 import { type Deployed, findDeployed, listPods } from "./find.ts";
 import { rosterOf } from "./pods.ts";
 import { describeLack } from "./rights.ts";
+import { ExpectedShards } from "./shards.ts";
 
 /** A relay that listens. */
 export interface Relay extends GatewayAddress {
@@ -28,6 +29,8 @@ export async function startRelay(cluster: ClusterOptions, wanted: Partial<Deploy
       findDeployed(client, wanted, { context: context ?? place, home: client.namespace }),
     );
     let pods: Pod[] = await orFailure(listPods(client, deployed));
+    const expected = new ExpectedShards(client, deployed);
+    let shards = await orFailure(expected.list(rosterOf(pods)));
     const dial = (uid: string, signal: AbortSignal) =>
       dialPod(
         client,
@@ -39,11 +42,13 @@ export async function startRelay(cluster: ClusterOptions, wanted: Partial<Deploy
       let told: Roster | undefined;
       let problem: string | undefined;
       while (!signal.aborted) {
-        const roster = { ...deployed, context: context ?? place, pods: rosterOf(pods), problem };
+        const roster = { ...deployed, context: context ?? place, pods: rosterOf(pods), shards, problem };
         if (!isDeepStrictEqual(roster, told)) server.setRoster((told = roster));
         try {
           await sleep(POLL_INTERVAL, undefined, { signal });
-          [pods, problem] = [await listPods(client, deployed, signal), undefined];
+          pods = await listPods(client, deployed, signal);
+          shards = await expected.list(rosterOf(pods), signal);
+          problem = undefined;
         } catch (error) {
           problem = describeLack(error, "list", deployed.namespace) ?? (error as Error).message;
         }

@@ -9,7 +9,7 @@ import { startGateway } from "./server.ts";
 
 const until = (read) => expect.poll(read, { timeout: 30_000 });
 
-async function relayed() {
+async function relayed(shards = []) {
   const pods = new Map();
   const relay = await startGateway({
     port: 0,
@@ -22,7 +22,7 @@ async function relayed() {
   onTestFinished(() => relay.close());
   const tell = () =>
     relay.setRoster({
-      ...{ operator: "web", context: "prod", namespace: "web-system" },
+      ...{ operator: "web", context: "prod", namespace: "web-system", shards },
       pods: [...pods].map(([name, { shard }]) => ({ name, uid: name, shard })),
     });
   tell();
@@ -33,7 +33,7 @@ async function relayed() {
       onTestFinished(() => client.close());
       return client;
     },
-    async pod(name, shard, role, options = {}) {
+    async pod(name, shard, role, options = {}, past = []) {
       const gateway = await serve({ podUid: name, ...options });
       const become = (role, leader?) =>
         gateway.publish(event("replica", { replica: { identity: `${name}_1`, shard, role, leader } }));
@@ -41,6 +41,7 @@ async function relayed() {
       say("started");
       become(role);
       say("ready");
+      gateway.publish(past);
       pods.set(name, { shard, gateway });
       tell();
       return { ...gateway, become, say };
@@ -156,6 +157,40 @@ test("an object that moves is shown once, and a shard that has handed over all i
   await until(() => viewOf(mirror)).toEqual(["Shard b has no Pods", "one", "two (old)"]);
   a.publish(run("two"));
   await until(() => viewOf(mirror)).toEqual(["one", "two"]);
+});
+
+test("a shard that is meant to run and has no Pods is missed, whatever a mirror shows", async () => {
+  const fleet = await relayed(["a", "b"]);
+  await fleet.pod("a1", "a", "leader");
+  const mirror = fleet.client().mirror({ name: "" });
+  await until(() => viewOf(mirror)).toEqual(["Shard b has no Pods"]);
+  await fleet.pod("b1", "b", "leader");
+  await until(() => viewOf(mirror)).toEqual([]);
+});
+
+test("a Pod that is reached late gives all that it has done since the following began", async () => {
+  const fleet = await relayed();
+  await fleet.pod("a1", "a", "leader");
+  fleet.down("b1", "b");
+  const heard = await follow(fleet.client(), { filter: RUNS });
+  const time = Date.now() + 60_000;
+  await fleet.pod("b1", "b", "leader", {}, [runAt(1, "before"), runAt(time, "since")]);
+  await until(() => idsOf(heard.entries)).toEqual([`r${time}`]);
+});
+
+test("another shard's word on an object hides neither its own shard's failure nor its absence", async () => {
+  const fleet = await relayed();
+  const explain = async ({ name }) => ({ presence: "left-out", otherShard: name, causes: [], time: 1 });
+  await fleet.pod("a1", "a", "leader", { explain });
+  await fleet.pod("b1", "b", "leader", { explain: () => Promise.reject(new Error("Refused")) });
+  fleet.down("c1", "c");
+  const client = fleet.client();
+  const ask = (name) => client.ask("explain", { controller: "site", name });
+  await expect(ask("b")).rejects.toThrow("Refused");
+  expect((await ask("c")).causes).toMatchObject([{ message: "No Pod of the shard c answers." }]);
+  expect((await ask("d")).causes).toMatchObject([
+    { message: "No Pod runs the shard d.", fix: expect.any(String) },
+  ]);
 });
 
 test("a broken watch makes only its own objects old", async () => {

@@ -1,6 +1,12 @@
 // How an operator's latest start stands, and what ended the one before it.
 import type { EventOf, OperatorState } from "@trimtab/protocol/messages";
-import { type Crash, describeObject, describeSome, type RunRef } from "@trimtab/protocol/record";
+import {
+  type Crash,
+  describeObject,
+  describeSome,
+  type RunRef,
+  SILENT_CRASH,
+} from "@trimtab/protocol/record";
 
 /** What both an event and an entry say of a start. */
 export type StartNews = Pick<EventOf<"operator">, "state" | "name" | "instance" | "crash">;
@@ -33,7 +39,7 @@ export class Starts {
 /** The crash of a process that could not tell of it. `running` are the runs that were in progress. */
 export function silentCrash(message: string, running: readonly RunRef[]): Crash {
   const [run, ...others] = running;
-  const name = "ProcessEnded";
+  const name = SILENT_CRASH;
   if (others.length === 0) return { error: { name, message }, ...(run && { run }) };
   const runs = describeSome(running.map(({ id, object }) => `${id} of ${describeObject(object)}`));
   return { error: { name, message: `${message}. These runs were in progress: ${runs}` } };

@@ -1,14 +1,16 @@
 import type { Entry, EntryFilter, FollowParams, Life, ServerMessage } from "../messages/index.ts";
 import type { GatewayError } from "./error.ts";
 
-/** Entries that a follower will never see. They may not have matched its filter. */
-export type Gap = { /** As on an entry. */ readonly pod?: string | undefined } &
+type Loss =
   /** They were evicted while the client was away or behind. */
-  (
-    | { readonly reason: "evicted"; readonly missed: number }
-    /** The gateway restarted without its history. Whatever the old one had `after` this `seq` is lost, and numbers are used again. */
-    | { readonly reason: "restarted"; readonly after: number }
-  );
+  | { readonly reason: "evicted"; readonly missed: number }
+  /** A Pod was reached so late that only its newest entries could be asked for. */
+  | { readonly reason: "late" }
+  /** The gateway restarted without its history. Whatever the old one had `after` this `seq` is lost, and numbers are used again. */
+  | { readonly reason: "restarted"; readonly after: number };
+
+/** Entries that a follower will never see. They may not have matched its filter. `pod` is as on an entry. */
+export type Gap = Loss & { readonly pod?: string | undefined };
 
 /** What to follow, and who hears it. */
 export interface FollowOptions {

@@ -22,6 +22,8 @@ export interface Roster {
   readonly context: string;
   readonly namespace: string;
   readonly pods: readonly RosterPod[];
+  /** The shards that are meant to run, if there are several. */
+  readonly shards: readonly string[];
   /** Why the Pods cannot be listed now. `pods` is then the last list that could. */
   readonly problem?: string | undefined;
 }

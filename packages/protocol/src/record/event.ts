@@ -44,6 +44,9 @@ export interface WatchInfo {
   readonly message?: string;
 }
 
+/** The shard of the objects that are assigned to none. */
+export const DEFAULT_SHARD = "default";
+
 /** One process among an operator's others. */
 export interface ReplicaInfo {
   /** The host's name, which in a cluster is the Pod's, and the id of this start. */
@@ -78,6 +81,9 @@ export interface PauseInfo {
   /** Whether the object is being deleted, and waits to be finalized. */
   readonly holdsDeletion?: boolean | undefined;
 }
+
+/** The name of the error that stands for a crash of which the process could not tell, as when it was killed. */
+export const SILENT_CRASH = "ProcessEnded";
 
 /** An error that ends the process. */
 export interface Crash {

@@ -190,6 +190,7 @@ const rows = listOfKnown<RowChange>(
         operator: text,
         context: text,
         namespace: text,
+        shards: z.array(text),
         pods: z.array(
           z.looseObject({ name: text, uid: text, shard: z.optional(text), problem: z.optional(text) }),
         ),

@@ -9,7 +9,8 @@ const ONCE: readonly Cause["type"][] = ["startup", "takeover", "created", "delet
 /** `Deployment web changed: spec.replicas, by kubectl`. `subject` is the object that ran. */
 export function describeCause(cause: Cause, subject: ObjectRef): string {
   const { paths = [], managers = [], runs = [], count = 1 } = cause;
-  const fields = paths.length > 0 ? `: ${describeFields(paths)}` : "";
+  // The fields by which Kubernetes marks a deletion say nothing more.
+  const fields = paths.length > 0 && cause.type !== "deleting" ? `: ${describeFields(paths)}` : "";
   const authors = [...managers, ...runs.map((id) => `run ${id}`)];
   const by = authors.length > 0 ? `, by ${describeList(authors)}` : "";
   return `${happening(cause, subject)}${fields}${by}${count > 1 && canRecur(cause) ? ` (${count} times)` : ""}`;

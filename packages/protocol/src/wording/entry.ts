@@ -52,7 +52,9 @@ export function gapLine(gap: Gap): Line {
   const text =
     gap.reason === "evicted"
       ? `up to ${gap.missed} entries were dropped from the gateway's history before they could be shown`
-      : "the operator restarted without saying that it had stopped, so its last entries may be missing";
+      : gap.reason === "late"
+        ? "it was reached late, so some of its earlier entries are not shown"
+        : "the operator restarted without saying that it had stopped, so its last entries may be missing";
   return [styled("yellow", `--- Gap${gap.pod === undefined ? "" : ` in Pod ${gap.pod}`}: ${text} ---`)];
 }
 

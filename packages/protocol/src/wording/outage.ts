@@ -1,6 +1,6 @@
 // Why a view is not live, and how each replica stands.
 import type { Outage, Replica } from "../client/index.ts";
-import { type Crash, describeObject } from "../record/index.ts";
+import { type Crash, describeObject, SILENT_CRASH } from "../record/index.ts";
 import { describeAge, describeSource } from "./phrases.ts";
 import { describeReplica, describeRole } from "./replica.ts";
 
@@ -39,6 +39,11 @@ export function describeCrash({ error, source, run }: Crash, folder?: string): s
   ];
   const where = places.filter(Boolean).join(", ");
   return `${error.name}: ${error.message}${where && ` (${where})`}`;
+}
+
+/** When a crash was, given its time in words. That of a process which could not tell of it is when it was noticed. */
+export function describeCrashTime({ error }: Crash, when: string): string {
+  return error.name === SILENT_CRASH ? `${when} or earlier` : when;
 }
 
 /** What is wrong with a replica, in sentences, if anything is. */

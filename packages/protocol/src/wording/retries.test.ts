@@ -56,7 +56,16 @@ test("retries that history has evicted are counted too", () => {
   const first = run("a", 1, { attempt: 1 });
   expect(describeRetries({ first, retries: [] }, 0)).toBeUndefined();
   expect(describeRetries({ first, retries: [run("a", 2)] }, 5000)).toBe(
-    "1 retry failed in the same way, 3 s ago",
+    "1 retry failed in the same way, 3 s ago: Request a2f timed out",
   );
   expect(describeRetries({ first, retries: [run("a", 2, { attempt: 15 })] }, 5000)).toMatch(/^14 retries/);
+});
+
+test.each([
+  ["The provider answered 503", "The provider answered 401", 2],
+  ["It exited with 1.", "It exited with 137.", 2],
+  ["No answer at 12:00:01, after 1003ms", "No answer at 12:00:09, after 998ms", 1],
+  ["read ECONNRESET 10.0.0.1:41234", "read ECONNRESET 10.0.0.1:50001", 1],
+])("%s, and then %s, make %i rows", (first, second, rows) => {
+  expect(foldRetries([run("a", 1, { message: first }), run("a", 2, { message: second })])).toHaveLength(rows);
 });

@@ -8,11 +8,22 @@ export interface FoldedRun {
   readonly retries: readonly RunEntry[];
 }
 
+const WORD = /[\w.:-]+/g;
+
+// An id, an address, a time or a duration differs at each retry. A short number, such as a status code, is news.
+function isIncidental(word: string): boolean {
+  return /\d/.test(word) && !/^\d{1,3}[.:]?$/.test(word);
+}
+
 /** Whether a run was only a retry of the object's run before it, and failed as that did. */
 export function repeatsFailure(run: RunEntry, before: RunEntry): boolean {
-  // A message may hold a time or a request's id, so numbers do not count.
   const failure = ({ outcome, reason, message, source }: RunEntry) =>
-    JSON.stringify([outcome, reason, message.replace(/\w*\d\w*/g, ""), source]);
+    JSON.stringify([
+      outcome,
+      reason,
+      message.replace(WORD, (word) => (isIncidental(word) ? "" : word)),
+      source,
+    ]);
   return (
     run.outcome === "failed" &&
     run.attempt > 1 &&
@@ -43,6 +54,7 @@ export function describeRetries({ first, retries }: FoldedRun, now: number): str
   if (!last) return undefined;
   // History may have evicted some.
   const count = Math.max(retries.length, last.attempt - first.attempt);
-  if (count === 1) return `1 retry failed in the same way, ${describeAge(last.time, now)}`;
-  return `${count} retries failed in the same way, the last ${describeAge(last.time, now)}`;
+  const when = describeAge(last.time, now) + (last.message === first.message ? "" : `: ${last.message}`);
+  if (count === 1) return `1 retry failed in the same way, ${when}`;
+  return `${count} retries failed in the same way, the last ${when}`;
 }

@@ -1,11 +1,11 @@
 // Which part of the objects is one Deployment's. The label is stored data.
+import { DEFAULT_SHARD } from "@trimtab/protocol/record";
 import type { Partition } from "../../definition/identity.ts";
 
 /** On an object: the shard that runs it. A child has its owner's. */
 export const SHARD_LABEL = "trimtab.dev/shard";
 
-/** The shard of the objects that have no such label. */
-export const DEFAULT_SHARD = "default";
+export { DEFAULT_SHARD };
 
 /** A shard's objects. Without a shard, there is no part to keep to. */
 export function partitionOf(shard: string | undefined): Partition | undefined {

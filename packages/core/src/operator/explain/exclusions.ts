@@ -61,7 +61,7 @@ export function byShard(
   const otherShard = label ?? DEFAULT_SHARD;
   if (otherShard === shard) return undefined;
   const why = label ? `has the label ${SHARD_LABEL}=${label}` : `has no label ${SHARD_LABEL}`;
-  return { otherShard, message: `It ${why}, so it belongs to the shard ${otherShard}, and not to ${shard}.` };
+  return { otherShard, message: `It ${why}, so it belongs to the shard ${otherShard}.` };
 }
 
 /** `namespace a`, `namespaces a, b`. */

@@ -50,10 +50,7 @@ export async function explain(given: Case, inquiry: Inquiry): Promise<Explanatio
   const isKept = exclusions.isNear && loop?.selection.isDeselected(keyOf(found)) === true;
   if (exclusions.causes.length > 0 && !isKept) {
     const { otherShard } = exclusions;
-    const holds =
-      found.metadata.deletionTimestamp && otherShard === undefined
-        ? await explainDeletion(on, found, [])
-        : [];
+    const holds = found.metadata.deletionTimestamp ? await explainDeletion(on, found, []) : [];
     return {
       presence: "left-out",
       ...(otherShard && { otherShard }),

@@ -180,6 +180,9 @@ test("a claim is looked at only if the scheduler blames one, and is no cause whi
   expect(claimsOf(pod({}, { volumes }))).toEqual(["data", "web-0-tmp"]);
   expect(pendingClaim([normal("WaitForFirstConsumer")])).toBeUndefined();
   expect(
+    pendingClaim([normal("WaitForFirstConsumer"), event("ProvisioningFailed", "no class")]),
+  ).toBeUndefined();
+  expect(
     pendingClaim([normal("ExternalProvisioning"), event("ProvisioningFailed", "no room")])?.message,
   ).toContain("no room");
 });

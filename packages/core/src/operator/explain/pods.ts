@@ -47,9 +47,10 @@ export function claimsOf({ metadata, spec }: Pod): string[] {
 
 /** Why a claim has no volume. Nothing, if it only waits for its Pod to be scheduled. */
 export function pendingClaim(events: readonly Event[]): Finding | undefined {
+  const [latest] = events;
+  if (latest?.reason === "WaitForFirstConsumer" || latest?.reason === "WaitForPodScheduled") return undefined;
   // A provisioner's failure is followed by routine notes that it is waited for.
-  const event = events.find(({ type }) => type === "Warning") ?? events[0];
-  if (event?.reason === "WaitForFirstConsumer" || event?.reason === "WaitForPodScheduled") return undefined;
+  const event = events.find(({ type }) => type === "Warning") ?? latest;
   return {
     message: event
       ? quote(`It has no volume (${event.reason})`, event.note)

@@ -1,7 +1,8 @@
 // Several replicas' answers to one question, as one. No I/O.
 import type { Entry, ObjectDetail, Questions, Sample } from "../../messages/index.ts";
-import type { Explanation } from "../../record/index.ts";
+import { DEFAULT_SHARD, type Explanation } from "../../record/index.ts";
 import { byTime } from "./follow.ts";
+import type { Replica } from "./standing.ts";
 
 type Result<Type extends keyof Questions> = Questions[Type]["result"];
 
@@ -69,6 +70,22 @@ export function mergeExplanations(answers: readonly [Explanation, ...Explanation
       ? 2
       : ["selected", "left-out", "", "absent", "unknown"].indexOf(presence);
   return answers.reduce((best, answer) => (rank(answer) < rank(best) ? answer : best));
+}
+
+/** What another shard has said of an object, with why its own has said nothing. */
+export function unattended(answer: Explanation, replicas: readonly Replica[]): Explanation {
+  const { otherShard, causes } = answer;
+  const [first] = replicas;
+  const cause =
+    first?.pod === undefined
+      ? { message: `This replica runs the shard ${first?.shard}.` }
+      : replicas.some(({ shard = DEFAULT_SHARD }) => shard === otherShard)
+        ? { message: `No Pod of the shard ${otherShard} answers.` }
+        : {
+            message: `No Pod runs the shard ${otherShard}.`,
+            fix: "Deploy that shard, or assign the object to one that runs.",
+          };
+  return { ...answer, causes: [...causes, { chain: [], ...cause }] };
 }
 
 /** Of each object, the account with the latest run. An object that was made again is told of as it is now. */

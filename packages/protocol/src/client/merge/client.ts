@@ -1,10 +1,11 @@
 // A whole operator as one: all its replicas and shards behind a relay, or the one gateway at an address.
 import type { Entry, EntryFilter, Questions, SubjectFilter, Welcome } from "../../messages/index.ts";
+import { DEFAULT_SHARD } from "../../record/index.ts";
 import type { ClientStatus, GatewayClientOptions } from "../client.ts";
 import { GatewayError } from "../error.ts";
 import type { FollowOptions } from "../follow.ts";
 import { tail } from "../tail.ts";
-import { mergeExplanations, mergeHistory, mergeRun, mergeStats, type Place } from "./answers.ts";
+import { mergeExplanations, mergeHistory, mergeRun, mergeStats, type Place, unattended } from "./answers.ts";
 import { followAll, fromPod } from "./follow.ts";
 import { isAnswering, type Member, Members } from "./members.ts";
 import { MergedMirror, type Mirror } from "./mirror.ts";
@@ -133,20 +134,26 @@ export class OperatorClient {
     },
     stats: async (params) =>
       mergeStats(await this.#gather(this.#members.all, ({ client }) => client.ask("stats", params))),
-    explain: async (params) =>
-      mergeExplanations(await this.#gather(this.#leaders(), ({ client }) => client.ask("explain", params))),
+    explain: async (params) => {
+      const ask = ({ client }: Member) => client.ask("explain", params);
+      const best = mergeExplanations(await this.#gather(this.#leaders(), ask));
+      if (best.otherShard === undefined) return best;
+      // That it is another's to run explains nothing. That shard's word counts, even if it is a failure.
+      const [own] = this.#leaders(best.otherShard);
+      return own ? (await this.#gather([own], ask))[0] : unattended(best, this.#state.replicas);
+    },
     // Each shard is asked, and only the one that has the object does anything.
     act: async (params) =>
       (await this.#gather(this.#leaders(), ({ client }) => client.ask("act", params)))[0],
   };
 
-  /** Of each shard the replica that leads, or else one that answers. */
-  #leaders(): Member[] {
-    const best = new Map<string | undefined, Member>();
+  /** Of each shard, or of `only` one, the replica that leads, or else one that answers. */
+  #leaders(only?: string): Member[] {
+    const best = new Map<string, Member>();
     const parts = [...this.#state.shards.parts.values()].sort((a, b) => a.term - b.term);
     for (const { member, replica } of parts)
-      if (!member.pod || isAnswering(member)) best.set(replica.shard, member);
-    return [...best.values()];
+      if (!member.pod || isAnswering(member)) best.set(replica.shard ?? DEFAULT_SHARD, member);
+    return [...best].flatMap(([shard, member]) => ((only ?? shard) === shard ? member : []));
   }
 
   #shown({ controller, kind, namespace, name, uid }: SubjectFilter) {

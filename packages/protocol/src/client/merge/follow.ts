@@ -57,6 +57,9 @@ export function followAll(
       onCurrent() {
         isWhole = true;
         const owed = late.filter(({ time }, index) => time >= began || index >= late.length - recent);
+        // More may have happened since than can be asked for.
+        if (late.length >= MOST_RECENT && late.every(({ time }) => time >= began))
+          options.onGap?.({ reason: "late", pod: member.pod?.name });
         if (owed.length > 0) options.onEntries(owed);
         const own = past?.get(member);
         if (own) own.isWhole = true;
@@ -76,9 +79,16 @@ export function followAll(
     const isAwaited = ({ client: { status }, pod }: Member) =>
       !pod || status.state === "connecting" || (status.state === "connected" && !status.silent);
     if ([...past].some(([member, { isWhole }]) => !isWhole && isAwaited(member))) return;
-    const entries = byTime([...past.values()].map((it) => it.entries));
+    const entries = byTime([...past.values()].map((it) => (it.isWhole ? it.entries : [])));
+    const absent = [...past].flatMap(([member, { isWhole }]) =>
+      isWhole || !stops.has(member) ? [] : member,
+    );
     const surplus = past.size > 1 ? entries.filter(({ time }) => time < began).length - recent : 0;
     past = undefined;
+    for (const member of absent) {
+      stops.get(member)?.();
+      add(member);
+    }
     if (entries.length > Math.max(0, surplus)) options.onEntries(entries.slice(Math.max(0, surplus)));
     options.onCurrent?.();
   }

@@ -103,7 +103,8 @@ export class MergedMirror {
     if (status.state === "closed") this.#ended = status.error;
     if ("error" in status) this.#fail(status.error);
     if (!this.#members.isKnown) return;
-    this.shards.review();
+    const expected = this.roster?.shards ?? [];
+    this.shards.review(expected);
     const parts = [...this.shards.parts.values()];
     const changes = this.#keysToMerge(news, parts).flatMap(({ table, key }) =>
       this.#merge(table, key, parts),
@@ -111,9 +112,9 @@ export class MergedMirror {
     const shards = [...this.shards.shards.values()];
     const isShown = (shard: Shard) => [...this.#origins.values()].some((origin) => origin.shard === shard);
     // A shard that was taken away on purpose has handed its objects over, and is not missed.
-    const isMissed = (shard: Shard) =>
-      shard.outage?.reason !== "no-pods" || parts.length === 0 || isShown(shard);
-    this.outages = shards.filter(isMissed).flatMap(({ outage }) => outage ?? []);
+    const isMissed = ([name, shard]: [string, Shard]) =>
+      shard.outage?.reason !== "no-pods" || parts.length === 0 || expected.includes(name) || isShown(shard);
+    this.outages = [...this.shards.shards].filter(isMissed).flatMap(([, { outage }]) => outage ?? []);
     this.replicas = parts.map(({ replica }) => replica);
     const telling = [...shards.flatMap(({ source }) => source ?? []), ...parts].filter(
       (it) => it.mirror.operator,

@@ -1,5 +1,6 @@
 // Follows each member's state, and for each shard, which member's rows count.
 import { FROZEN_FAULT, type RowChange, type SubjectFilter } from "../../messages/index.ts";
+import { DEFAULT_SHARD } from "../../record/index.ts";
 import type { GatewayMirror } from "../mirror.ts";
 import type { Member } from "./members.ts";
 import { claimsLead, isRunning, type Outage, outageOf, type Replica } from "./standing.ts";
@@ -24,8 +25,6 @@ export interface Shard {
   hadSource?: boolean;
   wasLive?: boolean;
 }
-
-const DEFAULT_SHARD = "default";
 
 /** The members' copies, by shard. */
 export class Shards {
@@ -53,9 +52,9 @@ export class Shards {
     }
   }
 
-  /** Works out each shard's source and outage anew. */
-  review(): void {
-    const groups = new Map<string, Part[]>([...this.shards.keys()].map((name) => [name, []]));
+  /** Works out each shard's source and outage anew. Those that are `expected` count even if they have no member. */
+  review(expected: readonly string[]): void {
+    const groups = new Map<string, Part[]>([...this.shards.keys(), ...expected].map((name) => [name, []]));
     for (const part of this.parts.values()) {
       const replica = (part.replica = replicaOf(part));
       part.isSettled ||= replica.link !== "connecting";
