@@ -107,19 +107,6 @@ export default {
       },
     },
     { files: ["**/*.cjs"], rules: { "typescript/no-require-imports": "off" } },
-    // oxlint is wrong here: a `catch` reads the value, a brand is never to be read, and the cast is from `unknown`.
-    {
-      files: ["packages/core/src/{election/election,webhook/upkeep}.ts"],
-      rules: { "no-useless-assignment": "off" },
-    },
-    {
-      files: ["packages/core/src/definition/outcome.ts"],
-      rules: { "no-unused-private-class-members": "off" },
-    },
-    {
-      files: ["packages/core/src/children/children.ts"],
-      rules: { "typescript/no-unnecessary-type-assertion": ["error", { typesToIgnore: ["Error"] }] },
-    },
     ...Object.keys(PACKAGES).map((name) => forbid([`packages/${name}/**`], otherPackages(name))),
     ...LAYERS.map((layer) => forbid([`packages/core/src/${layer}/**`], aboveOf(layer))),
     {

@@ -78,7 +78,9 @@ test("when no Pod can be reached, each is named with its cause", async () => {
     patch,
   ]);
 
-  const { code, stderr } = await attempt(`logs ${await flagsFor({ namespace, rules: ON_CALL_RULES })}`);
+  const { code, stderr } = await attempt(
+    `logs --no-follow ${await flagsFor({ namespace, rules: ON_CALL_RULES })}`,
+  );
   expect([code, ...stderr.trimEnd().split("\n")]).toEqual([
     1,
     "error: No Pod of the operator jars can be reached.",

@@ -12,11 +12,7 @@ export const BREAKS = {
     '(handler === "finalize" ? undefined : definition.handlers[handler])?.(',
   ],
   children: ["run/conclude.ts", "await children.removal.followOwner();", ""],
-  triggers: [
-    "controller/routing.ts",
-    "if (type) return this.#trigger",
-    'if (type && type !== "edited") return this.#trigger',
-  ],
+  triggers: ["controller/routing.ts", "if (type) {", 'if (type && type !== "edited") {'],
   conditions: [
     "definition/conditions.ts",
     "if (change === undefined) return [condition];",

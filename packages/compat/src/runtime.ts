@@ -180,7 +180,9 @@ export class Runtime {
 }
 
 function explain(): Promise<never> {
-  return Promise.reject(new Error("trimtab/compat does not know what your handler makes. A controller would."));
+  return Promise.reject(
+    new Error("trimtab/compat does not know what your handler makes. A controller would."),
+  );
 }
 
 // Nobody asked for it, so it must not keep an operator from starting.

@@ -70,6 +70,7 @@ export class Children {
       return this.#applying.include(this.#send(child));
     } catch (error) {
       this.hasFailed = true;
+      // oxlint-disable-next-line typescript/no-unnecessary-type-assertion -- another rule wants an Error
       return Promise.reject(error as Error);
     }
   }

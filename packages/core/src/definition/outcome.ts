@@ -27,6 +27,7 @@ export class Wait {
   /** In milliseconds. */
   readonly retryAfter: number | undefined;
   // Keeps an object of the same shape from passing for one.
+  // oxlint-disable-next-line no-unused-private-class-members
   declare private readonly brand: never;
 
   /** @internal Users get theirs from `ctx.wait`. */

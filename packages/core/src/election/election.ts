@@ -116,6 +116,7 @@ export class Election {
         const wasKnown = this.#lease !== "unknown" && this.#lease !== undefined;
         this.#lease = "unknown";
         const isLostRace = isConflict(error) || (wasKnown && isAbsence(error));
+        // oxlint-disable-next-line no-useless-assignment -- the next turn reads it
         if (signal.aborted || (isLostRace && ++lostRaces <= MOST_LOST_RACES)) continue;
         faults.report(this, error as Error);
         await this.#pause((timing.retryPeriod * (1 + Math.random())) / 4);

@@ -94,6 +94,7 @@ export class Upkeep {
         else delay = Math.min(delay, backoffDelay({ first: 10, longest: 2000 }, setbacks));
       } catch (error) {
         if (signal.aborted) return;
+        // oxlint-disable-next-line no-useless-assignment -- the next turn reads it
         if (isConflict(error)) delay = conflictDelay(++conflicts);
         else {
           this.#report(error);
