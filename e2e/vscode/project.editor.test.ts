@@ -31,7 +31,8 @@ beforeAll(async () => {
   mkdirSync(folder, { recursive: true });
   editor = await openEditor(folder, {
     env: { KUBECONFIG: plane.kubeconfig, TRIMTAB_GATEWAYS: join(scratch, "gateways") },
-    settings: { "trimtab.nodePath": process.execPath },
+    // Once a terminal has scrolled, its first line would be repeated in a second one above it.
+    settings: { "trimtab.nodePath": process.execPath, "terminal.integrated.stickyScroll.enabled": false },
     builtIn: ["yaml", "typescript-basics", "ms-vscode.js-debug"],
     shared: plane.folder,
   });
