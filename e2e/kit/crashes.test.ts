@@ -99,6 +99,38 @@ test.concurrent("an operator is not at rest while it lets go of what a deleted o
   }
 });
 
+test.concurrent(
+  "nor is it while it asks whether a hold that an earlier life has left is needed",
+  async () => {
+    const holding = () =>
+      operatorOf({
+        writes: [Secret],
+        reconcile: async (_widget, ctx) => void (await ctx.get(Secret, "held", { hold: true })),
+        finalize() {},
+      });
+    const sites = await Sites.open({ plane, clusters: {} }, holding());
+    const { namespace } = sites;
+    let life = await Life.start(sites, holding(), () => undefined);
+    try {
+      await plane.client.create(Secret, { metadata: { name: "held", namespace } });
+      await create(namespace);
+      await life.end();
+      await plane.client.patch(Widget, "w", { metadata: { finalizers: null } }, { namespace });
+      await remove(namespace);
+      const { proxy } = sites.all[0];
+      const read = proxy.inject({ match: { verb: "get", resource: "secrets" }, hold: "replies" });
+      life = await Life.start(sites, holding(), () => undefined);
+      await waitFor(() => read.hits > 0 && life.isReady);
+      expect(life.unfinished).toBe("A request has no answer yet.");
+      read.clear();
+      await plane.waitFor(Secret, "held", { namespace, until: ({ metadata }) => !metadata.finalizers });
+    } finally {
+      await life.end();
+      await sites.close();
+    }
+  },
+);
+
 test.concurrent("one that records a random name after it has made the child is caught", async () => {
   const operator = operatorOf({
     async reconcile({ status }, ctx) {

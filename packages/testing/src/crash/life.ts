@@ -23,7 +23,8 @@ export class Life {
   /** What keeps it from being at rest, by controller and uid. A run can outlast its object, and a retry cannot. */
   readonly #running = new Map<string, string>();
   readonly #failing = new Map<string, string>();
-  #writes: ProxiedRequest[] = [];
+  /** Its writes, and its reads too: a hold is released with no run, after reads that a busy server is slow to answer. */
+  #requests: ProxiedRequest[] = [];
   readonly #fates = new WeakMap<ProxiedRequest, Moment | undefined>();
   readonly #heldRequests: FaultHandle[] = [];
   readonly #heldReplies: FaultHandle[] = [];
@@ -68,8 +69,8 @@ export class Life {
   get unfinished(): string | undefined {
     if (this.#crash) return "The operator is being restarted.";
     const [pending] = [...this.#running.values(), ...this.#failing.values()];
-    this.#writes = this.#writes.filter(({ open }) => open);
-    if (!pending && this.#writes.length > 0) return "A write has no answer yet.";
+    this.#requests = this.#requests.filter(({ open }) => open);
+    if (!pending && this.#requests.length > 0) return "A request has no answer yet.";
     return pending ?? (this.#isReady ? undefined : "The operator is not ready. Are its CRDs installed?");
   }
 
@@ -105,10 +106,11 @@ export class Life {
     // Events are best effort, and nothing follows from them.
     if (!fate && isWrite(request) && request.resource !== "events") {
       this.activeAt = performance.now();
-      this.#writes.push(request);
+      this.#requests.push(request);
       // A dry run stores nothing, so a crash at it leaves what one at the next write does.
       if (!request.query.dryRun) fate = this.#crash = this.#judge(request, site);
     }
+    if (["get", "list"].includes(request.verb) && !request.subresource) this.#requests.push(request);
     this.#fates.set(request, fate);
     return fate;
   }
