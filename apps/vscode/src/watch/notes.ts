@@ -3,6 +3,7 @@ import type { Outage, Replica } from "@trimtab/protocol";
 import { FROZEN_FAULT, LOAD_FAULT } from "@trimtab/protocol/messages";
 import { type Crash, describeObject } from "@trimtab/protocol/record";
 import {
+  describeCrashTime,
   describeOutage,
   describeOutageCause,
   describeRollout,
@@ -76,7 +77,7 @@ function crashNote(replica: Replica, place: Place): Note[] {
   if (!crash) return [];
   const id = `crash ${replica.pod} ${crash.time}`;
   const who = replica.pod === undefined ? "The start before this" : "A Pod";
-  const text = `${who} crashed at ${clockOf(crash.time)}`;
+  const text = `${who} crashed at ${describeCrashTime(crash, clockOf(crash.time))}`;
   const children = crashRows(id, crash, place);
   return [{ id, type: "note", text, detail: replica.pod ?? "", icon: "warning", children }];
 }

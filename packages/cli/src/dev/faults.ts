@@ -1,12 +1,10 @@
 // What is wrong under `trimtab dev` that the operator cannot say itself, as events for the gateway.
-import { isAbsolute, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { sep } from "node:path";
 import { FROZEN_FAULT, LOAD_FAULT } from "@trimtab/protocol/messages";
 import type { ErrorInfo, OperatorEvent, SourceLine } from "@trimtab/protocol/record";
 import { Failure } from "../failure.ts";
+import { placesOfStack, syntaxErrorIn } from "../project/places.ts";
 
-const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/;
-const SYNTAX = /^(.+?):(\d+):(\d+): ERROR: (.*)$/;
 const FROZEN = {
   name: "Frozen",
   message: "The operator's process does not answer. It is frozen or blocked, as by a loop or a breakpoint.",
@@ -72,19 +70,12 @@ function describeLoadFailure(
   const hints = failure instanceof Failure ? failure.hints : [];
   const words = hints
     .filter((hint) => !/^\s+at |^Transform failed with/.test(hint))
-    .map((hint) => (SYNTAX.exec(hint)?.[4] ?? hint).trim());
-  // esbuild counts columns from 0.
-  const places = hints.flatMap((hint) => placeOf(SYNTAX.exec(hint), 1) ?? placeOf(FRAME.exec(hint), 0) ?? []);
+    .map((hint) => (syntaxErrorIn(hint)?.message ?? hint).trim());
+  const places = hints.flatMap((hint) => syntaxErrorIn(hint)?.places ?? placesOfStack(hint));
   return {
     message: [failure instanceof Error ? failure.message : String(failure), ...words]
       .filter(Boolean)
       .join(" "),
     source: places.find(({ file }) => file.startsWith(root + sep)) ?? places[0],
   };
-}
-
-function placeOf(match: RegExpExecArray | null, shift: number): SourceLine | undefined {
-  const [, name = "", line, column] = match ?? [];
-  const file = name.startsWith("file:///") ? fileURLToPath(name) : name;
-  return isAbsolute(file) ? { file, line: Number(line), column: Number(column) + shift } : undefined;
 }

@@ -1,18 +1,17 @@
 // Evaluates a module for a program, such as an editor, that wants its failure as data.
-import { isAbsolute, join, sep } from "node:path";
+import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { DefinitionError } from "@trimtab/core";
-import type { Evaluation, EvaluationError, Place } from "@trimtab/crd/evaluation";
+import type { Evaluation, EvaluationError } from "@trimtab/crd/evaluation";
 import type { Crd } from "@trimtab/crd/input";
 import { Failure } from "../failure.ts";
 import { crdsOf } from "./crds.ts";
 import { loadModule } from "./load.ts";
 import { packageFolder } from "./package.ts";
+import { placesOfStack, syntaxErrorIn } from "./places.ts";
 import { resourcesIn } from "./resources.ts";
 
 const LONGEST_MESSAGE = 4000;
-const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/;
-const SYNTAX = /^(.+?):(\d+):(\d+): ERROR: (.*)$/m;
 
 const NOT_STARTED = /^The \S+ operator was not started, because the trimtab command is only loading/;
 
@@ -69,19 +68,12 @@ function describe(thrown: unknown): EvaluationError {
   const only = (message: string) => ({ message: message.slice(0, LONGEST_MESSAGE), places: [], fields: [] });
   if (error instanceof Failure) return only([error.message, ...error.hints].join("\n"));
   if (!(error instanceof Error)) return only(`It threw ${String(error)}`);
-  const syntax = SYNTAX.exec(error.message);
-  // esbuild counts columns from 0.
-  if (syntax) return { ...only(syntax[4] ?? ""), places: placeOf(syntax, 1) };
+  const syntax = syntaxErrorIn(error.message);
+  if (syntax) return { ...only(syntax.message), places: syntax.places };
   return {
     ...only(error.message),
-    places: (error.stack ?? "").split("\n").flatMap((line) => placeOf(FRAME.exec(line), 0)),
+    places: placesOfStack(error.stack ?? ""),
     // By name, since the module may have another copy of Trimtab.
     fields: error.name === "DefinitionError" ? (error as DefinitionError).problems : [],
   };
-}
-
-function placeOf(match: RegExpExecArray | null, shift: number): Place[] {
-  const [, name = "", line, column] = match ?? [];
-  const file = name.startsWith("file:///") ? fileURLToPath(name) : name;
-  return isAbsolute(file) ? [{ file, line: Number(line), column: Number(column) + shift }] : [];
 }
