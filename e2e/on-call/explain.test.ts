@@ -210,7 +210,7 @@ test("an object that never ran is told what leaves it out, or what it waits for"
   const labels = { team: "a" };
   const far = await plane.namespace();
   await plane.client.patch(Namespace, s.namespace, { metadata: { labels: { of: s.namespace } } });
-  await plane.client.create(Widget, { metadata: { name: "far", namespace: far, labels }, spec: {} });
+  await plane.client.create(Widget, { metadata: { name: far, namespace: far, labels }, spec: {} });
   const selector = { labels: "team=a,!legacy", fields: "metadata.name!=spare" };
   const Missing = privateResource();
   await s.launch(
@@ -241,7 +241,7 @@ test("an object that never ran is told what leaves it out, or what it waits for"
   await s.says("spare", /selects only objects with the field metadata.name!=spare/);
   await s.says("lost", "No shard runs an object with the label trimtab.dev/shard=default.");
   expect(await s.ask("moved")).toMatchObject({ presence: "left-out", otherShard: "b" });
-  expect(s.linesOf(await s.ask("far", { namespace: undefined }))).toEqual([
+  expect(s.linesOf(await s.ask(far, { namespace: undefined }))).toEqual([
     `The operator works only in namespaces with of=${s.namespace}. Namespace ${far} has no label of.`,
   ]);
   expect(await s.ask("nobody")).toMatchObject({ presence: "absent", causes: [] });

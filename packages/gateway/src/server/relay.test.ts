@@ -159,6 +159,24 @@ test("an object that moves is shown once, and a shard that has handed over all i
   await until(() => viewOf(mirror)).toEqual(["one", "two"]);
 });
 
+test("an old row goes for good once a live shard has another object of its name", async () => {
+  const fleet = await relayed();
+  const [a, b] = [await fleet.pod("a1", "a", "leader"), await fleet.pod("b1", "b", "leader")];
+  const again = (name, state) =>
+    event("object", { controller: "site", object: { ...subject(name).object, uid: `new-${name}` }, state });
+  b.publish(run("before"), run("during"), run("other"));
+  a.publish(again("before", "seen"));
+  const mirror = fleet.client().mirror();
+  await mirror.ready();
+  await b.close();
+  await until(() => rowsOf(mirror)).toEqual(["before", "during (old)", "other (old)"]);
+  a.publish(again("during", "seen"));
+  await until(() => rowsOf(mirror)).toEqual(["before", "during", "other (old)"]);
+  a.publish(again("during", "gone"));
+  await fleet.pod("a2", "a", "standby");
+  await until(() => [mirror.replicas.length, ...rowsOf(mirror)]).toEqual([3, "before", "other (old)"]);
+});
+
 test("a shard that is meant to run and has no Pods is missed, whatever a mirror shows", async () => {
   const fleet = await relayed(["a", "b"]);
   await fleet.pod("a1", "a", "leader");

@@ -9,6 +9,7 @@ import type {
 } from "../../messages/index.ts";
 import { GatewayError } from "../error.ts";
 import type { Members } from "./members.ts";
+import { Namesakes } from "./namesakes.ts";
 import { type Part, type Shard, Shards } from "./shards.ts";
 import { castsDoubt, type Outage, type Replica } from "./standing.ts";
 
@@ -56,6 +57,7 @@ export class MergedMirror {
   version = 0;
   readonly #members: Members;
   readonly #origins = new Map<string, Origin>();
+  readonly #namesakes = new Namesakes();
   readonly #listeners = new Set<(changes: readonly RowChange[]) => void>();
   readonly #waiting: { resolve(): void; reject(error: GatewayError): void }[] = [];
   readonly #unfollow: () => void;
@@ -110,6 +112,10 @@ export class MergedMirror {
       this.#merge(table, key, parts),
     );
     const shards = [...this.shards.shards.values()];
+    if (shards.every(({ outage }) => !outage)) this.#namesakes.clear();
+    else
+      for (const key of this.#namesakes.find(changes, this.objects))
+        changes.push(...this.#merge("objects", key, parts));
     const isShown = (shard: Shard) => [...this.#origins.values()].some((origin) => origin.shard === shard);
     // A shard that was taken away on purpose has handed its objects over, and is not missed.
     const isMissed = ([name, shard]: [string, Shard]) =>
@@ -177,7 +183,8 @@ export class MergedMirror {
     const isKept =
       earlier?.shard.outage && earlier.instance !== earlier.shard.source?.mirror.operator?.instance;
     const origin = told ?? (isKept ? earlier : undefined);
-    if (!origin) return void this.#origins.delete(key);
+    if (!origin || (isOld(origin) && this.#namesakes.replaced.has(key)))
+      return void this.#origins.delete(key);
     this.#origins.set(key, origin);
     const { row, shard } = origin;
     if (!isOld(origin)) return row;
