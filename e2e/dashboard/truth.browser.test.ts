@@ -151,7 +151,7 @@ test("an object's page follows a status edit, a deletion and a namesake, and a d
 
   await s.delete(ConfigMap, "a");
   await see(rows(page, "ConfigMap a was deleted"));
-  expect(await rows(page, "ConfigMap a was deleted").innerText()).not.toContain("times");
+  expect((await rows(page, "ConfigMap a was deleted").allInnerTexts()).join()).not.toContain("times");
 
   // The second click comes once "Resume" stands where "Pause" did.
   await button(page, "Pause").click();

@@ -344,7 +344,7 @@ test("the tree gives the root cause that `why` gives, and says what holds an obj
     { name: "web", image: "typo", imageID: "", ready: false, restartCount: 0, state },
   ];
   const pod = await waitFor(
-    async () => (await plane.kubectl(["get", "pods", "-n", namespace, "-o", "name"])).trim(),
+    async () => (await plane.kubectl(["get", "pods", "-n", namespace, "-o", "name"])).trim() || undefined,
     { timeout: { seconds: 60 } },
   );
   const conditions = [{ type: "PodScheduled", status: "True" }];
