@@ -1,5 +1,5 @@
 // How far the page can vouch for what it shows. No I/O.
-import type { Mirror, Outage } from "@trimtab/protocol";
+import { DEFAULT_SHARD, type Mirror, type Outage } from "@trimtab/protocol";
 
 /** A stretch of time in which there was an outage. It has no `to` while it lasts. */
 export interface Lapse {
@@ -28,7 +28,7 @@ export function livenessOf(mirror: Known, earlier: readonly Lapse[], now: number
   const isSavedFile =
     !mirror.operator && !mirror.roster && mirror.replicas.every(({ link }) => link === "live");
   const outages = isSavedFile ? [] : mirror.outages;
-  const isOut = (shard = "default") => outages.some((outage) => (outage.shard ?? shard) === shard);
+  const isOut = (shard = DEFAULT_SHARD) => outages.some((outage) => (outage.shard ?? shard) === shard);
   const isDown = outages.length > 0 && mirror.replicas.every(({ shard }) => isOut(shard));
   const asOf = outages.length > 0 ? Math.min(...outages.map(({ since = 0 }) => since)) : undefined;
   const isFirstContact = asOf === 0 && outages.every(isConnecting);

@@ -1,4 +1,4 @@
-import { FROZEN_FAULT, subjectKey, type ObjectState } from "@trimtab/protocol";
+import { FROZEN_FAULT, LOAD_FAULT, type ObjectState, subjectKey } from "@trimtab/protocol";
 import {
   describeAge,
   describeAsOf,
@@ -69,7 +69,11 @@ export function Attention() {
           </Finding>
         )}
         {faults.slice(0, MOST_SHOWN).map(([name, { error, since, source }]) => (
-          <Finding key={name} icon={TriangleAlert} title={name === "load" ? "Code does not load" : "Fault"}>
+          <Finding
+            key={name}
+            icon={TriangleAlert}
+            title={name === LOAD_FAULT ? "Code does not load" : "Fault"}
+          >
             <p className="message">{error.message}</p>
             <p className="facts">
               <span>Began {describeAge(since, now)}</span>

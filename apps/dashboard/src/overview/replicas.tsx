@@ -1,4 +1,4 @@
-import type { Replica } from "@trimtab/protocol";
+import { isEnding, type Replica } from "@trimtab/protocol";
 import { describeAge, describeCount, describeStanding, describeTrouble } from "@trimtab/protocol/wording";
 import { useNow, useSession } from "../live/hooks.ts";
 import { Section } from "../parts/layout.tsx";
@@ -29,7 +29,7 @@ export function Replicas() {
 
 function toneOf({ link, operator, problem }: Replica): string {
   if (link === "connecting") return "plain";
-  if (link !== "live" || operator?.state === "stopping" || operator?.state === "stopped") return "bad";
+  if (link !== "live" || isEnding(operator)) return "bad";
   if (problem) return "pending";
   return operator?.state === "ready" && operator.replica?.role !== "standby" ? "good" : "plain";
 }

@@ -1,4 +1,4 @@
-import type { Mirror } from "@trimtab/protocol";
+import { isEnding, type Mirror } from "@trimtab/protocol";
 import { describeObject } from "@trimtab/protocol/record";
 import { describeAge, describeCrash, describeCrashTime } from "@trimtab/protocol/wording";
 import type { Command } from "commander";
@@ -88,7 +88,7 @@ function tellMishaps({ faults, replicas }: Mirror, now: number): void {
   for (const { level, error } of faults.values())
     if (level === "error") tell([styled("yellow", error.message)]);
   for (const { pod, operator } of replicas) {
-    if (!operator?.crash || operator.state === "stopping" || operator.state === "stopped") continue;
+    if (!operator?.crash || isEnding(operator)) continue;
     const who = pod === undefined ? "The operator" : `Pod ${pod}`;
     const when = describeCrashTime(operator.crash, describeAge(operator.crash.time, now));
     const headline = `${who} crashed ${when}, and has started again.`;

@@ -7,6 +7,7 @@ import type { ClusterOptions } from "../cluster/connect.ts";
 import { namespaceName } from "../cluster/namespace-name.ts";
 import { Failure, UsageError } from "../failure.ts";
 import type { Relay } from "../relay/relay.ts";
+import { stateOf } from "./locate.ts";
 
 /** The options that `addGatewayOptions` adds. */
 export interface GatewayOptions extends ClusterOptions {
@@ -72,10 +73,7 @@ async function relayOf(options: GatewayOptions): Promise<Relay | undefined> {
 }
 
 async function checkPods(client: OperatorClient, waits: boolean): Promise<void> {
-  const mirror = client.mirror({ name: "" });
-  await mirror.ready();
-  mirror.stop();
-  const { replicas, roster } = mirror;
+  const { replicas, roster } = await stateOf(client, "");
   if (replicas.some(({ link }) => link === "live")) return;
   const refusal = replicas.find(({ error }) => error?.code === "not-allowed")?.error;
   if (refusal) throw refusal;

@@ -33,24 +33,12 @@ export async function findDeployed(
   { context, home }: { context: string; home: string },
 ): Promise<Deployed> {
   const pods = await listVisible(client, wanted, home);
-  const found = new Map<string, Deployed>();
-  for (const {
-    metadata: { labels, namespace = "" },
-  } of pods) {
-    const operator = labels?.[RUNS_LABEL] ?? "";
-    found.set(`  --operator ${operator} --operator-namespace ${namespace}`, { operator, namespace });
-  }
-  const choices = [...found.keys()].sort();
-  const [first, second] = [...found.values()].filter(
-    ({ operator }) => (wanted.operator ?? operator) === operator,
-  );
-  if (first && !second) return first;
-  if (first) {
-    const fitting = choices.filter(
-      (choice) => (wanted.operator ?? found.get(choice)?.operator) === found.get(choice)?.operator,
-    );
-    throw new UsageError(`Several operators run in ${context}. Choose one:`, ...fitting);
-  }
+  const fitting = pods.filter((pod) => runs(pod, wanted.operator));
+  const [first] = fitting;
+  if (choicesOf(fitting).length > 1)
+    throw new UsageError(`Several operators run in ${context}. Choose one:`, ...choicesOf(fitting));
+  if (first) return deployedOf(first);
+  const choices = choicesOf(pods);
   const place = wanted.namespace === undefined ? context : `namespace ${wanted.namespace} of ${context}`;
   if (choices.length > 0)
     throw new Failure(`No operator in ${place} is named ${wanted.operator}. These run there:`, ...choices);
@@ -77,16 +65,27 @@ async function listVisible(
         if (isForbidden(refusal)) return [];
         throw refusal;
       });
-      if (
-        pods.some(
-          ({ metadata }) => (operator ?? metadata.labels?.[RUNS_LABEL]) === metadata.labels?.[RUNS_LABEL],
-        )
-      )
-        return pods;
+      if (pods.some((pod) => runs(pod, operator))) return pods;
     }
     throw new Failure(
       lack,
       "If it has that rule in the operator's namespace, name that with --operator-namespace.",
     );
   }
+}
+
+function deployedOf({ metadata: { labels, namespace = "" } }: Pod): Deployed {
+  return { operator: labels?.[RUNS_LABEL] ?? "", namespace };
+}
+
+/** Without a name, any operator will do. */
+function runs(pod: Pod, operator: string | undefined): boolean {
+  return operator === undefined || deployedOf(pod).operator === operator;
+}
+
+function choicesOf(pods: readonly Pod[]): string[] {
+  const flags = pods
+    .map(deployedOf)
+    .map((it) => `  --operator ${it.operator} --operator-namespace ${it.namespace}`);
+  return [...new Set(flags)].sort();
 }

@@ -1,12 +1,11 @@
 // The answers to clients' questions, as JSON.
 import { setImmediate } from "node:timers/promises";
-import type { ObjectDetail, Questions } from "@trimtab/protocol/messages";
+import { matchesSubject, type ObjectDetail, type Questions } from "@trimtab/protocol/messages";
 import { isRemote, type RunRecord } from "@trimtab/protocol/record";
 import { matcher, search, SLICE } from "./filter.ts";
 import type { Stored } from "./history.ts";
 import { countChildren, Tracked } from "./objects.ts";
 import type { Store } from "./store.ts";
-import { matchesSubject } from "./subject-filter.ts";
 
 type Params<Type extends keyof Questions> = Questions[Type]["params"];
 type Relative = Questions["relatives"]["result"]["relatives"][number];

@@ -1,7 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import type { EntryFilter } from "@trimtab/protocol/messages";
+import { type EntryFilter, matchesObject, matchesSubject } from "@trimtab/protocol/messages";
 import type { History, Stored } from "./history.ts";
-import { matchesObject, matchesSubject } from "./subject-filter.ts";
 import { wordMatcher } from "./words.ts";
 
 /** Whether an entry passes a filter. */

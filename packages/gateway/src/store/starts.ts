@@ -1,5 +1,5 @@
 // How an operator's latest start stands, and what ended the one before it.
-import type { EventOf, OperatorState } from "@trimtab/protocol/messages";
+import { type EventOf, isEnding, type OperatorState } from "@trimtab/protocol/messages";
 import {
   type Crash,
   describeObject,
@@ -43,8 +43,4 @@ export function silentCrash(message: string, running: readonly RunRef[]): Crash 
   if (others.length === 0) return { error: { name, message }, ...(run && { run }) };
   const runs = describeSome(running.map(({ id, object }) => `${id} of ${describeObject(object)}`));
   return { error: { name, message: `${message}. These runs were in progress: ${runs}` } };
-}
-
-function isEnding({ state }: StartNews): boolean {
-  return state === "stopping" || state === "stopped";
 }

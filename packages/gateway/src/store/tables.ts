@@ -1,8 +1,7 @@
 // What is so now. A reader is told which rows it has yet to see, never each change, so a slow one costs no more
 // than one reference a row.
-import type { Rows, SubjectFilter } from "@trimtab/protocol/messages";
+import { matchesSubject, type Rows, type SubjectFilter } from "@trimtab/protocol/messages";
 import type { SubjectRef } from "@trimtab/protocol/record";
-import { matchesSubject } from "./subject-filter.ts";
 
 interface Row {
   readonly table: keyof Rows;

@@ -4,3 +4,4 @@ export * from "./message.ts";
 export * from "./proof.ts";
 export * from "./roster.ts";
 export * from "./state.ts";
+export * from "./subject-filter.ts";

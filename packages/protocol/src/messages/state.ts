@@ -26,6 +26,11 @@ export interface OperatorState extends Omit<EventOf<"operator">, "type" | "crash
   readonly crash?: (Crash & { readonly time: number }) | undefined;
 }
 
+/** Whether an operator has said that it is stopping, or has stopped. */
+export function isEnding(operator: Pick<OperatorState, "state"> | undefined): boolean {
+  return operator?.state === "stopping" || operator?.state === "stopped";
+}
+
 interface LastRun extends Pick<
   RunSummary,
   "duration" | "attempt" | "outcome" | "reason" | "message" | "source"

@@ -1,5 +1,6 @@
 // Why a view is not live, and how each replica stands.
 import type { Outage, Replica } from "../client/index.ts";
+import { isEnding } from "../messages/index.ts";
 import { type Crash, describeObject, SILENT_CRASH } from "../record/index.ts";
 import { describeAge, describeSource } from "./phrases.ts";
 import { describeReplica, describeRole } from "./replica.ts";
@@ -57,10 +58,9 @@ export function describeTrouble({ link, error, problem }: Replica): string | und
 /** `leader, shard b`, `standby`, `unreachable, shard b`. Only a replica that answers is said to lead. */
 export function describeStanding({ link, operator, shard }: Replica): string {
   const state = operator?.state;
-  const isEnding = state === "stopping" || state === "stopped";
-  if (link === "live" && !isEnding)
+  if (link === "live" && !isEnding(operator))
     return describeRole(operator?.replica) || (state === "ready" ? "running" : "starting");
-  const word = isEnding && operator?.crash ? "crashed" : link === "live" ? state : link;
+  const word = isEnding(operator) && operator?.crash ? "crashed" : link === "live" ? state : link;
   return [word, shard && `shard ${shard}`].filter(Boolean).join(", ");
 }
 

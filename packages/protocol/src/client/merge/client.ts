@@ -1,5 +1,12 @@
 // A whole operator as one: all its replicas and shards behind a relay, or the one gateway at an address.
-import type { Entry, EntryFilter, Questions, SubjectFilter, Welcome } from "../../messages/index.ts";
+import {
+  type Entry,
+  type EntryFilter,
+  matchesSubject,
+  type Questions,
+  type SubjectFilter,
+  type Welcome,
+} from "../../messages/index.ts";
 import { DEFAULT_SHARD } from "../../record/index.ts";
 import type { ClientStatus, GatewayClientOptions } from "../client.ts";
 import { GatewayError } from "../error.ts";
@@ -156,18 +163,11 @@ export class OperatorClient {
     return [...best].flatMap(([shard, member]) => ((only ?? shard) === shard ? member : []));
   }
 
-  #shown({ controller, kind, namespace, name, uid }: SubjectFilter) {
+  #shown(filter: SubjectFilter) {
     for (const mirror of this.#mirrors) if (!mirror.deref()) this.#mirrors.delete(mirror);
     return [...this.#mirrors]
       .flatMap((mirror) => [...(mirror.deref()?.objects.values() ?? [])])
-      .filter(
-        (row) =>
-          row.object.name === name &&
-          (controller ?? row.controller) === row.controller &&
-          (kind ?? row.object.kind) === row.object.kind &&
-          (namespace ?? row.object.namespace) === row.object.namespace &&
-          (uid ?? row.object.uid) === row.object.uid,
-      );
+      .filter((row) => matchesSubject(filter, row));
   }
 
   /** The answers of those that give one. A Pod that falls silent is not waited for. */

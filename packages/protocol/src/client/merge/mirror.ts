@@ -66,7 +66,7 @@ export class MergedMirror {
 
   constructor(members: Members, filter: SubjectFilter) {
     this.#members = members;
-    this.shards = new Shards(filter, (_part, changes) => this.#update(changes));
+    this.shards = new Shards(filter, (changes) => this.#update(changes));
     const follow = (): void => {
       this.shards.follow(members.all);
       this.#update([]);

@@ -31,10 +31,10 @@ export class Shards {
   readonly parts = new Map<Member, Part>();
   readonly shards = new Map<string, Shard>();
   readonly #filter: SubjectFilter;
-  readonly #onChange: (part: Part, changes: readonly RowChange[]) => void;
+  readonly #onChange: (changes: readonly RowChange[]) => void;
   #terms = 0;
 
-  constructor(filter: SubjectFilter, onChange: (part: Part, changes: readonly RowChange[]) => void) {
+  constructor(filter: SubjectFilter, onChange: (changes: readonly RowChange[]) => void) {
     this.#filter = filter;
     this.#onChange = onChange;
   }
@@ -47,7 +47,7 @@ export class Shards {
     for (const member of members.filter((it) => !this.parts.has(it))) {
       const mirror = member.client.mirror(this.#filter);
       const part: Part = { member, mirror, replica: { link: "connecting" }, term: 0, isSettled: false };
-      mirror.onChange((changes) => this.#onChange(part, changes));
+      mirror.onChange(this.#onChange);
       this.parts.set(member, part);
     }
   }

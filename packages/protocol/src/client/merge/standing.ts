@@ -1,5 +1,5 @@
 // Which replica speaks for a shard, and whether what it says is still so. No I/O.
-import type { OperatorState } from "../../messages/index.ts";
+import { isEnding, type OperatorState } from "../../messages/index.ts";
 import type { ObjectRef, WatchInfo } from "../../record/index.ts";
 import type { GatewayError } from "../error.ts";
 
@@ -81,8 +81,7 @@ export function outageOf(
   const replica = source ?? named ?? standby ?? replicas[0];
   if (!replica) return { reason: "no-pods" };
   if (isRunning(replica)) return { reason: replica.operator?.replica ? "no-leader" : "starting", replica };
-  const { state, crash } = replica.operator ?? {};
-  if (state === "stopping" || state === "stopped") return { reason: crash ? "crashed" : "stopped", replica };
+  if (isEnding(replica.operator)) return { reason: replica.operator?.crash ? "crashed" : "stopped", replica };
   if (replica.link === "silent" || replica.link === "unreachable") return { reason: replica.link, replica };
   return { reason: "starting", replica };
 }

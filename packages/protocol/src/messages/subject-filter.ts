@@ -1,5 +1,5 @@
-import type { SubjectFilter } from "@trimtab/protocol/messages";
-import type { ObjectRef, SubjectRef } from "@trimtab/protocol/record";
+import type { SubjectFilter } from "./entry.ts";
+import type { ObjectRef, SubjectRef } from "../record/index.ts";
 
 /** Whether an object passes a filter. */
 export function matchesSubject(filter: SubjectFilter, { controller, object }: SubjectRef): boolean {
