@@ -206,6 +206,23 @@ test("lists, patches and the client's reads and writes replay as they ran", asyn
   expect(run.status.text).toBe('[1,"AlreadyExists",3,["deleted","absent"],[]]');
 });
 
+test("two lists that differ only in their fields each replay with their own answer", async () => {
+  const on = await stage();
+  for (const name of ["a", "b"]) await on.create(ConfigMap, name, { data: { side: name } });
+  const controller = defineController(Widget, {
+    reads: [ConfigMap],
+    async reconcile(_widget, ctx) {
+      const named = async (side) =>
+        (await ctx.list(ConfigMap, { fields: { "data.side": side } }))[0].metadata.name;
+      ctx.setStatus({ text: `${await named("b")}${await named("a")}` });
+    },
+  });
+  await on.start(controller);
+  await on.widget("w");
+
+  expect((await expectAgreement(replay, controller, await firstThat(on, "ready"))).status.text).toBe("ba");
+});
+
 test("a refusal is given again for the same body, and not for a mended one", async () => {
   const on = await stage();
   const controllerWith = (port, count) =>

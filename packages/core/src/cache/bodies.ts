@@ -9,14 +9,16 @@ export class Bodies {
     return this.#entries.get(key)?.object;
   }
 
-  /** Keeps the body for `key` from now on. Returns the function that lets go of it. */
-  retain(key: string): () => void {
+  /** Keeps the body for `key` from now on. Each call needs its own `release`. */
+  retain(key: string): void {
     const entry = this.#entries.get(key) ?? { readers: 0 };
     this.#entries.set(key, entry);
     entry.readers++;
-    return () => {
-      if (--entry.readers === 0) this.#entries.delete(key);
-    };
+  }
+
+  release(key: string): void {
+    const entry = this.#entries.get(key);
+    if (entry && --entry.readers === 0) this.#entries.delete(key);
   }
 
   /** Takes the object if it is wanted. Answers can overtake each other, so `current` is never displaced. */

@@ -8,6 +8,7 @@ import type { Clock } from "../time/clock.ts";
 import { Availability } from "./availability.ts";
 import { Bodies } from "./bodies.ts";
 import { EVERYWHERE, keyFor, keyOf } from "./key.ts";
+import { Listings } from "./listings.ts";
 import { View, type ViewHost, type ViewOptions } from "./view.ts";
 import { type Answer, answerOf, Write } from "./write.ts";
 
@@ -45,6 +46,7 @@ export class KindCache {
   readonly #host: ViewHost;
   readonly #inFlight = new Bag<Write>();
   readonly #views = new Map<string, View>();
+  readonly #listings = new Map<View, Listings>();
   readonly #pins = new Multimap<() => void>();
   #children: View | undefined;
   #cancelDoubt: (() => void) | undefined;
@@ -160,6 +162,25 @@ export class KindCache {
     // A view has one watch of everywhere, or one for each namespace, and never both.
     const isApart = onDemand && namespace === undefined;
     return this.#view(isApart ? "metadata everywhere" : "metadata", { metadataOnly: true, onDemand });
+  }
+
+  /**
+   * A view with the whole of every object in a namespace, or `EVERYWHERE`, which only a list by field needs. If it is
+   * `onDemand`, `scopeOf` says what to pin in it.
+   */
+  whole(namespace: string): View {
+    const whole = this.#options.whole ? this.selected({}) : undefined;
+    if (whole?.covers(namespace)) return whole;
+    return this.#view(this.scopeOf(namespace) === EVERYWHERE ? "whole everywhere" : "whole", {
+      onDemand: true,
+    });
+  }
+
+  /** The lists that runs have read from one of these views. */
+  listingsIn(view: View): Listings {
+    const listings = this.#listings.get(view) ?? new Listings(view, this.bodies);
+    this.#listings.set(view, listings);
+    return listings;
   }
 
   /** The view of every object's metadata, if something has asked for it. */

@@ -1,12 +1,14 @@
 // A read is a subscription. Each read here listens first and looks second, so no change falls in between.
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/errors.ts";
-import { labelMatcher, type LabelSelector } from "../client/selector.ts";
+import { formatFields, type Selector } from "../client/selector.ts";
 import type { Kind, KindName, KubeObject } from "../resource/kind.ts";
+import { abortable } from "../time/clock.ts";
 import type { Signal } from "../time/signal.ts";
 import type { Cache } from "./cache.ts";
 import { EVERYWHERE, keyFor, keyOf, parseKey } from "./key.ts";
 import type { KindCache } from "./kind-cache.ts";
+import type { Listing } from "./listing.ts";
 import type { Change } from "./overlay.ts";
 import type { ChangeListener, View } from "./view.ts";
 import type { Write } from "./write.ts";
@@ -59,7 +61,7 @@ export class Reads {
     let child = cache.childrenIfWatched?.get(key);
     const view = child ? cache.children() : cache.everything(namespace);
 
-    if (view.metadataOnly) this.keep(cache.bodies.retain(key));
+    if (view.metadataOnly) this.#retain(cache, key);
     // What the first list shows is part of the answer, and no change of it.
     if (!child) await this.#load(view, namespace ?? EVERYWHERE, via);
     else if (view.onDemand) {
@@ -78,29 +80,27 @@ export class Reads {
   async list(
     kind: Kind,
     namespace: string | undefined,
-    labels: LabelSelector,
+    selector: Selector,
     via: Fallback,
-  ): Promise<KubeObject[]> {
+  ): Promise<readonly KubeObject[]> {
     const cache = this.#cache.of(kind);
-    const namespaces = namespace === undefined ? cache.namespaces : [namespace];
-    const view = cache.everything(namespace);
-    const matches = matcherOf(labels);
-
-    const lists = namespaces.map(async (scope) => {
-      await this.#load(view, scope, via);
-      this.#followList(view, scope, matches);
-      const listed = view.inNamespace(scope).filter(matches);
-      if (!view.metadataOnly) return listed;
-      return (await this.#withBodies(cache, view, listed, { scope, labels }, via)).filter(matches);
-    });
-    return (await Promise.all(lists)).flat().sort((left, right) => (keyOf(left) < keyOf(right) ? -1 : 1));
+    const needsWhole = formatFields(selector.fields) !== "";
+    const lists = await Promise.all(
+      (namespace === undefined ? cache.namespaces : [namespace]).map(async (scope) => {
+        const view = needsWhole ? cache.whole(scope) : cache.everything(namespace);
+        await this.#load(view, needsWhole && view.onDemand ? cache.scopeOf(scope) : scope, via);
+        const listing = this.#followList(cache, view, scope, selector);
+        return view.metadataOnly ? withBodies(cache, view, listing, via) : listing.objects();
+      }),
+    );
+    return lists.length > 1 ? sortedByKey(lists.flat()) : (lists[0] ?? []);
   }
 
   /** The whole object behind one that a view of metadata holds. This subscribes to nothing. */
   async bodyOf(view: View, key: string, via: Fallback): Promise<KubeObject | undefined> {
     const cache = this.#cache.of(view.kind);
     const { namespace, name } = parseKey(key);
-    this.keep(cache.bodies.retain(key));
+    this.#retain(cache, key);
     return bodyAtHand(cache, view, key) ?? fetch(view, namespace, name, via);
   }
 
@@ -150,12 +150,16 @@ export class Reads {
     return seen;
   }
 
-  #followList(view: View, namespace: string, matches: Matcher): void {
-    const listener: ChangeListener = (change) => {
-      if (change.source === "relist" || matches(change.previous) || matches(change.current))
-        this.#tell(view, change);
-    };
-    this.keep(view.onNamespace(namespace, listener));
+  #retain({ bodies }: KindCache, key: string): void {
+    bodies.retain(key);
+    this.keep(() => bodies.release(key));
+  }
+
+  #followList(cache: KindCache, view: View, namespace: string, selector: Selector): Listing {
+    const reader: ChangeListener = (change) => this.#tell(view, change);
+    const { listing, release } = cache.listingsIn(view).subscribe(namespace, selector, reader);
+    this.keep(release);
+    return listing;
   }
 
   #tell(view: View, change: Change<Write>): void {
@@ -179,35 +183,40 @@ export class Reads {
     this.keep(release);
     return release;
   }
-
-  async #withBodies(
-    cache: KindCache,
-    view: View,
-    listed: readonly KubeObject[],
-    { scope, labels }: { scope: string; labels: LabelSelector },
-    via: Fallback,
-  ): Promise<(KubeObject | undefined)[]> {
-    for (const object of listed) this.keep(cache.bodies.retain(keyOf(object)));
-    const bodies = listed.map((object) => bodyAtHand(cache, view, keyOf(object)));
-    if (bodies.filter((body) => !body).length <= MOST_SINGLE_FETCHES) {
-      return Promise.all(
-        listed.map(
-          async ({ metadata }, index) => bodies[index] ?? fetch(view, metadata.namespace, metadata.name, via),
-        ),
-      );
-    }
-    const place = scope === EVERYWHERE ? { allNamespaces: true } : { namespace: scope };
-    const objects = await via.client.list(cache.kind, { ...place, labels });
-    for (const object of objects) cache.observe(object);
-    return objects;
-  }
 }
 
-type Matcher = (object: KubeObject | undefined) => object is KubeObject;
+// The bodies of what a watch of metadata lists. Those that are not at hand are fetched.
+async function withBodies(
+  cache: KindCache,
+  view: View,
+  listing: Listing,
+  via: Fallback,
+): Promise<readonly KubeObject[]> {
+  if (listing.fetching) await abortable(listing.fetching, via.signal);
+  const keys = listing.keys();
+  const bodies = keys.map((key) => bodyAtHand(cache, view, key));
+  if (bodies.every((body) => body !== undefined)) return bodies;
 
-function matcherOf(labels: LabelSelector): Matcher {
-  const matches = labelMatcher(labels);
-  return (object): object is KubeObject => object !== undefined && matches(object.metadata.labels);
+  const { namespace, labels, matches } = listing.query;
+  const fetchEach = (): Promise<(KubeObject | undefined)[]> =>
+    Promise.all(
+      keys.map(async (key, index) => {
+        const { namespace, name } = parseKey(key);
+        return bodies[index] ?? fetch(view, namespace, name, via);
+      }),
+    );
+  const fetchAll = async (): Promise<KubeObject[]> => {
+    const place = namespace === EVERYWHERE ? { allNamespaces: true } : { namespace };
+    const objects = await via.client.list(cache.kind, { ...place, labels });
+    for (const object of objects) cache.observe(object);
+    return sortedByKey(objects);
+  };
+  const isFew = bodies.filter((body) => !body).length <= MOST_SINGLE_FETCHES;
+  return (await listing.share(isFew ? fetchEach() : fetchAll())).filter(matches);
+}
+
+function sortedByKey(objects: KubeObject[]): KubeObject[] {
+  return objects.sort((left, right) => (keyOf(left) < keyOf(right) ? -1 : 1));
 }
 
 function bodyAtHand(cache: KindCache, view: View, key: string): KubeObject | undefined {

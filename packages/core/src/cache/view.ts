@@ -2,10 +2,11 @@ import type { Channel } from "../client/request.ts";
 import { formatFields, formatLabels, labelMatcher, type Selector } from "../client/selector.ts";
 import type { Bag } from "../collections/bag.ts";
 import { Multimap } from "../collections/multimap.ts";
+import { equal } from "../json/value.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import { abortable } from "../time/clock.ts";
 import type { Signal } from "../time/signal.ts";
-import { EVERYWHERE, keyOf, parseKey } from "./key.ts";
+import { EVERYWHERE, parseKey } from "./key.ts";
 import type { Change } from "./overlay.ts";
 import { Store, type StoreListener } from "./store.ts";
 import type { Answer, Write } from "./write.ts";
@@ -13,8 +14,8 @@ import type { Answer, Write } from "./write.ts";
 /** Hears of changes as the watch shows them. */
 export type ChangeListener = (change: Change<Write>) => void;
 
-/** Gives the value that an object is filed under in an index, if any. */
-export type Indexer = (object: KubeObject) => string | undefined;
+/** Gives the values that an object is filed under in an index, if any. */
+export type Indexer = (object: KubeObject) => string | readonly string[] | undefined;
 
 /** Which objects a view holds, and how much of each. */
 export interface ViewOptions extends Selector {
@@ -43,6 +44,8 @@ export class View {
   readonly metadataOnly: boolean;
   readonly onDemand: boolean;
   readonly cluster: string | undefined;
+  /** Rises whenever `get` gives something else than before. */
+  version = 0;
   readonly #host: ViewHost;
   readonly #query: { labelSelector?: string; fieldSelector?: string };
   readonly #matchesLabels: ReturnType<typeof labelMatcher>;
@@ -122,18 +125,25 @@ export class View {
     return this.lookUp(namespace === EVERYWHERE ? inOneHeap : byNamespace, namespace);
   }
 
-  /** The objects that `indexer` files under `value`. An index is built when it is first asked. */
+  /** The objects that `indexer` files under `value`. */
   lookUp(indexer: Indexer, value: string): KubeObject[] {
+    return [...this.keysUnder(indexer, value)].flatMap((key) => this.get(key) ?? []);
+  }
+
+  /** Their keys. An index is built when it is first asked. */
+  keysUnder(indexer: Indexer, value: string): ReadonlySet<string> {
     let index = this.#indexes.get(indexer);
     if (!index) {
       index = new Multimap();
-      for (const object of this.inNamespace(EVERYWHERE)) {
-        const filed = indexer(object);
-        if (filed !== undefined) index.add(filed, keyOf(object));
-      }
+      for (const key of this.keysUnder(inOneHeap, EVERYWHERE))
+        for (const filed of valuesOf(indexer, this.get(key))) index.add(filed, key);
       this.#indexes.set(indexer, index);
     }
-    return [...index.get(value)].flatMap((key) => this.get(key) ?? []);
+    return index.get(value);
+  }
+
+  dropIndex(indexer: Indexer): void {
+    this.#indexes.delete(indexer);
   }
 
   /** Listens to one object. Returns the function that ends this. */
@@ -199,12 +209,13 @@ export class View {
   }
 
   #reindex(key: string, before: KubeObject | undefined, after: KubeObject | undefined): void {
+    if (before === after) return;
+    this.version++;
     for (const [indexer, index] of this.#indexes) {
-      const from = before && indexer(before);
-      const to = after && indexer(after);
-      if (from === to) continue;
-      if (from !== undefined) index.delete(from, key);
-      if (to !== undefined) index.add(to, key);
+      const [from, to] = [valuesOf(indexer, before), valuesOf(indexer, after)];
+      if (equal(from, to)) continue;
+      for (const filed of from) index.delete(filed, key);
+      for (const filed of to) index.add(filed, key);
     }
   }
 
@@ -220,4 +231,9 @@ export class View {
     ];
     for (const listener of listeners) listener(change);
   }
+}
+
+function valuesOf(indexer: Indexer, object: KubeObject | undefined): readonly string[] {
+  const filed = object && indexer(object);
+  return typeof filed === "string" ? [filed] : (filed ?? []);
 }

@@ -79,6 +79,13 @@ export function labelMatcher(
     );
 }
 
+/** The labels that a selector asks to have one value. */
+export function labelEqualities(selector: LabelSelector | undefined): [key: string, value: string][] {
+  return requirementsOf(selector).flatMap(({ key, operator, values: [value, other] }) =>
+    operator === "In" && value !== undefined && other === undefined ? [[key, value]] : [],
+  );
+}
+
 /** The labels by which an object fails a selector, each with its value if the object has it. */
 export function unmetRequirements(
   selector: LabelSelector | undefined,
@@ -93,6 +100,21 @@ export function unmetRequirements(
 /** The terms of a field selector, in their canonical text. */
 export function fieldTerms(selector: FieldSelector | undefined): string[] {
   return formatFields(selector).match(FIELD_TERM) ?? [];
+}
+
+/** One term of a field selector. */
+export interface FieldRequirement {
+  readonly path: string;
+  readonly value: string;
+  readonly isEqual: boolean;
+}
+
+/** The terms of a field selector, with no escapes in their values. */
+export function fieldRequirements(selector: FieldSelector | undefined): FieldRequirement[] {
+  return fieldTerms(selector).map((term) => {
+    const [, path = "", not, value = ""] = /^([^!=]+)(!?)=(.*)$/s.exec(term) ?? [];
+    return { path, value: value.replace(/\\(.)/g, "$1"), isEqual: !not };
+  });
 }
 
 /** The canonical text of a field selector: `""` for one that selects everything. */

@@ -37,6 +37,33 @@ test("each call takes the kinds that are declared for it, and answers in their t
   });
 });
 
+test("a list's fields must be paths that end at a value", () => {
+  defineController(Website, {
+    reads: [Deployment],
+    async reconcile(_website, ctx) {
+      expectTypeOf(
+        await ctx.list(Website, { fields: { "spec.html": "a", "spec.replicas": "1" } }),
+      ).toEqualTypeOf<ObjectOf<typeof Website>[]>();
+      await ctx.list(Deployment, { fields: { "spec.template.spec.volumes.secret.secretName": "a" } });
+      await ctx.list(Deployment, {
+        fields: { "spec.template.spec.containers.args": "a" },
+        labels: { a: "b" },
+      });
+      await ctx.list(Deployment, { fields: { "metadata.annotations.example.com/team": "a" } });
+      await ctx.list(Deployment, { fields: "spec.paused!=true" });
+      await ctx.list(Deployment, { fields: {} as Record<string, string> });
+      // @ts-expect-error It is misspelt.
+      await ctx.list(Website, { fields: { "spec.htm": "a" } });
+      // @ts-expect-error It holds an object.
+      await ctx.list(Deployment, { fields: { "spec.selector": "a" } });
+      // @ts-expect-error It goes on past a value.
+      await ctx.list(Website, { fields: { "spec.html.length": "1" } });
+      // @ts-expect-error A value is text.
+      await ctx.list(Website, { fields: { "spec.replicas": 1 } });
+    },
+  });
+});
+
 test("with no lists only the controller's own kind can be read, and the error is a sentence", () => {
   defineController(Website, {
     async reconcile(_, ctx) {

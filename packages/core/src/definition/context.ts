@@ -8,7 +8,7 @@ import type {
   PortForward,
   PortForwardOptions,
 } from "../client/pod/options.ts";
-import type { LabelSelector } from "../client/selector.ts";
+import type { FieldSelector, LabelSelector } from "../client/selector.ts";
 import type { Log } from "../events/log.ts";
 import type { BodyOf, Kind, ObjectOf } from "../resource/kind.ts";
 import type { StatusFields } from "../resource/status-edits.ts";
@@ -16,6 +16,7 @@ import type { Duration } from "../time/duration.ts";
 import type { FoundKind, Manifest } from "./any-kind.ts";
 import type { ClusterChoice } from "./cluster-name.ts";
 import type { DesiredObject, DesiredState } from "./desired-state.ts";
+import type { CheckedFields } from "./field-paths.ts";
 import type { Wait } from "./outcome.ts";
 
 type Id<K extends Kind> = K extends Kind ? `${K["apiVersion"]}/${K["kind"]}` : never;
@@ -43,6 +44,11 @@ export interface ListOptions extends InNamespace {
   /** Lists in every namespace that the operator works in. It is the default for a cluster-scoped object. */
   readonly allNamespaces?: boolean;
   readonly labels?: LabelSelector;
+  /**
+   * Selects by any field, such as `{ "spec.clusterRef": name }`, through an index that is built on first use. A path
+   * through a list matches if any item does. From then on the operator keeps the whole of every object of the kind.
+   */
+  readonly fields?: FieldSelector;
 }
 
 /** How a child is treated. */
@@ -121,9 +127,9 @@ interface Calls<TKind extends Kind, TOwns extends Kind, TReads extends Kind, TWr
   ): Promise<ObjectOf<K> | undefined>;
 
   /** Reads objects, sorted by namespace and name. When the answer changes, this object runs again. */
-  list<K extends Kind>(
+  list<K extends Kind, TFields = unknown>(
     kind: Declared<K, TKind | TOwns | TReads | TWrites, "reads">,
-    options?: ListOptions,
+    options?: ListOptions & { readonly fields?: TFields & CheckedFields<NoInfer<ObjectOf<K>>, TFields> },
   ): Promise<ObjectOf<K>[]>;
 
   /**

@@ -1,5 +1,6 @@
 // Talking to an API server with no operator: for the command, the test kit and compat.
 export { keyFor, keyOf, kindId, isLater, refOf } from "../cache/key.ts";
+export { queryOf } from "../cache/query.ts";
 export { Watcher, type WatchSink } from "../cache/watcher.ts";
 export { Client } from "../client/client.ts";
 export { type ConnectOptions, LOCAL_PLANE_EXTENSION } from "../client/config/load.ts";

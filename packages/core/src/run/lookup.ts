@@ -3,7 +3,7 @@ import { EVERYWHERE } from "../cache/key.ts";
 import type { Fallback, Reads } from "../cache/reads.ts";
 import type { View } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
-import { formatLabels } from "../client/selector.ts";
+import { formatFields, formatLabels } from "../client/selector.ts";
 import type { InNamespace, ListOptions } from "../definition/context.ts";
 import { checkDeclared, namespaceFor } from "../definition/declared.ts";
 import { TerminalError } from "../definition/outcome.ts";
@@ -57,17 +57,17 @@ export class Lookup implements Fallback {
     return object;
   }
 
-  async list(kind: Kind, options: ListOptions = {}): Promise<KubeObject[]> {
+  async list(kind: Kind, options: ListOptions = {}): Promise<readonly KubeObject[]> {
     const { ref, cluster, dependencies, observer } = this.#run;
     checkDeclared(this.#run, kind, "reads");
     const everywhere = kind.scope === "Cluster" || options.allNamespaces;
     const namespace = everywhere ? undefined : options.namespace || ref.object.namespace;
     if (kind.scope !== "Cluster") dependencies.onNamespace(namespace ?? EVERYWHERE);
-    const { labels = {} } = options;
+    const selector = { labels: formatLabels(options.labels), fields: formatFields(options.fields) };
     return observer.read(
-      { call: "list", place: { kind, namespace, cluster: cluster.name }, labels: formatLabels(labels) },
+      { call: "list", place: { kind, namespace, cluster: cluster.name }, ...selector },
       async () => {
-        const objects = await this.subscriptions.list(kind, namespace, labels, this);
+        const objects = await this.subscriptions.list(kind, namespace, selector, this);
         this.mayBeIncomplete = true;
         return objects;
       },

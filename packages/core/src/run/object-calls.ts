@@ -21,6 +21,13 @@ import type { RunParts } from "./parts.ts";
 /** Only a handler's own kinds can satisfy the types of these, so the compiler just sees that they are there. */
 export type ObjectCalls = Record<Exclude<keyof ClusterContext, "client">, unknown>;
 
+const LIST_OPTIONS: Record<keyof ListOptions, true> = {
+  namespace: true,
+  allNamespaces: true,
+  labels: true,
+  fields: true,
+};
+
 /** Its members are closures, so a handler can destructure it. */
 export function objectCalls(run: RunParts | ClusterRun): ObjectCalls {
   const { lifetime, observer, lookup, children } = run;
@@ -34,8 +41,11 @@ export function objectCalls(run: RunParts | ClusterRun): ObjectCalls {
         );
         return clone(await (run.home === run ? run.home : lookup).get(kind, name, options));
       }),
-    list: (kind: Kind, options?: ListOptions) =>
-      lifetime.call("ctx.list", async () => clone(await lookup.list(kind, options))),
+    list: (kind: Kind, options: ListOptions = {}) =>
+      lifetime.call("ctx.list", async () => {
+        checkOptionNames(options, LIST_OPTIONS, "ctx.list");
+        return observer.copiesOf(kind, await lookup.list(kind, options));
+      }),
     apply: (kind: Kind, body: KubeBody, options?: ApplyOptions) =>
       lifetime.call("ctx.apply", () => children.apply(kind, body, options)),
     applyAll: (
@@ -48,7 +58,8 @@ export function objectCalls(run: RunParts | ClusterRun): ObjectCalls {
       lifetime.call("ctx.children", async () => {
         checkDeclared(run, kind, "owns");
         const place = { kind, cluster: run.cluster.name };
-        return clone(await observer.read({ call: "children", place }, () => children.list(kind)));
+        const found = await observer.read({ call: "children", place }, () => children.list(kind));
+        return observer.copiesOf(kind, found);
       }),
     delete: (kind: Kind, name: string, options?: InNamespace) =>
       lifetime.call("ctx.delete", () => children.removal.delete(kind, name, options)),

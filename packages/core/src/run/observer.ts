@@ -4,17 +4,18 @@
 import type { Cause, NextRun } from "@trimtab/protocol/record";
 import { idOf } from "../cache/key.ts";
 import type { ApiRequest, ApiResponse, Channel, Observer, Origin } from "../client/request.ts";
+import { lazyMap } from "../collections/lazy-map.ts";
 import { LONGEST_MESSAGE_BYTES } from "../definition/conditions.ts";
 import { type Result, resultOfError } from "../definition/outcome.ts";
 import type { EndedRun } from "../diagnosis/wording.ts";
 import type { Log } from "../events/log.ts";
 import { safeText } from "../events/serialize.ts";
-import { extended, toWire } from "../json/value.ts";
+import { clone, extended, toWire } from "../json/value.ts";
 import { completeCause } from "../record/causes.ts";
 import { COPIES_ANNOTATION, copiesIn, learnCopies } from "../record/copies.ts";
 import { type RunObjects, RunRecorder, type RunStart, writeVerbOf } from "../record/recorder.ts";
 import { learnSecrets } from "../record/secrets.ts";
-import type { Place, Trace, TracedRead } from "../record/trace.ts";
+import { MOST_LISTED, type Place, type Trace, type TracedRead } from "../record/trace.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import type { Kind, KindName, KubeBody, KubeObject } from "../resource/kind.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -111,22 +112,34 @@ export class RunObserver implements Observer {
     });
   }
 
-  /** Makes a read that the cache answers. It must be called before any await. */
+  /**
+   * Makes a read that the cache answers. It must be called before any await. Of a long list, it learns from as many
+   * objects as a record shows. The others reach the handler only through `copiesOf`.
+   */
   async read(
-    question: Pick<TracedRead, "call" | "place" | "labels">,
-    perform: () => Promise<KubeObject[]>,
-  ): Promise<KubeObject[]> {
+    question: Pick<TracedRead, "call" | "place" | "labels" | "fields">,
+    perform: () => Promise<readonly KubeObject[]>,
+  ): Promise<readonly KubeObject[]> {
     const { trace } = this.#recorder;
     const entry = trace && extended(question, { source: trace.caller, started: this.#host.clock.now() });
     try {
       const objects = await perform();
-      for (const object of objects) this.learn(question.place.kind, object);
+      for (const object of objects.slice(0, MOST_LISTED)) this.learn(question.place.kind, object);
       if (entry) trace.noteRead(extended(entry, { objects }));
       return objects;
     } catch (error) {
       if (entry) trace.noteRead({ ...entry, objects: [], error });
       throw error;
     }
+  }
+
+  /** What the handler gets of a list that `read` gave. In a long one, it pays only for the objects that it touches. */
+  copiesOf(kind: Kind, objects: readonly KubeObject[]): KubeObject[] {
+    if (objects.length <= MOST_LISTED) return objects.map(clone);
+    return lazyMap(objects, (object) => {
+      this.learn(kind, object);
+      return clone(object);
+    });
   }
 
   askedIfServed(kind: Kind, served: boolean): void {

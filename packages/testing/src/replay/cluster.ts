@@ -9,7 +9,7 @@ import {
   isLater,
   type JsonPatch,
   kindId,
-  labelMatcher,
+  queryOf,
 } from "@trimtab/core/client";
 import { clone, mergePatch, toWire, valueAt } from "@trimtab/core/json";
 import { foldStringData } from "@trimtab/core/replay";
@@ -127,9 +127,7 @@ export class Cluster implements Channel {
       if (managedFields && isStoredPart(target)) object.metadata.managedFields = managedFields;
       return { status: 200, body: object };
     }
-    const hasLabels = labelMatcher(labels ?? {});
-    const items =
-      recalled ?? objects.list(target).filter((it) => hasLabels(it.metadata.labels) && hasFields(it, fields));
+    const items = recalled ?? objects.list(target).filter(queryOf("", { labels, fields }).matches);
     // Every object is later than this, so the cache takes every answer for news.
     return { status: 200, body: { metadata: { resourceVersion: "1" }, items } };
   }
@@ -238,15 +236,6 @@ function deleting(object: KubeObject): KubeObject {
 function withStringData(object: KubeObject): KubeObject {
   foldStringData(object);
   return object;
-}
-
-function hasFields(object: KubeObject, selector = ""): boolean {
-  return [...selector.matchAll(/([^,=!]+)(!=|==?)((?:\\.|[^,])*)/g)].every(
-    ([, path = "", operator, text = ""]) => {
-      const value = (valueAt(object, path.split(".")) ?? "") as string | number | boolean;
-      return (String(value) === text.replace(/\\(.)/g, "$1")) === (operator !== "!=");
-    },
-  );
 }
 
 function describe({ call, target, labels, fields }: Question): string {

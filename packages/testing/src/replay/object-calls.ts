@@ -1,6 +1,6 @@
 // The calls about objects that the `ctx` of a replay has, and each of its other clusters too.
 import type { ApplyOptions, ClusterContext, Context, Kind, KubeObject } from "@trimtab/core";
-import { formatLabels, kindId } from "@trimtab/core/client";
+import { formatFields, formatLabels, kindId } from "@trimtab/core/client";
 import { clone, isJsonObject } from "@trimtab/core/json";
 import type { DesiredObject, DesiredState, KubeBody, Pending } from "@trimtab/core/replay";
 import { describeObject, type Target } from "@trimtab/protocol";
@@ -92,7 +92,8 @@ export function objectCalls(
           ...at(kind, options.namespace),
           ...(options.allNamespaces && { namespace: undefined }),
         };
-        return recall(kind, { call: "list", target, labels: formatLabels(options.labels) }) ?? stored;
+        const selector = { labels: formatLabels(options.labels), fields: formatFields(options.fields) };
+        return recall(kind, { call: "list", target, ...selector }) ?? stored;
       }),
     children: (kind: Kind) =>
       call("read", async () => {

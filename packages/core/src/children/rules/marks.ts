@@ -30,7 +30,7 @@ import {
 } from "../../resource/kind.ts";
 
 /** The uid of the owner that a child was marked for. */
-export const byOwner: Indexer = (object) => object.metadata.labels?.[OWNER_UID_LABEL];
+export const byOwner = (object: KubeObject): string | undefined => object.metadata.labels?.[OWNER_UID_LABEL];
 
 /** Files an object under the uid or the key of the only owner whose child it can be. */
 export const byPossibleOwner: Indexer = (object) =>
