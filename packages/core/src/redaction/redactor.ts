@@ -33,6 +33,7 @@ interface Shared {
 type Source = readonly [KnownValues | undefined, Filter];
 
 const always: Filter = () => true;
+const NO_SOURCES: readonly Source[] = [];
 
 /** Cuts secret values out of text. The operator's own hides every value that it knows, and serves no tenant. */
 export class Redactor {
@@ -168,8 +169,10 @@ export class Redactor {
     return sources.length > 0 && (search(text).length > 0 || searchDecoded(text, search).length > 0);
   }
 
-  #sources(): Source[] {
+  #sources(): readonly Source[] {
     const { operators, objects } = this.#shared;
+    // This is asked for each text of each record.
+    if (!this.#values && !this.#copies && operators.isEmpty && objects.isEmpty) return NO_SOURCES;
     const own = this.#audience;
     const isLong: Filter = (form) => form.length >= SHORTEST_SHARED;
     const isNear: Filter = (_, audience) =>
