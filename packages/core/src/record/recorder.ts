@@ -249,6 +249,7 @@ function writtenOf(
     manager: query?.fieldManager,
     before: response.before ?? before,
     result: isCached ? after : isObject ? retain(response.body) : (response.before ?? before),
+    changes: undefined,
   };
 }
 

@@ -10,21 +10,25 @@ type Callable = (...given: never[]) => unknown;
 const MOST_REMEMBERED = 10_000;
 const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):(\d+)\)?$/;
 
-const callers = new Map<string, SourceLine | undefined>();
+/** By file, and then by the position in it. */
+const callers = new Map<unknown, Map<unknown, SourceLine | undefined>>();
+let remembered = 0;
 const maps = new Map<string, { map: SourceMap; base: URL } | undefined>();
 let ownFolders: readonly string[] | undefined;
 
 /** The line that called `callee`, which must be running. Formatting a stack is slow, so each place is mapped once. */
 export function callerOf(callee: Callable): SourceLine | undefined {
   const frame = stackOf(callee, 1, firstFrame) as NodeJS.CallSite | undefined;
-  const place = `${frame?.getFileName()}:${frame?.getLineNumber()}:${frame?.getColumnNumber()}`;
-  if (!callers.has(place)) {
-    if (callers.size === MOST_REMEMBERED) callers.clear();
-    // The loader that compiled the file, such as tsx or Vitest, maps it when the stack is formatted.
-    const [first] = framesOf(stackOf(callee, 1));
-    callers.set(place, first && mapped(first));
-  }
-  return callers.get(place);
+  const file = frame?.getFileName();
+  const position = frame?.getPosition();
+  const known = callers.get(file);
+  if (known?.has(position)) return known.get(position);
+  if (++remembered % MOST_REMEMBERED === 0) callers.clear();
+  // The loader that compiled the file, such as tsx or Vitest, maps it when the stack is formatted.
+  const [first] = framesOf(stackOf(callee, 1));
+  const line = first && mapped(first);
+  callers.set(file, (callers.get(file) ?? new Map<unknown, SourceLine | undefined>()).set(position, line));
+  return line;
 }
 
 /** The first line of an error's stack that is neither Trimtab's nor a library's. */

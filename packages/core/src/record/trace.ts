@@ -43,6 +43,8 @@ export interface TracedWrite extends Entry, Origin, Pick<RecordedWrite, "verb" |
   readonly result?: unknown;
   /** The field manager that it was sent as. */
   readonly manager?: string | undefined;
+  /** What `changesOf` has found. The log, the record and a diagnosis may each ask. */
+  changes?: readonly FieldChange[] | undefined;
 }
 
 type Timed<T> = T & { readonly ended: number };
@@ -162,7 +164,11 @@ export function retain(object: unknown): unknown {
 }
 
 /** What an update changed, if the earlier version is known. */
-export function changesOf(write: TracedWrite): FieldChange[] | undefined {
+export function changesOf(write: TracedWrite): readonly FieldChange[] | undefined {
+  return (write.changes ??= findChanges(write));
+}
+
+function findChanges(write: TracedWrite): FieldChange[] | undefined {
   const { before, result, effect, place, call, verb, manager } = write;
   if (effect !== "updated" || !before || !isJsonObject(result) || result.kind !== before.kind)
     return undefined;
