@@ -2,7 +2,9 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { request } from "node:https";
+import { createInterface } from "node:readline";
 import { json, text } from "node:stream/consumers";
+import type { Kind } from "trimtab";
 import type { ControlPlane } from "trimtab/testing";
 
 // The API server writes these itself, from time to time.
@@ -19,11 +21,20 @@ export interface RequestCounts {
   readonly refused: number;
 }
 
+interface Versioned {
+  readonly metadata: { resourceVersion: string };
+}
+
 interface Call {
   /** With a body, POST by default. A PATCH is a merge patch. */
   readonly method?: "GET" | "POST" | "PATCH";
   readonly body?: object;
   readonly signal: AbortSignal;
+}
+
+/** The path of a kind's objects in the namespace `default`. */
+export function pathOf({ group, apiVersion, plural }: Kind): string {
+  return `/${group ? "apis" : "api"}/${apiVersion}/namespaces/default/${plural}`;
 }
 
 /** Sends a request, and resolves once the answer begins. */
@@ -64,6 +75,35 @@ export async function* listAll<T>(plane: ControlPlane, path: string, signal: Abo
     const page = (await json(answer)) as { items: T[]; metadata: { continue?: string } };
     yield* page.items;
     token = page.metadata.continue || undefined;
+  }
+}
+
+/** The resourceVersion from which a watch sees all that happens at a path from now on. */
+export async function latestVersion(plane: ControlPlane, path: string, signal: AbortSignal): Promise<string> {
+  const list = await json(await open(plane, `${path}?limit=1`, { signal }));
+  return (list as Versioned).metadata.resourceVersion;
+}
+
+/** Each version of each object at a path after `from`. */
+export async function* watchAll<T extends Versioned>(
+  plane: ControlPlane,
+  path: string,
+  from: string,
+  signal: AbortSignal,
+): AsyncIterable<T> {
+  // The server drops a watch that falls behind, as one may on a busy machine.
+  for (;;) {
+    const watch = await open(plane, `${path}?watch=true&resourceVersion=${from}`, { signal });
+    try {
+      for await (const line of createInterface({ input: watch })) {
+        const { type, object } = JSON.parse(line) as { type: string; object: T };
+        if (type === "ERROR") throw new Error(`The benchmark's watch failed: ${line}`);
+        from = object.metadata.resourceVersion;
+        yield object;
+      }
+    } finally {
+      watch.on("error", () => {}).destroy();
+    }
   }
 }
 

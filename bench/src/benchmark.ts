@@ -8,6 +8,8 @@ export interface Settings {
   readonly runs?: number;
   /** Who takes part in a comparison. By default all do. */
   readonly contenders?: readonly Contender[];
+  /** The milliseconds that are added to each round trip, in turn, where a benchmark has a slow link. */
+  readonly delays: readonly number[];
   /** Gets a line of progress. */
   readonly log: (line: string) => void;
 }
@@ -21,7 +23,7 @@ export interface Target {
 
 /** What a benchmark found. */
 export interface Findings {
-  /** The rows of a table, by column heading. */
+  /** The rows, by column heading. Those with the same headings make a table. */
   readonly rows: readonly Readonly<Record<string, string>>[];
   readonly targets: readonly Target[];
 }
@@ -55,7 +57,12 @@ export async function runSizes<T>(
   return results;
 }
 
-/** Several findings as one table. */
+/** Targets that say which case they are about. */
+export function prefixed(prefix: string, targets: readonly Target[]): Target[] {
+  return targets.map((target) => ({ ...target, goal: `${prefix}: ${target.goal}` }));
+}
+
+/** Several findings as one. */
 export function mergeFindings(all: readonly Findings[]): Findings {
   return { rows: all.flatMap(({ rows }) => rows), targets: all.flatMap(({ targets }) => targets) };
 }
@@ -65,6 +72,14 @@ export function formatFindings({ rows, targets }: Findings): string {
   const verdicts = targets.map(
     ({ goal, measured, met }) => `- ${met ? "met" : "MISSED"}: ${goal} (${measured})`,
   );
+  const shapeOf = (row: object): string => Object.keys(row).join();
+  const tables = [...new Set(rows.map(shapeOf))].map((shape) =>
+    formatTable(rows.filter((row) => shapeOf(row) === shape)),
+  );
+  return [...tables, ...verdicts].join("\n");
+}
+
+function formatTable(rows: Findings["rows"]): string {
   const headings = Object.keys(rows[0] ?? {});
   const widths = headings.map((heading) =>
     Math.max(heading.length, ...rows.map((row) => row[heading]?.length ?? 0)),
@@ -76,6 +91,5 @@ export function formatFindings({ rows, targets }: Findings): string {
     line(widths.map((width) => ":".padStart(width, "-"))),
     ...rows.map((row) => line(headings.map((heading) => row[heading] ?? ""))),
     "",
-    ...verdicts,
   ].join("\n");
 }

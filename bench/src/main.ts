@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { backlog } from "./backlog/backlog.ts";
@@ -6,19 +7,20 @@ import { clusters } from "./clusters/clusters.ts";
 import { type Contender, CONTENDERS } from "./contenders/contenders.ts";
 import { crd } from "./crd/crd.ts";
 import { dashboard } from "./dashboard/dashboard.ts";
-import { delay } from "./delay/delay.ts";
 import { editor } from "./editor/editor.ts";
 import { gateway } from "./gateway/gateway.ts";
 import { handover } from "./handover/handover.ts";
 import { importing } from "./import/import.ts";
+import { measuredNode, measureOnImageNode } from "./node.ts";
 import { plan } from "./plan/plan.ts";
 import { secrets } from "./secrets/secrets.ts";
 import { shards } from "./shards/shards.ts";
+import { typical } from "./typical/typical.ts";
 import { webhook } from "./webhook/webhook.ts";
 
 const BENCHMARKS: readonly Benchmark[] = [
+  typical,
   backlog,
-  delay,
   secrets,
   importing,
   gateway,
@@ -32,14 +34,16 @@ const BENCHMARKS: readonly Benchmark[] = [
   clusters,
 ];
 
-const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 3] [--contenders ${CONTENDERS.join()}]
+const USAGE = `Usage: npm run bench -- [NAME…] [--sizes 1000,10000] [--runs 3] [--delays 0,20] [--contenders ${CONTENDERS.join()}]
 
 ${BENCHMARKS.map(({ name, description }) => `  ${name}: ${description}`).join("\n")}
 
 It exits with 1 if a target is missed.`;
 
 const { chosen, ...settings } = readCommandLine();
-console.log(`Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model ?? process.arch}`);
+await measureOnImageNode();
+const version = execFileSync(measuredNode(), ["--version"], { encoding: "utf8" }).trim();
+console.log(`Node ${version}, ${availableParallelism()} cores, ${cpus()[0]?.model ?? process.arch}`);
 for (const benchmark of chosen) {
   console.log(`\n## ${benchmark.name}\n\n${benchmark.description}\n`);
   const findings = await benchmark.run({ ...settings, log: console.error });
@@ -54,6 +58,7 @@ function readCommandLine() {
       options: {
         sizes: { type: "string" },
         runs: { type: "string" },
+        delays: { type: "string", default: "0,20" },
         contenders: { type: "string" },
         help: { type: "boolean" },
       },
@@ -66,6 +71,7 @@ function readCommandLine() {
       chosen: positionals.length > 0 ? positionals.map(benchmarkNamed) : BENCHMARKS,
       sizes: values.sizes?.split(",").map((size) => wholeNumber(size, "--sizes")),
       runs: values.runs === undefined ? undefined : wholeNumber(values.runs, "--runs"),
+      delays: values.delays.split(",").map((delay) => wholeNumber(delay, "--delays", 0)),
       contenders: values.contenders?.split(",").map(contenderNamed),
     };
   } catch (error) {
@@ -86,8 +92,8 @@ function contenderNamed(name: string): Contender {
   return contender;
 }
 
-function wholeNumber(text: string, option: string): number {
-  if (!/^[1-9]\d*$/.test(text))
-    throw new Error(`${option} takes whole numbers from 1, not ${JSON.stringify(text)}.`);
+function wholeNumber(text: string, option: string, least = 1): number {
+  if (!/^\d+$/.test(text) || Number(text) < least)
+    throw new Error(`${option} takes whole numbers from ${least}, not ${JSON.stringify(text)}.`);
   return Number(text);
 }

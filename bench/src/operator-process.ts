@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
+import { measuredNode } from "./node.ts";
 
 /** What a process has used since it started. */
 export interface Usage {
@@ -19,7 +20,11 @@ export class OperatorProcess implements Disposable {
   constructor(script: URL, ...args: string[]) {
     const exit = new AbortController();
     this.exited = exit.signal;
-    this.#child = fork(script, args, { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+    this.#child = fork(script, args, {
+      execPath: measuredNode(),
+      execArgv: [],
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
     this.#child.on("exit", (code, signal) =>
       exit.abort(new Error(`The operator exited with ${code ?? signal}.`)),
     );

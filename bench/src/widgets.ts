@@ -1,13 +1,11 @@
 // Making Widgets, and seeing them get their status.
-import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
 import type { ObjectOf } from "trimtab";
 import { type ControlPlane, startControlPlane } from "trimtab/testing";
-import { createAll, open } from "./api-server.ts";
+import { createAll, latestVersion, pathOf, watchAll } from "./api-server.ts";
 import { Widget } from "./widget.js";
 
 /** The path of the Widgets. */
-export const WIDGETS = `/apis/${Widget.apiVersion}/namespaces/default/${Widget.plural}`;
+export const WIDGETS = pathOf(Widget);
 const PAYLOAD_BYTES = 500;
 
 /** What the Widgets of a backlog have besides their payload. */
@@ -43,30 +41,25 @@ export async function createWidgets(
       spec: { ...spec, payload: payloadFor(name) },
     };
   });
-  const list = await json(await open(plane, `${WIDGETS}?limit=1`, { signal }));
-  return (list as { metadata: { resourceVersion: string } }).metadata.resourceVersion;
+  return latestVersion(plane, WIDGETS, signal);
 }
 
 /** Each version of each Widget after `from`. */
-export async function* watchWidgets(
+export function watchWidgets(
   plane: ControlPlane,
   from: string,
   signal: AbortSignal,
 ): AsyncIterable<ObjectOf<typeof Widget>> {
-  // The server drops a watch that falls behind, as one may on a busy machine.
-  for (;;) {
-    const watch = await open(plane, `${WIDGETS}?watch=true&resourceVersion=${from}`, { signal });
-    try {
-      for await (const line of createInterface({ input: watch })) {
-        const { type, object } = JSON.parse(line) as { type: string; object: ObjectOf<typeof Widget> };
-        if (type === "ERROR") throw new Error(`The benchmark's watch failed: ${line}`);
-        from = object.metadata.resourceVersion;
-        yield object;
-      }
-    } finally {
-      watch.on("error", () => {}).destroy();
-    }
-  }
+  return watchAll(plane, WIDGETS, from, signal);
+}
+
+/** Whether an object's Ready condition is true. */
+export function saysReady({
+  status,
+}: {
+  status?: { conditions?: readonly { type: string; status: string }[] };
+}): boolean {
+  return status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
 }
 
 /** Waits until this many Widgets are Ready. */
@@ -77,10 +70,8 @@ export async function allReady(
   signal: AbortSignal,
 ): Promise<void> {
   const ready = new Set<string>();
-  for await (const { metadata, status } of size > 0 ? watchWidgets(plane, from, signal) : []) {
-    if (status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True")) {
-      ready.add(metadata.name);
-    }
+  for await (const widget of size > 0 ? watchWidgets(plane, from, signal) : []) {
+    if (saysReady(widget)) ready.add(widget.metadata.name);
     if (ready.size === size) return;
   }
 }

@@ -1,6 +1,5 @@
 import type { Benchmark } from "../benchmark.ts";
-import { runRounds, saveReport } from "../comparison/rounds.ts";
-import { chartOf } from "./chart.ts";
+import { runRounds } from "../comparison/rounds.ts";
 import { judgeBacklog, type Sized } from "./judge.ts";
 import { measureBacklog } from "./measure.ts";
 
@@ -24,7 +23,6 @@ export const backlog: Benchmark = {
         results: await runRounds(trial, settings, (command) => measureBacklog(command, size)),
       });
     }
-    saveReport("backlog.svg", chartOf(all));
     return judgeBacklog(all);
   },
 };

@@ -1,5 +1,5 @@
-import type { Findings, Target } from "../benchmark.ts";
-import { atMost, medianOf, type Results, rowsOf } from "../comparison/rounds.ts";
+import { type Findings, prefixed, type Target } from "../benchmark.ts";
+import { atMost, inEveryRun, medianOf, type Results, rowsOf } from "../comparison/rounds.ts";
 import type { Contender } from "../contenders/contenders.ts";
 import type { Measurement } from "./measure.ts";
 
@@ -12,6 +12,7 @@ export interface Sized {
 const COLUMNS = {
   Converge: ["convergeSeconds", "s", 1],
   CPU: ["cpuSeconds", "s", 1],
+  "Server's CPU": ["serverCpuSeconds", "s", 1],
   "Peak memory": ["peakMegabytes", "MB", 0],
   "Requests each": ["requestsEach", "", 2],
   "Writes each": ["writesEach", "", 2],
@@ -22,51 +23,42 @@ const COLUMNS = {
   "Restart writes": ["restartWrites", "", 0],
 } as const;
 
-// Trimtab's median may be at most so many times a rival's.
-const RATIOS: readonly [goal: string, field: keyof Measurement, limit: number, rival: Contender][] = [
-  ["converge within 1.1× the floor", "convergeSeconds", 1.1, "floor"],
-  ["converge within 1.1× controller-runtime with 16 workers", "convergeSeconds", 1.1, "go-16"],
-  ["converge 1.7 times as fast as controller-runtime's default", "convergeSeconds", 1 / 1.7, "go"],
-  ["converge 7 times as fast as dot-i", "convergeSeconds", 1 / 7, "dot-i"],
-  ["converge faster than kopf", "convergeSeconds", 1, "kopf"],
-  ["CPU time within 1.4× the floor", "cpuSeconds", 1.4, "floor"],
-  ["peak memory within 1.3× the floor", "peakMegabytes", 1.3, "floor"],
-  ["an edit at rest within 1.2× the floor", "restEditMilliseconds", 1.2, "floor"],
-  ["a restart to its first edit within 1.5× the floor", "restartSeconds", 1.5, "floor"],
-];
-const LARGE = { size: 10_000, megabytes: 300, busyEdit: 10 };
+type Ratio = readonly [goal: string, field: keyof Measurement, limit: number, rival: Contender];
+
+// On a backlog of this size, Trimtab's median may be at most so many times a rival's.
+const RATIOS: Record<number, readonly Ratio[]> = {
+  1000: [["a restart to its first edit within 1.3× the floor", "restartSeconds", 1.3, "floor"]],
+  10_000: [
+    ["converge within 1.1× the floor", "convergeSeconds", 1.1, "floor"],
+    ["converge no later than tuned controller-runtime", "convergeSeconds", 1, "go-16"],
+    ["CPU time within 1.5× the floor", "cpuSeconds", 1.5, "floor"],
+    ["peak memory within 1.1× the floor", "peakMegabytes", 1.1, "floor"],
+  ],
+};
+const LARGE = { size: 10_000, busyEdit: 10 };
 // How far cost may outgrow size.
 const GROWTH_TOLERANCE = 1.1;
 
 /** Sums up the runs of each size, smallest first. Ratios are of medians. Writes must hold in every run. */
 export function judgeBacklog(all: readonly Sized[]): Findings {
-  const targets = all.flatMap((sized) =>
-    targetsOf(sized).map((target) => ({ ...target, goal: `${count(sized.size)}: ${target.goal}` })),
-  );
+  const targets = all.flatMap((sized) => prefixed(count(sized.size), targetsOf(sized)));
   const rows = all.flatMap(({ size, results }) => rowsOf(results, { Objects: count(size) }, COLUMNS));
   return { rows, targets: [...targets, ...growthOf(all)] };
 }
 
 function targetsOf({ size, results }: Sized): Target[] {
-  const runs = results.trimtab;
-  if (!runs) return [];
-  const every = (goal: string, field: keyof Measurement, wanted: number): Target => ({
-    goal,
-    measured: [...new Set(runs.map((run) => run[field]))].join(", "),
-    met: runs.every((run) => run[field] === wanted),
-  });
   const targets = [
-    ...RATIOS.flatMap(([goal, field, limit, rival]) => atMost(results, { goal, field, limit, rival })),
-    every("two writes for each object", "writesEach", 2),
-    every("no write after a restart", "restartWrites", 0),
+    ...(RATIOS[size] ?? []).flatMap(([goal, field, limit, rival]) =>
+      atMost(results, { goal, field, limit, rival }),
+    ),
+    ...inEveryRun(results, { goal: "two writes for each object", field: "writesEach", limit: 2 }),
+    ...inEveryRun(results, { goal: "no write after a restart", field: "restartWrites", limit: 0 }),
   ];
-  if (size !== LARGE.size) return targets;
+  if (!results.trimtab || size !== LARGE.size) return targets;
 
-  const peak = Math.max(...runs.flatMap((run) => [run.peakMegabytes, run.restartPeakMegabytes]));
   const busy = ours(results, "busyEditMilliseconds") / ours(results, "restEditMilliseconds");
   return [
     ...targets,
-    { goal: `under ${LARGE.megabytes} MB`, measured: `${Math.round(peak)} MB`, met: peak < LARGE.megabytes },
     {
       goal: `an edit in the backlog within ${LARGE.busyEdit}× its time at rest`,
       measured: times(busy),

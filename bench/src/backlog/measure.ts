@@ -12,8 +12,9 @@ const PAUSE_BETWEEN_EDITS = 15;
 /** One run. Times count from the start of the operator's process. */
 export interface Measurement {
   readonly convergeSeconds: number;
-  /** Until it is idle, after the backlog. So is `peakMegabytes`. */
+  /** Until it is idle, after the backlog. So are the next two. */
   readonly cpuSeconds: number;
+  readonly serverCpuSeconds: number;
   readonly peakMegabytes: number;
   /** For each object, and each edit that was made meanwhile. */
   readonly requestsEach: number;
@@ -27,7 +28,6 @@ export interface Measurement {
   readonly restartSeconds: number;
   /** Until that process is idle, less what an edit at rest costs the contender. */
   readonly restartWrites: number;
-  readonly restartPeakMegabytes: number;
 }
 
 /** On a fresh control plane, has a contender work off `size` new objects, serve edits, and restart. */
@@ -36,12 +36,12 @@ export async function measureBacklog(command: Command, size: number): Promise<Me
   await arena.fill(size);
 
   const start = await arena.count();
-  const { editWrites, ...first } = await arena.with(command, async (operator) => {
+  const { editWrites, ...first } = await arena.stage.with(command, async (operator) => {
     const backlog = await workOff(arena, operator, size);
     const { requests, writes, refused } = await arena.count();
     const pieces = size + EDITS_AT.length;
     const restEditMilliseconds = await editAtRest(arena, size);
-    await operator.idle(arena.signal);
+    await operator.idle(arena.stage.signal);
     return {
       ...backlog,
       requestsEach: (requests - start.requests) / pieces,
@@ -55,18 +55,19 @@ export async function measureBacklog(command: Command, size: number): Promise<Me
   // The server lists by name, so this one is in the middle.
   const name = arena.served.toSorted()[Math.floor(size / 2)] ?? "";
   const stopped = await arena.count();
-  const restart = await arena.with(command, async (operator) => {
+  const restart = await arena.stage.with(command, async (operator) => {
     await arena.edit(name);
-    const restartSeconds = (performance.now() - operator.started) / 1000;
-    await operator.idle(arena.signal);
+    const restartSeconds = operator.seconds;
+    await operator.idle(arena.stage.signal);
     const restartWrites = Math.max(0, (await arena.count()).writes - stopped.writes - editWrites);
-    return { restartSeconds, restartWrites, restartPeakMegabytes: operator.peakBytes / 1e6 };
+    return { restartSeconds, restartWrites };
   });
   await arena.verify();
   return { ...first, ...restart };
 }
 
 async function workOff(arena: Arena, operator: Running, size: number) {
+  const serverBefore = arena.stage.serverCpuSeconds;
   const edits: Promise<number>[] = [];
   for (const [index, share] of EDITS_AT.entries()) {
     await arena.reach(Math.max(size * share, index + 1));
@@ -76,11 +77,18 @@ async function workOff(arena: Arena, operator: Running, size: number) {
     edits.push(edit);
   }
   await arena.reach(size);
-  const convergeSeconds = (performance.now() - operator.started) / 1000;
+  const convergeSeconds = operator.seconds;
   const busyEditMilliseconds = median(await Promise.all(edits));
-  await operator.idle(arena.signal);
+  await operator.idle(arena.stage.signal);
   const { cpuSeconds, peakBytes } = operator;
-  return { convergeSeconds, cpuSeconds, peakMegabytes: peakBytes / 1e6, busyEditMilliseconds };
+  const serverCpuSeconds = arena.stage.serverCpuSeconds - serverBefore;
+  return {
+    convergeSeconds,
+    cpuSeconds,
+    serverCpuSeconds,
+    peakMegabytes: peakBytes / 1e6,
+    busyEditMilliseconds,
+  };
 }
 
 async function editAtRest(arena: Arena, size: number): Promise<number> {

@@ -2,7 +2,6 @@
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { measureBacklog } from "../backlog/measure.ts";
 import { build, type Command } from "../contenders/contenders.ts";
-import { measureDelay } from "../delay/delay.ts";
 import { judgeImport } from "../import/import.ts";
 import { judgeSecrets, measureSecrets } from "../secrets/secrets.ts";
 import { Arena } from "./arena.ts";
@@ -19,7 +18,11 @@ test("by the API server's count, a new object or an edit costs two writes and a 
 });
 
 test("the floor's requests go over the slow link", async () => {
-  const { convergeSeconds } = await measureDelay(await build("floor"), 3, 500);
+  await using arena = await Arena.open();
+  await arena.fill(3);
+  const converge = (operator) => arena.reach(3).then(() => operator.seconds);
+  const convergeSeconds = await arena.stage.with(await build("floor"), converge, 500);
+  await arena.verify();
   // A handshake, a list, a write, and another's way there. A busy machine only adds to that.
   expect(convergeSeconds).toBeGreaterThan(3.5 * 0.5);
 });
@@ -33,7 +36,7 @@ test("a contender that leaves work undone, or exits, gives no figure", async () 
   await arena.fill(2);
   await expect(arena.verify()).rejects.toThrow("Only 0 of 2 Widgets have the right ConfigMap.");
   const crash: Command = [process.execPath, "-e", 'console.error("no luck"); process.exit(3)'];
-  await expect(arena.with(crash, () => arena.reach(2))).rejects.toThrow(/exited with 3[^]*no luck/);
+  await expect(arena.stage.with(crash, () => arena.reach(2))).rejects.toThrow(/exited with 3[^]*no luck/);
 });
 
 test("a peer whose toolchain is missing is skipped by name", async () => {
@@ -43,7 +46,7 @@ test("a peer whose toolchain is missing is skipped by name", async () => {
   const built = await buildAll(["floor", "go-16", "kopf"], (line) => lines.push(line));
   expect(built.map(([name]) => name)).toEqual(["floor"]);
   expect(lines).toEqual([
-    "Skipped controller-runtime, 16: it needs Go 1.26 or later on PATH.",
+    "Skipped controller-runtime, tuned: it needs Go 1.26 or later on PATH.",
     "Skipped kopf: it needs Python 3 with its venv module on PATH.",
   ]);
 });

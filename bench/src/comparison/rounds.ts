@@ -7,36 +7,40 @@ import {
   type Command,
   type Contender,
   CONTENDERS,
+  FINALISTS,
   TITLES,
   ToolchainMissingError,
+  type Workload,
 } from "../contenders/contenders.ts";
 
-/** Where the raw figures and the chart of the last run go. */
-export const REPORTS = join(import.meta.dirname, "../../.reports");
+// Where the raw figures of the last run go.
+const REPORTS = join(import.meta.dirname, "../../.reports");
 
 /** The runs of each contender that took part. */
 export type Results<T> = Partial<Record<Contender, readonly T[]>>;
 
-// These take many minutes on a large backlog or a slow link.
+// These take many minutes on a large backlog.
 const SLOW: readonly Contender[] = ["kopf", "dot-i"];
 
 /** Runs the contenders in turn, round after round. With `long`, kopf and dot-i run only in the first. */
 export async function runRounds<T>(
-  { name, long = false }: { name: string; long?: boolean },
-  { contenders = CONTENDERS, runs = 3, log }: Settings,
-  measure: (command: Command) => Promise<T>,
+  { name, workload = "backlog", long = false }: { name: string; workload?: Workload; long?: boolean },
+  { contenders = CONTENDERS, runs = 3, log }: Pick<Settings, "contenders" | "runs" | "log">,
+  measure: (command: Command, round: number) => Promise<T>,
 ): Promise<Results<T>> {
-  const commands = await buildAll(contenders, log);
+  const written = contenders.filter((contender) => workload === "backlog" || FINALISTS.includes(contender));
+  const commands = await buildAll(written, log, workload);
   const results: Results<T> = {};
   for (let round = 0; round < runs; round++) {
     const field = commands.filter(([contender]) => round === 0 || !long || !SLOW.includes(contender));
     // Another goes first in each round, so that a slow spell of the machine favours nobody.
     field.push(...field.splice(0, round % field.length));
     for (const [contender, command] of field) {
-      const result = await measure(command);
+      const result = await measure(command, round);
       log(`Run ${round + 1} of ${runs}, ${name}, ${TITLES[contender]}: ${JSON.stringify(result, rounded)}`);
       results[contender] = [...(results[contender] ?? []), result];
-      saveReport(`${name}.json`, JSON.stringify(results, undefined, 2));
+      mkdirSync(REPORTS, { recursive: true });
+      writeFileSync(join(REPORTS, `${name}.json`), JSON.stringify(results, undefined, 2));
     }
   }
   return results;
@@ -46,11 +50,12 @@ export async function runRounds<T>(
 export async function buildAll(
   contenders: readonly Contender[],
   log: Settings["log"],
+  workload?: Workload,
 ): Promise<[Contender, Command][]> {
   const commands: [Contender, Command][] = [];
   for (const contender of contenders) {
     try {
-      commands.push([contender, await build(contender)]);
+      commands.push([contender, await build(contender, workload)]);
     } catch (error) {
       if (!(error instanceof ToolchainMissingError)) throw error;
       log(`Skipped ${TITLES[contender]}: ${error.message}.`);
@@ -59,30 +64,23 @@ export async function buildAll(
   return commands;
 }
 
-/** Writes a file into {@link REPORTS}. */
-export function saveReport(name: string, text: string): void {
-  mkdirSync(REPORTS, { recursive: true });
-  writeFileSync(join(REPORTS, name), text);
-}
-
-/** The contenders that ran, in the order of the tables. */
-export function entriesOf<T>(results: Results<T>): [Contender, readonly T[]][] {
-  return CONTENDERS.flatMap((contender) => (results[contender] ? [[contender, results[contender]]] : []));
-}
-
-/** A row for each contender that ran. It begins with `lead`, and has a figure for each of `columns`. */
+/** A row for each contender that has these figures. It begins with `lead`, and has a cell for each of `columns`. */
 export function rowsOf<K extends string>(
-  results: Results<Record<K, number>>,
+  results: Results<Record<K, number | undefined>>,
   lead: Record<string, string>,
   columns: Record<string, readonly [field: NoInfer<K>, unit: string, digits: number]>,
 ): Record<string, string>[] {
-  return entriesOf(results).map(([contender, runs]) => {
-    const row: Record<string, string> = { ...lead, Contender: TITLES[contender], Runs: `${runs.length}` };
+  return CONTENDERS.flatMap((contender) => {
+    const runs = results[contender]?.filter((run) =>
+      Object.values(columns).every(([field]) => run[field] !== undefined),
+    );
+    if (!runs?.length) return [];
+    const row: Record<string, string> = { ...lead, Contender: TITLES[contender], Trials: `${runs.length}` };
     for (const [heading, [field, unit, digits]] of Object.entries(columns)) {
-      const values = runs.map((run) => run[field]);
+      const values = runs.map((run) => run[field] ?? NaN);
       row[heading] = spread(values, unit, digits);
     }
-    return row;
+    return [row];
   });
 }
 
@@ -103,8 +101,17 @@ export function atMost<K extends string>(
 ): Target[] {
   const [ours, theirs] = [medianOf(results, "trimtab", field), medianOf(results, rival, field)];
   if (ours === undefined || theirs === undefined) return [];
-  const measured = limit < 1 ? `1/${(theirs / ours).toFixed(2)}` : `${(ours / theirs).toFixed(2)}×`;
-  return [{ goal, measured, met: ours / theirs <= limit }];
+  return [{ goal, measured: `${(ours / theirs).toFixed(2)}×`, met: ours / theirs <= limit }];
+}
+
+/** The target that a count is at most `limit` in each of Trimtab's runs. There is none if it did not run. */
+export function inEveryRun<K extends string>(
+  { trimtab }: Results<Record<K, number>>,
+  { field, limit, goal }: { field: K; limit: number; goal: string },
+): Target[] {
+  if (!trimtab) return [];
+  const most = Math.max(...trimtab.map((run) => run[field]));
+  return [{ goal, measured: `${Number(most.toFixed(3))}`, met: most <= limit }];
 }
 
 /** A median with its unit, and the least and the greatest run if they read differently: `5.1 s (4.9–5.6)`. */

@@ -1,13 +1,14 @@
 // A contender's process, seen from outside: its figures are the kernel's.
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "../contenders/contenders.ts";
+import { cpuSecondsOf, peakBytesOf } from "./processes.ts";
 
 const IDLE = { milliseconds: 600, cpuSeconds: 0.015 };
-let ticksPerSecond: number | undefined;
+const GRACE_MILLISECONDS = 5000;
 
 /** A contender that has been started. */
 export class Running implements AsyncDisposable {
@@ -16,16 +17,20 @@ export class Running implements AsyncDisposable {
   /** Aborts if it ends, with the end of its output. */
   readonly exited: AbortSignal;
   readonly #child: ChildProcess;
+  readonly #tallyFile: string;
 
   /** Its output goes to a file beside the kubeconfig, as it would to a container's log. */
   constructor([program, ...args]: Command, kubeconfig: string) {
     const folder = dirname(kubeconfig);
     const logFile = join(folder, "operator.log");
     const log = openSync(logFile, "w");
+    this.#tallyFile = join(folder, "tally");
+    const tally = openSync(this.#tallyFile, "w");
     // Nothing is inherited, so that it can find no other cluster, and no setting tunes it.
     const env = { KUBECONFIG: kubeconfig, HOME: folder };
-    this.#child = spawn(program, args, { env, cwd: folder, stdio: ["ignore", log, log] });
+    this.#child = spawn(program, args, { env, cwd: folder, stdio: ["ignore", log, log, tally] });
     closeSync(log);
+    closeSync(tally);
     const exit = new AbortController();
     this.exited = exit.signal;
     const kill = (): boolean => this.#child.kill("SIGKILL");
@@ -38,16 +43,24 @@ export class Running implements AsyncDisposable {
     });
   }
 
+  /** The time since it was started. */
+  get seconds(): number {
+    return (performance.now() - this.started) / 1000;
+  }
+
   /** User and system time, of all its threads. */
   get cpuSeconds(): number {
-    const fields = this.#read("stat").split(") ").at(-1)?.split(" ") ?? [];
-    ticksPerSecond ??= Number(execFileSync("getconf", ["CLK_TCK"], { encoding: "utf8" }));
-    return (Number(fields[11]) + Number(fields[12])) / ticksPerSecond;
+    return cpuSecondsOf(this.#pid);
   }
 
   /** The most memory that it has had resident. */
   get peakBytes(): number {
-    return Number(/^VmHWM:\s+(\d+)/m.exec(this.#read("status"))?.[1]) * 1024;
+    return peakBytesOf(this.#pid);
+  }
+
+  /** How many runs it has begun, if it writes a byte to its file descriptor 3 for each. */
+  get runs(): number {
+    return statSync(this.#tallyFile).size;
   }
 
   /** Resolves once it has all but stopped using the CPU, so that work which trails the last status is counted. */
@@ -58,15 +71,17 @@ export class Running implements AsyncDisposable {
     }
   }
 
-  /** It is killed, since it is only ever stopped when idle. */
+  /** Stops it as a kubelet would, which also lets `node --cpu-prof` write its profile. */
   async [Symbol.asyncDispose](): Promise<void> {
     if (this.exited.aborted) return;
-    this.#child.kill("SIGKILL");
+    this.#child.kill("SIGTERM");
+    const grace = setTimeout(() => this.#child.kill("SIGKILL"), GRACE_MILLISECONDS);
     await once(this.exited, "abort");
+    clearTimeout(grace);
   }
 
-  #read(file: string): string {
+  get #pid(): number {
     this.exited.throwIfAborted();
-    return readFileSync(`/proc/${this.#child.pid}/${file}`, "utf8");
+    return this.#child.pid ?? NaN;
   }
 }

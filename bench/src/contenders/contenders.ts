@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { measuredNode } from "../node.ts";
 
 const BENCH = join(import.meta.dirname, "../..");
 const BUILT = join(BENCH, "dist");
@@ -15,12 +16,18 @@ export const CONTENDERS = ["trimtab", "floor", "go-16", "go", "kopf", "dot-i"] a
 /** One of the operators that are compared. */
 export type Contender = (typeof CONTENDERS)[number];
 
-/** What tables and charts call each. */
+/** What the operators do. Every contender is written for the backlog. */
+export type Workload = "backlog" | "typical";
+
+/** Those that are written for the other workloads too. */
+export const FINALISTS: readonly Contender[] = ["trimtab", "go-16"];
+
+/** What tables call each. */
 export const TITLES: Record<Contender, string> = {
   trimtab: "Trimtab",
   floor: "the floor",
-  "go-16": "controller-runtime, 16",
-  go: "controller-runtime, 1",
+  "go-16": "controller-runtime, tuned",
+  go: "controller-runtime, default",
   kopf: "kopf",
   "dot-i": "dot-i",
 };
@@ -30,16 +37,16 @@ export class ToolchainMissingError extends Error {
   override readonly name = "ToolchainMissingError";
 }
 
-const BUILDERS: Record<Contender, () => Command | Promise<Command>> = {
-  trimtab: async () => {
-    const bundle = join(BUILT, "trimtab.mjs");
-    const entry = join(import.meta.dirname, "trimtab/operator.ts");
+const BUILDERS: Record<Contender, (workload: Workload) => Command | Promise<Command>> = {
+  trimtab: async (workload) => {
+    const bundle = join(BUILT, `trimtab-${workload}.mjs`);
+    const entry = join(import.meta.dirname, `trimtab/${workload}.ts`);
     await run([process.execPath, join(BENCH, "../dist/cli.js"), "build", entry, "--out", bundle]);
-    return [process.execPath, bundle];
+    return [measuredNode(), bundle];
   },
-  floor: () => [process.execPath, join(import.meta.dirname, "floor.js")],
-  "go-16": async () => [...(await build("go")), "-workers=16"],
-  go: async () => [await buildGo()],
+  floor: () => [measuredNode(), join(import.meta.dirname, "floor.js")],
+  "go-16": async (workload) => [await buildGo(), workload],
+  go: async () => [await buildGo(), "book"],
   kopf: async () => {
     const folder = join(BENCH, "peers/kopf");
     const environment = join(BUILT, "kopf");
@@ -49,15 +56,16 @@ const BUILDERS: Record<Contender, () => Command | Promise<Command>> = {
     const kopf = join(environment, "bin/kopf");
     return [kopf, "run", "--standalone", "--all-namespaces", join(folder, "widgets.py")];
   },
-  "dot-i": () => [process.execPath, join(import.meta.dirname, "dot-i.js")],
+  "dot-i": () => [measuredNode(), join(import.meta.dirname, "dot-i.js")],
 };
 
-const built = new Map<Contender, Command>();
+const built = new Map<string, Command>();
 
 /** Builds a contender once, installing its libraries if need be, and gives the command that runs it. */
-export async function build(contender: Contender): Promise<Command> {
-  const command = built.get(contender) ?? (await BUILDERS[contender]());
-  built.set(contender, command);
+export async function build(contender: Contender, workload: Workload = "backlog"): Promise<Command> {
+  const key = `${contender} ${workload}`;
+  const command = built.get(key) ?? (await BUILDERS[contender](workload));
+  built.set(key, command);
   return command;
 }
 

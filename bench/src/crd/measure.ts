@@ -4,6 +4,7 @@ import { type Finding, findingsOf } from "@trimtab/crd/finding";
 import { crdsIn, readObjects } from "@trimtab/crd/input";
 import { lintCrd } from "@trimtab/crd/lint";
 import { validateManifest } from "@trimtab/crd/validate";
+import { measuredNode } from "../node.ts";
 import type { Subject } from "./subjects.ts";
 
 const CLI = join(import.meta.dirname, "../../../dist/cli.js");
@@ -25,7 +26,7 @@ export function measureCrd({ crd, manifest }: Subject): Times {
     command: timed(() => {
       const options = { input: crd, encoding: "utf8", maxBuffer: Infinity } as const;
       return JSON.parse(
-        execFileSync(process.execPath, [CLI, "crd", "lint", "-", "--json"], options),
+        execFileSync(measuredNode(), [CLI, "crd", "lint", "-", "--json"], options),
       ) as Finding[];
     }),
     lint: timed(() => readObjects(crd).flatMap((object) => findingsOf("CRD", object, lintCrd(object)))),

@@ -4,7 +4,7 @@ import { measureGateway } from "./measure.ts";
 
 test.each([
   [[2.2, 9, 2.1], [40, 60, 61, 60], []],
-  [[2.4, 2.4, 2], [40, 60, 61, 60], ["at most 15% more CPU time on 1000 objects"]],
+  [[2.26, 2.26, 2], [40, 60, 61, 60], ["at most 12% more CPU time on 1000 objects"]],
   [[2, 2, 2], [40, 60, 62, 64], ["memory flat over 100000 runs"]],
   [[2, 2, 2], [], ["memory flat over 100000 runs"]],
 ])("CPU times of %j against 2 s, and memory of %j, miss %j", (watched, memory, missed) => {

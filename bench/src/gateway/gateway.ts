@@ -1,7 +1,7 @@
 import { type Benchmark, type Findings, median } from "../benchmark.ts";
 import { measureGateway } from "./measure.ts";
 
-const MOST_OVERHEAD = 0.15;
+const MOST_OVERHEAD = 0.12;
 const LONG_RUN = { objects: 100, runs: 100_000 };
 // How far memory may rise, once history is full, and still be flat.
 const MOST_GROWTH = 0.05;

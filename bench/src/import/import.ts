@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { type Benchmark, type Findings, median } from "../benchmark.ts";
 import { spread } from "../comparison/rounds.ts";
+import { measuredNode } from "../node.ts";
 
 const MOST_MILLISECONDS = 150;
 
@@ -32,7 +33,7 @@ export function judgeImport(empty: readonly number[], loaded: readonly number[])
 function timeStart(source: string): number {
   const start = performance.now();
   // With no environment, no compile cache helps.
-  execFileSync(process.execPath, ["--input-type=module", "--eval", source], {
+  execFileSync(measuredNode(), ["--input-type=module", "--eval", source], {
     cwd: import.meta.dirname,
     env: {},
   });

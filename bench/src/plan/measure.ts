@@ -6,9 +6,10 @@ import type { Plan } from "trimtab/testing";
 import { Arena } from "../comparison/arena.ts";
 import type { Running } from "../comparison/running.ts";
 import { build } from "../contenders/contenders.ts";
+import { measuredNode } from "../node.ts";
 
 const CLI = join(import.meta.dirname, "../../../dist/cli.js");
-const ENTRY = join(import.meta.dirname, "../contenders/trimtab/operator.ts");
+const ENTRY = join(import.meta.dirname, "../contenders/trimtab/backlog.ts");
 // The rest of a restart's CPU time trickles in afterwards, as garbage is collected.
 const SHARE_OF_WORK = 0.95;
 
@@ -25,16 +26,18 @@ export async function measurePlans(size: number, runs: number): Promise<Measurem
   const command = await build("trimtab");
   await using arena = await Arena.open();
   await arena.fill(size);
-  await arena.with(command, () => arena.reach(size));
+  await arena.stage.with(command, () => arena.reach(size));
   await arena.verify();
 
   const measurements: Measurement[] = [];
   while (measurements.length < runs) {
-    const restartSeconds = await arena.with(command, (operator) => secondsOfWork(operator, arena.signal));
+    const restartSeconds = await arena.stage.with(command, (operator) =>
+      secondsOfWork(operator, arena.stage.signal),
+    );
     const before = await arena.count();
     const started = performance.now();
-    const words = [CLI, "plan", ENTRY, "--kubeconfig", arena.plane.kubeconfig, "--json"];
-    const { stdout } = await promisify(execFile)(process.execPath, words, { env: {}, maxBuffer: Infinity });
+    const words = [CLI, "plan", ENTRY, "--kubeconfig", arena.stage.plane.kubeconfig, "--json"];
+    const { stdout } = await promisify(execFile)(measuredNode(), words, { env: {}, maxBuffer: Infinity });
     const planSeconds = (performance.now() - started) / 1000;
     const { summary } = JSON.parse(stdout) as Plan;
     if (summary.nothing !== size)

@@ -32,13 +32,13 @@ export const secrets: Benchmark = {
 /** Has a contender serve one Widget that names one of `count` Secrets. */
 export async function measureSecrets(command: Command, count: number): Promise<Measurement> {
   await using arena = await Arena.open();
-  const { plane, signal } = arena;
+  const { plane, signal } = arena.stage;
   await createAll(plane, "/api/v1/namespaces/default/secrets", { count, signal }, (index) => ({
     metadata: { name: `secret-${index}` },
     data: { value: randomBytes(SECRET_BYTES).toString("base64") },
   }));
   await arena.fill(1, { secret: "secret-0" });
-  const peakBytes = await arena.with(command, async (operator) => {
+  const peakBytes = await arena.stage.with(command, async (operator) => {
     await arena.reach(1);
     await operator.idle(signal);
     return operator.peakBytes;
