@@ -21,7 +21,7 @@ export function cut(text: string, bytes: number): string {
 }
 
 /** Text that is safe to show. It is redacted before its last cut, since half a value is harder to find. */
-export function safeText(text: string, redactor: Redactor, bytes = LONGEST_TEXT): string {
+export function safeText(text: string, redactor: Pick<Redactor, "redact">, bytes = LONGEST_TEXT): string {
   return cut(redactor.redact(cut(text, bytes + REDACTED_BEYOND)), bytes);
 }
 

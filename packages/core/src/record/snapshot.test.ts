@@ -43,6 +43,15 @@ test("a secret is in no copy, wherever it stands and wherever the cut falls", ()
   );
 });
 
+test("a text that was harmless in one record is hidden in the next, once it is known to be a secret", () => {
+  const redactor = new Redactor();
+  redactor.learnText("another-long-value");
+  const value = { [SECRET]: [SECRET, SECRET] };
+  expect(new Snapshots(redactor, []).of(value, [])).toEqual(value);
+  redactor.learnText(SECRET);
+  expect(new Snapshots(redactor, []).of(value, [])).toEqual({ "[redacted]": ["[redacted]", "[redacted]"] });
+});
+
 test("a short secret is left only in an object's own names, not in every field that is called name", () => {
   const object = { metadata: { name: "postgres" }, data: { name: "postgres", kind: "postgres" } };
   expect(snapshots("postgres").of(object, [])).toEqual({

@@ -3,6 +3,7 @@ import { CUT, REDACTED } from "@trimtab/protocol/record";
 import type { Redactor } from "../redaction/redactor.ts";
 import { cut, safeText } from "../events/serialize.ts";
 import { type FieldPattern, isJsonObject, type JsonObject, type Path, setMember } from "../json/value.ts";
+import { type Redacting, remembering } from "./remembering.ts";
 
 // In characters, with a few for each value's punctuation.
 const LONGEST_TEXT = 32 * 1024;
@@ -18,9 +19,8 @@ const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const DIGESTS = new Set<unknown>(["trimtab.dev/applied", "trimtab.dev/config", "trimtab.dev/rewritten"]);
 // What an object is known by comes first, so that a cut never takes it.
 const FIRST = ["apiVersion", "kind", "metadata"];
-const NAMES = { object: ["apiVersion", "kind"], metadata: ["name", "namespace"], other: [] as string[] };
 
-type Part = keyof typeof NAMES;
+type Part = "object" | "metadata" | "other";
 
 /** An object without what is neither readable nor safe. It shares the rest with its argument. */
 export function withoutBookkeeping<T>(object: T): T {
@@ -39,16 +39,18 @@ function without(object: JsonObject, unwanted: string | undefined): JsonObject {
   return copy;
 }
 
-/** Makes the copies for one record, which share its size. */
+/** Makes the copies for one record, which share its size. They hide the secrets that are known when it is made. */
 export class Snapshots {
-  readonly #redactor: Redactor;
+  readonly #redactor: Redacting;
+  readonly #hasSecrets: boolean;
   readonly #ownNames: readonly (string | undefined)[];
   #recordRoom = LARGEST_RECORD;
   #room = 0;
 
   /** `ownNames` are those of the run's object, which every event shows anyway. */
   constructor(redactor: Redactor, ownNames: readonly (string | undefined)[]) {
-    this.#redactor = redactor;
+    this.#hasSecrets = redactor.hasSecrets;
+    this.#redactor = this.#hasSecrets ? remembering(redactor) : redactor;
     this.#ownNames = ownNames;
   }
 
@@ -93,13 +95,12 @@ export class Snapshots {
 
   #members(object: JsonObject, sensitive: readonly FieldPattern[], depth: number, part: Part): JsonObject {
     const copy: JsonObject = {};
-    const keys = Object.keys(object);
-    for (const key of part === "object" ? FIRST.concat(keys.filter((it) => !FIRST.includes(it))) : keys) {
+    for (const key of part === "object" ? namesFirst(object) : Object.keys(object)) {
       const value = this.#isTelling(key) ? REDACTED : object[key];
       if (value === undefined || key === LAST_APPLIED || (part === "metadata" && key === "managedFields"))
         continue;
       const inner = below(sensitive, key);
-      const isName = typeof value === "string" && inner.length === 0 && NAMES[part].includes(key);
+      const isName = typeof value === "string" && inner.length === 0 && isNaming(part, key);
       if (this.#room <= 0 && !isName) return { ...copy, [CUT]: CUT };
       this.#room -= key.length;
       const innerPart = part === "object" && key === "metadata" ? key : "other";
@@ -113,7 +114,7 @@ export class Snapshots {
   }
 
   #isTelling(key: unknown): boolean {
-    return DIGESTS.has(key) && this.#redactor.hasSecrets;
+    return this.#hasSecrets && DIGESTS.has(key);
   }
 
   #text(text: string): string {
@@ -121,6 +122,17 @@ export class Snapshots {
     this.#room -= shown.length;
     return shown;
   }
+}
+
+function namesFirst(object: JsonObject): string[] {
+  const keys = FIRST.slice();
+  for (const key of Object.keys(object)) if (!FIRST.includes(key)) keys.push(key);
+  return keys;
+}
+
+function isNaming(part: Part, key: string): boolean {
+  if (part === "object") return key === "apiVersion" || key === "kind";
+  return part === "metadata" && (key === "name" || key === "namespace");
 }
 
 // An empty pattern stands for a sensitive field, and goes on for all that is in it.
