@@ -33,7 +33,7 @@ export function logFieldsOf(
   { subject, causes, writes, omitted }: LoggedRun,
   redactor: Redactor,
 ): { cause: string; changed?: string[] } {
-  const byObject = new Map<string, string[]>();
+  const byObject = new Map<string, Set<string>>();
   for (const write of writes) {
     // The server chooses the name of what has only a `generateName`.
     const {
@@ -48,13 +48,13 @@ export function logFieldsOf(
       name,
       cluster,
     });
-    const changes = byObject.get(object) ?? [];
-    for (const change of changesIn(write)) if (!changes.includes(change)) changes.push(change);
-    if (changes.length > 0) byObject.set(object, changes);
+    const changes = byObject.get(object) ?? new Set();
+    for (const change of changesIn(write)) changes.add(change);
+    if (changes.size > 0) byObject.set(object, changes);
   }
   const shown = (text: string): string => cut(redactor.redactName(text), LONGEST_BYTES);
   const changed = [...byObject].map(([object, changes]) =>
-    shown(`${object}: ${describeSome(changes, MOST_PATHS)}`),
+    shown(`${object}: ${describeSome([...changes], MOST_PATHS)}`),
   );
   if (omitted > 0) changed.push(`and ${omitted} more ${omitted === 1 ? "write" : "writes"}`);
   const cause = shown(describeCauses(causes, subject));

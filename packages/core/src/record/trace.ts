@@ -145,9 +145,12 @@ export class Trace {
   /** The line behind a write, or behind one of its changes. */
   sourceOf(write: TracedWrite, changes: readonly FieldChange[] = []): SourceLine | undefined {
     if (write.call !== "status" || write.source) return write.source;
-    const fields =
-      write.outcome === "written" ? changes.flatMap(statusFieldsOf) : [...this.statusSources.keys()];
-    return fields.map((field) => this.statusSources.get(field)).find(Boolean);
+    if (write.outcome !== "written") return [...this.statusSources.values()].find(Boolean);
+    for (const change of changes) {
+      const field = statusFieldsOf(change).find((name) => this.statusSources.get(name));
+      if (field !== undefined) return this.statusSources.get(field);
+    }
+    return undefined;
   }
 
   #hasRoom(list: keyof typeof LIMITS, extra = 0): boolean {
