@@ -31,7 +31,7 @@ export function gateway(options: GatewayOptions = {}): Plugin {
         host.log,
       );
       host.log.info(`The gateway listens on ${server.url}. For its dashboard, run: npx trimtab open`);
-      host.subscribe(server.publish);
+      host.subscribe(server.publish, { "~trusted": true });
     },
     async stop() {
       const stopping = server;

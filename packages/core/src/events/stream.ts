@@ -10,6 +10,14 @@ import { callAs, type Suspect } from "./suspects.ts";
 /** Hears every event, synchronously. It should return at once, and must not change the event. */
 export type EventListener = (event: OperatorEvent) => void;
 
+/** How a listener wants its events. */
+export interface SubscribeOptions {
+  /** With `false`, it does not by itself cause records, changed paths or `ignored` events to be worked out. */
+  readonly details?: boolean;
+  /** @internal For Trimtab's own listeners, which leave no promise behind that would have to be traced to them. */
+  readonly "~trusted"?: boolean;
+}
+
 /** Writes an event's line, if it gets one. `more` gives further fields, and is called only then. */
 export type ToLog = (event: EventBody, more?: () => object) => void;
 
@@ -19,7 +27,8 @@ export class EventStream {
   readonly redactor = new Redactor();
   instrument: Instrument | undefined;
   readonly #toLog: ToLog;
-  readonly #listeners = new Set<EventListener>();
+  /** Each with whether it is trusted. */
+  readonly #listeners = new Map<EventListener, boolean>();
   readonly #detailed = new Set<EventListener>();
   readonly #warned = new Recent(1000);
 
@@ -38,12 +47,16 @@ export class EventStream {
     return this.#detailed.size > 0;
   }
 
-  subscribe(listener: EventListener, { details = true }: { details?: boolean } = {}): () => void {
-    this.#listeners.add(listener);
+  subscribe(
+    listener: EventListener,
+    { details = true, "~trusted": isTrusted = false }: SubscribeOptions = {},
+  ): () => void {
+    this.#listeners.set(listener, isTrusted);
     if (details) this.#detailed.add(listener);
     return () => this.#remove(listener);
   }
 
+  /** `body` itself becomes the event, since a copy would cost more than most listeners do. */
   emit(body: EventBody, logFields?: () => object): void {
     try {
       this.#toLog(body, logFields);
@@ -51,13 +64,15 @@ export class EventStream {
       // A logger that throws leaves nowhere to say so.
     }
     if (!this.heard) return;
-    const event: OperatorEvent = { time: Date.now(), ...body };
-    for (const listener of this.#listeners) {
+    const event: OperatorEvent = Object.assign(body, { time: Date.now() });
+    for (const [listener, isTrusted] of this.#listeners) {
       try {
-        const result: unknown = callAs(
-          () => this.#suspectOf(listener),
-          () => listener(event),
-        );
+        const result: unknown = isTrusted
+          ? listener(event)
+          : callAs(
+              () => this.#suspectOf(listener),
+              () => listener(event),
+            );
         if (result instanceof Promise) result.catch((error: unknown) => this.#expel(listener, error));
       } catch (error) {
         this.#expel(listener, error);

@@ -2,7 +2,7 @@ import type { Action, Explanation, Inquiry } from "@trimtab/protocol/record";
 import type { Controller } from "../definition/definition.ts";
 import type { Instrument } from "../events/instrument.ts";
 import type { Log } from "../events/log.ts";
-import type { EventListener } from "../events/stream.ts";
+import type { EventListener, SubscribeOptions } from "../events/stream.ts";
 
 /** What a plugin is given. */
 export interface PluginHost {
@@ -13,7 +13,7 @@ export interface PluginHost {
    * Hears every event from now on. Returns the function that ends this. A listener that throws is removed. With
    * `details: false` it does not by itself cause records, changed paths or `ignored` events to be worked out.
    */
-  subscribe(listener: EventListener, options?: { readonly details?: boolean }): () => void;
+  subscribe(listener: EventListener, options?: SubscribeOptions): () => void;
   /** @internal For Trimtab's own plugins. */
   "~instrument"(instrument: Instrument): void;
   /** @internal Reads the cluster, and says why an object is as it is. Gives nothing if there is no such controller. */

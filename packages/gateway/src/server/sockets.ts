@@ -1,4 +1,5 @@
 // Everything that only a client needs. It is loaded when the first one comes, so an unwatched operator pays nothing.
+import { AsyncResource } from "node:async_hooks";
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import {
@@ -80,13 +81,16 @@ export class Sockets {
     if (runEnded) this.#runsInBatch++;
     if (this.#batch) return;
     const delay = Math.max(BATCH_DELAY, this.#busyUntil - performance.now());
-    this.#batch = setTimeout(() => {
-      this.#batch = undefined;
-      if (this.#runsInBatch >= BUSY.runs) this.#busyUntil = performance.now() + BUSY.delay;
-      this.#runsInBatch = 0;
-      for (const session of this.#sessions) session.flush();
-    }, delay);
+    this.#batch = setTimeout(this.#sendBatch, delay);
   }
+
+  // Bound, since news comes from within a run, which is not to blame for what goes wrong here.
+  readonly #sendBatch = AsyncResource.bind(() => {
+    this.#batch = undefined;
+    if (this.#runsInBatch >= BUSY.runs) this.#busyUntil = performance.now() + BUSY.delay;
+    this.#runsInBatch = 0;
+    for (const session of this.#sessions) session.flush();
+  });
 
   /** Sends the last news, and says goodbye. */
   async close(): Promise<void> {
