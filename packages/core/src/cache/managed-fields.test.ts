@@ -51,3 +51,19 @@ test("a manager made a change if its time moved or, within one second, if a fiel
   expect(wasChangedBy("us", version({}), version({ args: ["b"] }))).toBe(true);
   expect(wasChangedBy("us", version({}), version({ replicas: 2 }))).toBe(false);
 });
+
+test("the members of a wide map are gone through once, however many of them are asked about", () => {
+  const keys = [...Array(100).keys()].map(String);
+  let passes = 0;
+  const data = new Proxy(Object.fromEntries(keys.map((key) => [`f:${key}`, {}])), {
+    ownKeys(target) {
+      passes++;
+      return Reflect.ownKeys(target);
+    },
+  });
+  const managedFields = [{ manager: "us", fieldsV1: { "f:data": data } }];
+  const object = { metadata: { managedFields } } as unknown as KubeObject;
+  for (const key of keys)
+    expect(authorsOf(object, [{ op: "add", path: ["data", key], value: "" }])).toEqual(["us"]);
+  expect(passes).toBe(1);
+});

@@ -1,8 +1,11 @@
 // Reads `metadata.managedFields`, the server's account of who set each field. In its tree `f:name` is a
 // member, `k:{…}` a list item by its keys, `v:…` a set's item by its value, and `{}` a field owned whole.
 import { diff, type Edit } from "../json/diff.ts";
-import { equal, isJsonObject, type JsonObject, member, type Path } from "../json/value.ts";
+import { isJsonObject, type JsonObject, member, type Path } from "../json/value.ts";
 import type { KubeObject, ManagedFieldsEntry } from "../resource/kind.ts";
+import { itemName } from "./item-names.ts";
+
+export { itemName };
 
 /** Whether a node of the tree owns its field whole. */
 export function isLeaf(node: JsonObject): boolean {
@@ -14,14 +17,16 @@ export function memberNode(node: JsonObject, name: string): JsonObject | undefin
   return node[`f:${name}`] as JsonObject | undefined;
 }
 
-/** The name of the node for a list's item. A key that the item leaves out is one that the server defaults. */
-export function itemName(node: JsonObject, item: unknown): string | undefined {
-  return Object.keys(node).find((name) => {
-    if (name.startsWith("v:")) return equal(JSON.parse(name.slice(2)), item);
-    if (!name.startsWith("k:") || !isJsonObject(item)) return false;
-    const keys = Object.entries(JSON.parse(name.slice(2)) as JsonObject);
-    return keys.every(([key, value]) => !Object.hasOwn(item, key) || equal(item[key], value));
-  });
+// To count the members of a wide node, such as that of a ConfigMap's data, takes as long as to go through them.
+const WIDE = 32;
+const wideNodes = new WeakSet<JsonObject>();
+
+// `isLeaf`, for a node that is asked about once for each of its members.
+function endsHere(node: JsonObject): boolean {
+  if (wideNodes.has(node)) return false;
+  const width = Object.keys(node).length;
+  if (width >= WIDE) wideNodes.add(node);
+  return width === 0;
 }
 
 // The node for a path in `object`, or that of the field above it which is owned whole.
@@ -29,7 +34,7 @@ function nodeAt(entry: ManagedFieldsEntry, object: KubeObject, path: Path): Json
   let node = entry.fieldsV1 as JsonObject | undefined;
   let value: unknown = object;
   for (const step of path) {
-    if (!node || isLeaf(node)) return value === object ? undefined : node;
+    if (!node || endsHere(node)) return value === object ? undefined : node;
     if (typeof step === "number") {
       value = Array.isArray(value) ? value[step] : undefined;
       node = node[itemName(node, value) ?? ""] as JsonObject | undefined;

@@ -85,10 +85,11 @@ function mergeMembers(live: JsonObject, declared: JsonObject, owners: Owners): M
 
 // Declared items come in their declared order, and each of the others stays behind the item that it followed.
 function mergeItems(live: readonly unknown[], declared: readonly unknown[], owners: Owners): Merged {
-  const names = live.map((item) => nameOf(item, owners));
+  const nameOf = namerOf(owners);
+  const names = live.map(nameOf);
   const fields: JsonObject = {};
   const items = declared.map((item) => {
-    const name = nameOf(item, owners);
+    const name = nameOf(item);
     const merged = merge(live[names.indexOf(name)], item, below(owners, name));
     fields[name] = isJsonObject(item) ? { ".": {}, ...merged.fields } : {};
     return { name, value: merged.value };
@@ -119,14 +120,16 @@ function withoutOurs(live: unknown, owners: Owners): unknown {
   return Array.isArray(live) && owners.all && !isLeaf(owners.all) ? mergeItems(live, [], owners).value : live;
 }
 
-// The name of a list's item. A new one is named by the same keys as its neighbours.
-function nameOf(item: unknown, { all = {} }: Owners): string {
-  if (!isJsonObject(item)) return `v:${JSON.stringify(item)}`;
-  // A port is known by its protocol too, which the server fills in.
-  const complete: JsonObject = { protocol: "TCP", ...item };
+// Names the items of one list. A new one is named by the same keys as its neighbours.
+function namerOf({ all = {} }: Owners): (item: unknown) => string {
   const neighbour = Object.keys(all).find((name) => name.startsWith("k:")) ?? "k:{}";
   const keys = Object.keys(JSON.parse(neighbour.slice(2)) as JsonObject);
-  return itemName(all, complete) ?? `k:${JSON.stringify(complete, keys)}`;
+  return (item) => {
+    if (!isJsonObject(item)) return `v:${JSON.stringify(item)}`;
+    // A port is known by its protocol too, which the server fills in.
+    const complete: JsonObject = { protocol: "TCP", ...item };
+    return itemName(all, complete) ?? `k:${JSON.stringify(complete, keys)}`;
+  };
 }
 
 function below({ all, ours, theirs }: Owners, step: string): Owners {
