@@ -20,3 +20,22 @@ test("a write that changed nothing does not claim another's edit, though the cac
     false,
   );
 });
+
+test("a step is compared once, however many readers ask whether a write made it", () => {
+  let looks = 0;
+  const previous = {
+    metadata: { resourceVersion: "1", managedFields: [] },
+    get data() {
+      looks++;
+      return { a: "1" };
+    },
+  };
+  const current = { metadata: { resourceVersion: "2", managedFields: [] }, data: { a: "2" } };
+  const write = new Write({}, "shop/home", { verb: "patch", kind: ConfigMap }, previous);
+  const change = { key: "shop/home", previous, current, source: "watch", writes: [] };
+  write.settle({ type: "stored", object: current, created: false });
+  write.made(change);
+  const looksOfOne = looks;
+  write.made(change);
+  expect([looksOfOne > 0, looks]).toEqual([true, looksOfOne]);
+});

@@ -46,6 +46,8 @@ export class Write {
   readonly #request: Pick<ApiRequest, "verb" | "subresource" | "query" | "patchType" | "body">;
   readonly #before: KubeObject | undefined;
   #answer: Answer | undefined;
+  /** Each reader of an object asks about the same step. */
+  #judged: { readonly change: Change<Write>; readonly wasMade: boolean } | undefined;
   #waiting: (() => void)[] | undefined = [];
 
   constructor(
@@ -90,9 +92,14 @@ export class Write {
   }
 
   /** Whether this write, and nobody else, made the step. */
-  made({ previous, current, source }: Change<Write>): boolean {
-    const answer = this.#answer;
-    if (!answer || source !== "watch") return false;
+  made(change: Change<Write>): boolean {
+    if (!this.#answer || change.source !== "watch") return false;
+    if (this.#judged?.change !== change)
+      this.#judged = { change, wasMade: this.#judge(change, this.#answer) };
+    return this.#judged.wasMade;
+  }
+
+  #judge({ previous, current }: Change<Write>, answer: Answer): boolean {
     if (answer.type === "removed") return !current && previous?.metadata.uid === answer.uid;
     if (current?.metadata.resourceVersion !== answer.object.metadata.resourceVersion) return false;
     if (answer.created) return true;
