@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Pending } from "./pending.ts";
 
 const error = new Error("refused");
@@ -23,4 +23,12 @@ test("calls that start while others are waited for are waited for too", async ()
   const pending = new Pending();
   void pending.handOut(soon()).then(() => void pending.handOut(soon().then(() => Promise.reject(error))));
   expect(await pending.settled()).toMatchObject({ error });
+});
+
+test("many who wait for the same calls follow each of them once", async () => {
+  const pending = new Pending();
+  const call = pending.include(Promise.resolve());
+  const follow = vi.spyOn(call, "then");
+  await Promise.all(Array.from({ length: 20 }, () => pending.settled()));
+  expect(follow).toHaveBeenCalledOnce();
 });

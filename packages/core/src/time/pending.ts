@@ -21,6 +21,8 @@ class Watched<T> extends Promise<T> {
 export class Pending {
   readonly #open = new Set<Promise<unknown>>();
   readonly #failed: { promise: Watched<unknown>; error: unknown }[] = [];
+  /** Shared by all who wait, since hundreds of applies may each wait for hundreds of others. */
+  #settling: Promise<unknown> | undefined;
 
   get isEmpty(): boolean {
     return this.#open.size === 0;
@@ -48,7 +50,8 @@ export class Pending {
 
   /** Resolves when nothing is open, with the first failure that nobody awaited. */
   async settled(): Promise<{ error: unknown } | undefined> {
-    while (this.#open.size > 0) await Promise.allSettled(this.#open);
+    while (this.#open.size > 0)
+      await (this.#settling ??= Promise.allSettled(this.#open).then(() => (this.#settling = undefined)));
     return this.#failed.find(({ promise }) => !promise.looked);
   }
 }
