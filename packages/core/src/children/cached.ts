@@ -1,6 +1,6 @@
 // Finds an owner's children in the cache, or on the server where the cache cannot tell.
 import { isLater, keyOf, kindId } from "../cache/key.ts";
-import type { View } from "../cache/view.ts";
+import type { Indexer, View } from "../cache/view.ts";
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/errors.ts";
 import { isOwnedByName } from "../definition/declared.ts";
@@ -48,12 +48,42 @@ export function childAt({ cluster }: OwnerRun, kind: Kind, key: string): KubeObj
 
 /** The owner's children of one kind, sorted by namespace and name. */
 export function cachedChildrenOf(run: Owner, kind: Kind): CachedChild[] {
+  return childrenAmong(run, kind, (view, owner) => view.lookUp(byPossibleOwner, owner));
+}
+
+/** The same for one namespace, or for none, at no cost for the children in the others. */
+export function cachedChildrenIn(run: Owner, kind: Kind, namespace: string | undefined): CachedChild[] {
+  return childrenAmong(run, kind, (view, owner) =>
+    view.lookUp(byOwnerAndNamespace, `${owner} ${namespace ?? ""}`),
+  );
+}
+
+/** Whether `cachedChildrenOf` has a key, at no cost for the other children. */
+export function isCachedChild(run: Owner, kind: Kind, key: string): boolean {
+  const atKey = (view: View, owner: string): KubeObject[] => {
+    const object = view.get(key);
+    return object && byPossibleOwner(object) === owner ? [object] : [];
+  };
+  return childrenAmong(run, kind, atKey).length > 0;
+}
+
+const byOwnerAndNamespace: Indexer = (object) => {
+  const owner = byPossibleOwner(object);
+  return owner && `${owner} ${object.metadata.namespace ?? ""}`;
+};
+
+// `candidates` is asked for the owner's uid and for its key, since a child may name either.
+function childrenAmong(
+  run: Owner,
+  kind: Kind,
+  candidates: (view: View, owner: string) => KubeObject[],
+): CachedChild[] {
   const claimant = claimantOf(run);
   const { owner } = claimant;
   const found = new Map<string, CachedChild>();
   for (const view of childViewsOf(run, kind)) {
     for (const filed of [owner.metadata.uid, keyOf(owner)]) {
-      for (const object of view.lookUp(byPossibleOwner, filed)) {
+      for (const object of candidates(view, filed)) {
         // A child that gains or loses the label is in both views for a moment.
         const other = found.get(keyOf(object))?.object.metadata.resourceVersion;
         if (other === undefined || isLater(object.metadata.resourceVersion, other))
@@ -85,11 +115,10 @@ export function childrenOf(owner: Owner): KubeObject[] {
 export async function awaitChildren(run: OwnerRun, kind: Kind): Promise<void> {
   const { cache } = run.cluster;
   // Anyone can label a namespace, so one that we cannot read must hold up no other.
-  const namespaces = cache
-    .of(kind)
-    .namespaces.filter(
-      (it) => !cache.followsNamespaces || kind.scope === "Cluster" || it === run.ref.object.namespace,
-    );
+  const isLocal = cache.followsNamespaces && kind.scope !== "Cluster";
+  const { namespace: home } = run.ref.object;
+  const local = home !== undefined && cache.of(kind).covers(home) ? [home] : [];
+  const namespaces = isLocal ? local : cache.of(kind).namespaces;
   for (const view of childViewsOf(run, kind)) {
     for (const namespace of namespaces) {
       if (view.stateOf(namespace) === "loading") await view.loaded(namespace, run.signal);

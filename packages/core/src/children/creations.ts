@@ -18,7 +18,7 @@ import { clone, setAt } from "../json/value.ts";
 import type { Kind, KubeBody, KubeObject } from "../resource/kind.ts";
 import { annotationEdits } from "../resource/metadata-edits.ts";
 import { create } from "./apply.ts";
-import { cachedChildrenOf, claimantOf } from "./cached.ts";
+import { cachedChildrenOf, claimantOf, isCachedChild } from "./cached.ts";
 import { type Declaration, declareChild, seal } from "./declaration.ts";
 import { addOwnerFinalizer } from "./owner-finalizer.ts";
 import type { OwnerRun } from "./owner-run.ts";
@@ -44,6 +44,8 @@ export class Creations {
   #used: Set<string> | undefined;
   /** For each kind and namespace, the children that the server had at this run's first call. */
   #found: Map<string, KubeObject[]> | undefined;
+  /** For each kind, namespace and generateName, a number below which no name is free. */
+  #firstFree: Map<string, number> | undefined;
   #turn: Promise<unknown> | undefined;
   /** One more than the highest number in use. */
   #reached = 0;
@@ -109,24 +111,39 @@ export class Creations {
     const { kind } = draft;
     if (takesAnyKind(run)) await this.#kinds.admit(draft, false);
     await this.#kinds.syncKind(kind);
-    const known = new Set(this.#listed(kind) ?? cachedKeysOf(run, kind));
+    const isKnown = this.#knowledgeOf(draft);
     const existing = await this.#existing(draft);
-    const earlier = this.#earlierAmong(existing, draft, known);
+    const earlier = this.#earlierAmong(existing, draft, isKnown);
     if (earlier) return earlier;
 
     if (isUnreferenced(draft.body, run.subject.latest)) await addOwnerFinalizer(run);
     const taken = new Set(existing.map(keyOf));
-    for (let number = this.#firstUnconfirmed(), collisions = 0; collisions < MOST_COLLISIONS; number++) {
+    const firstFree = (this.#firstFree ??= new Map<string, number>());
+    const first = Math.max(this.#firstUnconfirmed(), firstFree.get(draft.place) ?? 0);
+    for (let number = first, collisions = 0; collisions < MOST_COLLISIONS; number++) {
+      // What is in the way of this call may be the child that a later one asks for.
+      if (collisions === 0) firstFree.set(draft.place, number);
       const child = numbered(run, draft, number);
       if (taken.has(child.key) || this.#used?.has(child.place)) continue;
+      // Asked first, since the cache learns of whatever the request runs into.
+      const wasKnown = isKnown(child.key);
       const { made, found } = await this.#send(child);
-      const ours = made ?? this.#earlierAmong([found], draft, known);
+      const ours = made ?? this.#earlierAmong([found], draft, () => wasKnown);
       if (ours) return ours;
       collisions++;
     }
     throw new Error(
       `${MOST_COLLISIONS} names in a row for a new ${kind.kind} were taken. Give it another generateName.`,
     );
+  }
+
+  /** Tells which children the handler can have known of when it made a call. */
+  #knowledgeOf({ kind, namespace }: Declaration): (key: string) => boolean {
+    const run = this.#run;
+    // The first call waits for the server's list, and the cache moves on meanwhile.
+    const isFirst = !this.#found?.has(placeOf(kind, namespace ?? ""));
+    const keys = this.#listed(kind) ?? (isFirst ? new Set(cachedKeysOf(run, kind)) : undefined);
+    return (key) => keys?.has(key) ?? isCachedChild(run, kind, key);
   }
 
   // The cache may be behind, and creations are rare enough to ask the server.
@@ -143,7 +160,7 @@ export class Creations {
   #earlierAmong(
     objects: readonly KubeObject[],
     draft: Declaration,
-    known: Set<string>,
+    isKnown: (key: string) => boolean,
   ): KubeObject | undefined {
     const run = this.#run;
     const { kind, namespace, body, origin } = draft;
@@ -155,7 +172,7 @@ export class Creations {
         !this.#used?.has(placeOf(kind, keyOf(object))) &&
         claimOn(object, claimantOf(run)) === "child",
     );
-    const missed = siblings.filter((object) => !known.has(keyOf(object)));
+    const missed = siblings.filter((object) => !isKnown(keyOf(object)));
     for (const object of missed) run.cluster.cache.of(kind).observe(clone(object));
 
     const first = this.#firstUnconfirmed();
@@ -164,13 +181,12 @@ export class Creations {
     );
     if (twin) {
       // A handler that knew of it may have wanted one more, and can say so once this one is confirmed.
-      if (known.has(keyOf(twin))) run.dependencies.repeat("Created", "A child was taken up");
+      if (!missed.includes(twin)) run.dependencies.repeat("Created", "A child was taken up");
       run.observer.skipped(origin, "apply", { kind, namespace, name: twin.metadata.name }, clone(twin));
       return twin;
     }
     // One that the cache does not take in must not have the run repeated without end.
-    const cached = cachedKeysOf(run, kind);
-    const news = missed.find((object) => cached.includes(keyOf(object)));
+    const news = missed.find((object) => isCachedChild(run, kind, keyOf(object)));
     if (!news) return undefined;
     const named = describeObject({ kind: kind.kind, namespace, name: news.metadata.name });
     throw run.dependencies.repeat("CatchingUp", `${named} exists, which the run did not know`);

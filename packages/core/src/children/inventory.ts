@@ -22,6 +22,9 @@ interface Reader extends Pick<OwnerRun, "identity"> {
 
 const NONE: readonly Entry[] = [];
 const parsed = new WeakMap<object, { text: string; entries: readonly Entry[] }>();
+// A run asks for these two once for each child, and the lists that they are made from never change.
+const merged = new WeakMap<readonly Entry[], { stored: readonly Entry[]; entries: readonly Entry[] }>();
+const ids = new WeakMap<readonly Entry[], ReadonlySet<string>>();
 const batches = new WeakMap<object, { next?: Batch | undefined; last: Promise<unknown> }>();
 
 interface Batch {
@@ -33,13 +36,17 @@ interface Batch {
 export function inventoryOf(run: Reader, owner = run.subject.latest): readonly Entry[] {
   const stored = storedOn(owner, run);
   const remembered = run.state?.inventory;
-  return remembered ? distinct([...stored, ...remembered]) : stored;
+  if (!remembered) return stored;
+  const known = merged.get(remembered);
+  if (known?.stored === stored) return known.entries;
+  const entries = distinct([...stored, ...remembered]);
+  merged.set(remembered, { stored, entries });
+  return entries;
 }
 
 /** Resolves once an entry is stored. Those that are added side by side share a write. */
 export function addEntry(run: OwnerRun, entry: Entry): Promise<void> {
-  if (storedOn(run.subject.latest, run).some((other) => idOf(other) === idOf(entry)))
-    return Promise.resolve();
+  if (idsOf(storedOn(run.subject.latest, run)).has(idOf(entry))) return Promise.resolve();
   const turns = batches.get(run.home) ?? { last: Promise.resolve() };
   batches.set(run.home, turns);
   if (!turns.next) {
@@ -81,6 +88,12 @@ function storedOn({ metadata: { annotations, namespace } }: KubeObject, run: Rea
   const entries = known?.text === text ? known.entries : parseInventory(text, namespace);
   parsed.set(annotations, { text, entries });
   return entries;
+}
+
+function idsOf(entries: readonly Entry[]): ReadonlySet<string> {
+  const known = ids.get(entries) ?? new Set(entries.map(idOf));
+  ids.set(entries, known);
+  return known;
 }
 
 function nameOf({ identity }: Reader): string {

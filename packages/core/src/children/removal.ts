@@ -13,6 +13,7 @@ import { isBuiltIn } from "../resource/built-in.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Pending } from "../time/pending.ts";
 import {
+  cachedChildrenIn,
   cachedChildrenOf,
   childAt,
   claimantOf,
@@ -153,7 +154,7 @@ export class Removal {
       let lingering: KubeObject | undefined;
       for (const { kind, entry } of located) {
         if (!kind || isBuiltIn(kind) !== isLastWave) continue;
-        const cached = cachedChildrenOf(run, kind).map(({ object }) => object);
+        const cached = cachedChildrenIn(run, kind, entry.namespace).map(({ object }) => object);
         const found = [...cached, ...(await this.#kinds.listLive(client, kind, entry))];
         for (const child of new Map(found.map((each) => [keyOf(each), each])).values()) {
           if (child.metadata.namespace !== entry.namespace) continue;

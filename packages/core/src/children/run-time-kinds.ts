@@ -9,10 +9,10 @@ import { isOwnedByName } from "../definition/declared.ts";
 import { kindsOf } from "../definition/definition.ts";
 import { Interruption, TerminalError } from "../definition/outcome.ts";
 import { Namespace } from "../kinds/core.ts";
-import type { Kind, KindName, KubeObject } from "../resource/kind.ts";
+import { groupOf, type Kind, type KindName, type KubeObject } from "../resource/kind.ts";
 import { sensitiveFieldsOf } from "../resource/sensitive.ts";
 import { sleep } from "../time/clock.ts";
-import { awaitChildren, cachedChildrenOf, claimantOf, listLiveIn } from "./cached.ts";
+import { awaitChildren, cachedChildrenIn, claimantOf, listLiveIn } from "./cached.ts";
 import type { Declaration } from "./declaration.ts";
 import { addEntry, editInventory, inventoryOf } from "./inventory.ts";
 import type { OwnerRun } from "./owner-run.ts";
@@ -131,23 +131,24 @@ export class RunTimeKinds {
   async dropEmpty(): Promise<void> {
     const { entries } = this;
     if (entries.length === 0) return;
-    const verdicts = await Promise.all(entries.map((entry) => this.#isEmpty(entry).catch(unlessRefused)));
+    const inUse = new Set(entries.filter((entry) => this.#used.has(idOf(entry))).map(idInAnyVersionOf));
+    const verdicts = await Promise.all(
+      entries.map((entry) => this.#isEmpty(entry, inUse).catch(unlessRefused)),
+    );
     const empty = new Set(entries.filter((_entry, index) => verdicts[index]).map(idOf));
     await editInventory(this.#run, (all) => all.filter((entry) => !empty.has(idOf(entry))));
     for (const id of empty) this.#watches.get(id)?.();
   }
 
-  async #isEmpty(entry: Entry): Promise<boolean> {
+  async #isEmpty(entry: Entry, inUse: ReadonlySet<string>): Promise<boolean> {
     const run = this.#run;
     if (this.#used.has(idOf(entry))) return false;
     // A kind has the same objects in each of its versions.
-    const successors = this.entries.filter((it) => this.#used.has(idOf(it)) && isSameKind(it, entry));
-    if (successors.some(({ namespace }) => namespace === entry.namespace)) return true;
+    if (inUse.has(idInAnyVersionOf(entry))) return true;
     if (isAbandoned(run.subject.latest, kindId(entry))) return true;
     const { kind, isOutOfSight } = await this.#locate(entry);
     if (!kind) return !isOutOfSight;
-    if (cachedChildrenOf(run, kind).some(({ object }) => object.metadata.namespace === entry.namespace))
-      return false;
+    if (cachedChildrenIn(run, kind, entry.namespace).length > 0) return false;
     // The watch may lag behind a write that got no answer.
     const live = await this.listLive(run.clients.running, kind, entry);
     return !live.some((child) => OURS_TO.list.includes(claimOn(child, claimantOf(run))));
@@ -226,6 +227,10 @@ export class RunTimeKinds {
     if (defined) cluster.discovery.prefer(defined);
     return defined ?? found;
   }
+}
+
+function idInAnyVersionOf({ apiVersion, kind, namespace }: Entry): string {
+  return `${groupOf(apiVersion)} ${kind} ${namespace ?? ""}`;
 }
 
 // Not knowing keeps the entry. A prune or a deletion that needs the answer says what is wrong.
