@@ -8,17 +8,19 @@ export interface CacheOptions extends Omit<KindCacheOptions, "whole" | "onDemand
   readonly whole: readonly Kind[];
   /** The kinds that some controller declares. Any other is watched only while a run has pinned it. */
   readonly declared: readonly Kind[];
-  /** Whether the namespaces come and go, through `workIn`. */
+  /** Whether the namespaces come and go, through `join` and `leave`. */
   readonly followsNamespaces: boolean;
 }
 
 /** An operator's watches, shared by its controllers. */
 export class Cache {
-  #options: CacheOptions;
+  readonly #options: CacheOptions;
+  readonly #namespaces: Set<string>;
   readonly #kinds = new Map<string, KindCache>();
 
   constructor(options: CacheOptions) {
     this.#options = options;
+    this.#namespaces = new Set(options.namespaces);
   }
 
   get followsNamespaces(): boolean {
@@ -32,16 +34,28 @@ export class Cache {
     if (!cache) {
       const isIn = (kinds: readonly Kind[]): boolean => kinds.some((other) => kindId(other) === id);
       const onDemand = !isIn(this.#options.declared);
-      cache = new KindCache(kind, { ...this.#options, whole: isIn(this.#options.whole), onDemand });
+      const namespaces = [...this.#namespaces];
+      cache = new KindCache(kind, {
+        ...this.#options,
+        namespaces,
+        whole: isIn(this.#options.whole),
+        onDemand,
+      });
       this.#kinds.set(onDemand ? `${id} ${kind.plural} ${kind.scope}` : id, cache);
     }
     return cache;
   }
 
-  /** Changes the namespaces that the operator works in. */
-  workIn(namespaces: readonly string[]): void {
-    this.#options = { ...this.#options, namespaces };
-    for (const cache of this.#kinds.values()) cache.workIn(namespaces);
+  /** The operator begins to work in a namespace. */
+  join(namespace: string): void {
+    this.#namespaces.add(namespace);
+    for (const cache of this.#kinds.values()) cache.join(namespace);
+  }
+
+  /** The operator ceases to work in a namespace. */
+  leave(namespace: string): void {
+    this.#namespaces.delete(namespace);
+    for (const cache of this.#kinds.values()) cache.leave(namespace);
   }
 
   /** A write found a kind's CRD being deleted. */

@@ -36,7 +36,6 @@ const DOUBT = 3000;
 /** Everything that is held of one kind. Each view is shared by all who ask for it, and starts on demand. */
 export class KindCache {
   readonly kind: Kind;
-  namespaces: readonly string[];
   /** `undefined` until a watch has found out. */
   served: boolean | undefined;
   readonly bodies = new Bodies();
@@ -48,13 +47,15 @@ export class KindCache {
   readonly #views = new Map<string, View>();
   readonly #listings = new Map<View, Listings>();
   readonly #pins = new Multimap<() => void>();
+  readonly #covered: Set<string>;
+  #namespaces: readonly string[] | undefined;
   #children: View | undefined;
   #cancelDoubt: (() => void) | undefined;
   #proven = true;
 
   constructor(kind: Kind, options: KindCacheOptions) {
     this.kind = kind;
-    this.namespaces = kind.scope === "Cluster" ? [EVERYWHERE] : options.namespaces;
+    this.#covered = new Set(kind.scope === "Cluster" ? [EVERYWHERE] : options.namespaces);
     this.#options = options;
     this.availability = options.onDemand ? new Availability(options.clock) : undefined;
     this.#host = {
@@ -74,9 +75,14 @@ export class KindCache {
     };
   }
 
+  /** The namespaces that the watches cover, or just `EVERYWHERE`. */
+  get namespaces(): readonly string[] {
+    return (this.#namespaces ??= [...this.#covered]);
+  }
+
   /** Whether the watches cover a namespace. With none, whether they cover the whole cluster. */
   covers(namespace: string | undefined): boolean {
-    return this.namespaces.some((it) => it === EVERYWHERE || it === namespace);
+    return this.#covered.has(EVERYWHERE) || this.#covered.has(namespace ?? EVERYWHERE);
   }
 
   /**
@@ -84,24 +90,26 @@ export class KindCache {
    * that namespace.
    */
   scopeOf(namespace: string | undefined): string {
-    const isWide = this.#options.cluster === undefined && this.namespaces.includes(EVERYWHERE);
+    const isWide = this.#options.cluster === undefined && this.#covered.has(EVERYWHERE);
     return isWide ? EVERYWHERE : (namespace ?? EVERYWHERE);
   }
 
-  /** Opens and closes watches, so that they cover these namespaces. */
-  workIn(namespaces: readonly string[]): void {
-    if (this.kind.scope === "Cluster") return;
-    const [before, after] = [new Set(this.namespaces), new Set(namespaces)];
-    this.namespaces = namespaces;
-    for (const namespace of before) {
-      for (const unpin of after.has(namespace) ? [] : [...this.#pins.get(namespace)]) {
-        this.#pins.delete(namespace, unpin);
-        unpin();
-      }
-    }
-    for (const namespace of after) {
-      for (const view of before.has(namespace) ? [] : this.#views.values())
-        if (!view.onDemand) this.#pins.add(namespace, view.pin(namespace));
+  /** Opens the watches of one more namespace. */
+  join(namespace: string): void {
+    if (this.kind.scope === "Cluster" || this.#covered.has(namespace)) return;
+    this.#covered.add(namespace);
+    this.#namespaces = undefined;
+    for (const view of this.#views.values())
+      if (!view.onDemand) this.#pins.add(namespace, view.pin(namespace));
+  }
+
+  /** Closes the watches of a namespace. */
+  leave(namespace: string): void {
+    if (!this.#covered.delete(namespace)) return;
+    this.#namespaces = undefined;
+    for (const unpin of [...this.#pins.get(namespace)]) {
+      this.#pins.delete(namespace, unpin);
+      unpin();
     }
   }
 

@@ -23,6 +23,7 @@ export function followNamespaces(
     if (current) {
       names.add(name);
       events.log().info(`Working in namespace ${name}`);
+      cache.join(name);
     } else {
       names.delete(name);
       const count = object.metadata.deletionTimestamp
@@ -30,8 +31,8 @@ export function followNamespaces(
         : loops.reduce((sum, loop) => sum + countFinalizersIn(loop, name), 0);
       const stuck = `. ${count} of its objects have our finalizer, and cannot be deleted until it matches again`;
       events.log()[count ? "warn" : "info"](`No longer working in namespace ${name}${count ? stuck : ""}`);
+      cache.leave(name);
     }
-    cache.workIn([...names]);
     const cause = { type: "read", object: refOf(object), change: current ? "created" : "deleted" } as const;
     for (const loop of loops) for (const topic of [name, EVERYWHERE]) loop.wake(topic, cause);
   });
