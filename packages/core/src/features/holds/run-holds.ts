@@ -21,8 +21,8 @@ export class RunHolds implements RunHooks {
   /** Absent in the replay of a controller that cannot hold anything. */
   readonly #holds: Holds | undefined;
   #places: Set<string> | undefined;
-  /** The claims that this run has made, and the last write of them. */
-  #claimed: { claims: Map<string, Claim>; written: Promise<void> } | undefined;
+  /** The claims that this run has made, and the last write of them, which may have yet to begin. */
+  #claimed: { claims: Map<string, Claim>; written: Promise<void>; isQueued?: boolean } | undefined;
 
   constructor(run: OwnerRun, holds: Holds | undefined) {
     this.#run = run;
@@ -118,7 +118,7 @@ export class RunHolds implements RunHooks {
   #lacksAddress({ held }: Holds, kind: Kind, object: KubeObject): boolean {
     const run = this.#run;
     const { subject } = run;
-    if (run.cluster.cache.of(kind).namespaces.includes(EVERYWHERE)) return false;
+    if (run.cluster.cache.of(kind).covers(EVERYWHERE)) return false;
     return holdEdits(object, held.prefix + run.state.uid, subject.latest).length > 0;
   }
 
@@ -129,7 +129,10 @@ export class RunHolds implements RunHooks {
     const { uid } = run.state;
     const claimed = (this.#claimed ??= { claims: new Map<string, Claim>(), written: Promise.resolve() });
     claimed.claims.set(placeOf(claim.kind, claim.key), claim);
+    if (claimed.isQueued) return claimed.written;
+    claimed.isQueued = true;
     const write = async (): Promise<void> => {
+      claimed.isQueued = false;
       await subject.edit("running", (holder) => {
         const stored = claimsOf(holder, holds.annotation);
         // The first claims cover the holds that the holder has already, which would otherwise pass for copies.
