@@ -3,6 +3,7 @@ import { describeSome, type Diagnosis, type WatchInfo } from "@trimtab/protocol/
 import type { Store } from "../cache/store.ts";
 import type { WatchFault } from "../cache/watch-state.ts";
 import { ApiError } from "../client/errors.ts";
+import { Multimap } from "../collections/multimap.ts";
 import { classify } from "../events/faults.ts";
 import { describeError } from "../events/serialize.ts";
 import type { EventStream } from "../events/stream.ts";
@@ -22,6 +23,8 @@ export class WatchHealth {
   readonly #events: EventStream;
   readonly #diagnoses: Diagnoses;
   readonly #entries = new Map<Store, Entry>();
+  /** The watches that have a fault, by its name. */
+  readonly #faulty = new Multimap<Store>();
   #count = 0;
 
   constructor(events: EventStream, diagnoses: Diagnoses) {
@@ -37,6 +40,7 @@ export class WatchHealth {
     const faulty = fault && store.state !== "missing" ? (fault.forbidden ? "forbidden" : "down") : undefined;
     const state: WatchInfo["state"] = store.closed ? "closed" : (faulty ?? store.state);
     if (store.closed) this.#entries.delete(store);
+    if (store.closed && fault) this.#faulty.delete(fault.name, store);
     if (entry.told === `${state} ${fault?.name}`) return;
     entry.told = `${state} ${fault?.name}`;
     const watch = {
@@ -59,7 +63,9 @@ export class WatchHealth {
       forbidden: error instanceof ApiError && (error.code === 403 || error.code === 401),
     };
     const now = entry.fault;
-    if (before !== undefined && this.#sufferers(before).length === 0) this.#diagnoses.end(`watch/${before}`);
+    if (before !== undefined) this.#faulty.delete(before, store);
+    if (now) this.#faulty.add(now.name, store);
+    if (before !== undefined && this.#faulty.get(before).size === 0) this.#diagnoses.end(`watch/${before}`);
     if (now)
       this.#diagnoses.expect(`watch/${now.name}`, now.forbidden ? 0 : DOWN_AFTER, () => this.#diagnose(now));
     this.noteState(store);

@@ -58,7 +58,8 @@ export class LostChildren {
   /** Forgets some of an owner's, or all. */
   forget(owner: string, some: readonly LostChild[] = this.of(owner)): void {
     const lost = this.#byOwner.get(owner);
-    for (const [place, entry] of lost ?? []) if (some.includes(entry)) lost?.delete(place);
+    const forgotten = new Set(some);
+    for (const [place, entry] of lost ?? []) if (forgotten.has(entry)) lost?.delete(place);
     if (lost?.size === 0) this.#byOwner.delete(owner);
   }
 }
