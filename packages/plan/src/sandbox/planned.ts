@@ -17,6 +17,13 @@ interface Step {
   readonly version: string;
 }
 
+/** What the plan has done to one kind. */
+interface History {
+  readonly objects: Map<string, Changed>;
+  /** By namespace, and all of them under `undefined`, so that a watch hears only of its own. */
+  readonly steps: Map<string | undefined, Step[]>;
+}
+
 // Later than any version of a real cluster, and still one that the server could parse.
 const FIRST_VERSION = 9n * 10n ** 18n;
 
@@ -24,7 +31,7 @@ const FIRST_VERSION = 9n * 10n ** 18n;
 export class Planned {
   /** The names of those that exist only here. */
   readonly created = new Set<string>();
-  readonly #kinds = new Map<string, { objects: Map<string, Changed>; steps: Step[] }>();
+  readonly #kinds = new Map<string, History>();
   readonly #news = new EventEmitter().setMaxListeners(0);
   /** The last write of each object that is being written. */
   readonly #turns = new Map<string, Promise<unknown>>();
@@ -50,20 +57,21 @@ export class Planned {
   put(kind: Kind, { stored, current }: Versions, next: Body | undefined, run?: string): Body | undefined {
     const object = next ?? current;
     if (!object) return undefined;
-    const { objects, steps } = this.#of(kind);
     const version = String(++this.#version);
     const after = next && { ...next, metadata: { ...next.metadata, resourceVersion: version } };
-    objects.set(keyOf(object), { stored, current: after, run });
-    steps.push({ before: current, after, version });
+    this.#of(kind).objects.set(keyOf(object), { stored, current: after, run });
     if (!stored) this.created.add(object.metadata.name);
-    this.#news.emit(kindId(kind));
+    for (const namespace of new Set([undefined, object.metadata.namespace])) {
+      this.#stepsIn(kind, namespace).push({ before: current, after, version });
+      this.#news.emit(topicOf(kind, namespace));
+    }
     return after;
   }
 
   /** One page of the server's list, with the plan's versions in place of its own. Those come on the last page. */
   page(request: ApiRequest, page: { items: KubeObject[]; metadata: { continue?: string } }): object {
-    const { objects, steps } = this.#of(request.kind);
-    const last = steps.at(-1);
+    const { objects } = this.#of(request.kind);
+    const last = this.#stepsIn(request.kind, undefined).at(-1);
     if (!last) return page;
     const items = page.items.filter((item) => !objects.has(keyOf(item)));
     if (page.metadata.continue) return { ...page, items };
@@ -74,10 +82,11 @@ export class Planned {
 
   /** The plan's writes as a watch. The cluster's own changes never show, so a plan is of one moment. */
   async *watch(request: ApiRequest, signal: AbortSignal): AsyncIterable<WatchEvent> {
-    const { steps } = this.#of(request.kind);
+    const { kind, namespace } = request;
+    const steps = this.#stepsIn(kind, namespace);
     const matches = matcherOf(request);
     for (let index = 0; ; index++) {
-      if (index === steps.length) await once(this.#news, kindId(request.kind), { signal });
+      if (index === steps.length) await once(this.#news, topicOf(kind, namespace), { signal });
       const { before, after, version } = steps[index] as Step;
       if (!isLater(version, request.query?.resourceVersion ?? "")) continue;
       if (matches(after)) yield { type: matches(before) ? "MODIFIED" : "ADDED", object: clone(after) };
@@ -89,11 +98,22 @@ export class Planned {
     }
   }
 
-  #of(kind: Kind): { objects: Map<string, Changed>; steps: Step[] } {
-    const entry = this.#kinds.get(kindId(kind)) ?? { objects: new Map<string, Changed>(), steps: [] };
-    this.#kinds.set(kindId(kind), entry);
-    return entry;
+  #of(kind: Kind): History {
+    const history = this.#kinds.get(kindId(kind)) ?? { objects: new Map(), steps: new Map() };
+    this.#kinds.set(kindId(kind), history);
+    return history;
   }
+
+  #stepsIn(kind: Kind, namespace: string | undefined): Step[] {
+    const { steps } = this.#of(kind);
+    const own = steps.get(namespace) ?? [];
+    steps.set(namespace, own);
+    return own;
+  }
+}
+
+function topicOf(kind: Kind, namespace: string | undefined): string {
+  return namespace === undefined ? kindId(kind) : `${kindId(kind)} ${namespace}`;
 }
 
 function matcherOf({ namespace, query }: ApiRequest): (object: Body | undefined) => object is Body {
