@@ -2,7 +2,6 @@
 import { isRemote } from "@trimtab/protocol/record";
 import { nodeOf } from "../../cache/field-sets.ts";
 import { keyFor, keyOf, kindId, parseKey } from "../../cache/key.ts";
-import type { Indexer } from "../../cache/view.ts";
 import {
   APPLIED_ANNOTATION,
   CONTROLLER_LABEL,
@@ -33,7 +32,7 @@ import {
 export const byOwner = (object: KubeObject): string | undefined => object.metadata.labels?.[OWNER_UID_LABEL];
 
 /** Files an object under the uid or the key of the only owner whose child it can be. */
-export const byPossibleOwner: Indexer = (object) =>
+export const byPossibleOwner = (object: KubeObject): string | undefined =>
   controllerOf(object)?.uid ?? presentOwnerKeyOf(object) ?? byOwner(object);
 
 // A symbol, so that no field of an object can pass for it.
