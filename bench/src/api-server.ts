@@ -27,7 +27,7 @@ interface Versioned {
 
 interface Call {
   /** With a body, POST by default. A PATCH is a merge patch. */
-  readonly method?: "GET" | "POST" | "PATCH";
+  readonly method?: "GET" | "POST" | "PATCH" | "DELETE";
   readonly body?: object;
   readonly signal: AbortSignal;
 }
@@ -52,19 +52,34 @@ export async function open(
   return response;
 }
 
-/** Creates objects, 16 at a time. */
-export async function createAll(
+/** Does something `count` times, 16 at a time. */
+export async function sideBySide(count: number, act: (index: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const doRest = async (): Promise<void> => {
+    while (next < count) await act(next++);
+  };
+  await Promise.all(Array.from({ length: 16 }, doRest));
+}
+
+/** Sends a merge patch, and waits for the whole answer. */
+export function patch(
+  { plane, signal }: { plane: ControlPlane; signal: AbortSignal },
+  path: string,
+  body: object,
+): Promise<unknown> {
+  return open(plane, path, { method: "PATCH", body, signal }).then(json);
+}
+
+/** Creates objects, side by side. */
+export function createAll(
   plane: ControlPlane,
   path: string,
   { count, signal }: { count: number; signal: AbortSignal },
   bodyOf: (index: number) => object,
 ): Promise<void> {
-  let next = 0;
-  const createRest = async (): Promise<void> => {
-    while (next < count)
-      await once((await open(plane, path, { body: bodyOf(next++), signal })).resume(), "end");
-  };
-  await Promise.all(Array.from({ length: 16 }, createRest));
+  return sideBySide(count, async (index) =>
+    once((await open(plane, path, { body: bodyOf(index), signal })).resume(), "end"),
+  );
 }
 
 /** The objects at a path, a page at a time. */

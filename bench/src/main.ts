@@ -8,6 +8,7 @@ import { type Contender, CONTENDERS } from "./contenders/contenders.ts";
 import { crd } from "./crd/crd.ts";
 import { dashboard } from "./dashboard/dashboard.ts";
 import { editor } from "./editor/editor.ts";
+import { fanOut } from "./fan-out/fan-out.ts";
 import { gateway } from "./gateway/gateway.ts";
 import { handover } from "./handover/handover.ts";
 import { importing } from "./import/import.ts";
@@ -20,6 +21,7 @@ import { webhook } from "./webhook/webhook.ts";
 
 const BENCHMARKS: readonly Benchmark[] = [
   typical,
+  fanOut,
   backlog,
   secrets,
   importing,

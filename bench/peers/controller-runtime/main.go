@@ -19,9 +19,11 @@ type operator struct {
 }
 
 var operators = map[string]operator{
-	"book":    {ctrl.Options{}, setUpBook},
-	"backlog": {tuned(), setUpBacklog},
-	"typical": {tuned(), setUpTypical},
+	"book":         {ctrl.Options{}, setUpBook},
+	"backlog":      {tuned(), setUpBacklog},
+	"typical":      {tuned(), setUpTypical},
+	"read-one":     {tuned(), setUpReadOne},
+	"list-members": {tuned(), setUpListMembers},
 }
 
 // The benchmark opens this file, and takes its length for the number of reconciles.
@@ -50,6 +52,8 @@ func run(name string) error {
 	}
 	addKind[WidgetSpec](scheme, "Widget")
 	addKind[AppSpec](scheme, "App")
+	addKind[ClusterSpec](scheme, "Cluster")
+	addKind[MemberSpec](scheme, "Member")
 	metav1.AddToGroupVersion(scheme, groupVersion)
 
 	chosen.options.Scheme = scheme

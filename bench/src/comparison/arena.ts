@@ -1,9 +1,8 @@
 // One contender on a fresh control plane, with a backlog, and a watch that sees each status arrive.
 import { EventEmitter, once } from "node:events";
-import { json } from "node:stream/consumers";
 import type { ObjectOf } from "trimtab";
 import type { ConfigMap } from "trimtab/kinds";
-import { countRequests, listAll, open, type RequestCounts } from "../api-server.ts";
+import { countRequests, listAll, patch, type RequestCounts } from "../api-server.ts";
 import { Widget } from "../widget.js";
 import { createWidgets, payloadFor, watchWidgets, WIDGETS } from "../widgets.ts";
 import { Stage } from "./stage.ts";
@@ -52,12 +51,7 @@ export class Arena implements AsyncDisposable {
       }
       return performance.now() - start;
     };
-    const patched = open(this.stage.plane, `${WIDGETS}/${name}`, {
-      method: "PATCH",
-      body,
-      signal: this.stage.signal,
-    });
-    const [milliseconds] = await Promise.all([shown(), patched.then(json)]);
+    const [milliseconds] = await Promise.all([shown(), patch(this.stage, `${WIDGETS}/${name}`, body)]);
     this.#edits++;
     return milliseconds;
   }

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { closeSync, openSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { waitFor } from "trimtab/testing";
 import type { Command } from "../contenders/contenders.ts";
 import { cpuSecondsOf, peakBytesOf } from "./processes.ts";
 
@@ -17,13 +18,14 @@ export class Running implements AsyncDisposable {
   /** Aborts if it ends, with the end of its output. */
   readonly exited: AbortSignal;
   readonly #child: ChildProcess;
+  readonly #logFile: string;
   readonly #tallyFile: string;
 
   /** Its output goes to a file beside the kubeconfig, as it would to a container's log. */
   constructor([program, ...args]: Command, kubeconfig: string) {
     const folder = dirname(kubeconfig);
-    const logFile = join(folder, "operator.log");
-    const log = openSync(logFile, "w");
+    this.#logFile = join(folder, "operator.log");
+    const log = openSync(this.#logFile, "w");
     this.#tallyFile = join(folder, "tally");
     const tally = openSync(this.#tallyFile, "w");
     // Nothing is inherited, so that it can find no other cluster, and no setting tunes it.
@@ -38,7 +40,7 @@ export class Running implements AsyncDisposable {
     this.#child.on("error", (error) => exit.abort(error));
     this.#child.on("exit", (code, signal) => {
       process.off("exit", kill);
-      const output = readFileSync(logFile, "utf8").slice(-2000);
+      const output = readFileSync(this.#logFile, "utf8").slice(-2000);
       exit.abort(new Error(`${program} exited with ${code ?? signal}. Its output ends:\n${output}`));
     });
   }
@@ -61,6 +63,13 @@ export class Running implements AsyncDisposable {
   /** How many runs it has begun, if it writes a byte to its file descriptor 3 for each. */
   get runs(): number {
     return statSync(this.#tallyFile).size;
+  }
+
+  /** What its heap has grown by, after a collection. Only one that calls `reportRetained` survives the question. */
+  async retainedBytes(): Promise<number> {
+    this.#child.kill("SIGUSR2");
+    const answer = () => /retained (-?\d+) bytes/.exec(readFileSync(this.#logFile, "utf8"))?.[1];
+    return Number(await waitFor(answer, { signal: this.exited }));
   }
 
   /** Resolves once it has all but stopped using the CPU, so that work which trails the last status is counted. */

@@ -17,9 +17,9 @@ export const CONTENDERS = ["trimtab", "floor", "go-16", "go", "kopf", "dot-i"] a
 export type Contender = (typeof CONTENDERS)[number];
 
 /** What the operators do. Every contender is written for the backlog. */
-export type Workload = "backlog" | "typical";
+export type Workload = "backlog" | "typical" | "read-one" | "list-members" | "list-all" | "list-own";
 
-/** Those that are written for the other workloads too. */
+/** Those that take part in the other workloads. Only Trimtab is written for the last two. */
 export const FINALISTS: readonly Contender[] = ["trimtab", "go-16"];
 
 /** What tables call each. */

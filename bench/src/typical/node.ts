@@ -1,8 +1,7 @@
 // The test kit's node starts one Pod at a time, with two requests, and every contender would wait for it alike.
 // This one starts each Pod at once, with one.
-import { json } from "node:stream/consumers";
 import { Pod } from "trimtab/kinds";
-import { latestVersion, open, pathOf, watchAll } from "../api-server.ts";
+import { latestVersion, patch, pathOf, watchAll } from "../api-server.ts";
 import type { Stage } from "../comparison/stage.ts";
 
 const READY = { status: { phase: "Running", conditions: [{ type: "Ready", status: "True" }] } };
@@ -14,9 +13,7 @@ export async function startNode(stage: Stage): Promise<void> {
   const from = await latestVersion(plane, pods, signal);
   const follow = async (): Promise<void> => {
     for await (const { metadata, status } of watchAll<Pod>(plane, pods, from, signal)) {
-      if (status?.phase !== "Pending") continue;
-      const path = `${pods}/${metadata.name}/status`;
-      stage.rely(open(plane, path, { method: "PATCH", body: READY, signal }).then(json));
+      if (status?.phase === "Pending") stage.rely(patch(stage, `${pods}/${metadata.name}/status`, READY));
     }
   };
   stage.rely(follow());
