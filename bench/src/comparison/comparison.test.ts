@@ -1,5 +1,5 @@
 // Building the Go and Python peers takes minutes, so they run only in the benchmark, which verifies their work too.
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { measureBacklog } from "../backlog/measure.ts";
 import { build, type Command } from "../contenders/contenders.ts";
 import { judgeImport } from "../import/import.ts";
@@ -17,26 +17,33 @@ test("by the API server's count, a new object or an edit costs two writes and a 
   expect(await measureBacklog(trimtab, 25)).toMatchObject({ writesEach: 2, restartWrites: 0 });
 });
 
-test("the floor's requests go over the slow link", async () => {
-  await using arena = await Arena.open();
-  await arena.fill(3);
-  const converge = (operator) => arena.reach(3).then(() => operator.seconds);
-  const convergeSeconds = await arena.stage.with(await build("floor"), converge, 500);
-  await arena.verify();
-  // A handshake, a list, a write, and another's way there. A busy machine only adds to that.
-  expect(convergeSeconds).toBeGreaterThan(3.5 * 0.5);
-});
-
 test("dot-i reads its Secret", async () => {
   expect((await measureSecrets(await build("dot-i"), 3)).peakMegabytes).toBeGreaterThan(20);
 });
 
-test("a contender that leaves work undone, or exits, gives no figure", async () => {
-  await using arena = await Arena.open();
-  await arena.fill(2);
-  await expect(arena.verify()).rejects.toThrow("Only 0 of 2 Widgets have the right ConfigMap.");
-  const crash: Command = [process.execPath, "-e", 'console.error("no luck"); process.exit(3)'];
-  await expect(arena.stage.with(crash, () => arena.reach(2))).rejects.toThrow(/exited with 3[^]*no luck/);
+describe("in one arena, in turn", () => {
+  let arena: Arena;
+  beforeAll(async () => {
+    arena = await Arena.open();
+    await arena.fill(3);
+    return () => arena[Symbol.asyncDispose]();
+  });
+
+  test("work that is left undone gives no figure", async () => {
+    await expect(arena.verify()).rejects.toThrow("Only 0 of 3 Widgets have the right ConfigMap.");
+  });
+
+  test("the floor's requests go over the slow link", async () => {
+    const converge = (operator) => arena.reach(3).then(() => operator.seconds);
+    // A handshake, a list, a write, and another's way there. A busy machine only adds to that.
+    expect(await arena.stage.with(await build("floor"), converge, 500)).toBeGreaterThan(3.5 * 0.5);
+    await arena.verify();
+  });
+
+  test("a contender that exits gives no figure", async () => {
+    const crash: Command = [process.execPath, "-e", 'console.error("no luck"); process.exit(3)'];
+    await expect(arena.stage.with(crash, () => arena.reach(4))).rejects.toThrow(/exited with 3[^]*no luck/);
+  });
 });
 
 test("a peer whose toolchain is missing is skipped by name", async () => {
