@@ -82,9 +82,10 @@ export class Chain {
     if (writer && !news.lineage.some((link) => this.#isOwn(link))) news.lineage = writer.#lineageVia(id);
   }
 
-  /** Whether an object has changed since the run in progress began. */
+  /** Whether an object has changed since the run in progress began, and not just by its controller seeing a new spec. */
   hasHeard(id: string): boolean {
-    return this.#news?.has(id) ?? false;
+    const news = this.#news?.get(id);
+    return news !== undefined && (news.editedBy !== undefined || !news.acknowledges);
   }
 
   /** A run of the object `self` begins. It was asked for at `queuedAt`. */

@@ -27,6 +27,21 @@ const shown = (s) =>
     [...s.of("diagnosis-began"), ...s.of("diagnosis-joined")].map((it) => it.diagnosis.subject.object.name),
   );
 
+test.each([
+  ["status", { observedGeneration: 1 }, false],
+  ["spec", { size: 7 }, true],
+] as const)(
+  "a child's %s that changes while a run writes it makes its owner suspect: %j, %s",
+  (part, fields, wanted) => {
+    const s = scene();
+    s.add("a", { owns: "child", run: () => ({ spec: { child: { size: 1 } } }) });
+    s.clock.advance(1);
+    s.change("child", part, fields);
+    s.clock.advance(1000);
+    expect(s.isSuspect("a")).toBe(wanted);
+  },
+);
+
 describe("a hot loop", () => {
   test("is one diagnosis at any pace and for any number of objects, and ends when the last has stopped", () => {
     fc.assert(

@@ -115,6 +115,7 @@ export function scene({ duration = 10, concurrency = 16, delay = 1 } = {}) {
   return {
     clock,
     get,
+    isSuspect: (name: string) => detector.wantsEvidence(actors.get(name)!.state),
     of: (type: EventBody["type"]) => events.filter((event) => event.type === type),
     /** A change by someone else. */
     change: (name: string, part: "spec" | "status", fields: object) => void change(name, part, fields),
