@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
+import { build, type BuildFailure, type Message } from "esbuild";
 import { gzipSync } from "fflate";
 import { Failure } from "../failure.ts";
 import { projectFolderOf } from "../project/entry.ts";
@@ -101,7 +101,7 @@ async function compile(entry: string, packages: Packages, optional: readonly str
         // A string is put only where it is named, in the gateway. An object would go into every bundle.
         TRIMTAB_DASHBOARD: JSON.stringify(JSON.stringify(dashboardIn(dist))),
       },
-      plugins: [onlyKubeConfig(dist), leaveOut(optional, packages), embedFiles(dist)],
+      plugins: [leaveOut(optional, packages), embedFiles(dist)],
       logLevel: "silent",
     });
   } catch (error) {
@@ -114,20 +114,6 @@ async function compile(entry: string, packages: Packages, optional: readonly str
       ...(isUninstalled ? ["Run `npm install` in the project first."] : []),
     );
   }
-}
-
-// Trimtab loads client-node on demand for its KubeConfig alone. Its index would bring every generated API along.
-function onlyKubeConfig(dist: string): Plugin {
-  return {
-    name: "only-kubeconfig",
-    setup(plugin) {
-      plugin.onResolve({ filter: /^@kubernetes\/client-node$/ }, ({ path, kind, importer, resolveDir }) =>
-        kind === "dynamic-import" && importer.startsWith(dist)
-          ? plugin.resolve(`${path}/dist/config.js`, { kind, resolveDir })
-          : undefined,
-      );
-    },
-  };
 }
 
 // The project's own Trimtab, which need not be the one that is running.

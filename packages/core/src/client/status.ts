@@ -1,6 +1,5 @@
 // Reads the server's account of a failure, and takes out of it what must not reach a log.
 
-import { STATUS_CODES } from "node:http";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
 import type { ApiErrorCause } from "./errors.ts";
 import type { ApiRequest } from "./request.ts";
@@ -38,7 +37,7 @@ export function readStatus(request: ApiRequest, { code, body, retryAfter, author
   const status = isJsonObject(body) ? body : {};
   const details = isJsonObject(status.details) ? status.details : {};
   const causes: unknown[] = Array.isArray(details.causes) ? details.causes.slice(0, MOST_CAUSES) : [];
-  const phrase = STATUS_CODES[code] ?? "Unknown";
+  const phrase = process.getBuiltinModule("node:http").STATUS_CODES[code] ?? "Unknown";
   return {
     code,
     reason: word(status.reason) ?? (code === 500 ? "InternalError" : phrase.replace(/\W/g, "")),

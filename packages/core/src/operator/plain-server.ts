@@ -15,7 +15,7 @@ export async function servePlain(
   where: Listening,
   answer: (path: string) => PlainAnswer | Promise<PlainAnswer>,
 ): Promise<() => void> {
-  const { createServer } = await import("node:http");
+  const { createServer } = process.getBuiltinModule("node:http");
   const server = createServer(LIMITS, (request, response) => {
     Promise.resolve(answer((request.url ?? "").split("?")[0] ?? "")).then(
       ({ code, text, type = "text/plain; charset=utf-8" }) =>

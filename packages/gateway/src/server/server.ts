@@ -1,7 +1,6 @@
 // The gateway without an operator: events go in and actions come out, so it can live in another process.
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { PLAN_PATH } from "@trimtab/protocol/links";
@@ -16,6 +15,9 @@ import { foreignness, hostInUrl } from "./guard.ts";
 import { Inbox } from "./inbox.ts";
 import { sendPlan } from "./plan.ts";
 import type { Services, Sockets } from "./sockets.ts";
+
+// From Node 22 on, an `import` of it loads all of `fetch` too.
+const { createServer, STATUS_CODES } = process.getBuiltinModule("node:http");
 
 export type { Dial, Obstacle, Way } from "./tunnel.ts";
 

@@ -87,19 +87,26 @@ function providerOf(provider: unknown): object {
 
 /** A function that gets an `Authorization` header from an `auth-provider`, such as `oidc`. */
 export function authProvider(provider: NonNullable<UserEntry["auth-provider"]>): () => Promise<string> {
-  // The provider keeps a refreshed token in its entry, so one KubeConfig serves every call.
-  const loading = import("@kubernetes/client-node").then(({ KubeConfig }) => {
-    const config = new KubeConfig();
-    const cluster = { name: "cluster", server: "https://unused.invalid", skipTLSVerify: false };
-    config.loadFromClusterAndUser(cluster, { name: "user", authProvider: { config: {}, ...provider } });
-    return config;
-  });
+  // The provider keeps a refreshed token in its entry, so one entry serves every call.
+  const user = { name: "user", authProvider: { config: {}, ...provider } };
+  const loading = loadAuthenticators().then((all) => all.find((each) => each.isAuthProvider(user)));
   return async () => {
     const headers: Record<string, string> = {};
-    await (await loading).applyToHTTPSOptions({ headers } satisfies RequestOptions);
+    await (await loading)?.applyAuthentication(user, { headers } satisfies RequestOptions);
     if (headers.Authorization) return headers.Authorization;
     throw new Error(
       `the auth-provider "${provider.name}" gave no token. Log in again, or use an exec plugin`,
     );
   };
+}
+
+// In the order that a KubeConfig asks them. That class would bring every generated API along, a third of a bundle.
+async function loadAuthenticators() {
+  return [
+    new (await import("@kubernetes/client-node/dist/azure_auth.js")).AzureAuth(),
+    new (await import("@kubernetes/client-node/dist/gcp_auth.js")).GoogleCloudPlatformAuth(),
+    new (await import("@kubernetes/client-node/dist/exec_auth.js")).ExecAuth(),
+    new (await import("@kubernetes/client-node/dist/file_auth.js")).FileAuth(),
+    new (await import("@kubernetes/client-node/dist/oidc_auth.js")).OpenIDConnectAuth(),
+  ];
 }

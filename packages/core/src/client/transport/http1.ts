@@ -1,8 +1,10 @@
-import http from "node:http";
 import type { Duplex } from "node:stream";
 import type { Deadline } from "../deadline.ts";
 import type { Dialer } from "./dial.ts";
 import { type Headers, type HttpRequest, type HttpResponse, NetworkError, type Sender } from "./http.ts";
+
+// From Node 22 on, an `import` of it loads all of `fetch` too, which slows every operator's start.
+const http = process.getBuiltinModule("node:http");
 
 const MOST_SOCKETS = 64;
 // Node allows 16 KiB, which an answer's warnings can exceed.
