@@ -9,6 +9,7 @@ import { Availability } from "./availability.ts";
 import { Bodies } from "./bodies.ts";
 import { EVERYWHERE, keyFor, keyOf } from "./key.ts";
 import { Listings } from "./listings.ts";
+import { ReadAhead } from "./read-ahead.ts";
 import { View, type ViewHost, type ViewOptions } from "./view.ts";
 import { type Answer, answerOf, Write } from "./write.ts";
 
@@ -39,6 +40,7 @@ export class KindCache {
   /** `undefined` until a watch has found out. */
   served: boolean | undefined;
   readonly bodies = new Bodies();
+  readonly readAhead: ReadAhead;
   /** Absent for a declared kind, whose watches hold up the whole controller until they have synced. */
   readonly availability: Availability | undefined;
   readonly #options: KindCacheOptions;
@@ -57,6 +59,7 @@ export class KindCache {
     this.kind = kind;
     this.#covered = new Set(kind.scope === "Cluster" ? [EVERYWHERE] : options.namespaces);
     this.#options = options;
+    this.readAhead = new ReadAhead(kind, options);
     this.availability = options.onDemand ? new Availability(options.clock) : undefined;
     this.#host = {
       ...options,
@@ -210,7 +213,9 @@ export class KindCache {
       const response = await send();
       answer = answerOf(request, response);
       if (answer?.type === "stored" && answer.created && this.served) this.#prove(true);
-      if (answer?.type === "stored") answer = { ...answer, object: clone(answer.object) };
+      // The caller may change it, unless it is the runtime writing a status.
+      if (answer?.type === "stored" && request.origin?.call !== "status")
+        answer = { ...answer, object: clone(answer.object) };
       return response;
     } finally {
       if (write) this.#inFlight.delete(write);
@@ -231,6 +236,7 @@ export class KindCache {
 
   stop(): void {
     this.#cancelDoubt?.();
+    this.readAhead.stop();
     this.availability?.stop();
     for (const view of this.#views.values()) view.stop();
   }

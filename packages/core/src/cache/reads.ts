@@ -71,7 +71,11 @@ export class Reads {
     const seen = this.#followKey(view, key);
 
     // That the watch has not shown an object does not prove it absent, so the server is asked.
-    const object = child ?? bodyAtHand(cache, view, key) ?? (await fetch(view, namespace, name, via));
+    const object =
+      child ??
+      bodyAtHand(cache, view, key) ??
+      (view.get(key) && (await readAhead(cache, view, key, via))) ??
+      (await fetch(view, namespace, name, via));
     seen.version = object?.metadata.resourceVersion;
     return object;
   }
@@ -225,6 +229,18 @@ function bodyAtHand(cache: KindCache, view: View, key: string): KubeObject | und
   return [cache.bodies.get(key), cache.childrenIfWatched?.get(key)].find(
     (body) => body?.metadata.resourceVersion === known.metadata.resourceVersion,
   );
+}
+
+async function readAhead(
+  cache: KindCache,
+  view: View,
+  key: string,
+  via: Fallback,
+): Promise<KubeObject | undefined> {
+  const body = await abortable(cache.readAhead.take(view, key), via.signal);
+  if (body) cache.observe(body);
+  // Another reader of the same object may have brought it meanwhile.
+  return bodyAtHand(cache, view, key);
 }
 
 async function fetch(

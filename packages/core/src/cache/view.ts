@@ -122,12 +122,16 @@ export class View {
   }
 
   inNamespace(namespace: string): KubeObject[] {
-    return this.lookUp(namespace === EVERYWHERE ? inOneHeap : byNamespace, namespace);
+    return this.#objectsAt(this.keysIn(namespace));
+  }
+
+  keysIn(namespace: string): ReadonlySet<string> {
+    return this.keysUnder(namespace === EVERYWHERE ? inOneHeap : byNamespace, namespace);
   }
 
   /** The objects that `indexer` files under `value`. */
   lookUp(indexer: Indexer, value: string): KubeObject[] {
-    return [...this.keysUnder(indexer, value)].flatMap((key) => this.get(key) ?? []);
+    return this.#objectsAt(this.keysUnder(indexer, value));
   }
 
   /** Their keys. An index is built when it is first asked. */
@@ -135,7 +139,7 @@ export class View {
     let index = this.#indexes.get(indexer);
     if (!index) {
       index = new Multimap();
-      for (const key of this.keysUnder(inOneHeap, EVERYWHERE))
+      for (const key of this.keysIn(EVERYWHERE))
         for (const filed of valuesOf(indexer, this.get(key))) index.add(filed, key);
       this.#indexes.set(indexer, index);
     }
@@ -181,6 +185,15 @@ export class View {
 
   stop(): void {
     for (const store of this.#stores.values()) store.stop();
+  }
+
+  #objectsAt(keys: ReadonlySet<string>): KubeObject[] {
+    const objects: KubeObject[] = [];
+    for (const key of keys) {
+      const object = this.get(key);
+      if (object) objects.push(object);
+    }
+    return objects;
   }
 
   #open(namespace: string): void {

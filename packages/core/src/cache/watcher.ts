@@ -25,12 +25,14 @@ export interface WatchSink {
   health?(fault: WatchFault | undefined): void;
 }
 
-interface Page {
+/** One page of a list. */
+export interface Page {
   items: KubeObject[] | null;
   metadata: { resourceVersion: string; continue?: string };
 }
 
-const PAGE_SIZE = 500;
+/** How many objects a page is asked to have. */
+export const PAGE_SIZE = 500;
 const HELD_AFTER = 1000;
 // A ping proves only the next hop, and bookmarks come once a minute. So each watch asks the server to end
 // it after 15 to 20 s, and the channel gives up on one that stays silent for 5 s longer than that.

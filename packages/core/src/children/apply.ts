@@ -1,13 +1,13 @@
 // `ctx.apply`: carries out what ownership.ts and write-plan.ts decide for one child, anew after each lost race.
 import { describeObject } from "@trimtab/protocol/record";
-import { keyOf, placeVia } from "../cache/key.ts";
+import { placeVia } from "../cache/key.ts";
 import { Contention } from "../client/contention.ts";
 import { ApiError, isAbsence, isConflict, isFailedTest } from "../client/errors.ts";
 import { editGuarded } from "../client/guarded-edit.ts";
 import type { Edit } from "../json/diff.ts";
 import { clone, extended } from "../json/value.ts";
 import type { KubeBody, KubeObject } from "../resource/kind.ts";
-import { cachedChildrenOf, childAt, claimantOf } from "./cached.ts";
+import { childAt, claimantOf, isCachedChild } from "./cached.ts";
 import type { Declaration } from "./declaration.ts";
 import { isAbandoned, nameTaken } from "./name-taken.ts";
 import { checkOwnerStays } from "./owner-finalizer.ts";
@@ -95,8 +95,7 @@ async function reveal(run: OwnerRun, situation: Situation<Declaration>): Promise
     false,
   );
   // A webhook that strips the marks must not have this repeated without end.
-  if (!cachedChildrenOf(run, child.kind).some(({ object }) => keyOf(object) === child.key))
-    return marked ?? live;
+  if (!isCachedChild(run, child.kind, child.key)) return marked ?? live;
   const named = describeObject({ ...child.kind, namespace: child.namespace, name: child.name });
   throw run.dependencies.repeat("TakingUp", `${named} is being taken up as a child`);
 }

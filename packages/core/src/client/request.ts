@@ -23,6 +23,8 @@ export interface ApiRequest {
   readonly signal?: Signal | undefined;
   /** The deadline in milliseconds, retries included. For a watch, the time until it must be open. */
   readonly timeout?: number;
+  /** @internal A longer answer is refused, though the connection would take it. */
+  readonly mostBytes?: number;
   /** `false` sends it once (a refreshed credential aside), for a caller with a backoff of its own. */
   readonly retry?: boolean;
   /** Called before each attempt. What it throws ends the call. */

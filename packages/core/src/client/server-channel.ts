@@ -260,10 +260,11 @@ export class ServerChannel implements Channel {
     deadline: Deadline,
   ): Promise<ApiResponse & { text: string }> {
     const { status } = response;
-    const text = await readBody(response, this.#limits.responseBytes, deadline);
+    const limit = request.mostBytes ?? this.#limits.responseBytes;
+    const text = await readBody(response, limit, deadline);
     if (text === undefined) {
       const fix = request.verb === "list" ? " Ask for smaller pages." : "";
-      const problem = `the answer is longer than ${this.#limits.responseBytes} bytes.${fix}`;
+      const problem = `the answer is longer than ${limit} bytes.${fix}`;
       throw new ApiError(request, problem, { code: status, reason: "ResponseTooLarge" });
     }
     const body = decodeResponse(request, text);
