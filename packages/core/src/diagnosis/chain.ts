@@ -82,10 +82,9 @@ export class Chain {
     if (writer && !news.lineage.some((link) => this.#isOwn(link))) news.lineage = writer.#lineageVia(id);
   }
 
-  /** Whether an object has changed since the run in progress began, and not just by its controller seeing a new spec. */
+  /** Whether an object has been edited since the run in progress began. A new status is only its controller's answer. */
   hasHeard(id: string): boolean {
-    const news = this.#news?.get(id);
-    return news !== undefined && (news.editedBy !== undefined || !news.acknowledges);
+    return this.#news?.get(id)?.editedBy !== undefined;
   }
 
   /** A run of the object `self` begins. It was asked for at `queuedAt`. */

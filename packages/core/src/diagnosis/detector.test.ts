@@ -29,6 +29,7 @@ const shown = (s) =>
 
 test.each([
   ["status", { observedGeneration: 1 }, false],
+  ["status", { phase: "Progressing" }, false],
   ["spec", { size: 7 }, true],
 ] as const)(
   "a child's %s that changes while a run writes it makes its owner suspect: %j, %s",
