@@ -124,6 +124,12 @@ test("an unknown field is refused by each write, and an apply's 500 for it is no
   const error = await failureOf(client.apply(Widget, body));
   expect(error).toMatchObject({ code: 500, reason: "Invalid", transient: false });
   expect(error.message).toContain(".spec.sighs");
+  for (const unknown of [{ dada: {} }, { metadata: { name: "new", lables: {} } }]) {
+    for (const kind of [Widget, ConfigMap]) {
+      const refusal = await failureOf(client.apply(kind, { metadata: { name: "new" }, ...unknown }));
+      expect(refusal.message).toMatch(/dada|lables/);
+    }
+  }
   const strategic = await failureOf(client.patch(Widget, "a", {}, { type: "strategic" }));
   expect(strategic.message).toContain("Only built-in kinds take a strategic patch");
 });

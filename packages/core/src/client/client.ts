@@ -146,7 +146,11 @@ export class Client {
     options: ApplyOptions & AtSubresource<K, S, "patch"> = {},
   ): Promise<AnswerAt<K, S>> {
     const request = this.#requests.withBody("patch", kind, body, options);
-    const query = extended(request.query, { force: options.force ? "true" : undefined });
+    // An apply refuses an unknown field anyway. Strict would only have the server parse it again, for repeated keys.
+    const query = extended(request.query, {
+      fieldValidation: "Ignore",
+      force: options.force ? "true" : undefined,
+    });
     return this.#send({ ...request, patchType: "apply", query });
   }
 

@@ -41,7 +41,7 @@ export interface WriteOptions extends CallOptions {
   readonly dryRun?: boolean;
   /** Who the server records as having set these fields. */
   readonly fieldManager?: string;
-  /** What the server does with an unknown field. By default, `Strict`, it refuses the write. */
+  /** What the server does with an unknown field. By default, `Strict`, it refuses the write. An apply always does. */
   readonly fieldValidation?: "Strict" | "Ignore";
 }
 
