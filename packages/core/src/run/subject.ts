@@ -21,17 +21,19 @@ export function gone(): Interruption {
 export class Subject {
   readonly #run: RunAccess;
   readonly #view: View;
+  readonly #key: string;
   #object: KubeObject;
 
   constructor(run: RunAccess, view: View, object: KubeObject) {
     this.#run = run;
     this.#view = view;
+    this.#key = keyOf(object);
     this.#object = object;
   }
 
   /** The latest version known, from the cache or from an answer. */
   get latest(): KubeObject {
-    this.#take(this.#view.get(keyOf(this.#object)));
+    this.#take(this.#view.get(this.#key));
     return this.#object;
   }
 

@@ -45,12 +45,16 @@ export function applyEntry(live: KubeObject, manager: string): ManagedFieldsEntr
   );
 }
 
+// The hash stands for the body, and a version of an object never changes, so most runs need not walk its fields again.
+const foundOwnedBy = new WeakMap<KubeObject, string>();
+
 /** Whether applying `body`, which carries its own hash, would leave `live` as it is. */
 export function isApplied(body: SecretBody, live: KubeObject & SecretBody, manager: string): boolean {
   const { apiVersion: _version, kind: _kind, metadata, ...rest } = body;
-  if (metadata?.annotations?.[APPLIED_ANNOTATION] !== live.metadata.annotations?.[APPLIED_ANNOTATION])
-    return false;
+  const bodyHash = metadata?.annotations?.[APPLIED_ANNOTATION];
+  if (bodyHash !== live.metadata.annotations?.[APPLIED_ANNOTATION]) return false;
   if (isSecret(body) && !contains(live.data, body.data, true)) return false;
+  if (foundOwnedBy.get(live) === manager) return true;
   const fields = applyEntry(live, manager)?.fieldsV1 as JsonObject | undefined;
   if (!fields) return false;
 
@@ -58,7 +62,9 @@ export function isApplied(body: SecretBody, live: KubeObject & SecretBody, manag
   const { name: _name, namespace: _namespace, ...accounted } = metadata ?? {};
   const declared: JsonObject = extended(rest, { metadata: accounted });
   if (!memberNode(fields, "status")) delete declared.status;
-  return isOwned({ object: live, path: [] }, declared, live, fields);
+  const owned = isOwned({ object: live, path: [] }, declared, live, fields);
+  if (owned && bodyHash) foundOwnedBy.set(live, manager);
+  return owned;
 }
 
 interface Place {
