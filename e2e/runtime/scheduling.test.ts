@@ -2,7 +2,7 @@ import { defineController } from "@trimtab/core";
 import { ConfigMap } from "@trimtab/core/kinds";
 import { waitFor } from "@trimtab/testing";
 import { describe, expect, test } from "vitest";
-import { Widget } from "./resources.ts";
+import { Part, Widget } from "./resources.ts";
 import { condition, gate, stage } from "./stage.ts";
 
 const range = (count) => Array.from({ length: count }, (_, index) => `w${String(index).padStart(2, "0")}`);
@@ -92,6 +92,44 @@ describe("the queue", () => {
     await waitFor(() => s.ends().length === 40);
     expect(s.runs().findIndex(({ run }) => run.object.name === "w39")).toBeLessThan(18);
     expect(s.causes("w39")).toEqual(["startup+edited"]);
+  });
+
+  test("a child's progress waits behind fresh changes, and its readiness does not", async () => {
+    const s = await stage();
+    const { opened, open } = gate();
+    await s.start(
+      defineController(Widget, {
+        owns: [Part],
+        concurrency: 1,
+        async reconcile({ metadata: { name } }, ctx) {
+          if (name === "busy") await opened;
+          else await ctx.apply(Part, { metadata: { name }, spec: {} });
+        },
+      }),
+    );
+    for (const name of ["slow", "done"]) await s.ready((await s.widget(name)).metadata.name);
+    const report = (name, status) => s.patch(Part, name, { status }, { subresource: "status" });
+    const lastTransitionTime = "2030-01-01T00:00:00Z";
+    const ready = (status) => ({
+      observedGeneration: 1,
+      conditions: [{ type: "Ready", status, reason: "Told", message: "", lastTransitionTime }],
+    });
+    for (const name of ["slow", "done"]) await report(name, ready("False"));
+    await Promise.all([s.ended("slow", 2), s.ended("done", 2)]);
+
+    await s.widget("busy");
+    await waitFor(() => s.runs("busy").length === 1);
+    await report("slow", { text: "half way" });
+    await report("done", ready("True"));
+    await waitFor(() => s.of("queue").at(-1)?.waiting === 2);
+    open();
+    await s.ended("slow", 3);
+    expect(
+      s
+        .runs()
+        .slice(-2)
+        .map(({ run }) => run.object.name),
+    ).toEqual(["done", "slow"]);
   });
 
   test("after a restart, what changed meanwhile goes ahead of what was served", async () => {

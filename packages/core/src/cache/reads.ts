@@ -29,7 +29,7 @@ export interface Unseen {
 
 /** Hears of what may change the answer to a read. It outlives the run. */
 export interface ReadListener {
-  changed(view: View, change: Change<Write>, unseen: Unseen | undefined): void;
+  changed(view: View, change: Change<Write>, unseen: Unseen | undefined, isListed: boolean): void;
   /** A kind that no controller declares can be read again, or no longer. */
   readonly availabilityChanged: () => void;
   /** The object's children may be in this view, which its controller has not followed from the start. */
@@ -148,7 +148,7 @@ export class Reads {
     const seen: { version?: string | undefined } = {};
     const listener: ChangeListener = (change) => {
       if (!change.current || change.current.metadata.resourceVersion !== seen.version)
-        this.#tell(view, change);
+        this.#tell(view, change, false);
     };
     this.keep(view.onKey(key, listener));
     return seen;
@@ -160,17 +160,17 @@ export class Reads {
   }
 
   #followList(cache: KindCache, view: View, namespace: string, selector: Selector): Listing {
-    const reader: ChangeListener = (change) => this.#tell(view, change);
+    const reader: ChangeListener = (change) => this.#tell(view, change, true);
     const { listing, release } = cache.listingsIn(view).subscribe(namespace, selector, reader);
     this.keep(release);
     return listing;
   }
 
-  #tell(view: View, change: Change<Write>): void {
-    if (!view.metadataOnly) return this.#listener.changed(view, change, undefined);
+  #tell(view: View, change: Change<Write>, isListed: boolean): void {
+    if (!view.metadataOnly) return this.#listener.changed(view, change, undefined, isListed);
     const body = this.#cache.of(view.kind).bodies.get(change.key);
     const isPrevious = body?.metadata.resourceVersion === change.previous?.metadata.resourceVersion;
-    this.#listener.changed(view, change, { before: isPrevious ? body : undefined });
+    this.#listener.changed(view, change, { before: isPrevious ? body : undefined }, isListed);
   }
 
   async #load(view: View, namespace: string, via: Fallback): Promise<void> {

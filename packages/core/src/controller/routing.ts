@@ -22,7 +22,7 @@ import type { ReconcileState } from "../run/state.ts";
 import { Filters } from "./filters.ts";
 import type { ControllerHooks } from "./hooks.ts";
 import type { Selection } from "./selection.ts";
-import { arrivalOf, triggerOf } from "./triggers.ts";
+import { arrivalOf, isProgress, triggerOf } from "./triggers.ts";
 
 /** What routing needs of a running controller. */
 export interface RoutingTarget {
@@ -41,6 +41,7 @@ interface Sight {
   readonly unseen?: Unseen | undefined;
   readonly cluster: string | undefined;
   readonly reason?: string;
+  readonly isListed?: boolean;
 }
 
 const MOST_UNMARKED = 16;
@@ -80,9 +81,9 @@ export class Routing {
   // Made apart from the run, which a closure beside it would keep in memory for as long as the object lives.
   readListener(key: string): ReadListener {
     return {
-      changed: ({ cluster }, change, unseen) => {
+      changed: ({ cluster }, change, unseen, isListed) => {
         const isChild = ownerKeyOf(change.current ?? change.previous, this.#host.identity) === key;
-        this.#trigger(key, isChild ? "child" : "read", change, { unseen, cluster });
+        this.#trigger(key, isChild ? "child" : "read", change, { unseen, cluster, isListed });
       },
       availabilityChanged: () => this.#loop.queue.add(key, { type: "read" }),
       follow: this.#follow,
@@ -206,7 +207,7 @@ export class Routing {
   }
 
   #trigger(key: string, type: Cause["type"], change: Change<Write>, seen?: Sight): void {
-    const { unseen, cluster, reason } = seen ?? {};
+    const { unseen, cluster, reason, isListed = false } = seen ?? {};
     const { definition, detector, events } = this.#host;
     const { queue, hooks, states } = this.#loop;
     const { detailed } = events;
@@ -230,7 +231,9 @@ export class Routing {
         type === "child" && this.#lastOfChild?.change === change && this.#lastOfChild.key === key;
       if (type === "child") this.#lastOfChild = { change, key };
       if (isRepeat) return;
-      queue.add(key, runs.length > 0 ? extended(cause, { runs: [...new Set(runs)] }) : cause);
+      const canWait = (type === "child" || type === "read") && isProgress(change, { isListed });
+      const traced = runs.length > 0 ? extended(cause, { runs: [...new Set(runs)] }) : cause;
+      queue.add(key, traced, canWait ? "backlog" : undefined);
     };
     const { previous, current } = change;
     const newSpec = type === "edited" && previous?.metadata.generation !== current?.metadata.generation;

@@ -3,7 +3,7 @@ import type { Change } from "../cache/overlay.ts";
 import { website } from "../definition/test/website.ts";
 import { causeOf } from "../record/causes.ts";
 import type { KubeObject } from "../resource/kind.ts";
-import { triggerOf } from "./triggers.ts";
+import { isProgress, triggerOf } from "./triggers.ts";
 
 const change = (previous?: KubeObject, current?: KubeObject, source: Change<never>["source"] = "watch") => ({
   key: "shop/home",
@@ -83,4 +83,32 @@ test("the cause for another object names it and what happened to it", () => {
     change: "deleted",
   });
   expect(causeOf("read", change(website(), website({ uid: "uid-2" })), true).change).toBe("created");
+});
+
+const deployment = (availableReplicas, generation = 1) => ({
+  apiVersion: "apps/v1",
+  kind: "Deployment",
+  metadata: { name: "a", uid: "a", generation },
+  spec: { replicas: 2 },
+  status: {
+    observedGeneration: 1,
+    replicas: 2,
+    updatedReplicas: 2,
+    readyReplicas: availableReplicas,
+    availableReplicas,
+  },
+});
+const metadataOf = ({ apiVersion, kind, metadata }) => ({ apiVersion, kind, metadata });
+
+test.each([
+  ["one more Pod", change(deployment(0), deployment(1)), [true, true]],
+  ["the last Pod", change(deployment(1), deployment(2)), [false, true]],
+  ["a lost Pod", change(deployment(2), deployment(1)), [false, true]],
+  ["an unseen status", change(metadataOf(deployment(0)), metadataOf(deployment(1))), [false, true]],
+  ["a new spec", change(deployment(0), deployment(1, 2)), [false, false]],
+  ["a creation", change(undefined, deployment(0)), [false, false]],
+  ["a deletion", change(deployment(0), undefined), [false, false]],
+  ["a relist", change(deployment(0), deployment(1), "relist"), [false, false]],
+])("whether %s is only progress, by name and in a list", (_name, given, wanted) => {
+  expect([false, true].map((isListed) => isProgress(given, { isListed }))).toEqual(wanted);
 });

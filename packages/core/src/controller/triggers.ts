@@ -1,9 +1,12 @@
-// Which changes of a controller's own object cause a run. No I/O.
+// Which changes cause a run, and how urgent that is. No I/O.
 import type { Cause } from "@trimtab/protocol/record";
 import type { Change } from "../cache/overlay.ts";
+import { sightingOf } from "../diagnosis/sighting.ts";
 import { equal } from "../json/value.ts";
 import { hasFinalizer } from "../resource/metadata-edits.ts";
 import { groupOf, type KubeObject } from "../resource/kind.ts";
+import { readiness } from "../resource/readiness.ts";
+import { readyWhenOf } from "../resource/ready-when.ts";
 
 // Kubernetes gives its own kinds a generation one at a time, as 1.33 did Pods, and a kind that has none keeps whatever
 // number it was created with. So in these groups a generation is believed only of the kinds that are named, which
@@ -67,6 +70,19 @@ export function arrivalOf(
   return hasPast && countsGenerations(current)
     ? `The ${current.kind} came into this controller's selector or shard`
     : undefined;
+}
+
+/**
+ * Whether another object's change only tells of its progress. Such a run can wait while the controller is busy, and
+ * so merge with the next. A child, or an object that was read by name, has more to tell when its readiness changes.
+ */
+export function isProgress(change: Change<unknown>, { isListed }: { isListed: boolean }): boolean {
+  const { previous, current, source } = change;
+  if (source !== "watch" || !previous || !current || sightingOf(change, false).isEdit) return false;
+  if (isListed) return true;
+  // A watch of metadata shows no status, and a user's rule is not given the cache's own objects.
+  if (!("status" in current) || typeof readyWhenOf(current) === "function") return false;
+  return readiness(previous).state === readiness(current).state;
 }
 
 function countsGenerations({ apiVersion, kind, metadata }: KubeObject): boolean {

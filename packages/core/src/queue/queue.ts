@@ -101,14 +101,13 @@ export class Queue {
     for (const item of this.#items.values()) cancelTimer(item);
   }
 
-  add(key: string, cause: Cause): void {
+  add(key: string, cause: Cause, lane = laneOf(cause)): void {
     if (this.#state === "closed") return;
     const item = this.#items.get(key) ?? newItem(key);
     this.#items.set(key, item);
     if (item.causes.length === 0) item.since = this.#options.clock.now();
     mergeCause(item.causes, cause);
 
-    const lane = laneOf(cause);
     if (item.lane === undefined || (lane === "fresh" && item.lane !== "fresh")) {
       item.lane = lane;
       this.#line(item);
