@@ -53,8 +53,12 @@ const RUNS = [
   { pattern: /[\da-f]{8,}/gi, encoding: "hex", offsets: [0, 1] },
 ] as const;
 
-/** What `search` finds in a text or in any reading of it. A run of base64 or hex that holds a secret counts whole. */
-export function searchDecoded(text: string, search: Search): Span[] {
+/**
+ * What `search` finds in a text or in any reading of it. A run of base64 or hex that holds a secret counts whole.
+ * Decoding only shortens a text, so one that is too short for the `shortest` that can be found is not read further.
+ */
+export function searchDecoded(text: string, search: Search, shortest = 0): Span[] {
+  if (text.length < shortest) return [];
   const runs = new Map<string, boolean>();
 
   function spansIn(current: string, depth: number): Span[] {
@@ -73,6 +77,7 @@ export function searchDecoded(text: string, search: Search): Span[] {
   }
 
   function holdsSecret(digits: string, { encoding, offsets }: (typeof RUNS)[number], depth: number): boolean {
+    if (Buffer.byteLength(digits, encoding) < shortest) return false;
     const key = `${encoding} ${digits}`;
     const holds =
       runs.get(key) ??

@@ -18,6 +18,7 @@ interface Index {
   readonly lengths: Map<string, number[]>;
   // The hashes of the forms' first four characters. It spares the look-up at almost every position.
   readonly starts: Set<number>;
+  shortest: number;
   // The size of the forgotten values that are still filed.
   waste: number;
 }
@@ -43,6 +44,11 @@ export class KnownValues {
 
   get isEmpty(): boolean {
     return this.#entries.size === 0;
+  }
+
+  /** No form is shorter than this. */
+  get shortest(): number {
+    return this.#indexed().shortest;
   }
 
   has(base64: string): boolean {
@@ -125,12 +131,19 @@ export class KnownValues {
 
   #indexed(): Index {
     if (this.#index) return this.#index;
-    const index: Index = { byForm: new Map(), lengths: new Map(), starts: new Set(), waste: 0 };
+    const index: Index = {
+      byForm: new Map(),
+      lengths: new Map(),
+      starts: new Set(),
+      shortest: Infinity,
+      waste: 0,
+    };
     for (const entry of this.#entries.values()) this.#file(index, entry);
     return (this.#index = index);
   }
 
-  #file({ byForm, lengths, starts }: Index, entry: Entry): void {
+  #file(index: Index, entry: Entry): void {
+    const { byForm, lengths, starts } = index;
     for (const form of this.#formsOf(entry.base64)) {
       const entries = byForm.get(form);
       if (entries) entries.push(entry);
@@ -139,6 +152,7 @@ export class KnownValues {
       if (!alike) lengths.set(startOf(form), [form.length]);
       else if (!alike.includes(form.length)) alike.push(form.length);
       starts.add(hashAt(form, 0));
+      index.shortest = Math.min(index.shortest, form.length);
     }
   }
 }

@@ -140,10 +140,7 @@ export class Redactor {
   redactName(name: string): string {
     const sources = name.length < SHORTEST_IN_NAME ? [] : this.#sources();
     if (sources.length === 0) return name;
-    return blankOut(
-      name,
-      searchDecoded(name, (each) => valuesIn(each, sources, SHORTEST_IN_NAME)),
-    );
+    return blankOut(name, decodedValuesIn(name, sources, SHORTEST_IN_NAME));
   }
 
   redact(text: string): string {
@@ -164,9 +161,10 @@ export class Redactor {
 
   #contains(text: string, shortest: number, ...sets: (KnownValues | undefined)[]): boolean {
     const sources = this.#sources().filter(([values]) => sets.includes(values));
-    const search = (each: string): Span[] => valuesIn(each, sources, shortest);
     // Most copies are plain, and decoding a large text takes long.
-    return sources.length > 0 && (search(text).length > 0 || searchDecoded(text, search).length > 0);
+    return (
+      valuesIn(text, sources, shortest).length > 0 || decodedValuesIn(text, sources, shortest).length > 0
+    );
   }
 
   #sources(): readonly Source[] {
@@ -216,6 +214,11 @@ function valuesIn(text: string, sources: readonly Source[], shortest: number): S
     ([values, counts]) =>
       values?.find(text, (form, audience) => form.length >= shortest && counts(form, audience)) ?? [],
   );
+}
+
+function decodedValuesIn(text: string, sources: readonly Source[], shortest: number): Span[] {
+  const shortestKnown = Math.min(...sources.map(([values]) => values?.shortest ?? Infinity));
+  return searchDecoded(text, (each) => valuesIn(each, sources, shortest), Math.max(shortest, shortestKnown));
 }
 
 function base64Of(text: string): string {
