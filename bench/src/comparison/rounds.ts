@@ -86,12 +86,12 @@ export function rowsOf<K extends string>(
 
 /** A contender's median, if it ran. */
 export function medianOf<K extends string>(
-  results: Results<Record<K, number>>,
+  results: Results<Record<K, number | undefined>>,
   contender: Contender,
   field: K,
 ): number | undefined {
   const runs = results[contender];
-  return runs && median(runs.map((run) => run[field]));
+  return runs && median(runs.map((run) => run[field] ?? NaN));
 }
 
 /** The target that Trimtab's median is at most `limit` times a rival's. There is none if either did not run. */

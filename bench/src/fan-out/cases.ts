@@ -16,7 +16,7 @@ export interface Case {
   fill(stage: Stage, size: number): Promise<void>;
   /** What the status of each must say. */
   readonly summary: (size: number) => string;
-  /** A change to what they read. A case without one is Trimtab's alone, and has its heap measured instead. */
+  /** A change to what they read. A case without one is Trimtab's alone. */
   readonly edit?: Edit;
 }
 

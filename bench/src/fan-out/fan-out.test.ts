@@ -5,7 +5,7 @@ import { LIST_ALL, LIST_MEMBERS, READ_ONE } from "./cases.ts";
 import { judgeFanOut } from "./judge.ts";
 import { measureFanOut, openStage } from "./measure.ts";
 
-const SMALL = { cpuSeconds: 1, peakMegabytes: 100 };
+const SMALL = { cpuSeconds: 1, peakMegabytes: 100, retainedMegabytes: 1.7 };
 const AT_THE_LIMITS = { cpuSeconds: 12, peakMegabytes: 1200, retainedMegabytes: 19.9 };
 
 test.each([
@@ -13,6 +13,14 @@ test.each([
   [{}, 7.9, ["list-all, 0 ms: CPU time within 1.5× tuned controller-runtime's"]],
   [{ cpuSeconds: 12.1 }, 9, ["list-all: ten times the objects cost at most 12 times the CPU time"]],
   [{ peakMegabytes: 1201 }, 8, ["list-all: ten times the objects cost at most 12 times the memory"]],
+  [
+    { retainedMegabytes: 21 },
+    8,
+    [
+      "list-all: ten times the objects cost at most 12 times the retained heap",
+      "list-all: keeps under 20 MB",
+    ],
+  ],
   [{ retainedMegabytes: 20 }, 8, ["list-all: keeps under 20 MB"]],
 ])("a trial with %o, beside a peer's %d s, misses %o", (changes, cpuSeconds, missed) => {
   const results = { trimtab: [{ ...AT_THE_LIMITS, ...changes }], "go-16": [{ cpuSeconds }] };

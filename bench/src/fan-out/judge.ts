@@ -18,7 +18,7 @@ const COLUMNS = {
   "Requests each": ["requestsEach", "", 2],
   "Runs each": ["runsEach", "", 2],
 } as const;
-// A case has the figures of one of these.
+// A row is in each of these that it has the figures for.
 const TABLES = [
   {
     ...COLUMNS,
@@ -39,6 +39,8 @@ const CPU = {
 const GROWTH = [
   ["CPU time", "cpuSeconds"],
   ["memory", "peakMegabytes"],
+  // Most of the peak is Node's own, which would hide a square.
+  ["retained heap", "retainedMegabytes"],
 ] as const;
 const MOST_GROWTH = 12;
 const MOST_RETAINED_MEGABYTES = 20;

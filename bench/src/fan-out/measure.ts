@@ -3,6 +3,7 @@ import { createAll, open, patch, pathOf, sideBySide } from "../api-server.ts";
 import { Stage } from "../comparison/stage.ts";
 import { expectStatuses } from "../comparison/statuses.ts";
 import type { Command } from "../contenders/contenders.ts";
+import { measuredNode } from "../node.ts";
 import { saysReady } from "../widgets.ts";
 import type { Case, Edit } from "./cases.ts";
 import { Cluster, Member } from "./kinds.ts";
@@ -55,7 +56,8 @@ export async function measureFanOut(
         editCpuSeconds: edited?.cpuSeconds,
         editRequests: edited && edited.reads + edited.writes,
         editRuns: edited?.runs,
-        retainedMegabytes: edit ? undefined : (await operator.retainedBytes()) / 1e6,
+        /** Only Trimtab can tell. */
+        retainedMegabytes: command[0] === measuredNode() ? (await operator.retainedBytes()) / 1e6 : undefined,
       };
     },
     roundTrip,

@@ -1,7 +1,10 @@
 // Every Cluster lists the Members that refer to it.
 import { createOperator, defineController } from "trimtab";
 import { Cluster, Member } from "../../fan-out/kinds.ts";
+import { reportRetained } from "./retained.ts";
 import { countRun } from "./tally.ts";
+
+reportRetained();
 
 const clusters = defineController(Cluster, {
   reads: [Member],

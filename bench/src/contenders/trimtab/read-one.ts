@@ -2,7 +2,10 @@
 import { createOperator, defineController } from "trimtab";
 import { ConfigMap } from "trimtab/kinds";
 import { Cluster } from "../../fan-out/kinds.ts";
+import { reportRetained } from "./retained.ts";
 import { countRun } from "./tally.ts";
+
+reportRetained();
 
 const clusters = defineController(Cluster, {
   reads: [ConfigMap],
