@@ -11,8 +11,8 @@ import { type Equality, type Query, queryId, queryOf, valuesAt } from "./query.t
 import type { ChangeListener, View } from "./view.ts";
 import type { Write } from "./write.ts";
 
-// No object has this path, so the index of it has them all under the empty value.
-const ANY: Equality = { path: "", value: "" };
+// It leads to no single value in any object, so its index has them all under the empty one.
+const ANY: Equality = { path: "metadata", value: "" };
 
 /** One view's listings. */
 export class Listings {

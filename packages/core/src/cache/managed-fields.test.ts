@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import type { KubeObject } from "../resource/kind.ts";
-import { authorsOf, changesBetween, itemName, wasChangedBy } from "./managed-fields.ts";
+import { itemName } from "./item-names.ts";
+import { authorsOf, changesBetween, wasChangedBy } from "./managed-fields.ts";
 
 function version(spec: object, time = "2030-01-01T00:00:00Z"): KubeObject {
   const entry = (manager: string, fields: object, at?: string) => ({

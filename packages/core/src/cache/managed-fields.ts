@@ -5,8 +5,6 @@ import { isJsonObject, type JsonObject, member, type Path } from "../json/value.
 import type { KubeObject, ManagedFieldsEntry } from "../resource/kind.ts";
 import { itemName } from "./item-names.ts";
 
-export { itemName };
-
 /** Whether a node of the tree owns its field whole. */
 export function isLeaf(node: JsonObject): boolean {
   return Object.keys(node).length === 0;

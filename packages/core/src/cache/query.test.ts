@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { queryId, queryOf, valuesAt } from "./query.ts";
 
 const object = {
+  "metadata.namespace": "other",
   metadata: { name: "a", namespace: "shop", labels: { "example.com/tier": "web" } },
   spec: {
     ref: "x,y=z\\",
@@ -19,7 +20,7 @@ test.each([
   ["spec.names", ["one", "two"]],
   ["spec.volumes.secret.name", ["tls"]],
   ["metadata.labels.example.com/tier", ["web"]],
-  ...["spec", "spec.nothing", "spec.absent.deeper", "spec.ref.length", "spec.constructor.name"].map(
+  ...["metadata", "spec.nothing", "spec.absent.deeper", "spec.ref.length", "spec.constructor.name"].map(
     (path) => [path, [""]],
   ),
 ])("the values at %s are %j", (path, values) => expect(valuesAt(object, path)).toEqual(values));

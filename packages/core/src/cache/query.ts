@@ -8,7 +8,7 @@ import {
   labelMatcher,
   type Selector,
 } from "../client/selector.ts";
-import { isJsonObject, member } from "../json/value.ts";
+import { isJsonObject, type JsonObject, member } from "../json/value.ts";
 import type { KubeObject } from "../resource/kind.ts";
 import { EVERYWHERE } from "./key.ts";
 
@@ -53,7 +53,8 @@ export function queryOf(namespace: string, selector: Selector): Query {
  * empty, as it is to the API server's own field selectors.
  */
 export function valuesAt(object: KubeObject, path: string): string[] {
-  const values = scalarsAt(object, path);
+  // A key with dots at the top must not pass for a path, or an object could claim another namespace.
+  const values = scalarsBelow(object, path);
   return values.length > 0 ? values : [""];
 }
 
@@ -62,8 +63,12 @@ function scalarsAt(value: unknown, path: string): string[] {
   if (typeof value === "string" || typeof value === "number" || typeof value === "boolean")
     return path === "" ? [String(value)] : [];
   if (!isJsonObject(value) || path === "") return [];
-  const dot = path.indexOf(".");
   // The key of a map may have dots, as `example.com/tier` and `config.yaml` do.
-  if (dot < 0 || Object.hasOwn(value, path)) return scalarsAt(member(value, path), "");
-  return scalarsAt(member(value, path.slice(0, dot)), path.slice(dot + 1));
+  return Object.hasOwn(value, path) ? scalarsAt(value[path], "") : scalarsBelow(value, path);
+}
+
+function scalarsBelow(object: object, path: string): string[] {
+  const dot = path.indexOf(".");
+  const step = dot < 0 ? path : path.slice(0, dot);
+  return scalarsAt(member(object as JsonObject, step), path.slice(step.length + 1));
 }

@@ -2,6 +2,7 @@
 // the server about as much as a few gets. So when many are missed in one namespace, it is listed, and the bodies that
 // nobody has asked for yet are kept for a moment.
 import { setImmediate } from "node:timers/promises";
+import { ApiError } from "../client/errors.ts";
 import type { Channel } from "../client/request.ts";
 import type { Kind, KubeObject } from "../resource/kind.ts";
 import type { Clock } from "../time/clock.ts";
@@ -33,6 +34,8 @@ export class ReadAhead {
   readonly #channel: Channel;
   readonly #clock: Clock;
   readonly #bursts = new Map<string, Burst>();
+  /** The namespaces whose list is not worth the server's work again. */
+  readonly #tooLarge = new Set<string>();
   readonly #stop = new AbortController();
   #room = MOST_BYTES;
 
@@ -44,16 +47,21 @@ export class ReadAhead {
 
   /** The body of the version that a view of metadata shows, or `undefined` if it takes a get. It never rejects. */
   async take(view: View, key: string): Promise<KubeObject | undefined> {
-    if (this.#stop.signal.aborted) return undefined;
     const { namespace = EVERYWHERE } = parseKey(key);
-    const burst = this.#burstIn(namespace);
+    if (this.#stop.signal.aborted || this.#tooLarge.has(namespace)) return undefined;
+    const burst: Burst = this.#bursts.get(namespace) ?? { missed: new Set(), spare: new Map(), bytes: 0 };
+    this.#bursts.set(namespace, burst);
+    if (!burst.listed || burst.spare.has(key)) this.#prolong(namespace, burst);
     if (!burst.listed) {
       burst.missed.add(key);
       // The runs that began together miss in the same turn.
       await setImmediate();
       const { size } = burst.missed;
-      if (size >= FEWEST_MISSES && size >= view.keysIn(namespace).size * SMALLEST_SHARE)
-        burst.listed ??= this.#list(namespace, burst).catch(() => undefined);
+      if (size >= FEWEST_MISSES && size >= view.keysIn(namespace).size * SMALLEST_SHARE) {
+        burst.listed ??= this.#list(namespace, burst).catch((error: unknown) => {
+          if (error instanceof ApiError && error.reason === "ResponseTooLarge") this.#tooLarge.add(namespace);
+        });
+      }
     }
     await burst.listed;
     const body = burst.spare.get(key);
@@ -66,15 +74,12 @@ export class ReadAhead {
     for (const burst of this.#bursts.values()) burst.cancelEnd?.();
   }
 
-  #burstIn(namespace: string): Burst {
-    const burst: Burst = this.#bursts.get(namespace) ?? { missed: new Set(), spare: new Map(), bytes: 0 };
-    this.#bursts.set(namespace, burst);
+  #prolong(namespace: string, burst: Burst): void {
     burst.cancelEnd?.();
     burst.cancelEnd = this.#clock.after(QUIET_AFTER, () => {
       this.#bursts.delete(namespace);
       void burst.listed?.then(() => (this.#room += burst.bytes));
     });
-    return burst;
   }
 
   // It goes past the run, whose redactor need not learn the others' secrets.

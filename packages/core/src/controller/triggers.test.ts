@@ -104,7 +104,12 @@ test.each([
   ["one more Pod", change(deployment(0), deployment(1)), [true, true]],
   ["the last Pod", change(deployment(1), deployment(2)), [false, true]],
   ["a lost Pod", change(deployment(2), deployment(1)), [false, true]],
-  ["an unseen status", change(metadataOf(deployment(0)), metadataOf(deployment(1))), [false, true]],
+  [
+    "what metadata does not show",
+    change(metadataOf(deployment(0)), metadataOf(deployment(1))),
+    [false, false],
+  ],
+  ["a finalizer", change(website(), website({ finalizers: ["theirs"] })), [false, false]],
   ["a new spec", change(deployment(0), deployment(1, 2)), [false, false]],
   ["a creation", change(undefined, deployment(0)), [false, false]],
   ["a deletion", change(deployment(0), undefined), [false, false]],

@@ -79,10 +79,16 @@ export function arrivalOf(
 export function isProgress(change: Change<unknown>, { isListed }: { isListed: boolean }): boolean {
   const { previous, current, source } = change;
   if (source !== "watch" || !previous || !current || sightingOf(change, false).isEdit) return false;
+  // A watch of metadata shows neither a status nor annotations, so its changes may be anything.
+  if (equal(statusOf(previous), statusOf(current))) return false;
   if (isListed) return true;
-  // A watch of metadata shows no status, and a user's rule is not given the cache's own objects.
-  if (!("status" in current) || typeof readyWhenOf(current) === "function") return false;
+  // A user's rule is not given the cache's own objects.
+  if (typeof readyWhenOf(current) === "function") return false;
   return readiness(previous).state === readiness(current).state;
+}
+
+function statusOf(object: KubeObject & { status?: unknown }): unknown {
+  return object.status;
 }
 
 function countsGenerations({ apiVersion, kind, metadata }: KubeObject): boolean {

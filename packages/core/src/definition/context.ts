@@ -46,7 +46,7 @@ export interface ListOptions extends InNamespace {
   readonly labels?: LabelSelector;
   /**
    * Selects by any field, such as `{ "spec.clusterRef": name }`, through an index that is built on first use. A path
-   * through a list matches if any item does. From then on the operator keeps the whole of every object of the kind.
+   * through a list matches if any item does. While it is in use, the operator keeps every object of the kind whole.
    */
   readonly fields?: FieldSelector;
 }

@@ -1,6 +1,7 @@
 // An operator's controllers against a cluster that stores nothing, and what a plan must know of their writes.
 export { nodeOf, subtract, union } from "../cache/field-sets.ts";
-export { isLeaf, itemName } from "../cache/managed-fields.ts";
+export { itemName } from "../cache/item-names.ts";
+export { isLeaf } from "../cache/managed-fields.ts";
 export { childrenOf } from "../children/cached.ts";
 export { applyEntry } from "../children/rules/applied.ts";
 export { fieldsOf, otherEntries } from "../children/rules/field-ownership.ts";

@@ -10,6 +10,13 @@ export function laneOf({ type }: Cause): Lane {
   return type === "retry" ? "retry" : "fresh";
 }
 
+const URGENCY: Record<Lane, number> = { backlog: 0, retry: 1, fresh: 2 };
+
+/** Whether an object that waits in `other` should move to `lane`. */
+export function isAhead(lane: Lane, other: Lane): boolean {
+  return URGENCY[lane] > URGENCY[other];
+}
+
 // A turn whose lane is empty goes to the next lane in this order that is not.
 const TURNS: readonly Lane[] = [
   "fresh",

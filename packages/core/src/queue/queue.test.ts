@@ -225,3 +225,15 @@ test("a job that vacates its slot lets one other start, and still keeps its own 
   clock.advance();
   expect(jobs.map(({ key }) => key)).toEqual(["b"]);
 });
+
+test("a retry does not wait behind the backlog because its object had joined that", () => {
+  const { clock, queue, jobs, end } = setUp();
+  queue.add("failing", { type: "created" });
+  clock.advance();
+  for (let index = 0; index < 100; index++) queue.add(`other-${index}`, { type: "startup" });
+  queue.add("failing", { type: "child" }, "backlog");
+  clock.advance(end({ type: "failed" }).next?.delay);
+  end({ type: "done" });
+  clock.advance();
+  expect(jobs.map(({ key }) => key)).toEqual(["failing"]);
+});

@@ -3,7 +3,7 @@ import type { Cause, NextRun } from "@trimtab/protocol/record";
 import { backoffDelay, conflictDelay, type Backoff } from "../time/backoff.ts";
 import type { Clock } from "../time/clock.ts";
 import { mergeCause } from "./cause.ts";
-import { laneOf, Lanes, type Lane, type Ticket } from "./lanes.ts";
+import { isAhead, laneOf, Lanes, type Lane, type Ticket } from "./lanes.ts";
 
 /** How a run ended, as far as scheduling cares. `over` needs no resync. Delays are in milliseconds. */
 export type Ending =
@@ -108,7 +108,7 @@ export class Queue {
     if (item.causes.length === 0) item.since = this.#options.clock.now();
     mergeCause(item.causes, cause);
 
-    if (item.lane === undefined || (lane === "fresh" && item.lane !== "fresh")) {
+    if (item.lane === undefined || isAhead(lane, item.lane)) {
       item.lane = lane;
       this.#line(item);
     }

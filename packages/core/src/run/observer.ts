@@ -113,7 +113,7 @@ export class RunObserver implements Observer {
   }
 
   /**
-   * Makes a read that the cache answers. It must be called before any await. Of a long list, it learns from as many
+   * Makes a read that the cache answers. It must be called before any await. Of a long `ctx.list`, it learns from as many
    * objects as a record shows. The others reach the handler only through `copiesOf`.
    */
   async read(
@@ -124,7 +124,8 @@ export class RunObserver implements Observer {
     const entry = trace && extended(question, { source: trace.caller, started: this.#host.clock.now() });
     try {
       const objects = await perform();
-      for (const object of objects.slice(0, MOST_LISTED)) this.learn(question.place.kind, object);
+      const shown = question.call === "list" ? objects.slice(0, MOST_LISTED) : objects;
+      for (const object of shown) this.learn(question.place.kind, object);
       if (entry) trace.noteRead(extended(entry, { objects }));
       return objects;
     } catch (error) {

@@ -65,7 +65,8 @@ export class Sandbox implements Channel {
         isRead ? this.#read(request) : this.planned.inTurn(request, () => this.#write(request)),
       );
     } catch (error) {
-      if (error instanceof ApiError && (isRead || error.reason === "NotInPlan"))
+      // What the cache could not read ahead, it asks for again.
+      if (error instanceof ApiError && !request.mostBytes && (isRead || error.reason === "NotInPlan"))
         this.#host.failed(request, error);
       throw error;
     }

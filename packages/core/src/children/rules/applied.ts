@@ -2,7 +2,8 @@
 // adds defaults and respells quantities. But whoever changes a field takes it from us in managedFields.
 // So nothing would change if the body is the one last applied, and all its fields are still ours.
 import { hash } from "node:crypto";
-import { isLeaf, isOwnedWhole, itemName, memberNode } from "../../cache/managed-fields.ts";
+import { itemName } from "../../cache/item-names.ts";
+import { isLeaf, isOwnedWhole, memberNode } from "../../cache/managed-fields.ts";
 import { APPLIED_ANNOTATION } from "../../definition/identity.ts";
 import {
   canonicalJson,

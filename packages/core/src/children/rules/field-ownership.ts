@@ -2,7 +2,8 @@
 // So fields change hands by an edit of `managedFields`, as in client-go's csaupgrade, and the next apply does the
 // rest in one step. No I/O.
 import { cut, only, subtract, union, type FieldPath } from "../../cache/field-sets.ts";
-import { isLeaf, itemName } from "../../cache/managed-fields.ts";
+import { itemName } from "../../cache/item-names.ts";
+import { isLeaf } from "../../cache/managed-fields.ts";
 import type { Edit } from "../../json/diff.ts";
 import { equal, isJsonObject, type JsonObject } from "../../json/value.ts";
 import type { KubeBody, KubeObject, ManagedFieldsEntry } from "../../resource/kind.ts";

@@ -1,6 +1,6 @@
 // Goes through the fields of a live child, each beside what is declared there. No I/O.
 import { nodeOf, union, type FieldPath } from "../../cache/field-sets.ts";
-import { itemName } from "../../cache/managed-fields.ts";
+import { itemName } from "../../cache/item-names.ts";
 import { isJsonObject, type JsonObject, member, type Path } from "../../json/value.ts";
 import type { KubeBody, KubeObject } from "../../resource/kind.ts";
 import { fieldsOf } from "./field-ownership.ts";
