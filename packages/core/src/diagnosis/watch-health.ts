@@ -40,7 +40,6 @@ export class WatchHealth {
     const faulty = fault && store.state !== "missing" ? (fault.forbidden ? "forbidden" : "down") : undefined;
     const state: WatchInfo["state"] = store.closed ? "closed" : (faulty ?? store.state);
     if (store.closed) this.#entries.delete(store);
-    if (store.closed && fault) this.#faulty.delete(fault.name, store);
     if (entry.told === `${state} ${fault?.name}`) return;
     entry.told = `${state} ${fault?.name}`;
     const watch = {
